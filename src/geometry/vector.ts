@@ -1,0 +1,18 @@
+export type Vector3 = readonly [number, number, number];
+
+export const ZERO: Vector3 = [0, 0, 0];
+export const GRAVITY_MPS2 = 9.80665;
+
+export const add = (a: Vector3, b: Vector3): Vector3 => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+export const subtract = (a: Vector3, b: Vector3): Vector3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+export const scale = (v: Vector3, factor: number): Vector3 => [v[0] * factor, v[1] * factor, v[2] * factor];
+export const dot = (a: Vector3, b: Vector3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const length = (v: Vector3): number => Math.sqrt(dot(v, v));
+export const horizontalLength = (v: Vector3): number => Math.sqrt(v[0] * v[0] + v[1] * v[1]);
+
+export function cross(a: Vector3, b: Vector3): Vector3 {
+  return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+}
+
+/** NaN stays NaN. */
+export const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);

@@ -1,0 +1,88 @@
+// The one config file. Its keys are public: add to them, never rename them.
+import { z } from 'zod';
+
+const CONFIG_VERSION = 1;
+
+/** People quote numbers in YAML. Anything else that is not a number stays as it is, and is refused. */
+function unquoted<T extends z.ZodType>(schema: T) {
+  const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
+  return z.preprocess(
+    (value) => (typeof value === 'string' && NUMBER.test(value) ? Number(value) : value),
+    schema,
+  );
+}
+
+const number = (min: number, max: number, preset: number) =>
+  unquoted(z.number().min(min).max(max)).default(preset);
+const integer = (min: number, max: number) => unquoted(z.int().min(min).max(max));
+const flag = (preset: boolean) =>
+  z.union([z.boolean(), z.stringbool()], 'expected true or false').default(preset);
+
+/** A section whose keys are all commented out reads as null. */
+function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const schema = z.strictObject(shape);
+  return z.preprocess((value) => value ?? {}, schema);
+}
+
+function list<T extends z.ZodType>(item: T) {
+  return z.preprocess((value) => value ?? [], z.array(item));
+}
+
+const link = z.union(
+  [z.string(), z.strictObject({ id: z.string(), url: z.string() })],
+  'expected a URL, or an id and a url',
+);
+
+/** The classes that a config may give to a message or a command. */
+const assignableClass = z.enum(['read', 'feed', 'payload', 'motion', 'configuration', 'never']);
+export type AssignableClass = z.infer<typeof assignableClass>;
+
+const classesById = z.preprocess(
+  (value) => value ?? {},
+  z.record(z.string().regex(/^(0|[1-9]\d{0,7})$/, 'expected a numeric id'), assignableClass),
+);
+
+export const configSchema = section({
+  version: unquoted(z.literal(CONFIG_VERSION)).default(CONFIG_VERSION),
+  autopilot: z.string().optional(),
+  agents: list(link),
+  operators: list(link),
+  log_dir: z.string().min(1).default('logs'),
+  log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
+  max_log_file_mb: number(0.01, 4096, 256),
+  monitor: flag(false),
+
+  vehicle_system_id: integer(1, 255).optional(),
+  component_id: integer(2, 255).default(194),
+  cycle_hz: number(5, 50, 10),
+  baud: section({
+    min_outcomes: integer(0, 1024).default(4),
+    downgrade_threshold: integer(1, 1024).default(2),
+    max_history: integer(1, 1024).default(32),
+  }).refine((baud) => Math.max(baud.min_outcomes, baud.downgrade_threshold) <= baud.max_history, {
+    error: 'min_outcomes and downgrade_threshold must not exceed max_history, or the guard could never hold',
+  }),
+  level: section({
+    max_attitude_age_s: number(0.1, 2, 1),
+    max_position_age_s: number(0.1, 5, 1.5),
+    max_estimator_age_s: number(0.1, 10, 3),
+    position_known_std_m: number(0.01, 100, 2),
+    position_unknown_std_m: number(0.01, 100, 5),
+    velocity_known_std_mps: number(0.01, 100, 1),
+    velocity_unknown_std_mps: number(0.01, 100, 2),
+  }).refine(
+    (level) =>
+      level.position_known_std_m < level.position_unknown_std_m &&
+      level.velocity_known_std_mps < level.velocity_unknown_std_mps,
+    { error: 'each known threshold must be below its unknown threshold' },
+  ),
+
+  min_hold_height_m: number(0, 100, 3),
+  hold_timeout_s: number(0.5, 600, 5),
+  fallback: z.enum(['auto', 'land', 'rtl', 'brake', 'kill']).default('auto'),
+  operator_wait_s: number(0, 3600, 30),
+  agent_may_take_over: flag(false),
+  classify: section({ messages: classesById, commands: classesById }),
+});
+
+export type Config = z.infer<typeof configSchema>;

@@ -1,0 +1,23 @@
+import type { LogRecord } from './records.js';
+
+/** Trust comes from the link that a frame arrives on, never from the ids inside it. */
+export type LinkRole = 'autopilot' | 'agent' | 'operator';
+
+export interface LinkName {
+  /** Unique in a run: `autopilot`, `agent-1`, `survey`, `operator-1`. `guard` names the guard itself. */
+  id: string;
+  role: LinkRole;
+}
+
+/** What the kernel is told. `timeNs` is a whole number of monotonic nanoseconds since the run began. */
+export type KernelEvent =
+  /** One whole MAVLink frame from the splitter. Nobody may change `bytes` afterwards. */
+  | { type: 'frame'; timeNs: number; link: string; bytes: Uint8Array }
+  /** Runs the pending cycle if it is due, and otherwise does nothing. */
+  | { type: 'tick'; timeNs: number };
+
+/** What the kernel wants done, in order. */
+export type Effect =
+  | { type: 'send'; link: string; bytes: Uint8Array }
+  /** Records on `/notices` are also what a person should be told. */
+  | { type: 'record'; record: LogRecord };
