@@ -1,0 +1,121 @@
+#!/usr/bin/env node
+// Each command's file is loaded when it is asked for, so the daemon never carries the simulator.
+import { createRequire } from 'node:module';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { UsageError } from '../schema/usage-error.js';
+import type { runDemo } from './demo.js';
+import type { RunFlags } from './run.js';
+import type { runSim } from './sim.js';
+import type { runVerify } from './verify.js';
+
+const EXIT_USAGE = 2;
+/** EX_SOFTWARE of sysexits.h. Node's own 1 would read as a verdict of "violated". */
+const EXIT_INTERNAL_ERROR = 70;
+
+const { version, description } = createRequire(import.meta.url)('../../package.json') as {
+  version: string;
+  description: string;
+};
+
+function repeatable(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
+}
+
+function single(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError('Give this option only once.');
+  return value;
+}
+
+function printMistake(message: string): void {
+  process.stderr.write(`baudguard: ${message.trim().replace(/\s*[\r\n]\s*/g, ' ')}\n`);
+}
+
+function crash(error: unknown): never {
+  console.error('baudguard: internal error:', error);
+  process.exit(EXIT_INTERNAL_ERROR);
+}
+
+const program = new Command('baudguard')
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (message) => printMistake(message.replace(/^error: /, '')) })
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 fine or holds, 1 violated, 2 bad usage or unreadable input, 3 inconclusive.',
+  );
+
+program
+  .command('demo')
+  .description('fly a simulated vehicle through the guard, with a fault')
+  .option('--autopilot <kind>', 'px4 or ardupilot')
+  .option('--scenario <name>', 'what goes wrong, such as gps-loss or gps-jump')
+  .option('--log-dir <dir>', 'folder for the flight record')
+  .option('--fast', 'run on virtual time')
+  .action(async (flags: Parameters<typeof runDemo>[0]) => {
+    process.exitCode = await (await import('./demo.js')).runDemo(flags);
+  });
+
+program
+  .command('run')
+  .description('guard a vehicle until SIGTERM or Ctrl-C')
+  .option('--config <file>', 'YAML config; flags override it', single)
+  .option('--autopilot <url>', 'the link to the autopilot', single)
+  .option('--agent <[id=]url>', 'a link whose commands are guarded; repeatable', repeatable)
+  .option('--operator <url>', 'a link whose commands always pass; repeatable', repeatable)
+  .option('--log-dir <dir>', 'folder for the flight record (default: logs)')
+  .option('--state-dir <dir>', 'folder for state that outlives a run (there is none yet)')
+  .option('--monitor', 'decide and record, but pass everything and send no command')
+  .addHelpText(
+    'after',
+    `
+URLs:
+  udpin://127.0.0.1:14540    listen         udpout://HOST:PORT   send to
+  tcpin://127.0.0.1:5760     listen         tcp://HOST:PORT      connect to
+  serial:///dev/serial0:921600              /dev/ttyAMA0,57600
+
+Example:
+  baudguard run --autopilot serial:///dev/serial0:921600 \\
+    --agent udpout://127.0.0.1:14540 --operator udpout://127.0.0.1:14550`,
+  )
+  .action(async (flags: RunFlags) => {
+    process.exitCode = await (await import('./run.js')).runDaemon(flags);
+  });
+
+program
+  .command('sim')
+  .description('run a simulated quadrotor that speaks MAVLink')
+  .requiredOption('--link <url>', 'where it speaks')
+  .option('--autopilot <kind>', 'px4 or ardupilot')
+  .option('--scenario <name>', 'nominal (the default), or a fault such as gps-loss or gps-jump')
+  .option('--airborne', 'start armed, hovering 10 m above home, in Guided or Offboard')
+  .action(async (flags: Parameters<typeof runSim>[0]) => {
+    process.exitCode = await (await import('./sim.js')).runSim(flags);
+  });
+
+program
+  .command('verify')
+  .description('check a flight record against BAUD-v1')
+  .argument('<file>', 'an MCAP flight record')
+  .option('--min-outcomes <M>', "outcomes needed before a downgrade (default: the log's, else 4)")
+  .option('--downgrade-threshold <K>', "bad outcomes that force a downgrade (default: the log's, else 2)")
+  .option('--max-history <W>', "outcomes in the window (default: the log's, else 32)")
+  .option('--json', 'print the report as JSON, and nothing else')
+  .action(async (file: string, flags: Parameters<typeof runVerify>[1]) => {
+    process.exitCode = await (await import('./verify.js')).runVerify(file, flags);
+  });
+
+process.on('uncaughtException', crash);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+  } else if (error instanceof UsageError) {
+    printMistake(error.message);
+    process.exitCode = EXIT_USAGE;
+  } else {
+    crash(error);
+  }
+}

@@ -1,0 +1,51 @@
+import { readConfigFile } from '../daemon/config-file.js';
+import { startDaemon } from '../daemon/daemon.js';
+import { createLogger } from '../daemon/logger.js';
+import { configSchema, type Config } from '../schema/config.js';
+import { UsageError } from '../schema/usage-error.js';
+
+export interface RunFlags {
+  config?: string;
+  autopilot?: string;
+  agent?: string[];
+  operator?: string[];
+  logDir?: string;
+  /** For state that outlives a run, of which there is none yet. */
+  stateDir?: string;
+  monitor?: boolean;
+}
+
+/** `baudguard run`: guards until SIGTERM or SIGINT. */
+export async function runDaemon(flags: RunFlags): Promise<number> {
+  const config = await configFrom(flags);
+  const logger = createLogger(config.log_level);
+  // Set before the record opens and never removed, so that no signal, early or repeated, cuts it short.
+  const signalled = new Promise<NodeJS.Signals>((resolve) => {
+    process.on('SIGTERM', resolve).on('SIGINT', resolve);
+  });
+
+  const daemon = await startDaemon({ config, logger });
+  const signal = await Promise.race([signalled, daemon.failed.then(() => undefined)]);
+  await daemon.stop();
+  if (!signal) throw new Error(`the guard stopped on an internal error; see the end of ${daemon.logPath}`);
+  logger.info(
+    { code: 'stopped', log_path: daemon.logPath },
+    `stopped by ${signal}; closed ${daemon.logPath}`,
+  );
+  return 0;
+}
+
+/** A flag replaces the file's setting. For links it replaces the whole list, so none is open by surprise. */
+async function configFrom(flags: RunFlags): Promise<Config> {
+  if (flags.config === '') throw new UsageError('--config needs a file');
+  if (flags.logDir === '') throw new UsageError('--log-dir needs a folder');
+  const file = flags.config === undefined ? configSchema.parse({}) : await readConfigFile(flags.config);
+  return {
+    ...file,
+    autopilot: flags.autopilot ?? file.autopilot,
+    agents: flags.agent ?? file.agents,
+    operators: flags.operator ?? file.operators,
+    log_dir: flags.logDir ?? file.log_dir,
+    monitor: flags.monitor ?? file.monitor,
+  };
+}

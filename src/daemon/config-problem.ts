@@ -1,0 +1,97 @@
+// Puts what the schema found wrong into words.
+import { z } from 'zod';
+import { configSchema } from '../schema/config.js';
+
+export interface ConfigProblem {
+  /** The keys and list positions that lead to it. */
+  path: PropertyKey[];
+  message: string;
+}
+
+const KINDS: Partial<Record<string, string>> = {
+  number: 'a number',
+  int: 'a whole number',
+  string: 'text',
+  array: 'a list, with a dash before each item',
+  object: 'a group of `key: value` lines',
+  record: 'a group of `id: class` lines',
+};
+
+/** `issue` must come from a parse with `reportInput`. */
+export function describeIssue(issue: z.core.$ZodIssue): ConfigProblem {
+  const { path } = issue;
+  const name = path.length === 0 ? 'the config' : z.core.toDotPath(path);
+  const mustBe = (wanted: string) => ({ path, message: `${name} must be ${wanted}, ${but(issue.input)}` });
+
+  switch (issue.code) {
+    case 'unrecognized_keys':
+      return unknownKey(path, issue.keys[0] ?? '');
+    case 'invalid_type':
+      return mustBe(KINDS[issue.expected] ?? issue.expected);
+    case 'too_small':
+      return mustBe(issue.origin === 'string' ? 'text' : `at least ${issue.minimum}`);
+    case 'too_big':
+      return mustBe(`at most ${issue.maximum}`);
+    case 'invalid_value':
+      if (name === 'version' && Number(issue.input) > Number(issue.values[0])) {
+        return { path, message: `version ${Number(issue.input)} needs a newer baudguard; upgrade it` };
+      }
+      return mustBe(`${issue.values.length > 1 ? 'one of ' : ''}${issue.values.join(', ')}`);
+    case 'invalid_union':
+      return mustBe(issue.message.replace(/^expected /, ''));
+    case 'invalid_key':
+      return { path, message: `${name}: ${issue.issues[0]?.message ?? issue.message}` };
+    default:
+      return { path, message: `${name}: ${issue.message}` };
+  }
+}
+
+function but(value: unknown): string {
+  if (value === null || value === undefined || value === '') return 'but is empty';
+  if (typeof value === 'object') return Array.isArray(value) ? 'not a list' : 'not a group of keys';
+  return `not ${typeof value === 'number' ? value : JSON.stringify(value).slice(0, 60)}`;
+}
+
+function unknownKey(section: PropertyKey[], key: string): ConfigProblem {
+  const problem = (advice: string) => ({
+    path: [...section, key],
+    message: `${/^[\w.-]{1,60}$/.test(key) ? key : JSON.stringify(key.slice(0, 60))} is not a setting${advice}`,
+  });
+  if (typeof section.at(-1) === 'number') return problem(' of a link, which has an id and a url');
+
+  const settings = settingsOf(z.toJSONSchema(configSchema, { unrepresentable: 'any' }), []);
+  const [nearest] = settings
+    .map((setting) => ({ ...setting, distance: distanceTo(setting.key, key.toLowerCase().slice(0, 60)) }))
+    .filter(({ distance }) => distance <= Math.max(2, key.length / 3))
+    .sort((a, b) => a.distance - b.distance);
+  if (!nearest) return problem('; config/defaults.yaml lists them all');
+  if (nearest.section.join() === section.join()) return problem(`; did you mean ${nearest.key}?`);
+  const place = nearest.section.length > 0 ? `indented under ${nearest.section.join('.')}` : 'not indented';
+  return problem(` here; did you mean ${nearest.key}, ${place}?`);
+}
+
+function settingsOf(schema: z.core.JSONSchema._JSONSchema, section: string[]): Setting[] {
+  return Object.entries(typeof schema === 'object' ? (schema.properties ?? {}) : {}).flatMap(
+    ([key, child]) => [{ section, key }, ...settingsOf(child, [...section, key])],
+  );
+}
+
+interface Setting {
+  section: string[];
+  key: string;
+}
+
+/** Levenshtein's distance, except that a setting's start, such as its name without the unit, is near. */
+function distanceTo(setting: string, typed: string): number {
+  if (setting.startsWith(`${typed}_`)) return 1;
+  let row = Array.from({ length: typed.length + 1 }, (_, index) => index);
+  for (let i = 0; i < setting.length; i += 1) {
+    const next = [i + 1];
+    for (let j = 0; j < typed.length; j += 1) {
+      const substitution = (row[j] ?? 0) + (setting[i] === typed[j] ? 0 : 1);
+      next.push(Math.min(substitution, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
+    }
+    row = next;
+  }
+  return row[typed.length] ?? 0;
+}

@@ -1,0 +1,112 @@
+import { rm } from 'node:fs/promises';
+import type { Logger } from 'pino';
+import { Kernel } from '../guard/kernel.js';
+import type { Address } from '../links/address.js';
+import { Recorder } from '../record/recorder.js';
+import type { Config } from '../schema/config.js';
+import type { LogRecord } from '../schema/records.js';
+import { UsageError } from '../schema/usage-error.js';
+import { KernelLoop } from './kernel-loop.js';
+import { planLinks } from './link-plan.js';
+import { LinkSet } from './link-set.js';
+import { logNotice, logStartUp } from './log-lines.js';
+import { Rotation } from './rotation.js';
+
+export interface DaemonOptions {
+  config: Config;
+  logger: Logger;
+  /** Sees every record, on the kernel's thread, so it must be quick. */
+  onRecord?: (record: LogRecord) => void;
+}
+
+export interface Daemon {
+  /** The file being recorded now. */
+  readonly logPath: string;
+  /** Where each listening link is bound, by link id. */
+  readonly addresses: Partial<Record<string, Address>>;
+  /** Resolves only if an internal error has stopped the guard. `stop` must still be called. */
+  readonly failed: Promise<void>;
+  /** Closes the links, then the record. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Opens the record and the links, and guards until it is stopped.
+ *
+ * @throws UsageError, with nothing left open, if a link or the log folder cannot be used.
+ */
+export async function startDaemon({ config, logger, onRecord }: DaemonOptions): Promise<Daemon> {
+  if (config.autopilot === undefined) {
+    throw new UsageError('no autopilot link: give --autopilot URL, or set autopilot in the config');
+  }
+  const plan = planLinks(config);
+  const names = plan.map(({ id, role }) => ({ id, role }));
+  const kernel = new Kernel(config, names);
+  // Before the links, so that the very first frame is guarded and recorded.
+  const recorder = await Recorder.open({
+    directory: config.log_dir,
+    config,
+    links: names,
+    snapshot: kernel.snapshot(),
+    onProblem: (message) => logger.error({ code: 'record_problem' }, message),
+  });
+
+  const links = new LinkSet(logger);
+  const rotation = new Rotation();
+  let fail: () => void;
+  const failed = new Promise<void>((resolve) => (fail = resolve));
+  const loop = new KernelLoop({
+    kernel,
+    send: (link, bytes) => links.send(link, bytes),
+    record(record) {
+      recorder.write(record);
+      if (record.topic === '/notices') logNotice(logger, record.message);
+      onRecord?.(record);
+    },
+    afterTick(timeNs) {
+      const cause = recorder.wantsNewFile;
+      if (!rotation.claim(cause, kernel.armed, timeNs)) return;
+      recorder.startFile(kernel.snapshot());
+      logger.info({ code: 'record_rotated', cause }, 'recording goes on in a new file');
+    },
+    onFault(error, fatal) {
+      logger.error(
+        { code: 'kernel_fault_trace', err: error },
+        'this is a bug in baudguard; please report it',
+      );
+      if (fatal) fail();
+    },
+  });
+
+  async function close(): Promise<void> {
+    loop.stop();
+    // Side by side: a serial port that is slow to close must not keep the record open.
+    await Promise.all([links.close(), recorder.close()]);
+  }
+
+  try {
+    await links.open(plan, (link, bytes) => loop.frame(link, bytes));
+  } catch (error) {
+    await close();
+    // The autopilot's link never opened, so the file holds no flight. A restart loop would pile them up.
+    await rm(recorder.path, { force: true });
+    throw error;
+  }
+  logStartUp(logger, {
+    links: plan,
+    addresses: links.addresses,
+    logPath: recorder.path,
+    monitor: config.monitor,
+  });
+  links.startLogging();
+
+  let stopped: Promise<void> | undefined;
+  return {
+    get logPath() {
+      return recorder.path;
+    },
+    addresses: links.addresses,
+    failed,
+    stop: () => (stopped ??= close()),
+  };
+}

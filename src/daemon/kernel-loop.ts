@@ -1,0 +1,113 @@
+import type { Effect, KernelEvent } from '../schema/events.js';
+import type { LogRecord } from '../schema/records.js';
+
+const NS_PER_MS = 1e6;
+const FAULT_NOTICE_INTERVAL_NS = 1e9;
+
+interface KernelLoopOptions {
+  kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
+  send: (link: string, bytes: Uint8Array) => void;
+  record: (record: LogRecord) => void;
+  /** Called after each tick, when the kernel is between steps. */
+  afterTick: (timeNs: number) => void;
+  /** The kernel threw. If `fatal`, the loop has stopped. */
+  onFault: (error: unknown, fatal: boolean) => void;
+}
+
+/**
+ * Gives the kernel its time, its frames and its ticks, and carries out its effects.
+ *
+ * If the kernel throws on a frame, that frame is lost and the guard goes on: no sender may be able to end
+ * it. If it throws on a tick, it can no longer decide, so the loop stops rather than pass commands on an
+ * old decision.
+ */
+export class KernelLoop {
+  readonly #options: KernelLoopOptions;
+  readonly #startNs = process.hrtime.bigint();
+  #lastNs = -1;
+  #timer: NodeJS.Timeout | undefined;
+  #timerDeadlineNs: number | undefined;
+  #faultNoticeNs = -Infinity;
+  #faults = 0;
+  #stopped = false;
+
+  constructor(options: KernelLoopOptions) {
+    this.#options = options;
+    this.#schedule();
+  }
+
+  frame(link: string, bytes: Uint8Array): void {
+    // One read from a flooding peer holds thousands of frames, and no timer fires between them.
+    this.#tickIfDue();
+    this.#step({ type: 'frame', timeNs: this.#nowNs(), link, bytes });
+    this.#schedule();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  #tickIfDue(): void {
+    const timeNs = this.#nowNs();
+    if (timeNs < this.#options.kernel.nextCycleNs) return;
+    this.#step({ type: 'tick', timeNs });
+    if (!this.#stopped) this.#options.afterTick(timeNs);
+  }
+
+  #step(event: KernelEvent): void {
+    if (this.#stopped) return;
+    const { kernel, send, record } = this.#options;
+    let effects: Effect[];
+    try {
+      effects = kernel.step(event);
+    } catch (error) {
+      this.#fault(event, error);
+      return;
+    }
+    for (const effect of effects) if (effect.type === 'send') send(effect.link, effect.bytes);
+    for (const effect of effects) if (effect.type === 'record') record(effect.record);
+  }
+
+  #fault(event: KernelEvent, error: unknown): void {
+    const { timeNs } = event;
+    const fatal = event.type === 'tick';
+    this.#faults += 1;
+    if (fatal) this.stop();
+    else if (timeNs - this.#faultNoticeNs < FAULT_NOTICE_INTERVAL_NS) return;
+    this.#faultNoticeNs = timeNs;
+
+    const outcome = fatal
+      ? 'in a cycle, so the guard stops'
+      : `on a frame from ${event.link}, which was dropped`;
+    const message = `internal error ${outcome} (${this.#faults} so far): ${String(error)}`;
+    this.#options.record({
+      timeNs,
+      topic: '/notices',
+      message: { severity: 'critical', code: 'kernel_fault', message },
+    });
+    this.#options.onFault(error, fatal);
+  }
+
+  /** Aims at the kernel's absolute deadline, so that one late tick does not delay the next. */
+  #schedule(): void {
+    const deadlineNs = this.#options.kernel.nextCycleNs;
+    if (this.#stopped || deadlineNs === this.#timerDeadlineNs) return;
+    clearTimeout(this.#timer);
+    this.#timerDeadlineNs = deadlineNs;
+    this.#timer = setTimeout(
+      () => {
+        this.#timerDeadlineNs = undefined;
+        this.#tickIfDue();
+        this.#schedule();
+      },
+      Math.max(1, Math.ceil((deadlineNs - this.#nowNs()) / NS_PER_MS)),
+    );
+  }
+
+  /** Strictly increasing, so that the record's order is the order of its stamps. */
+  #nowNs(): number {
+    this.#lastNs = Math.max(this.#lastNs + 1, Number(process.hrtime.bigint() - this.#startNs));
+    return this.#lastNs;
+  }
+}
