@@ -1,0 +1,207 @@
+import { createRequire } from 'node:module';
+import { basename } from 'node:path';
+import type { Config } from '../schema/config.js';
+import type { LinkName } from '../schema/events.js';
+import { RECORD_FORMAT_VERSION } from '../schema/records.js';
+import type { LogRecord } from '../schema/records.js';
+import { UsageError } from '../schema/usage-error.js';
+import { CHANNELS, toJson } from './channels.js';
+import { CycleBoundary } from './cycle-boundary.js';
+import { errorText } from './error-text.js';
+import { GAP_TOPIC, OPENING_TOPIC, joinGaps } from './format.js';
+import type { Gap, Opening } from './format.js';
+import { McapWriter } from './mcap-writer.js';
+import { NumberedFile } from './numbered-file.js';
+import { loadZstd } from './zstd.js';
+import type { Zstd } from './zstd.js';
+
+const PACKAGE = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+/** The next record ends a chunk this old. It comes within 0.2 s, so no record waits over a second. */
+const CHUNK_SPAN_NS = 0.8e9;
+const MAX_CHUNK_BYTES = 1 << 20;
+/** How long to leave a disk alone after it refused a new file. */
+const RETRY_AFTER_NS = 5e9;
+
+export interface RecordOptions {
+  directory: string;
+  config: Config;
+  links: readonly LinkName[];
+  /** The kernel's state before the first record. */
+  snapshot: string;
+  /** Told, in one line, whenever records are lost. */
+  onProblem: (message: string) => void;
+}
+
+export type NewFileReason = 'size' | 'error';
+
+interface OpenFile {
+  file: NumberedFile;
+  writer: McapWriter;
+  /** A file that holds only its opening is never too large, or a small limit would rotate for ever. */
+  openingBytes: number;
+}
+
+/**
+ * The flight record, written on the calling thread, which therefore waits for the disk. `Recorder` runs
+ * one in a worker. Once it is open, no trouble with the disk throws: it becomes a problem and a gap.
+ *
+ * ```ts
+ * const log = await FlightLog.open({ directory, config, links, snapshot: kernel.snapshot(), onProblem });
+ * log.write(record);
+ * if (log.wantsNewFile === 'error') log.startFile(kernel.snapshot());
+ * await log.close();
+ * ```
+ */
+export class FlightLog {
+  readonly #options: RecordOptions;
+  readonly #zstd: Zstd;
+  readonly #boundary = new CycleBoundary();
+  /** Undefined between a failed write and the next file, and after `close`. */
+  #open: OpenFile | undefined;
+  #path = '';
+  #nowNs = 0;
+  /** The gap that there would be if the open chunk never reached the disk. */
+  #unsynced: Gap | undefined;
+  /** Records lost to a failed write, which the next file will own up to. */
+  #lost: Gap | undefined;
+  #retryAtNs = 0;
+  #isClosed = false;
+
+  private constructor(options: RecordOptions, zstd: Zstd) {
+    this.#options = options;
+    this.#zstd = zstd;
+  }
+
+  /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
+  static async open(options: RecordOptions): Promise<FlightLog> {
+    const log = new FlightLog(options, await loadZstd());
+    try {
+      log.#beginFile(options.snapshot);
+    } catch (error) {
+      throw new UsageError(`cannot write the flight record in ${options.directory}: ${errorText(error)}`);
+    }
+    return log;
+  }
+
+  /** The newest file. */
+  get path(): string {
+    return this.#path;
+  }
+
+  /** Why `startFile` should be called: on `error` at once, and on `size` when the vehicle is disarmed. */
+  get wantsNewFile(): NewFileReason | undefined {
+    if (this.#isClosed) return undefined;
+    if (!this.#open) return this.#nowNs >= this.#retryAtNs ? 'error' : undefined;
+    const { writer, openingBytes } = this.#open;
+    const limitBytes = Math.max(this.#options.config.max_log_file_mb * 1e6, openingBytes);
+    return writer.sizeBytes > limitBytes ? 'size' : undefined;
+  }
+
+  write(record: LogRecord): void {
+    if (this.#isClosed) return;
+    if (Number.isSafeInteger(record.timeNs)) this.#nowNs = Math.max(this.#nowNs, record.timeNs);
+    if (this.#boundary.precedes(record) && this.#isChunkDue()) this.#commit((writer) => writer.endChunk());
+    try {
+      this.#open?.writer.add(record.topic, BigInt(record.timeNs), toJson(record));
+    } catch (error) {
+      this.#options.onProblem(`a record on ${record.topic} is lost: ${errorText(error)}`);
+      this.markGap(this.#gapOfOne('bad_record'));
+      return;
+    }
+    this.#account(this.#gapOfOne('write_failed'));
+  }
+
+  /** Records that records are missing here. */
+  markGap(gap: Gap): void {
+    this.#nowNs = Math.max(this.#nowNs, gap.last_stamp_ns);
+    this.#open?.writer.add(GAP_TOPIC, BigInt(this.#nowNs), JSON.stringify(gap));
+    this.#account(gap);
+  }
+
+  /** Closes the current file and begins the next. Call it between two steps of the kernel. */
+  startFile(snapshot: string): void {
+    if (this.#isClosed) return;
+    this.#endFile();
+    try {
+      this.#beginFile(snapshot);
+    } catch (error) {
+      this.#retryAtNs = this.#nowNs + RETRY_AFTER_NS;
+      const { directory, onProblem } = this.#options;
+      onProblem(`cannot start a file in ${directory}: ${errorText(error)}; nothing is being recorded`);
+    }
+  }
+
+  /** Writes what is pending, then the index. Later records are ignored. */
+  close(): Promise<void> {
+    this.#isClosed = true;
+    this.#endFile();
+    return Promise.resolve();
+  }
+
+  #isChunkDue(): boolean {
+    if (!this.#open || !this.#unsynced) return false;
+    const ageNs = this.#nowNs - this.#unsynced.first_stamp_ns;
+    return ageNs >= CHUNK_SPAN_NS || this.#open.writer.pendingBytes >= MAX_CHUNK_BYTES;
+  }
+
+  #gapOfOne(cause: Gap['cause']): Gap {
+    return { cause, records_lost: 1, first_stamp_ns: this.#nowNs, last_stamp_ns: this.#nowNs };
+  }
+
+  #account(records: Gap): void {
+    if (this.#open) this.#unsynced = joinGaps(this.#unsynced, records);
+    else this.#lost = joinGaps(this.#lost, records);
+  }
+
+  /** Gives the file up if `write` fails: going on after a partial write would corrupt it. */
+  #commit(write: (writer: McapWriter) => void): void {
+    if (!this.#open) return;
+    try {
+      write(this.#open.writer);
+    } catch (error) {
+      this.#open.file.close();
+      this.#open = undefined;
+      this.#lost = this.#unsynced;
+      this.#options.onProblem(`cannot write ${this.#path}: ${errorText(error)}; the file ends here`);
+    }
+    this.#unsynced = undefined;
+  }
+
+  #endFile(): void {
+    this.#commit((writer) => writer.endChunk());
+    this.#commit((writer) => writer.end());
+    this.#open?.file.close();
+    this.#open = undefined;
+  }
+
+  #beginFile(snapshot: string): void {
+    const file = new NumberedFile(this.#options.directory);
+    const writer = new McapWriter((bytes) => file.append(bytes), CHANNELS, this.#zstd);
+    try {
+      writer.add(OPENING_TOPIC, BigInt(this.#nowNs), JSON.stringify(this.#opening(snapshot)));
+      if (this.#lost) writer.add(GAP_TOPIC, BigInt(this.#nowNs), JSON.stringify(this.#lost));
+      writer.endChunk();
+    } catch (error) {
+      file.discard();
+      throw error;
+    }
+    this.#open = { file, writer, openingBytes: writer.sizeBytes };
+    this.#path = file.path;
+    this.#lost = undefined;
+  }
+
+  #opening(snapshot: string): Opening {
+    const { config, links } = this.#options;
+    return {
+      format_version: RECORD_FORMAT_VERSION,
+      package_version: PACKAGE.version,
+      enforced: !config.monitor,
+      config,
+      links: links.map(({ id, role }) => ({ id, role })),
+      kernel_snapshot: snapshot,
+      previous_file: this.#path === '' ? null : basename(this.#path),
+      untrusted_wall_clock: new Date().toISOString(),
+    };
+  }
+}

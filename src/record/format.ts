@@ -1,0 +1,40 @@
+// What a flight record holds besides the kernel's records. Old files must open for ever: add, never rename.
+import { z } from 'zod';
+
+/** In the MCAP header. It holds no version, so that equal input gives equal bytes. */
+export const LIBRARY = 'baudguard';
+
+export const OPENING_TOPIC = '/log/opening';
+export const GAP_TOPIC = '/log/gaps';
+
+/** The first message of each file. It is a message, not MCAP metadata, so that a chunk's CRC covers it. */
+export const openingSchema = z.object({
+  format_version: z.int().positive(),
+  package_version: z.string(),
+  enforced: z.boolean().describe('False under --monitor'),
+  config: z.record(z.string(), z.unknown()),
+  links: z.array(z.object({ id: z.string(), role: z.string() })),
+  kernel_snapshot: z.string().describe("The kernel's whole state before this file's first record"),
+  previous_file: z.string().nullable().describe('The file before this one in the same run'),
+  untrusted_wall_clock: z.string().describe("The computer's date when the file began, which may be wrong"),
+});
+export type Opening = z.infer<typeof openingSchema>;
+
+/** Stands where records are missing. */
+export const gapSchema = z.object({
+  cause: z.enum(['queue_full', 'write_failed', 'bad_record']),
+  records_lost: z.int().nonnegative(),
+  first_stamp_ns: z.int().nonnegative(),
+  last_stamp_ns: z.int().nonnegative(),
+});
+export type Gap = z.infer<typeof gapSchema>;
+
+/** One gap that covers both. The earlier one names the cause. */
+export function joinGaps(earlier: Gap | undefined, later: Gap): Gap {
+  if (!earlier) return later;
+  return {
+    ...earlier,
+    records_lost: earlier.records_lost + later.records_lost,
+    last_stamp_ns: later.last_stamp_ns,
+  };
+}

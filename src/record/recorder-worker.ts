@@ -1,0 +1,47 @@
+// The thread that waits for the disk, so that the kernel's thread never does.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { MessagePort } from 'node:worker_threads';
+import { UsageError } from '../schema/usage-error.js';
+import { unpackBatch } from './batch.js';
+import { FlightLog } from './flight-log.js';
+import type { Reply, Request, WorkerOptions } from './worker-protocol.js';
+
+async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
+  const reply = (message: Reply) => port.postMessage(message);
+  let log: FlightLog;
+  try {
+    log = await FlightLog.open({ ...options, onProblem: (message) => reply({ type: 'problem', message }) });
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    reply({ type: 'refused', message: error.message });
+    return;
+  }
+
+  let recordsTaken = 0;
+  let startsTaken = 0;
+  const report = () =>
+    reply({ type: 'progress', path: log.path, wantsNewFile: log.wantsNewFile, recordsTaken, startsTaken });
+
+  port.on('message', (request: Request) => {
+    switch (request.type) {
+      case 'write':
+        for (const record of unpackBatch(request.batch)) log.write(record);
+        recordsTaken += request.batch.records.length;
+        break;
+      case 'mark_gap':
+        log.markGap(request.gap);
+        break;
+      case 'start_file':
+        log.startFile(request.snapshot);
+        startsTaken++;
+        break;
+      case 'close':
+        void log.close().then(() => port.close());
+        return;
+    }
+    report();
+  });
+  report();
+}
+
+if (parentPort) await serve(parentPort, workerData as WorkerOptions);

@@ -1,0 +1,141 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { LogRecord } from '../schema/records.js';
+import { UsageError } from '../schema/usage-error.js';
+import { packBatch } from './batch.js';
+import { CycleBoundary } from './cycle-boundary.js';
+import { errorText } from './error-text.js';
+import type { NewFileReason, RecordOptions } from './flight-log.js';
+import { joinGaps } from './format.js';
+import type { Gap } from './format.js';
+import type { Progress, Reply, Request, WorkerOptions } from './worker-protocol.js';
+
+/** A worker can't load TypeScript. This path names the built file from src/ and from dist/ alike. */
+const WORKER_URL = new URL('../../dist/record/recorder-worker.js', import.meta.url);
+
+const BATCH_DELAY_MS = 25;
+const BATCH_RECORDS = 256;
+/** About a minute and a half of PX4's onboard streams. Beyond it, new records are dropped. */
+export const MAX_QUEUED_RECORDS = 50_000;
+
+/**
+ * The flight record, written by a worker thread. Its methods are `FlightLog`'s, but only `open` and
+ * `close` ever wait. `path` and `wantsNewFile` follow the worker a moment later.
+ */
+export class Recorder {
+  readonly #worker: Worker;
+  readonly #onProblem: (message: string) => void;
+  readonly #exited: Promise<unknown>;
+  readonly #boundary = new CycleBoundary();
+  #progress: Progress;
+  #batch: LogRecord[] = [];
+  #timer: NodeJS.Timeout | undefined;
+  #recordsSent = 0;
+  #startsSent = 0;
+  /** Records dropped since the queue filled, of which the worker has not been told. */
+  #dropped: Gap | undefined;
+  #isRunning = true;
+
+  private constructor(worker: Worker, progress: Progress, onProblem: (message: string) => void) {
+    this.#worker = worker;
+    this.#progress = progress;
+    this.#onProblem = onProblem;
+    this.#exited = new Promise((resolve) => worker.once('exit', resolve));
+    worker.on('message', (reply: Reply) => {
+      if (reply.type === 'progress') this.#progress = reply;
+      else onProblem(reply.message);
+    });
+    worker.on('error', (error) => {
+      this.#isRunning = false;
+      onProblem(`the recorder has stopped: ${errorText(error)}; nothing is being recorded`);
+    });
+  }
+
+  /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
+  static async open({ directory, config, links, snapshot, onProblem }: RecordOptions): Promise<Recorder> {
+    const names = links.map(({ id, role }) => ({ id, role }));
+    const workerData: WorkerOptions = { directory, config, links: names, snapshot };
+    // A worker would inherit the flags of our process, and refuses some of them.
+    const worker = new Worker(WORKER_URL, { workerData, execArgv: [] });
+    const [reply] = (await once(worker, 'message')) as [Reply];
+    if (reply.type !== 'progress') throw new UsageError(reply.message);
+    return new Recorder(worker, reply, onProblem);
+  }
+
+  get path(): string {
+    return this.#progress.path;
+  }
+
+  get wantsNewFile(): NewFileReason | undefined {
+    const isUpToDate = this.#progress.startsTaken === this.#startsSent;
+    return this.#isRunning && isUpToDate ? this.#progress.wantsNewFile : undefined;
+  }
+
+  /** Nobody may change `record` afterwards. */
+  write(record: LogRecord): void {
+    if (!this.#isRunning) return;
+    if (this.#boundary.precedes(record) && this.#batch.length >= BATCH_RECORDS) this.#sendBatch();
+    this.#batch.push(record);
+    this.#timer ??= setTimeout(() => this.#sendBatch(), BATCH_DELAY_MS);
+  }
+
+  startFile(snapshot: string): void {
+    if (!this.#isRunning) return;
+    this.#sendBatch();
+    this.#sendGap();
+    this.#startsSent++;
+    this.#send({ type: 'start_file', snapshot });
+  }
+
+  /** Resolves once the file is closed and the worker has ended. */
+  async close(): Promise<void> {
+    if (this.#isRunning) {
+      this.#isRunning = false;
+      this.#sendBatch();
+      this.#sendGap();
+      this.#send({ type: 'close' });
+    }
+    await this.#exited;
+  }
+
+  #sendBatch(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const records = this.#batch;
+    this.#batch = [];
+    const [first, last] = [records.at(0), records.at(-1)];
+    if (!first || !last) return;
+
+    // Once full, the queue must half drain, so that a slow disk gives a few long gaps and not thousands.
+    const limit = this.#dropped ? MAX_QUEUED_RECORDS / 2 : MAX_QUEUED_RECORDS;
+    if (this.#recordsSent - this.#progress.recordsTaken + records.length > limit) {
+      this.#drop(records.length, first.timeNs, last.timeNs);
+      return;
+    }
+    this.#sendGap();
+    const batch = packBatch(records);
+    this.#recordsSent += records.length;
+    this.#send({ type: 'write', batch }, [batch.frameBytes]);
+  }
+
+  #drop(count: number, firstNs: number, lastNs: number): void {
+    const isFirstLoss = !this.#dropped;
+    this.#dropped = joinGaps(this.#dropped, {
+      cause: 'queue_full',
+      records_lost: count,
+      first_stamp_ns: firstNs,
+      last_stamp_ns: lastNs,
+    });
+    if (isFirstLoss) this.#onProblem(`the disk is not keeping up with ${this.path}; records are being lost`);
+  }
+
+  #sendGap(): void {
+    if (!this.#dropped) return;
+    this.#send({ type: 'mark_gap', gap: this.#dropped });
+    this.#dropped = undefined;
+  }
+
+  #send(request: Request, moved: ArrayBuffer[] = []): void {
+    this.#worker.postMessage(request, moved);
+  }
+}

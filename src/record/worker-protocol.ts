@@ -1,0 +1,27 @@
+// What `Recorder` and its worker say to each other.
+import type { Batch } from './batch.js';
+import type { NewFileReason, RecordOptions } from './flight-log.js';
+import type { Gap } from './format.js';
+
+export type WorkerOptions = Omit<RecordOptions, 'onProblem'>;
+
+export type Request =
+  | { type: 'write'; batch: Batch }
+  | { type: 'mark_gap'; gap: Gap }
+  | { type: 'start_file'; snapshot: string }
+  | { type: 'close' };
+
+/** The worker's state after it has opened the log, and after each request. */
+export interface Progress {
+  type: 'progress';
+  path: string;
+  wantsNewFile: NewFileReason | undefined;
+  recordsTaken: number;
+  startsTaken: number;
+}
+
+export type Reply =
+  | Progress
+  | { type: 'problem'; message: string }
+  /** The first file can't be written, and the worker ends. */
+  | { type: 'refused'; message: string };

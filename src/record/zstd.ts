@@ -1,0 +1,16 @@
+import zstd from '@foxglove/wasm-zstd';
+
+const LEVEL = 3;
+
+export interface Zstd {
+  compress(bytes: Uint8Array): Uint8Array;
+  /** Throws if `bytes` is damaged or holds more than `sizeBytes`. */
+  decompress(bytes: Uint8Array, sizeBytes: number): Uint8Array;
+}
+
+export async function loadZstd(): Promise<Zstd> {
+  await zstd.isLoaded;
+  // WebAssembly is compiled on its first call, which takes about ten times as long as a later one.
+  zstd.compress(new Uint8Array(4096), LEVEL);
+  return { compress: (bytes) => zstd.compress(bytes, LEVEL), decompress: zstd.decompress };
+}
