@@ -100,3 +100,11 @@ export function requestIn(frame: Frame, classify: Config['classify']): Request {
   const overridden = assigned !== undefined && (meaning.class === 'never' || assigned === 'never');
   return { frame, name, command, act: meaning.act, class: overridden ? assigned : meaning.class };
 }
+
+/** The system that a frame is addressed to. 0 is everyone. */
+export function targetSystemOf({ messageId, payload }: Frame): number {
+  const field = MESSAGES.get(messageId)?.FIELDS.find(
+    ({ source }) => source === 'target_system' || source === 'target',
+  );
+  return (field && payload[field.offset]) ?? 0;
+}

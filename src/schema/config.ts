@@ -54,7 +54,7 @@ export const configSchema = section({
 
   vehicle_system_id: integer(1, 255).optional(),
   component_id: integer(2, 255).default(194),
-  cycle_hz: number(5, 50, 10),
+  cycle_hz: number(10, 50, 10),
   baud: section({
     min_outcomes: integer(0, 1024).default(4),
     downgrade_threshold: integer(1, 1024).default(2),

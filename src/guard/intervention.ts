@@ -1,0 +1,112 @@
+// From the cycle in which the guard takes the vehicle until the agent flies it again.
+import { radians } from '../geometry/trigonometry.js';
+import type { NamedMode } from '../vehicle/autopilot.js';
+import { fresh } from '../vehicle/state.js';
+import { type AttitudeHold, holdCommand, newAttitudeHold } from './attitude-hold.js';
+import { agentsMode } from './authority.js';
+import { fallbackMode, hasFailed, isIn } from './mode-change.js';
+import { announce, inWords } from './notices.js';
+import type { Order } from './order.js';
+import type { Flight } from './step.js';
+
+export interface Intervention {
+  /** `parked`: braked after a recovery, until a silent agent speaks. */
+  phase: 'holding' | 'recovering' | 'parked';
+  /** Of this phase. */
+  sinceS: number;
+  resumeMode: number;
+  attitude: AttitudeHold;
+  /** Which of the autopilot's hold modes is in use. */
+  holdModeIndex: number;
+  /** The brake gets one try in a hold, so that modes cannot flap. */
+  brake: 'untried' | 'engaged' | 'spent';
+  /** When the vehicle was last seen to obey. */
+  obeyedS: number;
+  agentSpoke: boolean;
+}
+
+export const RECENT_HOLDS_S = 60;
+/** A level vehicle drifts with the wind, so the autopilot's brake takes over when it can be trusted. */
+const LEVEL_BEFORE_BRAKE_S = 1;
+const TRY_NEXT_MODE_S = 1.2;
+const MAX_TARGET_TILT_RAD = radians(4);
+const MAX_TILT_RAD = radians(20);
+
+/** Keeps the mode to go back to when a hold begins before the last recovery has ended. */
+export function newIntervention(flight: Flight): Intervention {
+  const { state, nowS } = flight;
+  return {
+    phase: 'holding',
+    sinceS: nowS,
+    resumeMode: state.intervention?.resumeMode ?? agentsMode(flight),
+    attitude: newAttitudeHold(flight),
+    holdModeIndex: state.paused ? flight.autopilot.holdModes.length - 1 : 0,
+    brake: 'untried',
+    obeyedS: nowS,
+    agentSpoke: false,
+  };
+}
+
+export function beginHold(flight: Flight, cause: string): void {
+  const { state, nowS } = flight;
+  state.intervention = newIntervention(flight);
+  state.modeChange = undefined;
+  state.recentHoldsS = [...state.recentHoldsS.filter((startS) => nowS - startS < RECENT_HOLDS_S), nowS];
+  announce(flight, 'critical', 'hold_started', `hold, ${inWords(cause)}; the agent's motion is refused`);
+}
+
+export function isTooLowToHold({ vehicle, config }: Flight): boolean {
+  return !((vehicle.heightM ?? NaN) >= config.min_hold_height_m);
+}
+
+/** Neither autopilot acknowledges a setpoint, so look for its effect. */
+function isLevel({ vehicle, nowS }: Flight): boolean {
+  const targetTiltRad = fresh(vehicle.attitudeTarget, nowS)?.tiltRad ?? 0;
+  return targetTiltRad < MAX_TARGET_TILT_RAD && (fresh(vehicle.attitude, nowS)?.tiltRad ?? 0) < MAX_TILT_RAD;
+}
+
+/** The first hold mode that has not been refused, or entered to no effect. */
+function holdMode(flight: Flight, hold: Intervention): NamedMode {
+  const { holdModes } = flight.autopilot;
+  const current = holdModes.findIndex(({ mode }) => mode === flight.vehicle.mode);
+  hold.holdModeIndex = Math.max(hold.holdModeIndex, current);
+  const chosen = holdModes[hold.holdModeIndex] ?? holdModes[0];
+  const next = holdModes[hold.holdModeIndex + 1];
+  if (!next || !(hasFailed(flight, chosen) || flight.nowS - hold.obeyedS > TRY_NEXT_MODE_S)) return chosen;
+  hold.holdModeIndex++;
+  hold.obeyedS = flight.nowS;
+  return next;
+}
+
+/** The hold to send while another mode is awaited: silence would leave an old target or a coast in force. */
+export function holdUntil(flight: Flight, hold: Intervention, awaited: NamedMode): Order['command'] {
+  const takesSetpoints = flight.autopilot.modeKind(flight.vehicle.mode) === 'setpoint';
+  if (isIn(flight, awaited) || !takesSetpoints || isTooLowToHold(flight)) return undefined;
+  return holdCommand(flight, hold.attitude);
+}
+
+export function brakeOrder(flight: Flight, hold: Intervention, reason: string): Order {
+  const mode = fallbackMode(flight, 'brake');
+  hold.brake = 'engaged';
+  hold.obeyedS = flight.nowS;
+  return { kind: 'hold', reason, mode, command: holdUntil(flight, hold, mode) };
+}
+
+export function holdOrder(flight: Flight, hold: Intervention): Order {
+  const { state, config, nowS } = flight;
+  const reason = `overall_${state.level}`;
+  if (
+    hold.brake === 'engaged' &&
+    (!state.positionTrusted || hasFailed(flight, fallbackMode(flight, 'brake')))
+  ) {
+    hold.brake = 'spent';
+    hold.attitude = newAttitudeHold(flight);
+  }
+  const brakeIsDue = hold.brake === 'untried' && nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S;
+  if (hold.brake === 'engaged' || (brakeIsDue && state.positionTrusted))
+    return brakeOrder(flight, hold, reason);
+
+  const mode = holdMode(flight, hold);
+  if (config.monitor || (isIn(flight, mode) && isLevel(flight))) hold.obeyedS = nowS;
+  return { kind: 'hold', reason, mode, command: holdCommand(flight, hold.attitude) };
+}

@@ -1,0 +1,106 @@
+// A latch keeps the agent out until a human hands the vehicle back, or it lands and disarms.
+import type { RawAssessment } from '../schema/records.js';
+import { isOnGround } from '../vehicle/state.js';
+import { failsafeIsNew, isLanding } from './authority.js';
+import { endingOrder } from './ending.js';
+import { brakeOrder, type Intervention, isTooLowToHold, newIntervention } from './intervention.js';
+import { fallbackMode, hasFailed } from './mode-change.js';
+import { announce, inWords } from './notices.js';
+import type { Order } from './order.js';
+import type { Flight, Step } from './step.js';
+
+const MAX_ATTITUDE_AGE_S = 2;
+const MAX_DISOBEDIENCE_S = 1.5;
+const MAX_RECENT_HOLDS = 2;
+
+interface Situation extends Flight {
+  raw: RawAssessment;
+  /** The hold, while the level is not `known`. */
+  hold: Intervention | undefined;
+}
+
+const brakeFailed = (flight: Flight) => hasFailed(flight, fallbackMode(flight, 'brake'));
+
+/** The first that is true latches. */
+const CONDITIONS = {
+  // A level vehicle skims the ground. The landing that this starts must not be interrupted by a recovery.
+  too_low_to_hold: (now: Situation) =>
+    now.hold !== undefined && isTooLowToHold(now) && (!now.state.positionTrusted || brakeFailed(now)),
+
+  failsafe_in_setpoint_mode: (now: Situation) =>
+    failsafeIsNew(now) && now.autopilot.modeKind(now.vehicle.mode) === 'setpoint',
+
+  attitude_stale: ({ raw }: Situation) => !((raw.inputs.attitude_age_s ?? NaN) < MAX_ATTITUDE_AGE_S),
+
+  hold_had_no_effect: ({ hold, nowS }: Situation) =>
+    hold !== undefined && nowS - hold.obeyedS > MAX_DISOBEDIENCE_S,
+
+  brake_refused: (now: Situation) => now.state.intervention?.phase === 'parked' && brakeFailed(now),
+
+  third_hold_in_a_minute: ({ hold, state }: Situation) =>
+    hold !== undefined && state.recentHoldsS.length > MAX_RECENT_HOLDS,
+
+  // Bad outcomes that have stopped but are still in the window do not count.
+  fault_persists: ({ hold, state, raw, config, nowS }: Situation) => {
+    const faultS = raw.overall_level === 'known' ? (state.detector.lastBad?.atS ?? -Infinity) : nowS;
+    return hold !== undefined && faultS - hold.sinceS >= config.hold_timeout_s;
+  },
+};
+
+export interface Latch {
+  cause: keyof typeof CONDITIONS;
+  sinceS: number;
+  /** It only ever changes to `land`. */
+  fallback: 'brake' | 'return' | 'land';
+}
+
+const FIRST_FALLBACK = { auto: 'brake', brake: 'brake', rtl: 'return', land: 'land', kill: 'land' } as const;
+
+export function kill(step: Step, cause: string): void {
+  if (step.state.killedS === undefined) {
+    announce(
+      step,
+      'critical',
+      'killed',
+      `killed, ${cause}; arming is refused until an operator sends Resume`,
+    );
+  }
+  step.state.killedS = step.nowS;
+}
+
+/** Call each cycle in which the agent has a vehicle that is in the air and not landing. */
+export function reviewLatch(flight: Flight, raw: RawAssessment): void {
+  const { state, config, nowS } = flight;
+  const situation = { ...flight, raw, hold: state.level === 'known' ? undefined : state.intervention };
+  const causes = Object.keys(CONDITIONS) as Latch['cause'][];
+  const cause = causes.find((each) => CONDITIONS[each](situation));
+  if (!cause) return;
+
+  const fallback = cause === 'too_low_to_hold' ? 'land' : FIRST_FALLBACK[config.fallback];
+  state.latch = { cause, sinceS: nowS, fallback };
+  if (state.intervention?.phase !== 'holding') state.intervention = newIntervention(flight);
+  announce(
+    flight,
+    'critical',
+    'latched',
+    `latched, ${inWords(cause)}; only a human can hand the vehicle back`,
+  );
+  if (config.fallback === 'kill' && cause !== 'too_low_to_hold') kill(flight, 'as the fallback');
+}
+
+export function fallbackOrder(flight: Flight, latch: Latch): Order {
+  const { state, config, nowS } = flight;
+  const reason = `latched_${latch.cause}`;
+  if (isLanding(flight)) return { kind: 'engage_land', reason };
+  if (isOnGround(flight.vehicle)) return { kind: 'abstain_uncertain', reason };
+  if (state.ending) return endingOrder(flight, state.ending.mode, reason);
+
+  const waitedOut = config.fallback === 'auto' && nowS - latch.sinceS >= config.operator_wait_s;
+  if (waitedOut || !state.positionTrusted || hasFailed(flight, fallbackMode(flight, latch.fallback))) {
+    latch.fallback = 'land';
+  }
+  state.intervention ??= newIntervention(flight);
+  return latch.fallback === 'brake'
+    ? brakeOrder(flight, state.intervention, reason)
+    : endingOrder(flight, latch.fallback, reason);
+}

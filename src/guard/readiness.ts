@@ -1,0 +1,37 @@
+import { notify } from './notices.js';
+import { type Flight, flightOf, type Step } from './step.js';
+
+const SILENCE_S = 3;
+/** Long enough for a requested position to arrive, so that a start in flight is no false hold. */
+const POSITION_WAIT_S = 3;
+
+export function autopilotIsSilent({ vehicle, nowS }: Flight): boolean {
+  return nowS - vehicle.heartbeatS > SILENCE_S;
+}
+
+/** In words short enough for a STATUSTEXT. */
+function whatIsMissing(flight: Flight | undefined): string | undefined {
+  if (!flight) return 'no autopilot heartbeat';
+  const { state, vehicle, autopilot, config, nowS } = flight;
+  if (!vehicle.identity.multicopter && !config.monitor) return 'not a multicopter';
+  if (!autopilot.thrustModel(vehicle.parameters)) {
+    const unread = autopilot.parameters.find((name) => vehicle.parameters[name] === undefined);
+    return unread ? `reading ${unread}` : 'implausible hover thrust';
+  }
+  if (!vehicle.attitude) return 'waiting for attitude';
+  if (!vehicle.landed) return 'waiting for landed state';
+  if (!vehicle.estimator) return 'waiting for estimator';
+  if (!vehicle.position && nowS - state.foundS < POSITION_WAIT_S) return 'waiting for position';
+  return undefined;
+}
+
+/** Once the guard is ready, missing telemetry is a fault for the level to judge. */
+export function reviewReadiness(step: Step): void {
+  const { state } = step;
+  if (state.notReady === undefined) return;
+  const missing = whatIsMissing(flightOf(step));
+  if (missing === state.notReady) return;
+  state.notReady = missing;
+  if (missing === undefined) notify(step, 'info', 'ready', 'ready');
+  else notify(step, 'info', 'not_ready', `the agent's motion waits: ${missing}`);
+}

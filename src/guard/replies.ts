@@ -1,0 +1,75 @@
+// Answers to frames that the autopilot never sees.
+import { decode } from '../mavlink/codec.js';
+import { common, MESSAGES, RESULT } from '../mavlink/dialect.js';
+import type { Request } from '../mavlink/request.js';
+import type { Refusal } from './gate.js';
+import { inWords, notify, sendText } from './notices.js';
+import { isDue, type Step } from './step.js';
+import { send } from './wire.js';
+
+const REPEAT_S = 2;
+
+/** Where the acknowledgement of a command goes, and whom its sender expects it from. */
+export interface ReplyAddress {
+  link: string;
+  command: number;
+  targetSystem: number;
+  targetComponent: number;
+  fromComponent: number;
+}
+
+export function replyAddress(step: Step, link: string, { frame, command }: Request): ReplyAddress {
+  const addressee = command?.targetComponent ?? 0;
+  return {
+    link,
+    // ArduPilot acknowledges SET_MODE under its message id, and clients know that.
+    command: command?.id ?? frame.messageId,
+    targetSystem: frame.systemId,
+    targetComponent: frame.componentId,
+    fromComponent: addressee === 0 ? autopilotComponent(step) : addressee,
+  };
+}
+
+function autopilotComponent({ state }: Step): number {
+  return state.vehicle?.identity.componentId ?? 1;
+}
+
+/** Clients match an acknowledgement by its source, so it comes from the component that they addressed. */
+export function acknowledge(
+  step: Step,
+  { link, fromComponent, ...fields }: ReplyAddress,
+  result: number,
+): void {
+  send(step, link, common.CommandAck, { ...fields, result }, { componentId: fromComponent });
+}
+
+const MISSION_WRITES = [
+  common.MissionCount,
+  common.MissionItem,
+  common.MissionItemInt,
+  common.MissionClearAll,
+  common.MissionWritePartialList,
+].map(({ MSG_ID }) => MSG_ID);
+
+function denyMissionWrite(step: Step, link: string, { frame }: Request): void {
+  const { missionType } = decode(MESSAGES.get(frame.messageId) as typeof common.MissionCount, frame);
+  const target = { targetSystem: frame.systemId, targetComponent: frame.componentId };
+  const fields = { ...target, missionType, type: common.MavMissionResult.DENIED };
+  send(step, link, common.MissionAck, fields, { componentId: autopilotComponent(step) });
+}
+
+/** Answers at once where the protocol has a "no", and says why at a limited rate. */
+export function explainRefusal(step: Step, link: string, request: Request, refusal: Refusal): void {
+  const { messageId } = request.frame;
+  if (request.command || messageId === common.SetMode.MSG_ID) {
+    const result = refusal === 'never_allowed' ? RESULT.DENIED : RESULT.TEMPORARILY_REJECTED;
+    acknowledge(step, replyAddress(step, link, request), result);
+  } else if (MISSION_WRITES.includes(messageId)) {
+    denyMissionWrite(step, link, request);
+  }
+
+  if (!isDue(step, `refused ${link} ${refusal}`, REPEAT_S)) return;
+  const why = refusal === 'not_ready' ? `not ready, ${step.state.notReady ?? 'starting'}` : inWords(refusal);
+  sendText(step, link, 'warning', refusal === 'not_ready' ? why : `refused, ${why}`);
+  notify(step, 'warning', 'refused', `refused ${request.name} from ${link}: ${why}`);
+}

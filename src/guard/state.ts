@@ -1,0 +1,73 @@
+// Everything that the kernel remembers, as plain data, so that a log file can begin with it.
+// Times ending in `S` are the kernel's; -Infinity is "never".
+import { type Detector, newDetector } from '../drift/detector.js';
+import type { Version } from '../mavlink/frame.js';
+import type { DecisionKind, Level } from '../schema/records.js';
+import type { VehicleState } from '../vehicle/state.js';
+import { type Authority, newAuthority } from './authority.js';
+import type { Ending } from './ending.js';
+import type { Intervention } from './intervention.js';
+import type { Latch } from './latch.js';
+import type { ModeChange } from './mode-change.js';
+import { newUpkeep, type Upkeep } from './upkeep.js';
+
+export interface GuardState {
+  cycles: number;
+  lastCycleNs: number;
+  nextCycleNs: number;
+  /** The last cycle's conclusions, which the gate enforces until the next. */
+  level: Level;
+  positionTrusted: boolean;
+  decision: DecisionKind;
+
+  vehicle: VehicleState | undefined;
+  foundS: number;
+  /** Why the agent must wait. Once undefined it stays so, until the autopilot restarts. */
+  notReady: string | undefined;
+  upkeep: Upkeep;
+  detector: Detector;
+
+  authority: Authority;
+  /** When an agent last sent a setpoint, passed or not. */
+  agentSetpointS: number;
+  /** ArduCopter ignores every setpoint while Guided is paused. */
+  paused: boolean;
+  intervention: Intervention | undefined;
+  recentHoldsS: number[];
+  modeChange: ModeChange | undefined;
+  ending: Ending | undefined;
+  latch: Latch | undefined;
+  killedS: number | undefined;
+
+  /** By link: the MAVLink version last heard there, and the sequence number of our next frame. */
+  links: Partial<Record<string, { version: Version; sequence: number }>>;
+  /** When each rate-limited message last went out. Its keys come from closed sets. */
+  toldS: Partial<Record<string, number>>;
+}
+
+export function initialState(): GuardState {
+  return {
+    cycles: 0,
+    lastCycleNs: -1,
+    nextCycleNs: 0,
+    level: 'unknown',
+    positionTrusted: false,
+    decision: 'abstain_uncertain',
+    vehicle: undefined,
+    foundS: -Infinity,
+    notReady: 'starting',
+    upkeep: newUpkeep(),
+    detector: newDetector(),
+    authority: newAuthority(),
+    agentSetpointS: -Infinity,
+    paused: false,
+    intervention: undefined,
+    recentHoldsS: [],
+    modeChange: undefined,
+    ending: undefined,
+    latch: undefined,
+    killedS: undefined,
+    links: {},
+    toldS: {},
+  };
+}

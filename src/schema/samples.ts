@@ -1,0 +1,44 @@
+// Telemetry, decoded into terms that are the same for every autopilot. `bootS` is the autopilot's clock.
+type Ned = readonly [north: number, east: number, down: number];
+
+export type LandedState = 'on_ground' | 'taking_off' | 'in_air' | 'landing';
+
+export interface PositionSample {
+  type: 'position';
+  bootS: number;
+  positionNedM: Ned;
+  velocityNedMps: Ned;
+  /** Only PX4 reports these. A sigma is that of the worst axis. */
+  quality?: { resetCount: number; positionStdM: number; velocityStdMps: number };
+}
+
+export interface EstimatorSample {
+  type: 'estimator';
+  /** Attitude, position and velocity are all usable, in the estimator's own opinion. */
+  valid: boolean;
+  /** Innovation over the gate at which a sensor is rejected. NaN for a sensor that is not fused. */
+  ratios: { velocity: number; position: number; height: number; compass: number };
+}
+
+export type Sample =
+  | { type: 'heartbeat'; armed: boolean; failsafe: boolean; mode: number }
+  | { type: 'mode'; mode: number; intendedMode: number }
+  | { type: 'landed'; state: LandedState }
+  | { type: 'attitude'; bootS: number; headingRad: number; tiltRad: number }
+  | { type: 'attitude_target'; tiltRad: number; thrust: number }
+  | PositionSample
+  | {
+      type: 'global';
+      latitudeDeg: number;
+      longitudeDeg: number;
+      altitudeAmslM: number;
+      altitudeAboveHomeM: number;
+      climbMps: number;
+    }
+  | EstimatorSample
+  | { type: 'gps'; hasFix: boolean }
+  | { type: 'barometer'; bootS: number; pressureHpa: number }
+  | { type: 'parameter'; name: string; value: number }
+  | { type: 'mission_length'; items: number }
+  | { type: 'mission_item_reached'; index: number }
+  | { type: 'clock'; bootMs: number; unixUs: number };

@@ -1,0 +1,100 @@
+import { decode } from '../mavlink/codec.js';
+import { ardupilotmega, CMD, common, standard } from '../mavlink/dialect.js';
+import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
+
+/** Mode::Number in ArduCopter/mode.h. */
+const MODE = {
+  Stabilize: 0,
+  Acro: 1,
+  AltHold: 2,
+  Auto: 3,
+  Guided: 4,
+  Loiter: 5,
+  RTL: 6,
+  Circle: 7,
+  Land: 9,
+  PosHold: 16,
+  Brake: 17,
+  'Guided-NoGPS': 20,
+  SmartRTL: 21,
+  Follow: 23,
+  AutoRTL: 27,
+};
+
+const KINDS = new Map<number, ModeKind>([
+  [MODE.Guided, 'setpoint'],
+  [MODE['Guided-NoGPS'], 'setpoint'],
+  [MODE.Brake, 'brake'],
+  [MODE.Land, 'land'],
+  [MODE.RTL, 'return'],
+  [MODE.SmartRTL, 'return'],
+  [MODE.AutoRTL, 'return'],
+]);
+
+/** From GCS_MAVLink_Copter.cpp. */
+const IMPLIED_MODES = new Map([
+  [CMD.NAV_LOITER_UNLIM, MODE.Loiter],
+  [CMD.NAV_RETURN_TO_LAUNCH, MODE.RTL],
+  [CMD.NAV_LAND, MODE.Land],
+  [CMD.NAV_VTOL_LAND, MODE.Land],
+  [CMD.MISSION_START, MODE.Auto],
+  [CMD.DO_LAND_START, MODE.AutoRTL],
+  [CMD.DO_RETURN_PATH_START, MODE.AutoRTL],
+]);
+
+/** GUID_OPTIONS bit 3: an attitude target's thrust is thrust, not a climb rate. */
+const THRUST_AS_THRUST = 1 << 3;
+const REPOSITION_CHANGES_MODE = 1;
+const CUSTOM_MODE_ENABLED = 1;
+
+const modeKind = (mode: number) => KINDS.get(mode) ?? 'other';
+
+export const ardupilot: Autopilot = {
+  title: 'ArduCopter',
+  // A parameter download slows every stream fourfold, and these must stay fresh through it.
+  streamsHz: new Map([
+    [common.Attitude.MSG_ID, 20],
+    [common.LocalPositionNed.MSG_ID, 20],
+    [ardupilotmega.EkfStatusReport.MSG_ID, 10],
+    [common.GpsRawInt.MSG_ID, 5],
+    [common.ExtendedSysState.MSG_ID, 10],
+    [standard.GlobalPositionInt.MSG_ID, 10],
+    [common.AttitudeTarget.MSG_ID, 10],
+    [common.ScaledPressure.MSG_ID, 10],
+    [common.SystemTime.MSG_ID, 1],
+  ]),
+  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER'],
+
+  holdModes: [
+    { request: 'guided', mode: MODE.Guided },
+    { request: 'guided_nogps', mode: MODE['Guided-NoGPS'] },
+  ],
+  // Never Loiter or AltHold: there a throttle stick left low flies into the ground.
+  fallbackModes: { brake: MODE.Brake, land: MODE.Land, return: MODE.RTL },
+  needsSetpointsFirst: false,
+  announcesModes: true,
+  // Long enough for the fallback to go out when all telemetry stops: nothing else would end the coast.
+  maxModeAgeS: 3.5,
+  thrustIncludesTilt: false,
+
+  modeName: (mode) => Object.entries(MODE).find(([, number]) => number === mode)?.[0] ?? `mode ${mode}`,
+  modeKind,
+
+  modeAskedBy({ frame, command }) {
+    if (frame.messageId === common.SetMode.MSG_ID) return decode(common.SetMode, frame).customMode;
+    if (command?.id === CMD.DO_SET_MODE) return Math.trunc(command.params[1]);
+    if (command?.id === CMD.DO_REPOSITION && command.params[1] & REPOSITION_CHANGES_MODE) return MODE.Guided;
+    return command && IMPLIED_MODES.get(command.id);
+  },
+
+  commandFor: (mode) => ({ id: CMD.DO_SET_MODE, params: [CUSTOM_MODE_ENABLED, mode] }),
+
+  // A failsafe whose action is "none" is reported all the same, and leaves the mode as it was.
+  failsafeFlies: (mode) => modeKind(mode) === 'land' || modeKind(mode) === 'return',
+  finished: () => false,
+
+  thrustModel({ GUID_OPTIONS, MOT_THST_HOVER }) {
+    if (GUID_OPTIONS === undefined) return undefined;
+    return GUID_OPTIONS & THRUST_AS_THRUST ? rawThrust(MOT_THST_HOVER) : { kind: 'climb_rate' };
+  },
+};

@@ -1,0 +1,61 @@
+import type { CommandParams } from '../mavlink/command.js';
+import type { Request } from '../mavlink/request.js';
+import type { ModeRequest } from '../schema/records.js';
+import type { VehicleState } from './state.js';
+
+export type AutopilotName = 'px4' | 'ardupilot';
+
+/** `setpoint` is Guided, Guided-NoGPS or Offboard. */
+export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'other';
+
+/** What the thrust of an attitude setpoint means. */
+export type ThrustModel = { kind: 'climb_rate' } | { kind: 'raw'; hoverThrust: number };
+
+export interface OutgoingCommand {
+  id: number;
+  params: Partial<CommandParams>;
+}
+
+export interface NamedMode {
+  request: ModeRequest;
+  mode: number;
+}
+
+/** All that differs between autopilots. A mode is a HEARTBEAT `custom_mode`. */
+export interface Autopilot {
+  readonly title: string;
+  /** The least rate that the guard needs, by message id. */
+  readonly streamsHz: ReadonlyMap<number, number>;
+  readonly parameters: readonly string[];
+
+  /** The modes that take an attitude hold, the usual one first. */
+  readonly holdModes: readonly [NamedMode, ...NamedMode[]];
+  readonly fallbackModes: Readonly<Record<'brake' | 'land' | 'return', number>>;
+  /** Its setpoint mode is refused unless setpoints already flow, and returns by itself when they resume. */
+  readonly needsSetpointsFirst: boolean;
+  /** It sends a heartbeat on every mode change, so the guard need not poll. */
+  readonly announcesModes: boolean;
+  /** A mode request is sent or passed only while the last mode reading is younger than this. */
+  readonly maxModeAgeS: number;
+  /** The thrust in its attitude target already includes what tilt costs. */
+  readonly thrustIncludesTilt: boolean;
+
+  modeName(mode: number): string;
+  modeKind(mode: number): ModeKind;
+  /** The mode that a request would put the vehicle in, if it names or implies one. */
+  modeAskedBy(request: Request): number | undefined;
+  commandFor(mode: number, currentMode: number): OutgoingCommand;
+  /** Whether a failsafe, reported in this mode, is flying the vehicle. */
+  failsafeFlies(mode: number): boolean;
+  /** Whether the vehicle left `previousMode` by itself, having done what that mode was asked to do. */
+  finished(previousMode: number, vehicle: VehicleState, nowS: number): boolean;
+  /** Undefined until the parameters that decide it have been read. */
+  thrustModel(parameters: VehicleState['parameters']): ThrustModel | undefined;
+}
+
+/** A hover thrust outside this range is no multicopter's, and would not be safe to hold with. */
+export function rawThrust(hoverThrust: number | undefined): ThrustModel | undefined {
+  return hoverThrust !== undefined && hoverThrust >= 0.05 && hoverThrust <= 0.9
+    ? { kind: 'raw', hoverThrust }
+    : undefined;
+}

@@ -1,0 +1,139 @@
+import { decode } from '../mavlink/codec.js';
+import { CMD, common, standard } from '../mavlink/dialect.js';
+import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
+
+/** From px4_custom_mode.h. */
+const custom = (main: number, sub = 0) => ((main & 0xff) << 16) + (sub & 0xff) * 0x1000000;
+const [POSITION, AUTO] = [3, 4];
+const MODE = {
+  Manual: custom(1),
+  Altitude: custom(2),
+  Position: custom(POSITION),
+  Orbit: custom(POSITION, 1),
+  Takeoff: custom(AUTO, 2),
+  Hold: custom(AUTO, 3),
+  Mission: custom(AUTO, 4),
+  Return: custom(AUTO, 5),
+  Land: custom(AUTO, 6),
+  Follow: custom(AUTO, 8),
+  'Precision Land': custom(AUTO, 9),
+  Acro: custom(5),
+  Offboard: custom(6),
+  Stabilized: custom(7),
+  Termination: custom(10),
+};
+
+const KINDS = new Map<number, ModeKind>([
+  [MODE.Offboard, 'setpoint'],
+  [MODE.Hold, 'brake'],
+  [MODE.Land, 'land'],
+  [MODE['Precision Land'], 'land'],
+  [MODE.Return, 'return'],
+]);
+
+/** From Commander::handle_command. */
+const IMPLIED_MODES = new Map([
+  [CMD.NAV_TAKEOFF, MODE.Takeoff],
+  [CMD.NAV_LAND, MODE.Land],
+  [CMD.NAV_VTOL_LAND, MODE.Land],
+  [CMD.NAV_LAND_LOCAL, MODE['Precision Land']],
+  [CMD.NAV_RETURN_TO_LAUNCH, MODE.Return],
+  [CMD.MISSION_START, MODE.Mission],
+  [CMD.DO_REPOSITION, MODE.Hold],
+  [CMD.DO_CHANGE_ALTITUDE, MODE.Hold],
+  [CMD.DO_ORBIT, MODE.Orbit],
+]);
+
+/** MAV_STANDARD_MODE, from standard_modes.hpp. */
+const STANDARD_MODES = new Map([
+  [1, MODE.Position],
+  [2, MODE.Orbit],
+  [4, MODE.Altitude],
+  [5, MODE.Return],
+  [6, MODE.Mission],
+  [7, MODE.Land],
+  [8, MODE.Takeoff],
+]);
+
+const CUSTOM_MODE_ENABLED = 1;
+const REPOSITION_CHANGES_MODE = 1;
+const DEFAULT_SPEED = -1;
+/** A take-off ends within NAV_MC_ALT_RAD (0.8 m) of its height. */
+const TAKEOFF_TOLERANCE_M = 1.2;
+const MISSION_END_S = 3;
+
+function modeOf(main: number, sub: number): number {
+  if (main === AUTO) return sub > 0 ? custom(AUTO, sub) : MODE.Mission;
+  return custom(main, main === POSITION ? sub : 0);
+}
+
+export const px4: Autopilot = {
+  title: 'PX4',
+  streamsHz: new Map([
+    [common.Attitude.MSG_ID, 10],
+    [common.Odometry.MSG_ID, 10],
+    [common.LocalPositionNed.MSG_ID, 2],
+    [common.EstimatorStatus.MSG_ID, 5],
+    [common.GpsRawInt.MSG_ID, 5],
+    [common.ExtendedSysState.MSG_ID, 5],
+    [standard.GlobalPositionInt.MSG_ID, 5],
+    [common.AttitudeTarget.MSG_ID, 5],
+    [common.ScaledPressure.MSG_ID, 10],
+    [common.SystemTime.MSG_ID, 1],
+    // This only caps the delay of a change. PX4 repeats an unchanged mode at 2 Hz whatever is asked.
+    [common.CurrentMode.MSG_ID, 20],
+  ]),
+  parameters: ['MPC_THR_HOVER', 'MIS_TAKEOFF_ALT'],
+
+  holdModes: [{ request: 'offboard', mode: MODE.Offboard }],
+  fallbackModes: { brake: MODE.Hold, land: MODE.Land, return: MODE.Return },
+  needsSetpointsFirst: true,
+  announcesModes: false,
+  maxModeAgeS: 0.2,
+  thrustIncludesTilt: true,
+
+  modeName: (mode) =>
+    Object.entries(MODE).find(([, number]) => number === mode)?.[0] ??
+    `mode ${(mode >>> 16) & 0xff}.${mode >>> 24}`,
+  modeKind: (mode) => KINDS.get(mode) ?? 'other',
+
+  modeAskedBy({ frame, command }) {
+    if (frame.messageId === common.SetMode.MSG_ID) {
+      const { customMode } = decode(common.SetMode, frame);
+      return modeOf((customMode >>> 16) & 0xff, customMode >>> 24);
+    }
+    if (command?.id === CMD.DO_SET_MODE) return modeOf(command.params[1], command.params[2]);
+    if (command?.id === CMD.DO_SET_STANDARD_MODE) return STANDARD_MODES.get(command.params[0]);
+    return command && IMPLIED_MODES.get(command.id);
+  },
+
+  commandFor(mode, currentMode) {
+    // A reposition is flown in Hold, and asking for Hold again doesn't end it. A reposition to nowhere does.
+    if (mode === MODE.Hold && currentMode === MODE.Hold) {
+      return {
+        id: CMD.DO_REPOSITION,
+        params: [DEFAULT_SPEED, REPOSITION_CHANGES_MODE, 0, NaN, NaN, NaN, NaN],
+      };
+    }
+    return { id: CMD.DO_SET_MODE, params: [CUSTOM_MODE_ENABLED, (mode >>> 16) & 0xff, mode >>> 24] };
+  },
+
+  failsafeFlies: (mode) => mode !== MODE.Offboard,
+
+  // PX4 goes to Hold after a take-off or a mission, and reports it just as it would a pilot's switch.
+  finished(previousMode, vehicle, nowS) {
+    if (previousMode === MODE.Mission) {
+      return vehicle.mode === MODE.Hold && nowS - vehicle.missionEndS < MISSION_END_S;
+    }
+    if (previousMode !== MODE.Takeoff || (vehicle.mode !== MODE.Hold && vehicle.mode !== MODE.Mission)) {
+      return false;
+    }
+    const shortfallM =
+      vehicle.takeoffAmslM === undefined
+        ? (vehicle.parameters.MIS_TAKEOFF_ALT ?? NaN) - (vehicle.heightM ?? NaN)
+        : vehicle.takeoffAmslM - (vehicle.global?.altitudeAmslM ?? NaN);
+    return shortfallM < TAKEOFF_TOLERANCE_M;
+  },
+
+  thrustModel: ({ MPC_THR_HOVER }) => rawThrust(MPC_THR_HOVER),
+};

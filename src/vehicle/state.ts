@@ -1,0 +1,161 @@
+import type { LandedState, Sample } from '../schema/samples.js';
+import { checkClimb, checkedClimbMps, type ClimbCheck } from './climb-rate.js';
+import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
+import { AUTOPILOTS, type Identity } from './identity.js';
+
+/** The last sample of a type, with the kernel's time of its arrival. */
+type Latest<T extends Sample['type']> = (Extract<Sample, { type: T }> & { atS: number }) | undefined;
+
+/** What telemetry says of the vehicle. Times ending in `S` are the kernel's. */
+export interface VehicleState {
+  identity: Identity;
+  heartbeatS: number;
+  armed: boolean;
+  failsafe: boolean;
+  mode: number;
+  /** The mode last chosen by anyone but a failsafe, if known. */
+  intendedMode: number | undefined;
+  modeS: number;
+
+  landed: { state: LandedState; atS: number } | undefined;
+  attitude: Latest<'attitude'>;
+  attitudeTarget: Latest<'attitude_target'>;
+  position: Latest<'position'>;
+  global: Latest<'global'>;
+  estimator: Latest<'estimator'>;
+  parameters: Partial<Record<string, number>>;
+
+  /** Above home, or above the take-off point where there is no global position. The last one known. */
+  heightM: number | undefined;
+  groundDownM: number;
+  climbCheck: (ClimbCheck & { atS: number }) | undefined;
+  hoverThrust: HoverThrust;
+
+  missionItems: number;
+  missionEndS: number;
+  /** What the agent's last take-off command asked for, unless it left that to the autopilot. */
+  takeoffAmslM: number | undefined;
+}
+
+const FRESH_S = 1;
+
+export function newVehicle(identity: Identity): VehicleState {
+  return {
+    identity,
+    heartbeatS: -Infinity,
+    armed: false,
+    failsafe: false,
+    mode: NaN,
+    intendedMode: undefined,
+    modeS: -Infinity,
+    landed: undefined,
+    attitude: undefined,
+    attitudeTarget: undefined,
+    position: undefined,
+    global: undefined,
+    estimator: undefined,
+    parameters: {},
+    heightM: undefined,
+    groundDownM: 0,
+    climbCheck: undefined,
+    hoverThrust: unlearntHoverThrust(),
+    missionItems: 0,
+    missionEndS: -Infinity,
+    takeoffAmslM: undefined,
+  };
+}
+
+/** The reading, unless it is missing or stale. */
+export function fresh<T extends { atS: number }>(reading: T | undefined, nowS: number): T | undefined {
+  return reading && nowS - reading.atS <= FRESH_S ? reading : undefined;
+}
+
+export function isOnGround(vehicle: VehicleState): boolean {
+  return !vehicle.armed || vehicle.landed?.state === 'on_ground';
+}
+
+function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
+  const local = -(fresh(vehicle.position, nowS)?.velocityNedMps[2] ?? NaN);
+  return Number.isFinite(local) ? local : (fresh(vehicle.global, nowS)?.climbMps ?? 0);
+}
+
+/** Always a number: with no source at all it is 0. */
+export function climbMps(vehicle: VehicleState, nowS: number): number {
+  return checkedClimbMps(fresh(vehicle.climbCheck, nowS), estimatedClimbMps(vehicle, nowS));
+}
+
+/** Whether a sample repeats, with less detail, a position that arrives in another message too. */
+export function isRedundant(vehicle: VehicleState, sample: Sample, nowS: number): boolean {
+  return (
+    sample.type === 'position' && !sample.quality && fresh(vehicle.position, nowS)?.quality !== undefined
+  );
+}
+
+function updateLocalHeight(vehicle: VehicleState, downM: number, nowS: number): void {
+  if (!Number.isFinite(downM)) return;
+  // ArduCopter stops its local position without GPS, and PX4 its global one. Each keeps the other's datum.
+  const global = fresh(vehicle.global, nowS);
+  if (global) vehicle.groundDownM = downM + global.altitudeAboveHomeM;
+  else if (vehicle.landed?.state === 'on_ground') vehicle.groundDownM = downM;
+  vehicle.heightM = vehicle.groundDownM - downM;
+}
+
+export function applySample(vehicle: VehicleState, sample: Sample, nowS: number): void {
+  switch (sample.type) {
+    case 'heartbeat':
+      vehicle.armed = sample.armed;
+      vehicle.failsafe = sample.failsafe;
+      vehicle.mode = sample.mode;
+      if (!sample.failsafe) vehicle.intendedMode = sample.mode;
+      vehicle.heartbeatS = vehicle.modeS = nowS;
+      return;
+    case 'mode':
+      vehicle.failsafe ||= vehicle.armed && sample.mode !== sample.intendedMode;
+      vehicle.mode = sample.mode;
+      vehicle.intendedMode = sample.intendedMode;
+      vehicle.modeS = nowS;
+      return;
+    case 'landed':
+      vehicle.landed = { state: sample.state, atS: nowS };
+      return;
+    case 'attitude':
+      vehicle.attitude = { ...sample, atS: nowS };
+      return;
+    case 'attitude_target':
+      vehicle.attitudeTarget = { ...sample, atS: nowS };
+      return;
+    case 'position':
+      vehicle.position = { ...sample, atS: nowS };
+      updateLocalHeight(vehicle, sample.positionNedM[2], nowS);
+      return;
+    case 'global':
+      vehicle.global = { ...sample, atS: nowS };
+      vehicle.heightM = sample.altitudeAboveHomeM;
+      return;
+    case 'estimator':
+      vehicle.estimator = { ...sample, atS: nowS };
+      return;
+    case 'barometer': {
+      const check = checkClimb(vehicle.climbCheck, sample, estimatedClimbMps(vehicle, nowS));
+      vehicle.climbCheck = check && { ...check, atS: nowS };
+      return;
+    }
+    case 'parameter':
+      if (
+        AUTOPILOTS[vehicle.identity.autopilot].parameters.includes(sample.name) &&
+        Number.isFinite(sample.value)
+      ) {
+        vehicle.parameters[sample.name] = sample.value;
+      }
+      return;
+    case 'mission_length':
+      vehicle.missionItems = sample.items;
+      return;
+    case 'mission_item_reached':
+      if (sample.index === vehicle.missionItems - 1) vehicle.missionEndS = nowS;
+      return;
+    case 'gps':
+    case 'clock':
+      return;
+  }
+}

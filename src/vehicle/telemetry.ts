@@ -1,0 +1,122 @@
+import { fromEuler, tiltOf } from '../geometry/quaternion.js';
+import { decode, type Fields, type Message } from '../mavlink/codec.js';
+import { ardupilotmega, common, minimal, standard } from '../mavlink/dialect.js';
+import type { Frame } from '../mavlink/frame.js';
+import type { LandedState, Sample } from '../schema/samples.js';
+
+const ARMED_FLAG = 128;
+const FAILSAFE_STATES = new Set<number>([
+  minimal.MavState.CRITICAL,
+  minimal.MavState.EMERGENCY,
+  minimal.MavState.FLIGHT_TERMINATION,
+]);
+const LANDED_STATES = [undefined, 'on_ground', 'in_air', 'taking_off', 'landing'] as const satisfies (
+  LandedState | undefined
+)[];
+const LOCAL_NED_FRAME = 1;
+const FIX_3D = 3;
+
+/** ESTIMATOR_STATUS_FLAGS and EKF_STATUS_FLAGS agree on these bits. */
+const ATTITUDE_AND_VELOCITY = 1 | 2 | 4;
+const RELATIVE_OR_ABSOLUTE_POSITION = 8 | 16;
+
+function estimator(
+  flags: number,
+  velocity: number,
+  position: number,
+  height: number,
+  compass: number,
+): Sample {
+  const valid =
+    (flags & ATTITUDE_AND_VELOCITY) === ATTITUDE_AND_VELOCITY &&
+    (flags & RELATIVE_OR_ABSOLUTE_POSITION) !== 0;
+  return { type: 'estimator', valid, ratios: { velocity, position, height, compass } };
+}
+
+/** Of the three axes that lead the upper triangle of a 6 by 6 covariance. */
+function worstStd(covariance: number[]): number {
+  return Math.sqrt(Math.max(...[0, 6, 11].map((index) => covariance[index] ?? NaN)));
+}
+
+function reader<T>(message: Message<T>, read: (fields: Fields<T>) => Sample | undefined) {
+  return [message.MSG_ID, (frame: Frame) => read(decode(message, frame))] as const;
+}
+
+const READERS = new Map([
+  reader(minimal.Heartbeat, (m) => ({
+    type: 'heartbeat',
+    armed: (m.baseMode & ARMED_FLAG) !== 0,
+    failsafe: FAILSAFE_STATES.has(m.systemStatus),
+    mode: m.customMode,
+  })),
+  reader(common.CurrentMode, (m) => ({
+    type: 'mode',
+    mode: m.customMode,
+    intendedMode: m.intendedCustomMode || m.customMode,
+  })),
+  reader(common.ExtendedSysState, (m) => {
+    const state = LANDED_STATES[m.landedState];
+    return state && { type: 'landed', state };
+  }),
+  // An attitude that is not a number is no attitude, and so goes stale.
+  reader(common.Attitude, (m) => {
+    const tiltRad = tiltOf(fromEuler(m.roll, m.pitch, 0));
+    if (!Number.isFinite(tiltRad + m.yaw)) return undefined;
+    return { type: 'attitude', bootS: m.timeBootMs / 1e3, headingRad: m.yaw, tiltRad };
+  }),
+  reader(common.AttitudeTarget, ({ q: [w = NaN, x = NaN, y = NaN, z = NaN], thrust }) => ({
+    type: 'attitude_target',
+    tiltRad: tiltOf([w, x, y, z]),
+    thrust,
+  })),
+  reader(common.LocalPositionNed, (m) => ({
+    type: 'position',
+    bootS: m.timeBootMs / 1e3,
+    positionNedM: [m.x, m.y, m.z],
+    velocityNedMps: [m.vx, m.vy, m.vz],
+  })),
+  reader(common.Odometry, (m) => {
+    if (m.frameId !== LOCAL_NED_FRAME || m.childFrameId !== LOCAL_NED_FRAME) return undefined;
+    return {
+      type: 'position',
+      bootS: Number(m.timeUsec) / 1e6,
+      positionNedM: [m.x, m.y, m.z],
+      velocityNedMps: [m.vx, m.vy, m.vz],
+      quality: {
+        resetCount: m.resetCounter,
+        positionStdM: worstStd(m.poseCovariance),
+        velocityStdMps: worstStd(m.velocityCovariance),
+      },
+    };
+  }),
+  reader(standard.GlobalPositionInt, (m) => ({
+    type: 'global',
+    latitudeDeg: m.lat / 1e7,
+    longitudeDeg: m.lon / 1e7,
+    altitudeAmslM: m.alt / 1e3,
+    altitudeAboveHomeM: m.relativeAlt / 1e3,
+    climbMps: -m.vz / 100,
+  })),
+  reader(common.EstimatorStatus, (m) =>
+    estimator(m.flags, m.velRatio, m.posHorizRatio, m.posVertRatio, m.magRatio),
+  ),
+  // ArduPilot's "variances" are test ratios too: AP_NavEKF3_Outputs.cpp.
+  reader(ardupilotmega.EkfStatusReport, (m) =>
+    estimator(m.flags, m.velocityVariance, m.posHorizVariance, m.posVertVariance, m.compassVariance),
+  ),
+  reader(common.GpsRawInt, (m) => ({ type: 'gps', hasFix: m.fixType >= FIX_3D })),
+  reader(common.ScaledPressure, (m) => ({
+    type: 'barometer',
+    bootS: m.timeBootMs / 1e3,
+    pressureHpa: m.pressAbs,
+  })),
+  reader(common.ParamValue, (m) => ({ type: 'parameter', name: m.paramId, value: m.paramValue })),
+  reader(common.MissionCurrent, (m) => ({ type: 'mission_length', items: m.total })),
+  reader(common.MissionItemReached, (m) => ({ type: 'mission_item_reached', index: m.seq })),
+  reader(common.SystemTime, (m) => ({ type: 'clock', bootMs: m.timeBootMs, unixUs: Number(m.timeUnixUsec) })),
+]);
+
+/** What one of the autopilot's own frames says, if the guard has a use for it. */
+export function sampleIn(frame: Frame): Sample | undefined {
+  return READERS.get(frame.messageId)?.(frame);
+}
