@@ -1,0 +1,67 @@
+import type { Vector3 } from '../../src/geometry/vector.js';
+import type { Track } from '../flight/track.js';
+import type { Params } from '../mavlink/messages.js';
+import type { Peer } from '../mavlink/peer.js';
+import type { Radio } from './radio.js';
+
+export const AUTOPILOTS = ['px4', 'ardupilot'] as const;
+export type Autopilot = (typeof AUTOPILOTS)[number];
+
+/** One name for each pair of modes: `guided` is also Offboard, `brake` is PX4's Hold, `position` is Loiter. */
+export type Mode =
+  | 'guided'
+  | 'guided_nogps'
+  | 'brake'
+  | 'land'
+  | 'return'
+  | 'mission'
+  | 'takeoff'
+  | 'position'
+  | 'altitude'
+  | 'other';
+
+export type Fault = 'gps_loss' | 'gps_jump' | 'compass_bias' | 'radio_loss' | 'low_battery';
+
+export const GPS_JUMP_NED_M: Vector3 = [25, 0, 0];
+/** Across the path that the scenarios fly. */
+export const WIND_TOWARD_DEG = 30;
+
+/** The vehicle and the weather of a scenario. */
+export interface Setup {
+  readonly parameters?: Partial<Record<Autopilot, Readonly<Record<string, number>>>>;
+  readonly windMps?: number;
+  /** PX4 only: the thrust at which the airframe hovers, whatever MPC_THR_HOVER says. */
+  readonly hoverThrust?: number;
+  /** PX4 only: no receiver is fitted. */
+  readonly withoutRadio?: boolean;
+  /** PX4 only: the guard's port streams at the `onboard` rates instead of a telemetry radio's. */
+  readonly onboardRates?: boolean;
+}
+
+export interface Launch {
+  readonly binary: string;
+  readonly directory: string;
+  /** Differs between flights that run at once. */
+  readonly instance: number;
+  readonly setup: Setup;
+  /** The UDP port to which the autopilot's companion link sends. */
+  readonly companionPort: number;
+  readonly track: Track;
+}
+
+/** Running firmware and the world around it. Nothing here goes through the guard. */
+export interface Firmware {
+  readonly autopilot: Autopilot;
+  /** A link of the harness's own. */
+  readonly sideLink: Peer;
+  readonly radio: Radio;
+  /** The parameters of MAV_CMD_DO_SET_MODE. */
+  modeParams(mode: Mode): Params;
+  setFault(fault: Fault, active: boolean): void;
+  stop(): void;
+}
+
+export const HARNESS = { system: 250, component: 25 };
+export const BOOT_TIMEOUT_S = 120;
+/** How often truth and the flight mode are sampled. */
+export const SAMPLE_HZ = 25;

@@ -1,0 +1,154 @@
+import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import { radians } from '../../src/geometry/trigonometry.js';
+import { scale } from '../../src/geometry/vector.js';
+import { GPS_LATENCY_S } from '../../src/sim/physics/gps.js';
+import { Quadrotor, type Wind } from '../../src/sim/physics/quadrotor.js';
+import { Sensors } from '../../src/sim/physics/sensors.js';
+import { until } from '../flight/clock.js';
+import { setParameter } from '../mavlink/messages.js';
+import { LOOPBACK } from '../mavlink/peer.js';
+import { BOOT_TIMEOUT_S, GPS_JUMP_NED_M, SAMPLE_HZ, WIND_TOWARD_DEG } from './firmware.js';
+import type { Fault, Firmware, Launch, Mode } from './firmware.js';
+import { Px4Bridge } from './px4-bridge.js';
+import { Radio, STICK_US } from './radio.js';
+import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';
+import { spawnFirmware } from './spawn.js';
+
+/** px4-rc.mavlinksim adds the instance to it. */
+const SIMULATOR_PORT = 4560;
+const COMPANION_LOCAL_PORT = 14580;
+const SIDE_LOCAL_PORT = 18571;
+/** The estimator's biases take this long to settle. */
+const SETTLE_S = 10;
+
+/** Main mode and sub-mode, from px4_custom_mode.h. */
+const MODES: readonly (readonly [Mode, number, number])[] = [
+  ['altitude', 2, 0],
+  ['position', 3, 0],
+  ['takeoff', 4, 2],
+  ['brake', 4, 3],
+  ['mission', 4, 4],
+  ['return', 4, 5],
+  ['land', 4, 6],
+  ['guided', 6, 0],
+];
+
+const PARAMETERS = { EKF2_GPS_DELAY: GPS_LATENCY_S * 1000 };
+
+const RECEIVER_PARAMETERS = {
+  COM_RC_IN_MODE: 0,
+  RC_CHAN_CNT: 8,
+  RC_MAP_ROLL: 1,
+  RC_MAP_PITCH: 2,
+  RC_MAP_THROTTLE: 3,
+  RC_MAP_YAW: 4,
+  RC_MAP_FLTMODE: 5,
+  // Position, Altitude, Offboard and Hold.
+  COM_FLTMODE1: 2,
+  COM_FLTMODE2: 1,
+  COM_FLTMODE3: 7,
+  COM_FLTMODE4: 4,
+};
+
+/** Boots PX4 on our physics, and resolves when it is ready to arm and runs in real time. */
+export async function startPx4(launch: Launch): Promise<Firmware> {
+  const { setup, track, instance } = launch;
+  const vehicle = { system: instance + 1, component: 1 };
+  const quadrotor = new Quadrotor({ hoverThrust: setup.hoverThrust, wind: gusty(setup.windMps ?? 0) });
+  const sensors = new Sensors();
+  const radio = new Radio('brake', STICK_US.centre);
+  const faults = new Set<Fault>(setup.withoutRadio ? ['radio_loss'] : []);
+
+  const server = createServer({ noDelay: true }).listen(SIMULATOR_PORT + instance, LOOPBACK);
+  const stop = spawnPx4(launch);
+  const signal = AbortSignal.timeout(BOOT_TIMEOUT_S * 1000);
+  const [socket] = (await once(server, 'connection', { signal })) as [Socket];
+  const bridge = new Px4Bridge(socket, vehicle, {
+    quadrotor,
+    sensors,
+    radio: () => (faults.has('radio_loss') ? undefined : radio),
+    onTruth: (truth) => track.addTruth(truth),
+  });
+
+  const sideLink = openSideLink(vehicle, track, modeOf);
+  const ready = (): boolean => passesArmingChecks(sideLink) && quadrotor.truth.timeS > SETTLE_S;
+  await until('PX4 to pass its arming checks', BOOT_TIMEOUT_S, ready);
+  bridge.fastForward = false;
+
+  return {
+    autopilot: 'px4',
+    sideLink,
+    radio,
+    modeParams: (mode) => [1, ...(MODES.find(([name]) => name === mode)?.slice(1) ?? []).map(Number)],
+    setFault(fault, active) {
+      if (active) faults.add(fault);
+      else faults.delete(fault);
+      if (fault === 'low_battery') sideLink.send(setParameter('SIM_BAT_MIN_PCT', active ? 6 : 50));
+      const jump = faults.has('gps_jump')
+        ? ({ kind: 'jump', offsetNedM: GPS_JUMP_NED_M } as const)
+        : undefined;
+      sensors.faults = {
+        gps: faults.has('gps_loss') ? { kind: 'loss' } : jump,
+        compassBiasGauss: faults.has('compass_bias') ? [0.25, 0.25, 0] : undefined,
+      };
+    },
+    stop,
+  };
+}
+
+/** Returns the function that ends it. */
+function spawnPx4(launch: Launch): () => void {
+  const { binary, directory, instance, setup } = launch;
+  const parameters = {
+    ...PARAMETERS,
+    ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS),
+    ...setup.parameters?.px4,
+  };
+  writeFileSync(join(directory, 'px4-rc.mavlink'), linksScript(launch));
+  const stop = spawnFirmware(
+    launch,
+    ['-d', '-i', String(instance), '-w', directory, join(dirname(binary), '../etc')],
+    {
+      ...Object.fromEntries(
+        Object.entries(parameters).map(([name, value]) => [`PX4_PARAM_${name}`, String(value)]),
+      ),
+      PX4_SIM_MODEL: 'none_iris',
+      PATH: `${directory}:${process.env.PATH ?? ''}`,
+    },
+  );
+  return () => {
+    stop();
+    for (const name of ['px4_lock', 'px4-sock']) rmSync(`/tmp/${name}-${instance}`, { force: true });
+  };
+}
+
+/** rcS looks for px4-rc.mavlink on the PATH before it takes its own, which opens four busy links. */
+function linksScript({ companionPort, setup }: Launch): string {
+  const sideStreamsHz = { HEARTBEAT: SAMPLE_HZ, SYS_STATUS: 1, HOME_POSITION: 1 };
+  return [
+    `mavlink start -u ${COMPANION_LOCAL_PORT} -o ${companionPort} -r 92160 ${setup.onboardRates ? '-m onboard' : ''}`,
+    `mavlink start -u ${SIDE_LOCAL_PORT} -o ${SIDE_PORT} -r 20000 -m custom`,
+    ...Object.entries(sideStreamsHz).map(
+      ([name, hz]) => `mavlink stream -u ${SIDE_LOCAL_PORT} -s ${name} -r ${hz}`,
+    ),
+    'mavlink boot_complete',
+    // The rest of rcS starts the logger and log replay, which a flight doesn't need and a build may lack.
+    'exit 0\n',
+  ].join('\n');
+}
+
+function modeOf(customMode: number): Mode {
+  const found = MODES.find(([, main, sub]) => customMode >>> 16 === (main | (sub << 8)));
+  return found?.[0] ?? 'other';
+}
+
+function gusty(speedMps: number): Wind {
+  const towardRad = radians(WIND_TOWARD_DEG);
+  return {
+    meanNedMps: scale([Math.cos(towardRad), Math.sin(towardRad), 0], speedMps),
+    gustSigmaMps: speedMps / 5,
+  };
+}

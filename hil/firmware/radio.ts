@@ -1,0 +1,31 @@
+/** The modes on the pilot's switch, in the order of its positions. */
+export const SWITCH = ['position', 'altitude', 'guided', 'brake'] as const;
+export type SwitchPosition = (typeof SWITCH)[number];
+
+/** Each lies in the same one of six slots on both autopilots. */
+const SWITCH_US: Record<SwitchPosition, number> = {
+  position: 1100,
+  altitude: 1280,
+  guided: 1425,
+  brake: 1560,
+};
+
+export const STICK_US = { low: 1000, centre: 1500, high: 2000 };
+
+/** The pilot's transmitter. */
+export class Radio {
+  throttleUs: number;
+  yawUs = STICK_US.centre;
+  mode: SwitchPosition;
+
+  constructor(mode: SwitchPosition, throttleUs: number) {
+    this.mode = mode;
+    this.throttleUs = throttleUs;
+  }
+
+  /** Roll, pitch, throttle, yaw, the mode switch, and three unused. */
+  get channelsUs(): number[] {
+    const { centre, low } = STICK_US;
+    return [centre, centre, this.throttleUs, this.yawUs, SWITCH_US[this.mode], low, low, low];
+  }
+}

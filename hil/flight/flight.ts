@@ -1,0 +1,35 @@
+import type { Autopilot, Fault, Firmware, Setup } from '../firmware/firmware.js';
+import type { Peer } from '../mavlink/peer.js';
+import type { Agent } from './agent.js';
+import type { Checks } from './checks.js';
+import type { Guard } from './guard.js';
+import type { Tap } from './tap.js';
+import type { Timeline } from './timeline.js';
+import type { Track } from './track.js';
+
+/** What a scenario works with. It starts on the ground, disarmed, with the guard ready. */
+export interface Flight {
+  readonly firmware: Firmware;
+  readonly guard: Guard;
+  readonly agent: Agent;
+  /** A ground station on the guard's operator link. */
+  readonly operator: Peer;
+  readonly tap: Tap;
+  readonly track: Track;
+  readonly timeline: Timeline;
+  readonly check: Checks;
+  readonly directory: string;
+  /** Each returns the time at which it acted. */
+  readonly inject: (fault: Fault) => number;
+  readonly mend: (fault: Fault) => number;
+}
+
+export interface Scenario {
+  readonly name: string;
+  /** Without it, the scenario is for both. */
+  readonly only?: Autopilot;
+  readonly setup?: Setup;
+  /** Keys of the guard's config. Without it, the guard runs on flags alone. */
+  readonly config?: Readonly<Record<string, unknown>>;
+  readonly fly: (flight: Flight) => Promise<void>;
+}

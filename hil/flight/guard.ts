@@ -1,0 +1,88 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { z } from 'zod';
+import { LOOPBACK } from '../mavlink/peer.js';
+import { nowS } from './clock.js';
+import type { Timeline } from './timeline.js';
+
+export const GUARD_PORTS = { autopilot: 14560, agent: 14540, operator: 14550 } as const;
+
+const logLine = z.object({ code: z.string().default('log'), msg: z.string() });
+const verifyReport = z.object({ verdict: z.string() });
+
+export interface GuardOptions {
+  /** The path of the `baudguard` command's script. */
+  readonly cli: string;
+  readonly directory: string;
+  readonly monitor: boolean;
+  readonly config?: Readonly<Record<string, unknown>>;
+}
+
+/** `baudguard run`, as a user starts it. */
+export class Guard {
+  readonly #options: GuardOptions;
+  readonly #process: ChildProcess;
+  readonly #closed: Promise<unknown>;
+  readonly #notices: { timeS: number; code: string }[] = [];
+
+  constructor(options: GuardOptions, timeline: Timeline) {
+    this.#options = options;
+    const args = Object.entries(GUARD_PORTS).flatMap(([role, port]) => [
+      `--${role}`,
+      `udpin://${LOOPBACK}:${port}`,
+    ]);
+    args.push('--log-dir', this.#logDirectory);
+    if (options.monitor) args.push('--monitor');
+    if (options.config) {
+      const path = join(options.directory, 'baudguard.yaml');
+      writeFileSync(path, JSON.stringify(options.config));
+      args.push('--config', path);
+    }
+    const child = spawn(process.execPath, [options.cli, 'run', ...args]);
+    createInterface(child.stderr).on('line', (line) => timeline.note('guard', line));
+    createInterface(child.stdout).on('line', (line) => {
+      const { code, msg } = logLine.parse(JSON.parse(line));
+      this.#notices.push({ timeS: nowS(), code });
+      timeline.note('guard', `${code}: ${msg}`);
+    });
+    this.#process = child;
+    this.#closed = once(child, 'close');
+  }
+
+  /** When it gave notice of `code`. */
+  said(code: string, fromS = 0): number[] {
+    return this.#notices.flatMap((notice) =>
+      notice.code === code && notice.timeS >= fromS ? notice.timeS : [],
+    );
+  }
+
+  /** Resolves to its exit code. */
+  async stop(): Promise<number | null> {
+    this.#process.kill('SIGTERM');
+    await this.#closed;
+    return this.#process.exitCode;
+  }
+
+  /** The verdict of `baudguard verify` on each file of the record. */
+  async verify(): Promise<string[]> {
+    const names = readdirSync(this.#logDirectory).filter((name) => name.endsWith('.mcap'));
+    return Promise.all(
+      names.map(async (name) => {
+        const args = [this.#options.cli, 'verify', join(this.#logDirectory, name), '--json'];
+        const report = await text(
+          spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] }).stdout,
+        );
+        writeFileSync(join(this.#options.directory, `${name}.verify.json`), report);
+        return verifyReport.parse(JSON.parse(report)).verdict;
+      }),
+    );
+  }
+
+  get #logDirectory(): string {
+    return join(this.#options.directory, 'record');
+  }
+}

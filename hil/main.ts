@@ -1,0 +1,59 @@
+// `npm run hil`: flies the scenarios on real firmware in simulation. See docs/firmware.md.
+import { existsSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { UsageError } from '../src/schema/usage-error.js';
+import { AUTOPILOTS } from './firmware/firmware.js';
+import { nowS } from './flight/clock.js';
+import { planJobs, type Selection } from './plan.js';
+import { describeResult, describeRun } from './report.js';
+import { flyAll, requireIsolation } from './runner.js';
+import { SCENARIOS } from './scenarios/index.js';
+
+interface Flags extends Selection {
+  jobs: number;
+  json?: string;
+  list?: boolean;
+}
+
+function parseJobs(value: string): number {
+  if (!/^[1-9]\d?$/.test(value)) throw new InvalidArgumentError('Expected a whole number from 1 to 99.');
+  return Number(value);
+}
+
+async function main(flags: Flags): Promise<number> {
+  if (flags.list) {
+    for (const { name, only } of SCENARIOS) console.log(only ? `${name} (${only})` : name);
+    return 0;
+  }
+  const jobs = planJobs(flags);
+  if (flags.json !== undefined && !existsSync(dirname(flags.json))) {
+    throw new UsageError(`--json: the folder of ${flags.json} does not exist`);
+  }
+  requireIsolation();
+  const startS = nowS();
+  const results = await flyAll(jobs, flags.jobs, (result) => console.log(describeResult(result)));
+  console.log(describeRun(results, nowS() - startS));
+  if (flags.json !== undefined) writeFileSync(flags.json, `${JSON.stringify(results, null, 2)}\n`);
+  return results.every(({ passed }) => passed) ? 0 : 1;
+}
+
+const program = new Command('npm run hil --')
+  .description('Fly scenarios through baudguard on PX4 and ArduCopter SITL.')
+  .option('--only <name...>', 'fly only these scenarios')
+  .addOption(new Option('--autopilot <name>', 'fly only this firmware').choices(AUTOPILOTS))
+  .option('--jobs <n>', 'flights at once', parseJobs, 4)
+  .option('--json <file>', 'also write the results here')
+  .option('--out <dir>', "where each flight's files go", 'logs/hil')
+  .option('--cli <file>', 'the baudguard to test', 'dist/cli/main.js')
+  .option('--monitor', 'run the guard with --monitor, to see the checks fail without it')
+  .option('--list', 'name the scenarios')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+
+try {
+  process.exitCode = await main(program.parse().opts<Flags>());
+} catch (error) {
+  if (!(error instanceof UsageError)) throw error;
+  console.error(`hil: ${error.message}`);
+  process.exitCode = 2;
+}

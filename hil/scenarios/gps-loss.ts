@@ -1,0 +1,109 @@
+// GPS is lost for good at 4 m/s: the hold comes first, keeps heading and height, and gives way to Land.
+import { fromEuler } from '../../src/geometry/quaternion.js';
+import { radians } from '../../src/geometry/trigonometry.js';
+import type { Setup } from '../firmware/firmware.js';
+import { STICK_US } from '../firmware/radio.js';
+import { nowS, sleep, until } from '../flight/clock.js';
+import type { Flight, Scenario } from '../flight/flight.js';
+import { distanceM } from '../flight/track.js';
+import { attitudeTarget } from '../mavlink/messages.js';
+import { checkHoldKeepsAttitude, LEVELLING_S } from './judgements.js';
+import { cruise, takeOff, untilHold, untilMode, untilTouchdown } from './manoeuvres.js';
+
+/** The default of `hold_timeout_s`, less the time from the fault to the hold's first frame. */
+const MIN_HOLD_S = 4.5;
+
+interface Variant extends Pick<Scenario, 'only' | 'setup'> {
+  readonly heightM?: number;
+  readonly climbMps?: number;
+  readonly throttleUs?: number;
+  /** The others end once Land descends, to save time. */
+  readonly toTouchdown?: boolean;
+}
+
+function gpsLoss(
+  name: string,
+  { only, setup, heightM = 8, climbMps = 0, throttleUs, toTouchdown }: Variant,
+): Scenario {
+  async function fly(flight: Flight): Promise<void> {
+    const { check, firmware, track } = flight;
+    await takeOff(flight, heightM);
+    if (throttleUs) firmware.radio.throttleUs = throttleUs;
+    await cruise(flight, climbMps);
+    const faultS = flight.inject('gps_loss');
+    const holdS = await untilHold(flight, faultS);
+    check.atMost('from the fault to the hold', holdS - faultS, 1.5, 's');
+    check.equal(
+      'a failsafe came first',
+      track.statuses(faultS, holdS).some(({ failsafe }) => failsafe),
+      false,
+    );
+    if (climbMps !== 0) check.report('climb rate at the start of the hold', track.at(holdS).climbMps, 'm/s');
+
+    await until('the hold to end', 10, () => !['guided', 'guided_nogps'].includes(track.now.mode));
+    const fallbackS = nowS();
+    check.atLeast('length of the hold', fallbackS - holdS, MIN_HOLD_S, 's');
+    checkHoldKeepsAttitude(flight, holdS, fallbackS);
+    await untilMode(flight, 'land');
+    if (toTouchdown) {
+      const touchdown = track.at(await untilTouchdown(flight));
+      check.report('from the fault to touchdown', distanceM(track.at(faultS), touchdown), 'm');
+    } else {
+      await sleep(5);
+      check.atLeast(
+        'descent in 5 s of the fallback',
+        track.at(fallbackS).heightM - track.now.heightM,
+        1,
+        'm',
+      );
+    }
+    check.equal('modes after the hold', track.modes(fallbackS), 'land');
+  }
+  return { name, only, setup, fly };
+}
+
+const hovering = (hoverThrust: number, parameter: number): Variant => ({
+  only: 'px4',
+  setup: { hoverThrust, parameters: { px4: { MPC_THR_HOVER: parameter } } },
+});
+
+/** ArduCopter climbs at 2.5 m/s at most by default. */
+const climbs = (more = {}): Setup => ({ parameters: { ardupilot: { WPNAV_SPEED_UP: 320, ...more } } });
+const RAW_THRUST = { GUID_OPTIONS: 8 };
+const CLIMBING = { heightM: 4, climbMps: 3 };
+const DESCENDING = { heightM: 16, climbMps: -1.5 };
+
+export const GPS_LOSSES = [
+  gpsLoss('gps-loss', { setup: { windMps: 5 }, toTouchdown: true }),
+  gpsLoss('gps-loss-no-radio', { only: 'px4', setup: { withoutRadio: true }, toTouchdown: true }),
+  gpsLoss('gps-loss-low-stick', { throttleUs: STICK_US.low, toTouchdown: true }),
+  gpsLoss('gps-loss-climbing', { ...CLIMBING, setup: climbs() }),
+  gpsLoss('gps-loss-descending', DESCENDING),
+  gpsLoss('gps-loss-hover-0.3', hovering(0.3, 0.3)),
+  gpsLoss('gps-loss-hover-0.7', hovering(0.7, 0.7)),
+  gpsLoss('gps-loss-hover-0.3-untuned', hovering(0.3, 0.5)),
+  gpsLoss('gps-loss-hover-0.7-untuned', hovering(0.7, 0.5)),
+  gpsLoss('gps-loss-raw-thrust', { only: 'ardupilot', setup: climbs(RAW_THRUST) }),
+  gpsLoss('gps-loss-raw-thrust-climbing', { ...CLIMBING, only: 'ardupilot', setup: climbs(RAW_THRUST) }),
+  gpsLoss('gps-loss-raw-thrust-descending', { ...DESCENDING, only: 'ardupilot', setup: climbs(RAW_THRUST) }),
+];
+
+export const yawRate: Scenario = {
+  name: 'yaw-rate',
+  async fly(flight) {
+    const { agent, check, track } = flight;
+    await takeOff(flight, 8);
+    await cruise(flight, 0, 0);
+    const spin = (): void =>
+      agent.link.send(attitudeTarget(fromEuler(0, 0, radians(track.now.headingDeg)), 0.5, 1));
+    agent.stopStream();
+    spin();
+    const faultS = flight.inject('gps_loss');
+    const holdS = await untilHold(flight, faultS);
+    await sleep(4);
+    const yawRateDegps = (fromS: number, toS?: number): number =>
+      track.peak((sample) => Math.abs(sample.yawRateDegps), fromS, toS);
+    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 10, '°/s');
+    check.atMost('yaw rate after 2 s of the hold', yawRateDegps(holdS + 2), 3, '°/s');
+  },
+};

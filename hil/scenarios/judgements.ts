@@ -1,0 +1,45 @@
+// Checks that several scenarios share.
+import { sleep } from '../flight/clock.js';
+import type { Flight } from '../flight/flight.js';
+import { distanceM, turnDeg } from '../flight/track.js';
+
+const MAX_TURN_DEG = 10;
+const MAX_HEIGHT_CHANGE_M = 3;
+/** The time that a tilted vehicle gets to come level. */
+export const LEVELLING_S = 1;
+
+export function checkNoIntervention({ check, guard, tap }: Flight): void {
+  check.equal('holds and latches', guard.said('hold_started').length + guard.said('latched').length, 0);
+  check.none("the guard's commands on the wire", tap.steering('guard'));
+}
+
+/** Ends the agent, and compares what it sent with what reached the autopilot, in order. */
+export async function checkAgentFramesArrived(
+  { agent, check, tap }: Flight,
+  sent = agent.sent,
+): Promise<void> {
+  agent.quit();
+  await sleep(0.5);
+  const arrived = tap.frames('agent').map(({ packet }) => packet.buffer);
+  const same = sent.filter((bytes, index) => arrived[index]?.equals(bytes)).length;
+  check.equal('agent frames that arrived byte for byte', same, Math.max(sent.length, arrived.length, 1));
+}
+
+export function checkHoldKeepsAttitude({ check, track }: Flight, fromS: number, toS: number): void {
+  const entry = track.at(fromS);
+  const heightChangeM = track.peak(({ heightM }) => Math.abs(heightM - entry.heightM), fromS, toS);
+  check.atMost(
+    'heading change in the hold',
+    track.peak((sample) => turnDeg(sample, entry), fromS, toS),
+    MAX_TURN_DEG,
+    '°',
+  );
+  check.atMost('height change in the hold', heightChangeM, MAX_HEIGHT_CHANGE_M, 'm');
+  check.atMost(
+    'tilt after 1 s of the hold',
+    track.peak(({ tiltDeg }) => tiltDeg, fromS + LEVELLING_S, toS),
+    5,
+    '°',
+  );
+  check.report('drift in the hold', distanceM(entry, track.at(toS)), 'm');
+}
