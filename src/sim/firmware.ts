@@ -1,0 +1,54 @@
+import type { common } from 'node-mavlink';
+import type { Board } from './flight/board.js';
+import type { Demand } from './flight/demand.js';
+import type { EstimatorTuning } from './flight/estimator.js';
+import type { Received } from './protocol/codec.js';
+import type { Command } from './protocol/command.js';
+import type { MissionDialect, Missions } from './protocol/missions.js';
+import type { IntegerEncoding, Parameter, Parameters } from './protocol/parameters.js';
+import type { Port } from './protocol/port.js';
+import type { Streams } from './protocol/streams.js';
+
+/**
+ * The positions of the pilot's mode switch. `position` is Loiter or Position, `altitude` is AltHold or
+ * Altitude, and `agent` is Guided or Offboard.
+ */
+export type SwitchPosition = 'stabilized' | 'altitude' | 'position' | 'agent' | 'mission' | 'return' | 'land';
+
+/** What a firmware is given at boot. All but the board outlast a reboot. */
+export interface Hardware<Name extends string = string> {
+  board: Board;
+  port: Port;
+  parameters: Parameters<Name>;
+  missions: Missions;
+  radio: { readonly throttleStick: number };
+}
+
+/** One boot of an autopilot: its modes, failsafes and answers. */
+export interface Firmware {
+  readonly mode: string;
+  readonly streams: Streams;
+  step(): Demand;
+  /** Any message for this vehicle that is no command. True if nothing else should look at it. */
+  receive(received: Received): boolean;
+  /** The result to acknowledge with. */
+  execute(command: Command): common.MavResult;
+  /** Hovering, armed, and in the mode that takes an agent's setpoints. */
+  startAirborne(): void;
+  /** Each is false if the autopilot refuses. */
+  pilotSelects(position: SwitchPosition): boolean;
+  pilotArms(): boolean;
+  batteryFailsafe(): void;
+}
+
+/** Everything that makes the simulated vehicle one autopilot and not the other. */
+export interface Autopilot<Name extends string = string> {
+  estimator: EstimatorTuning;
+  flyingThrust: number;
+  integerEncoding: IntegerEncoding;
+  missions: MissionDialect;
+  /** ArduPilot also obeys messages for a component that it does not know. */
+  obeysAnyComponent: boolean;
+  parameters(hoverThrust: number): Record<Name, Parameter>;
+  boot(hardware: Hardware<Name>): Firmware;
+}
