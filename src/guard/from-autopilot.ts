@@ -78,7 +78,9 @@ function takeSample(flight: Flight, sample: Sample): void {
     !vehicle.armed &&
     sample.bootS < (vehicle.attitude?.bootS ?? 0) - REBOOT_STEP_S
   ) {
-    return adopt(flight, vehicle.identity);
+    adopt(flight, vehicle.identity);
+    state.vehicle = { ...newVehicle(vehicle.identity), heartbeatS: vehicle.heartbeatS, mode: vehicle.mode };
+    return;
   }
 
   const before = { armed: vehicle.armed, mode: vehicle.mode, intendedMode: vehicle.intendedMode };

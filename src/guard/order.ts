@@ -43,21 +43,27 @@ function describe(command: Command): ActuatorCommand {
 function transmit(flight: Flight, command: Command): void {
   const setpoint = { ...targetOf(flight.vehicle), timeBootMs: Math.floor(flight.timeNs / 1e6) };
   switch (command.type) {
-    case 'hold':
-      return sendToAutopilot(flight, common.SetAttitudeTarget, {
+    case 'hold': {
+      sendToAutopilot(flight, common.SetAttitudeTarget, {
         ...setpoint,
         typeMask: IGNORE_BODY_RATES,
         q: [...levelAt(command.headingRad)],
         thrust: command.thrust,
       });
-    case 'kill':
-      return sendCommand(flight, { id: CMD.COMPONENT_ARM_DISARM, params: [0, FORCE_DISARM] });
-    case 'stop':
-      return sendToAutopilot(flight, common.SetPositionTargetLocalNed, {
+      return;
+    }
+    case 'kill': {
+      sendCommand(flight, { id: CMD.COMPONENT_ARM_DISARM, params: [0, FORCE_DISARM] });
+      return;
+    }
+    case 'stop': {
+      sendToAutopilot(flight, common.SetPositionTargetLocalNed, {
         ...setpoint,
         coordinateFrame: common.MavFrame.LOCAL_NED,
         typeMask: ONLY_VELOCITY_AND_YAW_RATE,
       });
+      return;
+    }
   }
 }
 

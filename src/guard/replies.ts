@@ -1,4 +1,5 @@
 // Answers to frames that the autopilot never sees.
+import { MESSAGE_CLASSES } from '../mavlink/class-table.js';
 import { decode } from '../mavlink/codec.js';
 import { common, MESSAGES, RESULT } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
@@ -43,14 +44,6 @@ export function acknowledge(
   send(step, link, common.CommandAck, { ...fields, result }, { componentId: fromComponent });
 }
 
-const MISSION_WRITES = [
-  common.MissionCount,
-  common.MissionItem,
-  common.MissionItemInt,
-  common.MissionClearAll,
-  common.MissionWritePartialList,
-].map(({ MSG_ID }) => MSG_ID);
-
 function denyMissionWrite(step: Step, link: string, { frame }: Request): void {
   const { missionType } = decode(MESSAGES.get(frame.messageId) as typeof common.MissionCount, frame);
   const target = { targetSystem: frame.systemId, targetComponent: frame.componentId };
@@ -64,7 +57,7 @@ export function explainRefusal(step: Step, link: string, request: Request, refus
   if (request.command || messageId === common.SetMode.MSG_ID) {
     const result = refusal === 'never_allowed' ? RESULT.DENIED : RESULT.TEMPORARILY_REJECTED;
     acknowledge(step, replyAddress(step, link, request), result);
-  } else if (MISSION_WRITES.includes(messageId)) {
+  } else if (MESSAGE_CLASSES.get(messageId) === 'mission_upload') {
     denyMissionWrite(step, link, request);
   }
 
