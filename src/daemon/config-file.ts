@@ -56,6 +56,7 @@ function firstToFix<Issue extends { code: string; path: PropertyKey[] }>(issues:
 }
 
 function describeSyntaxError(error: YAMLError, text: string): string {
+  if (text.startsWith('```', error.pos[0])) return 'a Markdown fence was pasted in; remove the ``` lines';
   switch (error.code) {
     case 'TAB_AS_INDENT':
       return 'indented with a tab; YAML needs spaces';

@@ -19,7 +19,8 @@ export async function readConfigText(file: string): Promise<string> {
   }
   const text = decode(bytes);
   if (text.includes('\0')) throw new UsageError(`${file}: not a text file; a config is YAML`);
-  return text.replace(/\r+\n?/g, '\n');
+  // Text copied from a web page has no-break spaces, which look like spaces but are letters to YAML.
+  return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
 
 /** TextDecoder drops a byte order mark. Without one, UTF-16 shows by the zero half of its first character. */

@@ -69,8 +69,8 @@ function parseHostAndPort(url: string, text: string, listens: boolean): { host: 
 }
 
 function parseSerial(url: string, text: string, flowControl: boolean): SerialEndpoint {
-  // Names under /dev/serial/by-path hold colons, so a colon counts only before digits that end the URL.
-  const [, path = text, baudText] = /^(.*),(.*)$/.exec(text) ?? /^(.*):(\d*)$/.exec(text) ?? [];
+  // Names under /dev/serial/by-path hold colons, but after their last one comes a dot.
+  const [, path = text, baudText] = /^(.*),(.*)$/.exec(text) ?? /^(.*):(\w*)$/.exec(text) ?? [];
   if (path === '') throw badUrl(url, 'it names no device, as in serial:///dev/serial0:921600');
 
   const baudRate = baudText === undefined ? DEFAULT_BAUD_RATE : Number(baudText);

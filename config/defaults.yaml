@@ -1,0 +1,56 @@
+# Every setting, at its default. A config needs only the ones that differ.
+# Flags of `baudguard run` override this file. docs/configuration.md gives the ranges.
+version: 1
+
+# The one link to the autopilot. It has no default: set it here or with --autopilot.
+# autopilot: serial:///dev/serial0:921600
+
+# Links whose commands are guarded. Each is a URL, or an id and a url.
+agents:
+  # - udpout://127.0.0.1:14540
+  # - { id: survey, url: 'tcpin://127.0.0.1:5770' }
+
+# Links whose commands always pass. An operator resumes and kills from here.
+operators:
+  # - udpout://127.0.0.1:14550
+
+log_dir: logs # flight records; relative to the working folder
+log_level: info # debug, info, warn or error
+max_log_file_mb: 256 # past this, a new file starts once the vehicle is disarmed
+monitor: false # true: decide and record, but pass everything and send no command
+
+# The vehicle to guard, where the autopilot's link carries several. Unset: the first one heard.
+# vehicle_system_id: 1
+component_id: 194 # the guard's own, on the vehicle's system id
+cycle_hz: 10
+
+# Trust in the state drops when K of the last W outcomes are bad, once there are M.
+baud:
+  min_outcomes: 4 # M
+  downgrade_threshold: 2 # K
+  max_history: 32 # W
+
+# What the state must meet to count as known.
+level:
+  max_attitude_age_s: 1
+  max_position_age_s: 1.5
+  max_estimator_age_s: 3
+  # Standard deviations, where the autopilot reports them. Between the two limits the state is uncertain.
+  position_known_std_m: 2
+  position_unknown_std_m: 5
+  velocity_known_std_mps: 1
+  velocity_unknown_std_mps: 2
+
+min_hold_height_m: 3 # below this the guard brakes or lands instead of holding level
+hold_timeout_s: 5 # bad outcomes this far into a hold latch the guard
+fallback: auto # what a latch does: auto, land, rtl, brake or kill
+operator_wait_s: 30 # how long `auto` brakes for a human before it lands
+agent_may_take_over: false # true: an agent may ask for the vehicle after a manual take-off
+
+# Classes for an agent's messages and commands, by numeric id:
+# read, feed, payload, motion, configuration or never.
+classify:
+  messages:
+    # 385: payload # TUNNEL
+  commands:
+    # 31010: payload # MAV_CMD_USER_1
