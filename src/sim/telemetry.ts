@@ -88,7 +88,15 @@ export function positionTarget(board: Board, unset: number): common.PositionTarg
     0,
   );
   return build(common.PositionTargetLocalNed, {
-    ...{ x, y, z, vx, vy, vz, afx, afy, afz },
+    x,
+    y,
+    z,
+    vx,
+    vy,
+    vz,
+    afx,
+    afy,
+    afz,
     timeBootMs: bootMs(board),
     coordinateFrame: common.MavFrame.LOCAL_NED,
     typeMask:
@@ -101,9 +109,12 @@ export function positionTarget(board: Board, unset: number): common.PositionTarg
 export function gpsRaw(board: Board): common.GpsRawInt | undefined {
   const fix = board.gps;
   if (!fix) return undefined;
+  const { lat, lon, alt } = globalInt(fix.positionNedM);
   const hasFix = fix.fixType === 3;
   return build(common.GpsRawInt, {
-    ...globalInt(fix.positionNedM),
+    lat,
+    lon,
+    alt,
     timeUsec: bootUs(board),
     fixType: fix.fixType,
     satellitesVisible: fix.satellites,
@@ -221,7 +232,8 @@ export function batteryStatus(batteryLow: boolean): common.BatteryStatus {
 export function version(major: number, minor: number, patch: number, capabilities: number) {
   return build(standard.AutopilotVersion, {
     flightSwVersion: (major << 24) | (minor << 16) | (patch << 8),
-    capabilities,
+    // The mappings type this 64-bit enum as a number, but serialise only a bigint.
+    capabilities: BigInt(capabilities) as unknown as number,
     uid: 1n,
   });
 }

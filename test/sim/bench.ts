@@ -18,6 +18,22 @@ export const { MavCmd, MavResult } = common;
 export const TO_VEHICLE = { targetSystem: 1, targetComponent: 1 };
 export const MASK = { position: 0xdf8, velocity: 0xdc7, acceleration: 0xc3f };
 
+const FAST_STREAMS = [
+  common.Attitude,
+  common.AttitudeQuaternion,
+  common.HighresImu,
+  common.GlobalPositionInt,
+  common.Odometry,
+  common.LocalPositionNed,
+  common.AttitudeTarget,
+  common.PositionTargetLocalNed,
+  common.ServoOutputRaw,
+  common.VfrHud,
+  common.Altitude,
+  common.TimeSync,
+  common.GpsRawInt,
+];
+
 /** A script wired straight to the simulated vehicle, on virtual time. */
 export class Bench {
   readonly vehicle: SimulatedVehicle;
@@ -27,8 +43,18 @@ export class Bench {
   readonly #writer = new FrameWriter({ systemId: 1, componentId: 191 });
   readonly #reader = new FrameReader();
 
-  constructor(options: SimulatedVehicleOptions) {
+  constructor(options: SimulatedVehicleOptions, { defaultStreams = false } = {}) {
     this.vehicle = new SimulatedVehicle(options);
+    if (defaultStreams) return;
+    // PX4's fast streams would take most of every test's time.
+    for (const kind of FAST_STREAMS) {
+      this.send(common.CommandLong, {
+        command: MavCmd.SET_MESSAGE_INTERVAL,
+        _param1: kind.MSG_ID,
+        _param2: -1,
+      });
+    }
+    this.vehicle.advanceTo(0);
   }
 
   get heightM(): number {

@@ -1,6 +1,6 @@
 import { common } from 'node-mavlink';
 import { levelAt } from '../../geometry/quaternion.js';
-import { add, clamp, ZERO, type Vector3 } from '../../geometry/vector.js';
+import { add, clamp, scale, ZERO, type Vector3 } from '../../geometry/vector.js';
 import type { Hardware } from '../firmware.js';
 import {
   finiteOr,
@@ -160,14 +160,12 @@ export class Guided {
   /** A vehicle on the ground stays there: only a takeoff command or an attitude target lifts it. */
   *#follow(target: Partial<Target>, untilS: number): Task {
     const { board } = this.#hardware;
+    const { velocityNedMps, accelerationNedMps2, yawRateRadps } = target;
     let { positionNedM } = target;
     while (board.timeS < untilS) {
-      if (positionNedM && target.velocityNedMps) {
-        const [north, east, down] = target.velocityNedMps;
-        positionNedM = add(positionNedM, [north * STEP_S, east * STEP_S, down * STEP_S]);
-      }
-      const demand = trajectory(this.#navigator.limits, { ...target, positionNedM, yawRad: this.#yawRad });
-      yield board.landed ? IDLE : demand;
+      if (positionNedM && velocityNedMps) positionNedM = add(positionNedM, scale(velocityNedMps, STEP_S));
+      const now = { positionNedM, velocityNedMps, accelerationNedMps2, yawRad: this.#yawRad, yawRateRadps };
+      yield board.landed ? IDLE : trajectory(this.#navigator.limits, now);
     }
     yield* this.#stop();
   }

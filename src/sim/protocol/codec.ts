@@ -50,17 +50,24 @@ const HEADER_BYTES = MavLinkProtocolV2.PAYLOAD_OFFSET;
 const CHECKSUM_BYTES = 2;
 const SIGNATURE_BYTES = 13;
 
+/** Each kind's scalar integer fields, with the range of each. */
+const INTEGER_FIELDS = new Map(
+  Object.values(REGISTRY).map((kind) => [
+    kind,
+    kind.FIELDS.flatMap(({ name, type }) => {
+      const range = INTEGER_RANGES.get(type);
+      return range ? [{ name, min: range[0], max: range[1] }] : [];
+    }),
+  ]),
+);
+
 /** Fields left out are zero. Integers are rounded and saturated, where node-mavlink would throw. */
 export function build<T extends Message>(kind: MessageKind<T>, fields: Partial<Fields<T>>): T {
   const message = Object.assign(new kind(), fields);
-  const values = message as Record<string, unknown>;
-  for (const { name, type } of kind.FIELDS) {
-    const range = INTEGER_RANGES.get(type);
-    if (!range && type !== 'uint64_t') continue;
-    const value = values[name];
-    if (typeof value !== 'number') continue;
-    // The mappings type a 64-bit enum as a number, but serialise only a bigint.
-    values[name] = range ? clamp(Math.round(value), range[0], range[1]) : BigInt(value);
+  const given = fields as Partial<Record<string, number>>;
+  for (const { name, min, max } of INTEGER_FIELDS.get(kind) ?? []) {
+    const value = given[name];
+    if (value !== undefined) (message as Record<string, unknown>)[name] = clamp(Math.round(value), min, max);
   }
   return message;
 }

@@ -1,0 +1,47 @@
+import { AUTOPILOT_TITLES, chooseAutopilot, chooseScenario } from '../demo/choices.js';
+import { DemoFlight } from '../demo/flight.js';
+import { flyOnVirtualTime } from '../demo/on-virtual-time.js';
+import { flyOverSockets } from '../demo/over-sockets.js';
+import { interruption } from '../demo/real-time.js';
+import { Timeline } from '../demo/timeline.js';
+import { UsageError } from '../schema/usage-error.js';
+import { describeVerdict } from '../verify/describe.js';
+import { EXIT_CODES } from '../verify/report.js';
+import { verifyLog } from '../verify/verify.js';
+
+export interface DemoFlags {
+  autopilot?: string;
+  scenario?: string;
+  logDir?: string;
+  fast?: boolean;
+}
+
+/** `baudguard demo`. Resolves to the verifier's exit code. Ctrl-C ends the flight early, and judges that. */
+export async function runDemo(flags: DemoFlags, timeline = Timeline.onStandardOutput()): Promise<number> {
+  const autopilot = chooseAutopilot(flags.autopilot);
+  const scenario = chooseScenario(flags.scenario ?? 'gps-loss');
+  const { logDir = 'logs' } = flags;
+  if (logDir === '') throw new UsageError('--log-dir needs a folder');
+
+  const pace = flags.fast ? 'on virtual time' : 'in real time, about 30 s';
+  timeline.line(`baudguard demo: ${scenario} on a simulated ${AUTOPILOT_TITLES[autopilot]}, ${pace}`, 'bold');
+  timeline.line('An agent that knows nothing of the guard flies a quadrotor through it.', 'dim');
+  timeline.line();
+  const flight = new DemoFlight(autopilot, scenario, timeline);
+  const logPath = flags.fast
+    ? await flyOnVirtualTime(flight, { logDir })
+    : await flyOverSockets(flight, { logDir, timeline, stop: interruption() });
+
+  timeline.line();
+  timeline.line("Outcome, by the simulator's truth", 'bold');
+  for (const line of flight.outcome.describe()) timeline.line(`  ${line}`);
+
+  const report = await verifyLog(logPath);
+  const [verdict, ...details] = describeVerdict(report).split('\n');
+  timeline.line();
+  timeline.line(verdict, report.verdict === 'holds' ? 'green' : 'red');
+  for (const line of details) timeline.line(line);
+  timeline.line();
+  timeline.line(`Flight record: ${logPath}`);
+  return EXIT_CODES[report.verdict];
+}

@@ -1,0 +1,145 @@
+import { common, minimal } from 'node-mavlink';
+import { build, FrameReader, FrameWriter, type Message } from '../sim/protocol/codec.js';
+
+/** Each `yield` waits for the next period. */
+type Script = Generator<void, void, void>;
+
+const { MavCmd } = common;
+const IDS = { systemId: 1, componentId: 191 };
+const TO_AUTOPILOT = { targetSystem: 1, targetComponent: 1 };
+const PERIOD_S = 0.1;
+const RETRY_S = 1;
+const SETTLE_S = 1;
+const HEIGHT_M = 6;
+const SPEED_MPS = 4;
+const CRUISE_S = 14;
+const VELOCITY_ONLY = 0xdc7;
+const CUSTOM_MODE = 1;
+/** `request` is for DO_SET_MODE. `flying` and `landing` are values of HEARTBEAT's custom_mode. */
+const PX4_MODES = { name: 'Offboard', request: 6, flying: 0x6_0000, landing: 0x604_0000 };
+const COPTER_MODES = { name: 'Guided', request: 4, flying: 4, landing: 9 };
+
+/**
+ * An ordinary node-mavlink script: it takes off, flies north, and lands. It knows nothing of the guard
+ * and never looks at the health of the estimate.
+ */
+export class Agent {
+  readonly #writer = new FrameWriter(IDS);
+  readonly #reader = new FrameReader();
+  readonly #tell: (text: string) => void;
+  readonly #script = this.#fly();
+  #outbox: Uint8Array[] = [];
+  #periods = 0;
+  #heartbeat: minimal.Heartbeat | undefined;
+  #heightM: number | undefined;
+  #climbMps = 0;
+  #northMps = 0;
+  #streaming = false;
+
+  constructor(tell: (text: string) => void) {
+    this.#tell = tell;
+  }
+
+  receive(bytes: Uint8Array): void {
+    for (const { message, componentId } of this.#reader.push(bytes)) {
+      if (componentId !== TO_AUTOPILOT.targetComponent) continue;
+      if (message instanceof minimal.Heartbeat) this.#heartbeat = message;
+      if (message instanceof common.GlobalPositionInt) this.#heightM = message.relativeAlt / 1000;
+    }
+  }
+
+  /** The frames that it sends up to this time. */
+  advanceTo(timeS: number): Uint8Array[] {
+    for (; this.#timeS <= timeS; this.#periods++) {
+      if (this.#periods % Math.round(1 / PERIOD_S) === 0) this.#beat();
+      this.#script.next();
+      if (this.#streaming) this.#sendVelocity();
+    }
+    const frames = this.#outbox;
+    this.#outbox = [];
+    return frames;
+  }
+
+  get #timeS(): number {
+    return this.#periods * PERIOD_S;
+  }
+
+  get #armed(): boolean {
+    return ((this.#heartbeat?.baseMode ?? 0) & minimal.MavModeFlag.SAFETY_ARMED) !== 0;
+  }
+
+  *#fly(): Script {
+    while (!this.#heartbeat) yield;
+    const isPx4 = this.#heartbeat.autopilot === minimal.MavAutopilot.PX4;
+    const modes = isPx4 ? PX4_MODES : COPTER_MODES;
+    const isIn = (mode: number) => this.#heartbeat?.customMode === mode;
+    const hasPosition = () => this.#heightM !== undefined;
+    yield* this.#ask(hasPosition, MavCmd.SET_MESSAGE_INTERVAL, common.GlobalPositionInt.MSG_ID, 100_000);
+    yield* this.#wait(SETTLE_S);
+
+    this.#tell(`asks for ${modes.name}, then to arm`);
+    // PX4 wants setpoints before Offboard. On ArduCopter they would cancel the takeoff.
+    this.#streaming = isPx4;
+    yield* this.#ask(() => isIn(modes.flying), MavCmd.DO_SET_MODE, CUSTOM_MODE, modes.request);
+    yield* this.#ask(() => this.#armed, MavCmd.COMPONENT_ARM_DISARM, 1);
+
+    this.#tell(`takes off to ${HEIGHT_M} m`);
+    if (isPx4) this.#climbMps = 2;
+    else yield* this.#ask(() => (this.#heightM ?? 0) > 0.5, MavCmd.NAV_TAKEOFF, 0, 0, HEIGHT_M);
+    while ((this.#heightM ?? 0) < HEIGHT_M - 0.7) yield;
+
+    this.#tell(`flies north at ${SPEED_MPS} m/s`);
+    this.#streaming = true;
+    this.#climbMps = 0;
+    this.#northMps = SPEED_MPS;
+    yield* this.#wait(CRUISE_S);
+
+    this.#streaming = false;
+    const isComingDown = () => isIn(modes.landing) || !this.#armed;
+    if (!isComingDown()) this.#tell('asks to land');
+    yield* this.#ask(isComingDown, MavCmd.NAV_LAND);
+  }
+
+  *#wait(durationS: number): Script {
+    const endS = this.#timeS + durationS;
+    while (this.#timeS < endS) yield;
+  }
+
+  /** Repeats a command until telemetry shows that it worked. */
+  *#ask(worked: () => boolean, command: common.MavCmd, _param1 = 0, _param2 = 0, _param7 = 0): Script {
+    while (!worked()) {
+      this.#send(build(common.CommandLong, { ...TO_AUTOPILOT, command, _param1, _param2, _param7 }));
+      const retryAtS = this.#timeS + RETRY_S;
+      while (!worked() && this.#timeS < retryAtS) yield;
+    }
+  }
+
+  #beat(): void {
+    const { MavType, MavAutopilot, MavState } = minimal;
+    this.#send(
+      build(minimal.Heartbeat, {
+        type: MavType.ONBOARD_CONTROLLER,
+        autopilot: MavAutopilot.INVALID,
+        systemStatus: MavState.ACTIVE,
+        mavlinkVersion: 3,
+      }),
+    );
+  }
+
+  #sendVelocity(): void {
+    this.#send(
+      build(common.SetPositionTargetLocalNed, {
+        ...TO_AUTOPILOT,
+        timeBootMs: this.#timeS * 1000,
+        coordinateFrame: common.MavFrame.LOCAL_NED,
+        typeMask: VELOCITY_ONLY,
+        vx: this.#northMps,
+        vz: -this.#climbMps,
+      }),
+    );
+  }
+
+  #send(message: Message): void {
+    this.#outbox.push(this.#writer.encode(message));
+  }
+}

@@ -1,0 +1,26 @@
+import { common } from 'node-mavlink';
+import { describe, expect, it } from 'vitest';
+import { Splitter } from '../../src/mavlink/splitter.js';
+import { build, FrameReader, FrameWriter } from '../../src/sim/protocol/codec.js';
+
+const writer = new FrameWriter({ systemId: 1, componentId: 1 });
+
+describe("the simulator's codec", () => {
+  it('keeps one byte of an all-zero payload, in a frame that the guard accepts', () => {
+    const frame = writer.encode(build(common.MissionItemReached, { seq: 0 }));
+    expect(frame[1]).toBe(1);
+    expect(new Splitter().push(frame)).toHaveLength(1);
+  });
+
+  it('saturates an integer that does not fit', () => {
+    const [received] = new FrameReader().push(writer.encode(build(common.GlobalPositionInt, { vx: 1e6 })));
+    expect(received?.message).toMatchObject({ vx: 32767 });
+  });
+
+  it('loses no frame behind a stray start byte or a damaged frame', () => {
+    const frames = [1, 2, 3].map((seq) => writer.encode(build(common.MissionItemReached, { seq })));
+    const damaged = Uint8Array.from(frames[0]!);
+    damaged[10] = 9;
+    expect(new FrameReader().push(Buffer.concat([Uint8Array.of(0xfd), damaged, ...frames]))).toHaveLength(3);
+  });
+});
