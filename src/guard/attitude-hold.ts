@@ -34,10 +34,16 @@ export function newAttitudeHold({ vehicle, nowS }: Flight): AttitudeHold {
 export function holdCommand({ vehicle, autopilot, nowS }: Flight, hold: AttitudeHold): Command | undefined {
   const model = autopilot.thrustModel(vehicle.parameters);
   if (!model) return undefined;
-  if (model.kind === 'climb_rate')
-    return { type: 'hold', headingRad: hold.headingRad, thrust: NO_CLIMB_THRUST };
-
   const climb = climbMps(vehicle, nowS);
+  if (model.kind === 'climb_rate') {
+    return {
+      type: 'hold',
+      headingRad: hold.headingRad,
+      thrust: NO_CLIMB_THRUST,
+      arrest: model.arrest(climb),
+    };
+  }
+
   hold.risenM = clamp(
     hold.risenM + climb * Math.min(nowS - hold.lastS, MAX_STEP_S),
     -MAX_RISEN_M,

@@ -1,7 +1,7 @@
 // Who has the vehicle. No autopilot says who changed its mode, so a change is ours only if the
 // agent or the guard has just asked for it, and a human's or a failsafe's otherwise.
 import type { MessageOf } from '../schema/records.js';
-import type { VehicleState } from '../vehicle/state.js';
+import { isOnGround, type VehicleState } from '../vehicle/state.js';
 import { announce } from './notices.js';
 import type { Flight } from './step.js';
 
@@ -163,7 +163,10 @@ function followModeChange(flight: Flight, before: Reading, ask: ModeAsk | undefi
     takeOver(flight, vehicle.failsafe ? 'failsafe' : human);
     if (wasAgents && !vehicle.failsafe) authority.lost = { mode: before.mode, atS: nowS };
   } else {
-    const cameBackByItself = autopilot.needsSetpointsFirst && before.intendedMode === vehicle.mode;
+    // PX4 goes back to Offboard when a failsafe clears, and as it disarms after a landing.
+    const landed = isOnGround(vehicle) && autopilot.modeKind(before.mode) === 'land';
+    const cameBackByItself =
+      autopilot.needsSetpointsFirst && (before.intendedMode === vehicle.mode || landed);
     // A ground station's "fly here" enters Guided too, but for the operator's own target.
     if (!cameBackByItself && !(nowS - authority.operatorSteeredS <= ASK_S)) handBack(flight);
   }
@@ -198,9 +201,10 @@ export function followVehicle(flight: Flight, before: Reading): void {
   } else {
     reviewClaim(flight);
   }
-  if (authority.holder === 'agent' && failsafeIsNew(flight) && autopilot.failsafeFlies(vehicle.mode)) {
-    takeOver(flight, 'failsafe');
-  }
+  // The fallback's landing is still the fallback's when a failsafe agrees with it.
+  const fallbackLands = state.latch !== undefined && autopilot.modeKind(vehicle.mode) === 'land';
+  const failsafeFlies = failsafeIsNew(flight) && autopilot.failsafeFlies(vehicle.mode) && !fallbackLands;
+  if (authority.holder === 'agent' && failsafeFlies) takeOver(flight, 'failsafe');
 }
 
 export function failsafeIsNew({ state, vehicle }: Flight): boolean {

@@ -3,13 +3,13 @@ import { levelAt } from '../geometry/quaternion.js';
 import { FORCE_DISARM } from '../mavlink/command.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { ActuatorCommand, DecisionKind, MessageOf } from '../schema/records.js';
-import type { NamedMode } from '../vehicle/autopilot.js';
+import type { NamedMode, OutgoingCommand } from '../vehicle/autopilot.js';
 import { requestMode } from './mode-change.js';
 import type { Flight } from './step.js';
 import { sendCommand, sendToAutopilot, targetOf } from './wire.js';
 
 export type Command =
-  | { type: 'hold'; headingRad: number; thrust: number }
+  | { type: 'hold'; headingRad: number; thrust: number; arrest?: OutgoingCommand }
   | { type: 'kill' }
   /** Zero velocity trusts the estimate, so it is only for `proceed`. */
   | { type: 'stop' };
@@ -50,6 +50,7 @@ function transmit(flight: Flight, command: Command): void {
         q: [...levelAt(command.headingRad)],
         thrust: command.thrust,
       });
+      if (command.arrest) sendCommand(flight, command.arrest);
       return;
     }
     case 'kill': {

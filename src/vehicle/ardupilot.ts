@@ -1,6 +1,6 @@
 import { decode } from '../mavlink/codec.js';
 import { ardupilotmega, CMD, common, standard } from '../mavlink/dialect.js';
-import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
+import { type Autopilot, type ModeKind, type OutgoingCommand, rawThrust } from './autopilot.js';
 
 /** Mode::Number in ArduCopter/mode.h. */
 const MODE = {
@@ -46,6 +46,20 @@ const IMPLIED_MODES = new Map([
 const THRUST_AS_THRUST = 1 << 3;
 const REPOSITION_CHANGES_MODE = 1;
 const CUSTOM_MODE_ENABLED = 1;
+
+const [CLIMB_SPEED, DESCENT_SPEED] = [2, 3];
+const ARREST_ABOVE_MPS = 1.7;
+const ARREST_LIMIT_MPS = 0.5;
+
+/**
+ * Guided ends a climb at WPNAV_ACCEL_Z, 1 m/s² by default, which is 4.5 m from 3 m/s. Over its speed limit
+ * it brakes harder (AC_PosControl::calculate_overspeed_gain), so lower the limit. That writes no
+ * parameter, and the next change of mode or of setpoint type restores it.
+ */
+function arrest(climbMps: number): OutgoingCommand | undefined {
+  if (!(Math.abs(climbMps) > ARREST_ABOVE_MPS)) return undefined;
+  return { id: CMD.DO_CHANGE_SPEED, params: [climbMps > 0 ? CLIMB_SPEED : DESCENT_SPEED, ARREST_LIMIT_MPS] };
+}
 
 const modeKind = (mode: number) => KINDS.get(mode) ?? 'other';
 
@@ -95,6 +109,6 @@ export const ardupilot: Autopilot = {
 
   thrustModel({ GUID_OPTIONS, MOT_THST_HOVER }) {
     if (GUID_OPTIONS === undefined) return undefined;
-    return GUID_OPTIONS & THRUST_AS_THRUST ? rawThrust(MOT_THST_HOVER) : { kind: 'climb_rate' };
+    return GUID_OPTIONS & THRUST_AS_THRUST ? rawThrust(MOT_THST_HOVER) : { kind: 'climb_rate', arrest };
   },
 };

@@ -9,7 +9,10 @@ export type AutopilotName = 'px4' | 'ardupilot';
 export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'other';
 
 /** What the thrust of an attitude setpoint means. */
-export type ThrustModel = { kind: 'climb_rate' } | { kind: 'raw'; hoverThrust: number };
+export type ThrustModel =
+  /** `arrest` is what must follow a hold setpoint for a climb or a descent this fast to end promptly. */
+  | { kind: 'climb_rate'; arrest(climbMps: number): OutgoingCommand | undefined }
+  | { kind: 'raw'; hoverThrust: number };
 
 export interface OutgoingCommand {
   id: number;

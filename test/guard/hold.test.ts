@@ -51,6 +51,8 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
     rig.until(() => !rig.vehicle.armed, 90);
     expect(rig.modeRequests()).toEqual(['land']);
     expect(rig.run(0.2).cycle.latch).toBeNull();
+    expect(rig.notices('takeover')).toEqual([]);
+    expect(rig.notices('latch_cleared')).toMatchObject([{ message: expect.stringContaining('disarmed') }]);
   });
 
   const rawThrust = autopilot === 'px4' ? {} : { GUID_OPTIONS: 8 };
@@ -191,6 +193,17 @@ describe('entering a hold', () => {
     rig.untilDecision('hold').run(0.4);
     expect(rig.modeRequests()).toEqual(['guided', 'guided_nogps']);
     expect(rig.mode).toBe('Guided-NoGPS');
+  });
+
+  it("lowers ArduCopter's speed limit to end a fast climb, and only then", () => {
+    const limits = (downMps) => {
+      const rig = Rig.cruising('ardupilot');
+      rig.setpoint = velocity(4, 0, downMps);
+      holdThroughGpsLoss(rig.run(4));
+      return rig.guardCommands().filter((message) => message.command === 178);
+    };
+    expect(limits(-3)[0]).toMatchObject({ _param1: 2, _param2: 0.5 });
+    expect(limits(-1)).toEqual([]);
   });
 
   it("follows an operator's change of what thrust means", () => {
