@@ -65,11 +65,28 @@ describe('simulated ArduCopter', () => {
     expect(bench.heightM).toBeGreaterThan(30);
   });
 
+  it.each([
+    [false, 4, 5.5],
+    [true, 0.5, 2],
+  ])('ends a climb of 3 m/s slowly, unless its climb limit is lowered: %s', (lowered, minM, maxM) => {
+    const bench = hovering({ parameters: { WPNAV_SPEED_UP: 300 } });
+    bench.run(5, bench.velocity(0, 0, -3));
+    const startM = bench.heightM;
+    bench.level(0.5)();
+    if (lowered) expect(bench.command(MavCmd.DO_CHANGE_SPEED, 2, 0.5)).toEqual([ACCEPTED]);
+    bench.run(4, bench.level(0.5));
+    expect(bench.heightM - startM).toBeGreaterThan(minM);
+    expect(bench.heightM - startM).toBeLessThan(maxM);
+    bench.run(4, bench.velocity(4, 0, -2));
+    expect(bench.speedMps).toBeCloseTo(4, 0);
+    expect(bench.vehicle.truth.velocityNedMps[2]).toBeCloseTo(-2, 0);
+  });
+
   it('flies only the attitude masks 0, 7, 128 and 135', () => {
     const masks = [0, 64, 128, 192].flatMap((high) => [0, 1, 2, 3, 4, 5, 6, 7].map((low) => high | low));
     const flown = masks.filter((mask) => {
       const bench = hovering();
-      bench.run(1, bench.level(1, mask));
+      bench.run(1.5, bench.level(1, mask));
       return bench.heightM > 10.5;
     });
     expect(flown).toEqual([0, 7, 128, 135]);

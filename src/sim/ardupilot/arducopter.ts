@@ -21,6 +21,7 @@ const { MavCmd, MavFrame, MavResult, MavSeverity } = common;
 const GO_THERE_NOW = 2;
 const CHANGE_MODE_FLAG = 1;
 const ALL_GROUPS = 0;
+const CENTRED = 0.5;
 /** 80% of the 400 Hz main loop, in whole milliseconds. */
 const MIN_INTERVAL_US = 3000;
 /** EKF_CHECK_ITERATIONS_MAX at 10 Hz, and LAND_WITH_DELAY_MS. */
@@ -54,6 +55,7 @@ class ArduCopter implements Firmware {
       climbMps: metres('WPNAV_SPEED_UP'),
       descentMps: metres('WPNAV_SPEED_DN'),
       accelerationMps2: metres('WPNAV_ACCEL'),
+      verticalAccelerationMps2: metres('WPNAV_ACCEL_Z'),
       takeoffClimbMps: metres('WPNAV_SPEED_UP'),
       landingSinkMps: metres('LAND_SPEED'),
       slowLandingHeightM: metres('LAND_ALT_LOW'),
@@ -152,8 +154,8 @@ class ArduCopter implements Firmware {
       case MavCmd.CONDITION_YAW:
         return verdict(this.#turn(command));
       case MavCmd.DO_CHANGE_SPEED:
-        if (param2 > 0) this.#navigator.speedMps = param2;
-        return verdict(param2 > 0);
+        if (!(param2 > 0)) return MavResult.DENIED;
+        return verdict(this.#takesSpeeds && this.#navigator.changeSpeed(param1, param2));
       case MavCmd.SET_MESSAGE_INTERVAL:
         return this.#setInterval(param1, param2) ? MavResult.ACCEPTED : MavResult.DENIED;
       case MavCmd.REQUEST_MESSAGE:
@@ -162,6 +164,10 @@ class ArduCopter implements Firmware {
       default:
         return MavResult.UNSUPPORTED;
     }
+  }
+
+  get #takesSpeeds(): boolean {
+    return this.#guided !== undefined || this.mode === 'Auto' || this.mode === 'RTL';
   }
 
   #setModeNumbered(baseMode: number, number: number): common.MavResult {
@@ -196,7 +202,7 @@ class ArduCopter implements Firmware {
     this.#guided = isGuided
       ? new Guided(this.#hardware, this.#navigator, mode === 'Guided-NoGPS')
       : undefined;
-    this.#navigator.speedMps = NaN;
+    this.#navigator.restoreSpeeds();
     this.#missionStarted = false;
     this.#missionPaused = false;
     this.#task = this.#taskOf(mode, landingPauseS);
@@ -219,7 +225,7 @@ class ArduCopter implements Firmware {
       case 'Guided-NoGPS':
         return yield* forever(() => this.#guided?.step() ?? IDLE);
       case 'Brake':
-        return yield* forever(() => standStill(navigator.limits));
+        return yield* forever(() => navigator.piloted('position', CENTRED));
       case 'Auto':
         yield* this.#flyMission();
         break;

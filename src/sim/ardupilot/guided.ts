@@ -25,6 +25,8 @@ import {
 } from '../protocol/setpoints.js';
 import type { CopterParameter } from './parameters.js';
 
+type SubMode = 'position' | 'velocity' | 'position_and_velocity' | 'attitude';
+
 const { MavFrame } = common;
 const BODY_FRAMES = [MavFrame.BODY_NED, MavFrame.BODY_OFFSET_NED];
 const LOCAL_FRAMES = [MavFrame.LOCAL_NED, MavFrame.LOCAL_OFFSET_NED, ...BODY_FRAMES];
@@ -41,6 +43,7 @@ export class Guided {
   readonly #hardware: Hardware<CopterParameter>;
   readonly #navigator: Navigator;
   #task: Task;
+  #subMode: SubMode;
   #yawRad = NaN;
   /** While it is set, setpoints are taken but not flown. */
   paused = false;
@@ -48,6 +51,7 @@ export class Guided {
   constructor(hardware: Hardware<CopterParameter>, navigator: Navigator, withoutGps: boolean) {
     this.#hardware = hardware;
     this.#navigator = navigator;
+    this.#subMode = withoutGps ? 'attitude' : 'velocity';
     this.#task = withoutGps ? this.#level() : this.#stop();
   }
 
@@ -63,6 +67,7 @@ export class Guided {
   /** It never times out. */
   flyTo(positionNedM: Vector3): void {
     this.#yawRad = NaN;
+    this.#enter('position');
     this.#task = this.#follow({ positionNedM }, Infinity);
   }
 
@@ -80,6 +85,7 @@ export class Guided {
     const relativeRad = BODY_FRAMES.includes(message.coordinateFrame) ? this.#headingRad : 0;
     this.#yawRad = yawRad + relativeRad;
     const onlyPosition = !target.velocityNedMps && !target.accelerationNedMps2;
+    this.#enter(onlyPosition ? 'position' : target.positionNedM ? 'position_and_velocity' : 'velocity');
     this.#task = this.#follow({ ...target, yawRateRadps }, onlyPosition ? Infinity : this.#timeoutS);
   }
 
@@ -96,12 +102,19 @@ export class Guided {
       this.#restart();
       return;
     }
+    this.#enter('attitude');
     this.#task = this.#holdAttitude(this.#timeoutS, {
       kind: 'attitude',
       attitude: hasAttitude ? [w, x, y, z] : undefined,
       ratesFrdRadps: ignoredRates ? ZERO : [bodyRollRate, bodyPitchRate, bodyYawRate],
       lift: this.#liftOf(clamp(finiteOr(message.thrust, 0.5), 0, 1)),
     });
+  }
+
+  /** A different kind of setpoint undoes DO_CHANGE_SPEED. */
+  #enter(subMode: SubMode): void {
+    if (subMode !== this.#subMode) this.#navigator.restoreSpeeds();
+    this.#subMode = subMode;
   }
 
   get #headingRad(): number {
@@ -115,8 +128,8 @@ export class Guided {
   /** By default the thrust field is a climb rate, and 0.5 keeps the height. */
   #liftOf(thrust: number): AttitudeDemand['lift'] {
     if (this.#hardware.parameters.get('GUID_OPTIONS') & RAW_THRUST_OPTION) return { thrust };
-    const { climbMps, descentMps } = this.#navigator.limits;
-    return { climbMps: (2 * thrust - 1) * (thrust > 0.5 ? climbMps : descentMps) };
+    const limits = this.#navigator.defaultLimits;
+    return { climbMps: (2 * thrust - 1) * (thrust > 0.5 ? limits.climbMps : limits.descentMps), limits };
   }
 
   /** One ignore bit drops all three axes of its group. */
@@ -150,6 +163,7 @@ export class Guided {
   #restart(): void {
     this.paused = false;
     this.#yawRad = NaN;
+    this.#enter('velocity');
     this.#task = this.#stop();
   }
 
@@ -178,12 +192,18 @@ export class Guided {
 
   /** When the stream ends it levels out and coasts. It never goes back to holding its position. */
   *#holdAttitude(untilS: number, demand: AttitudeDemand): Task {
-    while (this.#hardware.board.timeS < untilS) yield demand;
+    while (this.#hardware.board.timeS < untilS) {
+      if ('limits' in demand.lift) demand.lift.limits = this.#navigator.limits;
+      yield demand;
+    }
     yield* this.#level();
   }
 
   *#level(): Task {
     const attitude = levelAt(this.#headingRad);
-    for (;;) yield { kind: 'attitude', attitude, ratesFrdRadps: ZERO, lift: { climbMps: 0 } };
+    for (;;) {
+      const lift = { climbMps: 0, limits: this.#navigator.limits };
+      yield { kind: 'attitude', attitude, ratesFrdRadps: ZERO, lift };
+    }
   }
 }

@@ -80,7 +80,9 @@ export class Controller {
 
     const sinkMps = wantedSinkMps(demand, estimate);
     if (Number.isNaN(sinkMps)) this.#position.releaseVertical(estimate);
-    const feedbackMps2 = Number.isNaN(sinkMps) ? 0 : this.#position.downwardMps2(sinkMps, estimate);
+    const feedbackMps2 = Number.isNaN(sinkMps)
+      ? 0
+      : this.#position.downwardMps2(sinkMps, demand.limits, estimate);
     this.#thrust = this.#thrustFor(feedbackMps2 + finiteOr(demand.accelerationNedMps2[2], 0));
     return this.#flyRates(add(this.#correctionRadps(), intoBody(estimate.attitude, [0, 0, yawRateRadps])));
   }
@@ -94,7 +96,7 @@ export class Controller {
       this.#position.releaseVertical(estimate);
       this.#thrust = lift.thrust;
     } else {
-      this.#thrust = this.#thrustFor(this.#position.downwardMps2(-lift.climbMps, estimate));
+      this.#thrust = this.#thrustFor(this.#position.downwardMps2(-lift.climbMps, lift.limits, estimate));
     }
     return this.#flyRates(add(this.#correctionRadps(), ratesFrdRadps));
   }

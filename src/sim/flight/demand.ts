@@ -7,6 +7,7 @@ export interface Limits {
   climbMps: number;
   descentMps: number;
   accelerationMps2: number;
+  verticalAccelerationMps2: number;
 }
 
 /** A value that is NaN is not controlled. With nothing horizontal given, the vehicle flies level. */
@@ -29,7 +30,7 @@ export interface AttitudeDemand {
   /** Without one, only the rates are flown. */
   attitude: Quaternion | undefined;
   ratesFrdRadps: Vector3;
-  lift: { thrust: number } | { climbMps: number };
+  lift: { thrust: number } | { climbMps: number; limits: Limits };
 }
 
 export type Demand = Trajectory | AttitudeDemand | { kind: 'idle' };

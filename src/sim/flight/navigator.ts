@@ -24,6 +24,9 @@ const AT_HEIGHT_WITHIN_M = 0.3;
 const FACE_TARGET_BEYOND_M = 3;
 const DEFAULT_TAKEOFF_HEIGHT_M = 2.5;
 const STICK_DEADBAND = 0.1;
+/** ArduCopter's PILOT_ACCEL_Z. */
+const PILOT_VERTICAL_MPS2 = 2.5;
+const SPEED_TYPES: readonly (keyof Limits)[] = ['speedMps', 'speedMps', 'climbMps', 'descentMps'];
 
 export function* forever(demand: () => Demand): Task {
   for (;;) yield demand();
@@ -31,11 +34,10 @@ export function* forever(demand: () => Demand): Task {
 
 /** The manoeuvres that both autopilots' modes are made of. */
 export class Navigator {
-  /** Set by DO_CHANGE_SPEED and DO_REPOSITION. Anything but a positive speed means the default. */
-  speedMps = NaN;
   readonly #board: Board;
   readonly #missions: Missions;
   readonly #settings: () => NavigationSettings;
+  #changedSpeeds: Partial<Limits> | undefined;
 
   constructor(board: Board, missions: Missions, settings: () => NavigationSettings) {
     this.#board = board;
@@ -45,7 +47,24 @@ export class Navigator {
 
   get limits(): NavigationSettings {
     const settings = this.#settings();
-    return this.speedMps > 0 ? { ...settings, speedMps: this.speedMps } : settings;
+    return this.#changedSpeeds ? Object.assign(settings, this.#changedSpeeds) : settings;
+  }
+
+  /** The limits that the parameters give, whatever DO_CHANGE_SPEED has said. */
+  get defaultLimits(): Limits {
+    return this.#settings();
+  }
+
+  /** `type` is a SPEED_TYPE. False for an unknown type, or a speed that is not positive. */
+  changeSpeed(type: number, speedMps: number): boolean {
+    const limit = SPEED_TYPES[type];
+    if (!limit || !(speedMps > 0)) return false;
+    this.#changedSpeeds = { ...this.#changedSpeeds, [limit]: speedMps };
+    return true;
+  }
+
+  restoreSpeeds(): void {
+    this.#changedSpeeds = undefined;
   }
 
   /** Where the vehicle would come to rest if it braked now. */
@@ -57,7 +76,7 @@ export class Navigator {
 
   /** A pilot's mode with the roll and pitch sticks centred. */
   piloted(assistance: 'position' | 'altitude' | 'none', throttleStick: number): Demand {
-    const { limits } = this;
+    const limits = Object.assign(this.limits, { verticalAccelerationMps2: PILOT_VERTICAL_MPS2 });
     const deflection = Math.abs(throttleStick - 0.5) < STICK_DEADBAND ? 0 : 2 * throttleStick - 1;
     if (assistance === 'none') {
       if (this.#board.landed && deflection <= 0) return IDLE;
@@ -154,7 +173,7 @@ export class Navigator {
       case MavCmd.NAV_RETURN_TO_LAUNCH:
         return yield* this.returnHome();
       case MavCmd.DO_CHANGE_SPEED:
-        if (item.param2 > 0) this.speedMps = item.param2;
+        this.changeSpeed(item.param1, item.param2);
         return;
       default:
         return;

@@ -1,10 +1,12 @@
 import { add, clamp, horizontalLength, scale, subtract, ZERO, type Vector3 } from '../../geometry/vector.js';
-import { finiteOr, isHorizontal, type Trajectory } from './demand.js';
+import { finiteOr, isHorizontal, type Limits, type Trajectory } from './demand.js';
 import type { Estimator } from './estimator.js';
 import { STEP_S } from './step.js';
 
 const HORIZONTAL = { gainPerS: 2.5, integralPerS2: 1.2, maxIntegralMps2: 5 };
-const VERTICAL = { gainPerS: 4, integralPerS2: 2, maxIntegralMps2: 3, accelerationMps2: 3 };
+const VERTICAL = { gainPerS: 4, integralPerS2: 2, maxIntegralMps2: 3 };
+const OVERSPEED_GAIN = 2;
+const MAX_VERTICAL_MPS2 = 7.5;
 /** An approach plans to brake with this share of the acceleration, which leaves some for errors. */
 const BRAKING_SHARE = 0.6;
 
@@ -28,8 +30,8 @@ export function wantedSinkMps(demand: Trajectory, estimate: Estimator): number {
   if (!Number.isFinite(errorM) && !Number.isFinite(givenMps)) {
     return Number.isFinite(demand.accelerationNedMps2[2]) ? NaN : 0;
   }
-  const closingMps = Math.sign(errorM) * approachMps(Math.abs(errorM), VERTICAL.accelerationMps2);
-  const { climbMps, descentMps } = demand.limits;
+  const { climbMps, descentMps, verticalAccelerationMps2 } = demand.limits;
+  const closingMps = Math.sign(errorM) * approachMps(Math.abs(errorM), verticalAccelerationMps2);
   return clamp(finiteOr(closingMps, 0) + finiteOr(givenMps, 0), -climbMps, descentMps);
 }
 
@@ -75,8 +77,12 @@ export class PositionControl {
     return add(feedback, given ?? scale(change, 1 / STEP_S));
   }
 
-  downwardMps2(sinkMps: number, estimate: Estimator): number {
-    const maxChangeMps = VERTICAL.accelerationMps2 * STEP_S;
+  downwardMps2(sinkMps: number, limits: Limits, estimate: Estimator): number {
+    // Over its speed limit it brakes harder, as in ArduPilot's calculate_overspeed_gain.
+    const overspeed =
+      Math.abs(this.#sinkRampMps) / (this.#sinkRampMps > 0 ? limits.descentMps : limits.climbMps);
+    const gain = overspeed > 1 ? OVERSPEED_GAIN * overspeed : 1;
+    const maxChangeMps = Math.min(limits.verticalAccelerationMps2 * gain, MAX_VERTICAL_MPS2) * STEP_S;
     const changeMps = clamp(sinkMps - this.#sinkRampMps, -maxChangeMps, maxChangeMps);
     this.#sinkRampMps += changeMps;
     const errorMps = this.#sinkRampMps - estimate.velocityNedMps[2];

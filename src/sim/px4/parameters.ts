@@ -13,6 +13,7 @@ export function defaultParameters(hoverThrust: number) {
     MAV_SYS_ID: integer(1),
     MAV_TYPE: integer(2),
     MIS_TAKEOFF_ALT: real(2.5),
+    MPC_ACC_DOWN_MAX: real(3),
     MPC_ACC_HOR: real(3),
     MPC_ACC_HOR_MAX: real(5),
     MPC_LAND_ALT2: real(5),

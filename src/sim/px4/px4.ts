@@ -17,6 +17,8 @@ import { px4Streams } from './telemetry.js';
 
 const { MavCmd, MavResult } = common;
 const CHANGE_MODE_FLAG = 1;
+/** PX4 takes any SPEED_TYPE for this one. */
+const GROUND_SPEED = 1;
 /** EKF2 aligns its yaw once in each flight, early in the climb. */
 const ALIGNMENT_HEIGHT_M = 1.5;
 const GROUND_STATION_TIMEOUT_S = 2.5;
@@ -48,6 +50,7 @@ class Px4 implements Firmware {
       climbMps: parameters.get('MPC_Z_VEL_MAX_UP'),
       descentMps: parameters.get('MPC_Z_VEL_MAX_DN'),
       accelerationMps2: parameters.get('MPC_ACC_HOR'),
+      verticalAccelerationMps2: parameters.get('MPC_ACC_DOWN_MAX'),
       takeoffClimbMps: parameters.get('MPC_TKO_SPEED'),
       landingSinkMps: parameters.get('MPC_LAND_SPEED'),
       slowLandingHeightM: parameters.get('MPC_LAND_ALT2'),
@@ -142,7 +145,8 @@ class Px4 implements Firmware {
         if (missions.isEmpty || (param1 >= 0 && !missions.jumpTo(param1))) return MavResult.DENIED;
         return verdict(commander.intend('Mission') && commander.arm());
       case MavCmd.DO_CHANGE_SPEED:
-        this.#navigator.speedMps = param2;
+        this.#navigator.restoreSpeeds();
+        this.#navigator.changeSpeed(GROUND_SPEED, param2);
         return MavResult.ACCEPTED;
       case MavCmd.SET_MESSAGE_INTERVAL:
         return this.#setInterval(param1, param2) ? MavResult.ACCEPTED : MavResult.FAILED;
@@ -202,13 +206,13 @@ class Px4 implements Firmware {
     const adjustsOnly = Number.isFinite(altitudeMslM) || Number.isFinite(yawRad);
     const [northM, eastM] = isHorizontal(asked) ? asked : adjustsOnly ? (this.#holdNedM ?? stop) : stop;
     this.#holdNedM = [northM, eastM, finiteOr(asked[2], stop[2])];
-    if (command.param1 > 0) this.#navigator.speedMps = command.param1;
+    this.#navigator.changeSpeed(GROUND_SPEED, command.param1);
     this.#task = this.#navigator.hold(this.#holdNedM, yawRad);
     return result;
   }
 
   #enterMode(): void {
-    this.#navigator.speedMps = NaN;
+    this.#navigator.restoreSpeeds();
     this.#offboardDemand = undefined;
     this.#holdNedM = undefined;
     this.#takeoffDownM = NaN;
