@@ -6,10 +6,11 @@ import { Recorder } from '../record/recorder.js';
 import type { Config } from '../schema/config.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
+import { HeldLines } from './held-lines.js';
 import { KernelLoop } from './kernel-loop.js';
 import { planLinks } from './link-plan.js';
 import { LinkSet } from './link-set.js';
-import { logNotice, logStartUp } from './log-lines.js';
+import { logLinkStatus, logNotice, logStartUp } from './log-lines.js';
 import { Rotation } from './rotation.js';
 
 export interface DaemonOptions {
@@ -51,7 +52,8 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
   });
 
-  const links = new LinkSet(logger);
+  const links = new LinkSet();
+  const lines = new HeldLines();
   const rotation = new Rotation();
   let fail: () => void;
   const failed = new Promise<void>((resolve) => (fail = resolve));
@@ -60,7 +62,7 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
     send: (link, bytes) => links.send(link, bytes),
     record(record) {
       recorder.write(record);
-      if (record.topic === '/notices') logNotice(logger, record.message);
+      if (record.topic === '/notices') lines.add(() => logNotice(logger, record.message));
       onRecord?.(record);
     },
     afterTick(timeNs) {
@@ -85,7 +87,10 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
   }
 
   try {
-    await links.open(plan, (link, bytes) => loop.frame(link, bytes));
+    await links.open(plan, {
+      onFrame: (link, bytes) => loop.frame(link, bytes),
+      onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
+    });
   } catch (error) {
     await close();
     // The autopilot's link never opened, so the file holds no flight. A restart loop would pile them up.
@@ -98,7 +103,7 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
     logPath: recorder.path,
     monitor: config.monitor,
   });
-  links.startLogging();
+  lines.release();
 
   let stopped: Promise<void> | undefined;
   return {
