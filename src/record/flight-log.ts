@@ -18,7 +18,7 @@ import type { Zstd } from './zstd.js';
 const PACKAGE = createRequire(import.meta.url)('../../package.json') as { version: string };
 
 /** The next record ends a chunk this old. It comes within 0.2 s, so no record waits over a second. */
-const CHUNK_SPAN_NS = 0.8e9;
+const CHUNK_SPAN_NS = 0.75e9;
 const MAX_CHUNK_BYTES = 1 << 20;
 /** How long to leave a disk alone after it refused a new file. */
 const RETRY_AFTER_NS = 5e9;
@@ -100,9 +100,11 @@ export class FlightLog {
 
   write(record: LogRecord): void {
     if (this.#isClosed) return;
-    if (Number.isSafeInteger(record.timeNs)) this.#nowNs = Math.max(this.#nowNs, record.timeNs);
+    const hasStamp = Number.isSafeInteger(record.timeNs) && record.timeNs >= 0;
+    if (hasStamp) this.#nowNs = Math.max(this.#nowNs, record.timeNs);
     if (this.#boundary.precedes(record) && this.#isChunkDue()) this.#commit((writer) => writer.endChunk());
     try {
+      if (!hasStamp) throw new Error(`${record.timeNs} is not a stamp`);
       this.#open?.writer.add(record.topic, BigInt(record.timeNs), toJson(record));
     } catch (error) {
       this.#options.onProblem(`a record on ${record.topic} is lost: ${errorText(error)}`);
@@ -162,7 +164,7 @@ export class FlightLog {
     } catch (error) {
       this.#open.file.close();
       this.#open = undefined;
-      this.#lost = this.#unsynced;
+      this.#lost = this.#unsynced && { ...this.#unsynced, cause: 'write_failed' };
       this.#options.onProblem(`cannot write ${this.#path}: ${errorText(error)}; the file ends here`);
     }
     this.#unsynced = undefined;

@@ -1,6 +1,7 @@
 import zstd from '@foxglove/wasm-zstd';
 
-const LEVEL = 3;
+/** On frames spelt in hex, level 1 is both quicker and smaller than levels 2 to 9. */
+const LEVEL = 1;
 
 export interface Zstd {
   compress(bytes: Uint8Array): Uint8Array;
