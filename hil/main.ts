@@ -7,12 +7,14 @@ import { AUTOPILOTS } from './firmware/firmware.js';
 import { nowS } from './flight/clock.js';
 import { planJobs, type Selection } from './plan.js';
 import { describeResult, describeRun } from './report.js';
+import { requireMarks, rewriteTable } from './results-table.js';
 import { flyAll, requireIsolation } from './runner.js';
 import { SCENARIOS } from './scenarios/index.js';
 
 interface Flags extends Selection {
   jobs: number;
   json?: string;
+  table?: string;
   list?: boolean;
 }
 
@@ -30,10 +32,13 @@ async function main(flags: Flags): Promise<number> {
   if (flags.json !== undefined && !existsSync(dirname(flags.json))) {
     throw new UsageError(`--json: the folder of ${flags.json} does not exist`);
   }
+  if (flags.table !== undefined) requireMarks(flags.table);
   requireIsolation();
   const startS = nowS();
   const results = await flyAll(jobs, flags.jobs, (result) => console.log(describeResult(result)));
-  console.log(describeRun(results, nowS() - startS));
+  const summary = describeRun(results, nowS() - startS);
+  console.log(summary);
+  if (flags.table !== undefined) await rewriteTable(flags.table, results, summary);
   if (flags.json !== undefined) writeFileSync(flags.json, `${JSON.stringify(results, null, 2)}\n`);
   return results.every(({ passed }) => passed) ? 0 : 1;
 }
@@ -44,6 +49,7 @@ const program = new Command('npm run hil --')
   .addOption(new Option('--autopilot <name>', 'fly only this firmware').choices(AUTOPILOTS))
   .option('--jobs <n>', 'flights at once', parseJobs, 4)
   .option('--json <file>', 'also write the results here')
+  .option('--table <file>', 'rewrite the table of results in this page')
   .option('--out <dir>', "where each flight's files go", 'logs/hil')
   .option('--cli <file>', 'the baudguard to test', 'dist/cli/main.js')
   .option('--monitor', 'run the guard with --monitor, to see the checks fail without it')

@@ -8,7 +8,14 @@ import type { Track } from '../flight/track.js';
 import { command, setParameter } from '../mavlink/messages.js';
 import { LOOPBACK, type Peer } from '../mavlink/peer.js';
 import { readParameter } from '../mavlink/transfers.js';
-import { BOOT_TIMEOUT_S, GPS_JUMP_NED_M, SAMPLE_HZ, WIND_TOWARD_DEG } from './firmware.js';
+import {
+  BAROMETER_JUMP_M,
+  BOOT_TIMEOUT_S,
+  CUSTOM_MODE,
+  GPS_JUMP_NED_M,
+  SAMPLE_HZ,
+  WIND_TOWARD_DEG,
+} from './firmware.js';
 import type { Fault, Firmware, Launch, Mode } from './firmware.js';
 import { Radio, STICK_US } from './radio.js';
 import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';
@@ -61,8 +68,7 @@ const PARAMETERS = {
 const FAULTS: Record<Fault, Record<string, readonly [number, number]>> = {
   gps_loss: { SIM_GPS1_ENABLE: [1, 0] },
   gps_jump: { SIM_GPS1_GLTCH_X: [0, toGeo(GPS_JUMP_NED_M).latitudeDeg - HOME.latitudeDeg] },
-  // In milligauss per ampere of motor current, on every compass.
-  compass_bias: { SIM_MAG_MOT_X: [0, 10], SIM_MAG_MOT_Y: [0, 10] },
+  barometer_jump: { SIM_BARO_GLITCH: [0, BAROMETER_JUMP_M], SIM_BAR2_GLITCH: [0, BAROMETER_JUMP_M] },
   radio_loss: { SIM_RC_FAIL: [0, 1] },
   low_battery: { SIM_BATT_VOLTAGE: [12.6, 10.4] },
 };
@@ -86,7 +92,7 @@ export async function startArduCopter(launch: Launch): Promise<Firmware> {
     autopilot: 'ardupilot',
     sideLink,
     radio,
-    modeParams: (mode) => [1, MODES.find(([name]) => name === mode)?.[1] ?? NaN],
+    modeParams: (mode) => [CUSTOM_MODE, MODES.find(([name]) => name === mode)?.[1] ?? NaN],
     setFault(fault, active) {
       for (const [name, [healthy, faulty]] of Object.entries(FAULTS[fault])) {
         sideLink.send(setParameter(name, active ? faulty : healthy));

@@ -20,9 +20,10 @@ export type Mode =
   | 'altitude'
   | 'other';
 
-export type Fault = 'gps_loss' | 'gps_jump' | 'compass_bias' | 'radio_loss' | 'low_battery';
+export type Fault = 'gps_loss' | 'gps_jump' | 'barometer_jump' | 'radio_loss' | 'low_battery';
 
 export const GPS_JUMP_NED_M: Vector3 = [25, 0, 0];
+export const BAROMETER_JUMP_M = 20;
 /** Across the path that the scenarios fly. */
 export const WIND_TOWARD_DEG = 30;
 
@@ -62,6 +63,8 @@ export interface Firmware {
 }
 
 export const HARNESS = { system: 250, component: 25 };
+/** MAV_MODE_FLAG_CUSTOM_MODE_ENABLED. */
+export const CUSTOM_MODE = 1;
 export const BOOT_TIMEOUT_S = 120;
 /** How often truth and the flight mode are sampled. */
 export const SAMPLE_HZ = 25;

@@ -15,8 +15,8 @@ import type { Radio } from './radio.js';
 const STEP_HZ = 250;
 const SLOW_SENSORS_HZ = 50;
 /** HIL_SENSOR_UPDATED_FLAGS. */
-const IMU_FIELDS: number = 0b0_0000_0011_1111;
-const ALL_FIELDS: number = 0b1_1011_1111_1111;
+const IMU_FIELDS = 0b0_0000_0011_1111;
+const ALL_FIELDS = 0b1_1011_1111_1111;
 const LOCKSTEP_FLAG = 1n;
 /** PX4 skips an answer now and then, and would wait for ever for its clock. */
 const ANSWER_TIMEOUT_S = 0.25;

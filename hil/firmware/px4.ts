@@ -10,7 +10,14 @@ import { Sensors } from '../../src/sim/physics/sensors.js';
 import { until } from '../flight/clock.js';
 import { setParameter } from '../mavlink/messages.js';
 import { LOOPBACK } from '../mavlink/peer.js';
-import { BOOT_TIMEOUT_S, GPS_JUMP_NED_M, SAMPLE_HZ, WIND_TOWARD_DEG } from './firmware.js';
+import {
+  BAROMETER_JUMP_M,
+  BOOT_TIMEOUT_S,
+  CUSTOM_MODE,
+  GPS_JUMP_NED_M,
+  SAMPLE_HZ,
+  WIND_TOWARD_DEG,
+} from './firmware.js';
 import type { Fault, Firmware, Launch, Mode } from './firmware.js';
 import { Px4Bridge } from './px4-bridge.js';
 import { Radio, STICK_US } from './radio.js';
@@ -82,7 +89,10 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
     autopilot: 'px4',
     sideLink,
     radio,
-    modeParams: (mode) => [1, ...(MODES.find(([name]) => name === mode)?.slice(1) ?? []).map(Number)],
+    modeParams(mode) {
+      const [, main = NaN, sub = NaN] = MODES.find(([name]) => name === mode) ?? [];
+      return [CUSTOM_MODE, main, sub];
+    },
     setFault(fault, active) {
       if (active) faults.add(fault);
       else faults.delete(fault);
@@ -92,7 +102,7 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
         : undefined;
       sensors.faults = {
         gps: faults.has('gps_loss') ? { kind: 'loss' } : jump,
-        compassBiasGauss: faults.has('compass_bias') ? [0.25, 0.25, 0] : undefined,
+        barometerBiasM: faults.has('barometer_jump') ? BAROMETER_JUMP_M : 0,
       };
     },
     stop,

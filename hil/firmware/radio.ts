@@ -1,12 +1,10 @@
-/** The modes on the pilot's switch, in the order of its positions. */
-export const SWITCH = ['position', 'altitude', 'guided', 'brake'] as const;
-export type SwitchPosition = (typeof SWITCH)[number];
+export type SwitchPosition = 'position' | 'altitude' | 'guided' | 'brake';
 
-/** Each lies in the same one of six slots on both autopilots. */
+/** The first four of the mode switch's six slots, on both autopilots. */
 const SWITCH_US: Record<SwitchPosition, number> = {
   position: 1100,
-  altitude: 1280,
-  guided: 1425,
+  altitude: 1250,
+  guided: 1400,
   brake: 1560,
 };
 

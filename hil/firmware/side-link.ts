@@ -1,9 +1,8 @@
 // The harness's own link to the autopilot, which does not go through the guard.
-import { createSocket } from 'node:dgram';
 import { common, minimal, standard } from 'node-mavlink';
 import type { Track } from '../flight/track.js';
 import { command, type Address } from '../mavlink/messages.js';
-import { LOOPBACK, Peer } from '../mavlink/peer.js';
+import { bindUdp, LOOPBACK, Peer } from '../mavlink/peer.js';
 import { HARNESS, type Mode } from './firmware.js';
 
 export const SIDE_PORT = 18570;
@@ -12,7 +11,7 @@ const OFFICIAL_RELEASE = 255;
 
 /** Listens for the autopilot, and keeps the track up to date with its heartbeats. */
 export function openSideLink(vehicle: Address, track: Track, modeOf: (customMode: number) => Mode): Peer {
-  const socket = createSocket('udp4').bind(SIDE_PORT, LOOPBACK);
+  const socket = bindUdp(SIDE_PORT);
   let autopilotPort: number | undefined;
   const link = new Peer(HARNESS, vehicle, (bytes) => {
     if (autopilotPort) socket.send(bytes, autopilotPort, LOOPBACK);

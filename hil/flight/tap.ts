@@ -1,6 +1,5 @@
-import { createSocket } from 'node:dgram';
 import { common, minimal, type MavLinkPacket } from 'node-mavlink';
-import { decode, LOOPBACK, packetReader } from '../mavlink/peer.js';
+import { bindUdp, decode, LOOPBACK, packetReader } from '../mavlink/peer.js';
 import { nowS } from './clock.js';
 import type { Timeline } from './timeline.js';
 
@@ -36,7 +35,7 @@ export class Tap {
   /** The autopilot sends to `port`, and the guard listens on `guardPort`. */
   constructor(port: number, guardPort: number, timeline: Timeline) {
     this.#timeline = timeline;
-    const socket = createSocket({ type: 'udp4', recvBufferSize: 1 << 20 }).bind(port, LOOPBACK);
+    const socket = bindUdp(port);
     const read = packetReader((packet) => this.#keep(packet));
     let autopilotPort: number | undefined;
     socket.on('message', (bytes, sender) => {

@@ -13,15 +13,18 @@ export type Params = readonly number[];
 
 const { MavCmd, MavFrame } = common;
 
-// POSITION_TARGET_TYPEMASK names the fields to ignore.
-const USE_POSITION: number = 0b1101_1111_1000;
-const USE_VELOCITY_AND_YAW: number = 0b1001_1100_0111;
-const USE_ATTITUDE_AND_RATES: number = 0;
+// A target's mask names the fields to ignore.
+const USE_POSITION = 0b1101_1111_1000;
+const USE_VELOCITY_AND_YAW = 0b1001_1100_0111;
+const USE_ATTITUDE_AND_RATES = 0;
+const USE_RATES = 128;
 const CHANGE_MODE = 1;
 const FORCE = 21196;
 
-/** node-mavlink's enum fields start out as names, which encode as 0. */
-export function build<T extends MavLinkData>(type: new () => T, fields: Partial<T> = {}): T {
+/** node-mavlink types a bitmask as the enum of its single bits, so any number must do for one. */
+type Fields<T> = { [Name in keyof T]?: T[Name] extends number ? number : T[Name] };
+
+export function build<T extends MavLinkData>(type: new () => T, fields: Fields<T> = {}): T {
   return Object.assign(new type(), fields);
 }
 
@@ -70,6 +73,10 @@ export function attitudeTarget(attitude: Quaternion, thrust: number, bodyYawRate
   });
 }
 
+export function yawRateTarget(bodyYawRate: number, thrust: number): MavLinkData {
+  return build(common.SetAttitudeTarget, { typeMask: USE_RATES, q: [1, 0, 0, 0], thrust, bodyYawRate });
+}
+
 /** Flies there, and changes the mode to do so. */
 export function reposition(positionNedM: Vector3): MavLinkData {
   return build(common.CommandInt, {
@@ -91,6 +98,7 @@ export function waypoint(positionNedM: Vector3, seq: number, current = 0): commo
     command: MavCmd.NAV_WAYPOINT,
     frame: MavFrame.GLOBAL_RELATIVE_ALT,
     autocontinue: 1,
+    param4: NaN,
     x: degreesE7(toGeo(positionNedM).latitudeDeg),
     y: degreesE7(toGeo(positionNedM).longitudeDeg),
     z: -positionNedM[2],

@@ -1,4 +1,4 @@
-import { createSocket } from 'node:dgram';
+import { createSocket, type Socket } from 'node:dgram';
 import {
   common,
   MavLinkPacketParser,
@@ -13,6 +13,11 @@ import { command, type Address, type Params } from './messages.js';
 
 export const LOOPBACK = '127.0.0.1';
 const ANSWER_TIMEOUT_S = 3;
+
+/** The default buffer overflows when PX4 sends all its parameters to a busy machine. */
+export function bindUdp(port: number): Socket {
+  return createSocket({ type: 'udp4', recvBufferSize: 4 << 20 }).bind(port, LOOPBACK);
+}
 
 /** Returns the function to feed with bytes. */
 export function packetReader(onPacket: (packet: MavLinkPacket) => void): (bytes: Buffer) => void {
@@ -46,7 +51,7 @@ export class Peer {
 
   /** Speaks to `port`, from a port of its own. */
   static overUdp(self: Address, vehicle: Address, port: number, onSend?: (bytes: Buffer) => void): Peer {
-    const socket = createSocket('udp4').bind(0, LOOPBACK);
+    const socket = bindUdp(0);
     const peer = new Peer(self, vehicle, (bytes) => {
       onSend?.(bytes);
       socket.send(bytes, port, LOOPBACK);

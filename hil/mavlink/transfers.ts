@@ -33,6 +33,7 @@ export async function uploadMission(peer: Peer, pointsNedM: readonly Vector3[]):
   const serve = ({ seq }: { seq: number }): void => {
     if (items[seq]) peer.send(items[seq]);
   };
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- ArduCopter still asks this way
   const stops = [peer.on(common.MissionRequest, serve), peer.on(common.MissionRequestInt, serve)];
   const ack = await peer.ask(build(common.MissionCount, { count: items.length }), common.MissionAck);
   for (const stop of stops) stop();

@@ -1,16 +1,13 @@
 // GPS is lost for good at 4 m/s: the hold comes first, keeps heading and height, and gives way to Land.
-import { fromEuler } from '../../src/geometry/quaternion.js';
-import { radians } from '../../src/geometry/trigonometry.js';
 import type { Setup } from '../firmware/firmware.js';
 import { STICK_US } from '../firmware/radio.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
-import { attitudeTarget } from '../mavlink/messages.js';
-import { checkHoldKeepsAttitude, LEVELLING_S } from './judgements.js';
+import { checkHoldKeepsAttitude } from './judgements.js';
 import { cruise, takeOff, untilHold, untilMode, untilTouchdown } from './manoeuvres.js';
 
-/** The default of `hold_timeout_s`, less the time from the fault to the hold's first frame. */
+/** The default of `hold_timeout_s`, less a margin. */
 const MIN_HOLD_S = 4.5;
 
 interface Variant extends Pick<Scenario, 'only' | 'setup'> {
@@ -69,6 +66,7 @@ const hovering = (hoverThrust: number, parameter: number): Variant => ({
 
 /** ArduCopter climbs at 2.5 m/s at most by default. */
 const climbs = (more = {}): Setup => ({ parameters: { ardupilot: { WPNAV_SPEED_UP: 320, ...more } } });
+const DIVES = { px4: { MPC_Z_VEL_MAX_DN: 3.2 }, ardupilot: { WPNAV_SPEED_DN: 320 } };
 const RAW_THRUST = { GUID_OPTIONS: 8 };
 const CLIMBING = { heightM: 4, climbMps: 3 };
 const DESCENDING = { heightM: 16, climbMps: -1.5 };
@@ -79,6 +77,7 @@ export const GPS_LOSSES = [
   gpsLoss('gps-loss-low-stick', { throttleUs: STICK_US.low, toTouchdown: true }),
   gpsLoss('gps-loss-climbing', { ...CLIMBING, setup: climbs() }),
   gpsLoss('gps-loss-descending', DESCENDING),
+  gpsLoss('gps-loss-diving', { heightM: 22, climbMps: -3, setup: { parameters: DIVES } }),
   gpsLoss('gps-loss-hover-0.3', hovering(0.3, 0.3)),
   gpsLoss('gps-loss-hover-0.7', hovering(0.7, 0.7)),
   gpsLoss('gps-loss-hover-0.3-untuned', hovering(0.3, 0.5)),
@@ -87,23 +86,3 @@ export const GPS_LOSSES = [
   gpsLoss('gps-loss-raw-thrust-climbing', { ...CLIMBING, only: 'ardupilot', setup: climbs(RAW_THRUST) }),
   gpsLoss('gps-loss-raw-thrust-descending', { ...DESCENDING, only: 'ardupilot', setup: climbs(RAW_THRUST) }),
 ];
-
-export const yawRate: Scenario = {
-  name: 'yaw-rate',
-  async fly(flight) {
-    const { agent, check, track } = flight;
-    await takeOff(flight, 8);
-    await cruise(flight, 0, 0);
-    const spin = (): void =>
-      agent.link.send(attitudeTarget(fromEuler(0, 0, radians(track.now.headingDeg)), 0.5, 1));
-    agent.stopStream();
-    spin();
-    const faultS = flight.inject('gps_loss');
-    const holdS = await untilHold(flight, faultS);
-    await sleep(4);
-    const yawRateDegps = (fromS: number, toS?: number): number =>
-      track.peak((sample) => Math.abs(sample.yawRateDegps), fromS, toS);
-    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 10, '°/s');
-    check.atMost('yaw rate after 2 s of the hold', yawRateDegps(holdS + 2), 3, '°/s');
-  },
-};

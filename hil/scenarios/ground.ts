@@ -81,9 +81,10 @@ export const faultOnGround: Scenario = {
     const faultS = flight.inject('gps_loss');
     await sleep(1.5);
     check.equal('armed when the agent tries to take off', track.now.armed, true);
-    agent.link.send(command(MavCmd.NAV_TAKEOFF, [0, 0, 0, 0, 0, 0, 10]));
     agent.stream(attitudeTarget(levelAt(0), 0.8));
-    await sleep(7);
+    await sleep(3);
+    agent.link.send(command(MavCmd.NAV_TAKEOFF, [0, 0, 0, 0, 0, 0, 10]));
+    await sleep(4);
     check.atMost(
       'greatest height',
       track.peak(({ heightM }) => heightM, faultS),
@@ -122,7 +123,7 @@ export const kill: Scenario = {
     operator.send(
       Object.assign(resume, { targetSystem: operator.vehicle.system, targetComponent: COMPONENTS.guard }),
     );
-    const resumeS = await untilNotice(flight, 'latch_cleared', killS, 3);
+    const resumeS = await untilNotice(flight, 'kill_cleared', killS, 3);
     const armingPasses = (): boolean =>
       tap.steering('agent', resumeS).some(({ name }) => name === 'COMPONENT_ARM_DISARM');
     agent.stopStream();

@@ -29,6 +29,9 @@ const SQUARE_MPS: readonly Vector3[] = [
   [0, -4, 0],
 ];
 
+/** PX4 reads NaN as the present heading and position. */
+const LAND_HERE = [0, 0, 0, NaN, NaN, NaN, NaN];
+
 /** As MAVSDK does it: arm in Hold, send the take-off command, and only then go to Offboard. */
 async function takeOffLikeMavsdk(flight: Flight, heightM: number): Promise<void> {
   const { agent } = flight;
@@ -66,10 +69,7 @@ export const healthy: Scenario = {
       3.5,
       'm/s',
     );
-    await agent.link.command(
-      MavCmd.NAV_LAND,
-      [0, 0, 0, NaN, NaN, NaN, NaN].map((value) => (firmware.autopilot === 'px4' ? value : 0)),
-    );
+    await agent.link.command(MavCmd.NAV_LAND, firmware.autopilot === 'px4' ? LAND_HERE : []);
     agent.stopStream();
     await untilTouchdown(flight);
     await untilDisarmed(flight);
@@ -120,6 +120,7 @@ export const lowStreamRates: Scenario = {
 
     // PX4 ignores the request for all streams, so the ground station also asks for them one by one.
     const stop = every(5, () => {
+      // eslint-disable-next-line @typescript-eslint/no-deprecated -- ground stations still send it
       operator.send(build(common.RequestDataStream, { reqStreamId: 0, reqMessageRate: 4, startStop: 1 }));
       for (const { MSG_ID } of [position, common.Attitude, common.GlobalPositionInt]) {
         operator.send(command(MavCmd.SET_MESSAGE_INTERVAL, [MSG_ID, 250_000]));

@@ -1,12 +1,14 @@
 import type { Scenario } from '../flight/flight.js';
-import { GPS_LOSSES, yawRate } from './gps-loss.js';
+import { GPS_LOSSES } from './gps-loss.js';
+import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
 import { agentLandsInHold, lockoutBraked, lockoutLanding } from './lockout.js';
 import { pymavlink } from './pymavlink.js';
 import { agentResumes, FAR_TARGETS, mission } from './recovery.js';
 import {
-  batteryFailsafe,
+  batteryReturn,
+  batteryInGuided,
   pilotBeforeFallback,
   pilotBeforeHold,
   pilotInHold,
@@ -15,9 +17,9 @@ import {
 
 export const SCENARIOS: readonly Scenario[] = [
   ...[healthy, pymavlink, pilotTakeoff, lowStreamRates],
-  ...[...GPS_LOSSES, yawRate],
+  ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps],
   ...[...FAR_TARGETS, mission, agentResumes],
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
-  ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryFailsafe],
+  ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
 ];

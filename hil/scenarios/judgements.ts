@@ -1,10 +1,12 @@
 // Checks that several scenarios share.
 import { sleep } from '../flight/clock.js';
 import type { Flight } from '../flight/flight.js';
+import type { WireFrame } from '../flight/tap.js';
 import { distanceM, turnDeg } from '../flight/track.js';
 
 const MAX_TURN_DEG = 10;
 const MAX_HEIGHT_CHANGE_M = 3;
+const SETPOINTS = ['SET_POSITION_TARGET_LOCAL_NED', 'SET_ATTITUDE_TARGET'];
 /** The time that a tilted vehicle gets to come level. */
 export const LEVELLING_S = 1;
 
@@ -25,16 +27,22 @@ export async function checkAgentFramesArrived(
   check.equal('agent frames that arrived byte for byte', same, Math.max(sent.length, arrived.length, 1));
 }
 
-export function checkHoldKeepsAttitude({ check, track }: Flight, fromS: number, toS: number): void {
+export function checkHoldKeepsHeight({ check, track }: Flight, fromS: number, toS: number): void {
   const entry = track.at(fromS);
-  const heightChangeM = track.peak(({ heightM }) => Math.abs(heightM - entry.heightM), fromS, toS);
+  const changeM = track.peak(({ heightM }) => Math.abs(heightM - entry.heightM), fromS, toS);
+  check.atMost('height change in the hold', changeM, MAX_HEIGHT_CHANGE_M, 'm');
+}
+
+export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: number): void {
+  const { check, track } = flight;
+  const entry = track.at(fromS);
   check.atMost(
     'heading change in the hold',
     track.peak((sample) => turnDeg(sample, entry), fromS, toS),
     MAX_TURN_DEG,
     '°',
   );
-  check.atMost('height change in the hold', heightChangeM, MAX_HEIGHT_CHANGE_M, 'm');
+  checkHoldKeepsHeight(flight, fromS, toS);
   check.atMost(
     'tilt after 1 s of the hold',
     track.peak(({ tiltDeg }) => tiltDeg, fromS + LEVELLING_S, toS),
@@ -42,4 +50,17 @@ export function checkHoldKeepsAttitude({ check, track }: Flight, fromS: number, 
     '°',
   );
   check.report('drift in the hold', distanceM(entry, track.at(toS)), 'm');
+}
+
+/**
+ * None of the agent's commands reached the autopilot. PX4 ignores setpoints outside Offboard, and a
+ * pilot cannot choose Offboard without them, so there they may pass.
+ */
+export function checkAgentIsOut({ check, firmware, tap, track }: Flight, fromS: number): void {
+  const ignored = ({ name, timeS }: WireFrame): boolean =>
+    firmware.autopilot === 'px4' && SETPOINTS.includes(name) && track.modes(timeS, timeS)[0] !== 'guided';
+  check.none(
+    "the agent's commands on the wire",
+    tap.steering('agent', fromS).filter((frame) => !ignored(frame)),
+  );
 }

@@ -6,9 +6,10 @@ import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import * as messages from '../mavlink/messages.js';
 import { readParameter } from '../mavlink/transfers.js';
-import { checkHoldKeepsAttitude } from './judgements.js';
+import { checkAgentIsOut, checkHoldKeepsAttitude, checkHoldKeepsHeight } from './judgements.js';
 import {
   cruise,
+  flipSwitch,
   insist,
   pointOnCourse,
   takeOff,
@@ -35,9 +36,10 @@ function attempts({ agent, firmware }: Flight): MavLinkData[] {
     messages.forcedDisarm(),
     agent.modeRequest('altitude'),
     agent.modeRequest('mission'),
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- both autopilots still obey it
     build(common.SetMode, { baseMode: common.MavMode.GUIDED_ARMED, customMode: 4 }),
     build(common.ManualControl, { target: system, x: 1000, z: 1000 }),
-    build(common.RcChannelsOverride, { chan2Raw: 1000, chan3Raw: 2000, chan5Raw: 1280 }),
+    build(common.RcChannelsOverride, { chan2Raw: 1000, chan3Raw: 2000, chan5Raw: 1250 }),
     build(common.MissionClearAll),
     command(MavCmd.NAV_TAKEOFF, [0, 0, 0, 0, 0, 0, 40]),
     command(MavCmd.MISSION_START),
@@ -65,7 +67,7 @@ async function checkLockedOut(flight: Flight, during: () => Promise<void>): Prom
   await during().finally(stopInsisting).finally(stopTrying);
   await sleep(0.2);
   check.report('frames that the agent sent', agent.sent.length - sentBefore);
-  check.none("the agent's commands on the wire", tap.steering('agent', startS));
+  checkAgentIsOut(flight, startS);
   const feeds = tap.frames('agent', startS).filter(({ name }) => name === 'DISTANCE_SENSOR');
   check.equal('sensor feeds that arrived', feeds.length, rounds);
   check.equal(PARAMETER[firmware.autopilot], await readBack(), valueBefore);
@@ -91,16 +93,21 @@ export const lockoutLanding: Scenario = {
   },
 };
 
+/** A bad height leaves the position trusted, so the guard brakes. The latch must come before the estimator resets. */
 export const lockoutBraked: Scenario = {
   name: 'lockout-braked',
+  // With GPS as a second source of height, PX4 would just ignore the barometer.
+  setup: { parameters: { px4: { EKF2_GPS_CTRL: 5, EKF2_HGT_REF: 0 } } },
+  config: { hold_timeout_s: 3 },
   async fly(flight) {
     const { agent, check, track } = flight;
     await takeOff(flight, 8);
     await cruise(flight);
-    const holdS = await untilHold(flight, flight.inject('compass_bias'));
+    const holdS = await untilHold(flight, flight.inject('barometer_jump'));
     await checkLockedOut(flight, async () => {
       const latchS = await untilNotice(flight, 'latched', holdS);
-      flight.mend('compass_bias');
+      flight.mend('barometer_jump');
+      checkHoldKeepsHeight(flight, holdS, latchS);
       await sleep(11);
       check.equal('modes after the latch', track.modes(latchS + 0.5), 'brake');
       check.atMost('movement in the last 8 s', distanceM(track.at(nowS() - 8), track.now), 2, 'm');
@@ -108,6 +115,12 @@ export const lockoutBraked: Scenario = {
     agent.link.send(command(MavCmd.NAV_RETURN_TO_LAUNCH));
     await untilMode(flight, 'return');
     check.equal("mode after the agent's return", track.now.mode, 'return');
+
+    await sleep(1);
+    const handbackS = flipSwitch(flight, 'guided');
+    await untilNotice(flight, 'latch_cleared', handbackS, 3);
+    await cruise(flight);
+    check.equal('modes after the pilot hands back', track.modes(handbackS), ['return', 'guided']);
   },
 };
 

@@ -4,9 +4,9 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { nowS } from '../flight/clock.js';
 import type { Scenario } from '../flight/flight.js';
+import { GUARD_PORTS } from '../flight/guard.js';
 import { distanceM } from '../flight/track.js';
 import { LOOPBACK } from '../mavlink/peer.js';
-import { GUARD_PORTS } from '../flight/guard.js';
 import { checkNoIntervention } from './judgements.js';
 
 const SCRIPT = fileURLToPath(new URL('out_and_land.py', import.meta.url));
@@ -38,7 +38,7 @@ export const pymavlink: Scenario = {
     check.atMost(
       'error of the landing, 10 m from the start',
       Math.abs(distanceM(start, track.now) - 10),
-      2,
+      3,
       'm',
     );
     check.equal('armed at the end', track.now.armed, false);

@@ -77,7 +77,7 @@ export const mission: Scenario = {
     await untilMode(flight, 'mission');
     check.report('from the recovery to the mission', nowS() - recoveryS, 's');
     await until('the end of the mission', 30, () => remainingM() < 3);
-    check.atMost('distance left at the end', remainingM(), 3, 'm');
+    check.equal('modes from the recovery to the last waypoint', track.modes(recoveryS + 0.5), 'mission');
   },
 };
 

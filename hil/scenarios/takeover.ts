@@ -1,8 +1,10 @@
 // What a pilot or a failsafe has decided stays decided.
+import type { Fault } from '../firmware/firmware.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { positionTarget } from '../mavlink/messages.js';
+import { checkAgentIsOut } from './judgements.js';
 import {
   cruise,
   CRUISE_MPS,
@@ -38,7 +40,7 @@ async function checkPilotKeepsIt(flight: Flight, watchS: number): Promise<void> 
   check.report('from the switch to the mode', takeoverS - switchS, 's');
   check.equal("modes after the pilot's switch", track.modes(takeoverS), 'altitude');
   check.none("the guard's commands on the wire", tap.steering('guard', takeoverS + NOTICING_S));
-  check.none("the agent's commands on the wire", tap.steering('agent', takeoverS + NOTICING_S));
+  checkAgentIsOut(flight, takeoverS + NOTICING_S);
 }
 
 export const pilotInHold: Scenario = {
@@ -84,15 +86,16 @@ export const pilotBeforeFallback: Scenario = {
   },
 };
 
-export const radioFailsafe: Scenario = {
-  name: 'radio-failsafe',
-  async fly(flight) {
+/** A failsafe that returns home, while the agent asks for the vehicle and the GPS drops out. */
+const returnsAfter =
+  (fault: Fault): Scenario['fly'] =>
+  async (flight) => {
     const { check, tap, track } = flight;
     await takeOff(flight, 8);
     await cruise(flight);
     await sleep(3);
-    flight.inject('radio_loss');
-    const failsafeS = await until('the failsafe', 5, () => track.now.mode !== 'guided' && nowS());
+    flight.inject(fault);
+    const failsafeS = await until('the failsafe', 20, () => track.now.mode !== 'guided' && nowS());
     await sleep(NOTICING_S);
     const stopInsisting = insist(flight, 1);
     // PX4 waits 5 s in Hold first.
@@ -104,12 +107,19 @@ export const radioFailsafe: Scenario = {
     check.equal('modes after the failsafe, through a GPS dropout', track.modes(returnS), 'return');
     check.none("the guard's commands on the wire", tap.steering('guard'));
     check.none("the agent's commands on the wire", tap.steering('agent', failsafeS + NOTICING_S));
-  },
+  };
+
+export const radioFailsafe: Scenario = { name: 'radio-failsafe', fly: returnsAfter('radio_loss') };
+
+export const batteryReturn: Scenario = {
+  name: 'battery-return',
+  setup: { parameters: { px4: { SIM_BAT_DRAIN: 15 }, ardupilot: { BATT_LOW_TIMER: 2, BATT_FS_LOW_ACT: 2 } } },
+  fly: returnsAfter('low_battery'),
 };
 
 /** By default ArduCopter only warns, and stays in Guided. The timer is shortened from 10 s. */
-export const batteryFailsafe: Scenario = {
-  name: 'battery-failsafe',
+export const batteryInGuided: Scenario = {
+  name: 'battery-in-guided',
   only: 'ardupilot',
   setup: { parameters: { ardupilot: { BATT_LOW_TIMER: 2 } } },
   async fly(flight) {

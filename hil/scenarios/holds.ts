@@ -1,0 +1,74 @@
+// Holds that start from something other than steady flight and a clean loss of GPS.
+import type { MavLinkData } from 'node-mavlink';
+import { levelAt } from '../../src/geometry/quaternion.js';
+import { sleep } from '../flight/clock.js';
+import type { Flight, Scenario } from '../flight/flight.js';
+import { distanceM } from '../flight/track.js';
+import { attitudeTarget, yawRateTarget } from '../mavlink/messages.js';
+import { checkHoldKeepsAttitude, LEVELLING_S } from './judgements.js';
+import {
+  COURSE_RAD,
+  cruise,
+  dropGps,
+  takeOff,
+  untilHold,
+  untilNotice,
+  untilTouchdown,
+} from './manoeuvres.js';
+
+/** The agent sends one setpoint that turns the vehicle, and nothing after it. */
+function turnThenHold(name: string, setpoint: MavLinkData): Scenario {
+  async function fly(flight: Flight): Promise<void> {
+    const { agent, check, track } = flight;
+    await takeOff(flight, 8);
+    await cruise(flight, 0, 0);
+    agent.stopStream();
+    agent.link.send(setpoint);
+    const faultS = flight.inject('gps_loss');
+    const holdS = await untilHold(flight, faultS);
+    await sleep(4.5);
+    const yawRateDegps = (fromS: number, toS?: number): number =>
+      track.peak((sample) => Math.abs(sample.yawRateDegps), fromS, toS);
+    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 15, '°/s');
+    check.atMost('yaw rate after 3 s of the hold', yawRateDegps(holdS + 3), 3, '°/s');
+  }
+  return { name, fly };
+}
+
+export const YAW_RATES = [
+  turnThenHold('yaw-rate', yawRateTarget(1, 0.5)),
+  turnThenHold('yaw-rate-with-attitude', attitudeTarget(levelAt(COURSE_RAD), 0.5, 2)),
+];
+
+/** A hovering vehicle that believed the new position would fly 25 m to undo it. */
+export const gpsJump: Scenario = {
+  name: 'gps-jump',
+  async fly(flight) {
+    const { check, track } = flight;
+    await takeOff(flight, 8);
+    await cruise(flight, 0, 0);
+    const fault = track.at(flight.inject('gps_jump'));
+    const holdS = await untilHold(flight, fault.timeS);
+    check.atMost('from the fault to the hold', holdS - fault.timeS, 1.5, 's');
+    checkHoldKeepsAttitude(flight, holdS, await untilNotice(flight, 'latched', holdS));
+    const touchdownS = await untilTouchdown(flight);
+    check.report('from the fault to touchdown', distanceM(fault, track.at(touchdownS)), 'm');
+  },
+};
+
+export const flickeringGps: Scenario = {
+  name: 'flickering-gps',
+  async fly(flight) {
+    const { check, guard, track } = flight;
+    await takeOff(flight, 10);
+    await cruise(flight);
+    const startS = track.now.timeS;
+    for (let dropouts = 0; dropouts < 6; dropouts++) {
+      dropGps(flight);
+      await sleep(2);
+    }
+    check.equal('holds', guard.said('hold_started').length, 1);
+    check.equal('latches', guard.said('latched').length, 1);
+    check.equal('modes', track.modes(startS), ['guided', 'land']);
+  },
+};
