@@ -1,8 +1,9 @@
 // The hold itself: level, at the heading that the vehicle had, at a thrust that keeps its height.
+import { headingOf } from '../geometry/quaternion.js';
 import { cos, radians } from '../geometry/trigonometry.js';
 import { clamp, GRAVITY_MPS2 } from '../geometry/vector.js';
 import { hoverThrustOr, learnHoverThrust } from '../vehicle/hover-thrust.js';
-import { climbMps, fresh, isOnGround } from '../vehicle/state.js';
+import { climbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
 import type { Command } from './order.js';
 import type { Flight } from './step.js';
 
@@ -27,7 +28,7 @@ const MIN_LEARNING_HEIGHT_M = 0.7;
 const MAX_LEARNING_TILT_RAD = radians(30);
 
 export function newAttitudeHold({ vehicle, nowS }: Flight): AttitudeHold {
-  return { headingRad: vehicle.attitude?.headingRad ?? 0, risenM: 0, lastS: nowS };
+  return { headingRad: vehicle.attitude ? headingOf(vehicle.attitude.attitude) : 0, risenM: 0, lastS: nowS };
 }
 
 /** This cycle's hold, or none if a change of parameters has left the meaning of thrust unknown. */
@@ -57,7 +58,7 @@ export function holdCommand({ vehicle, autopilot, nowS }: Flight, hold: Attitude
 
 /** Call each cycle. It learns only from flight that is trusted, and that the guard is not steering. */
 export function watchHoverThrust({ state, vehicle, autopilot, nowS }: Flight): void {
-  const tiltRad = fresh(vehicle.attitude, nowS)?.tiltRad ?? NaN;
+  const tiltRad = freshTiltRad(vehicle.attitude, nowS) ?? NaN;
   const usable =
     state.level === 'known' &&
     state.intervention?.phase !== 'holding' &&

@@ -4,6 +4,7 @@ import { length } from '../geometry/vector.js';
 import type { MessageOf, RawAssessment } from '../schema/records.js';
 import { watchHoverThrust } from './attitude-hold.js';
 import { decide, NOT_READY } from './decision.js';
+import { decideAsObserver } from './observer.js';
 import { actuate } from './order.js';
 import { reviewReadiness } from './readiness.js';
 import { type Flight, flightOf, record, type Step } from './step.js';
@@ -55,9 +56,9 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   state.positionTrusted =
     positionIsKnown(raw.inputs, config.level) && nowS - state.detector.accusedS.position > ACCUSATION_S;
 
-  reviewReadiness(step);
+  if (!step.analysis) reviewReadiness(step);
   const flight = flightOf(step);
-  const order = flight ? decide(flight, assessment) : NOT_READY;
+  const order = flight ? (step.analysis ? decideAsObserver : decide)(flight, assessment) : NOT_READY;
   state.decision = order.kind;
   const actuation = actuate(flight, order);
 
@@ -82,6 +83,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
     message: { directive_stamp_sim_ns: timeNs, decision, policy_id: POLICY_ID, ...actuation },
   });
 
+  if (step.analysis) return;
   if (flight) watchHoverThrust(flight);
   keepUp(step);
 }

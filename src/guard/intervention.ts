@@ -1,7 +1,7 @@
 // From the cycle in which the guard takes the vehicle until the agent flies it again.
 import { radians } from '../geometry/trigonometry.js';
 import type { NamedMode } from '../vehicle/autopilot.js';
-import { fresh } from '../vehicle/state.js';
+import { freshTiltRad } from '../vehicle/state.js';
 import { type AttitudeHold, holdCommand, newAttitudeHold } from './attitude-hold.js';
 import { agentsMode } from './authority.js';
 import { fallbackMode, hasFailed, isIn } from './mode-change.js';
@@ -61,8 +61,8 @@ export function isTooLowToHold({ vehicle, config }: Flight): boolean {
 
 /** Neither autopilot acknowledges a setpoint, so look for its effect. */
 function isLevel({ vehicle, nowS }: Flight): boolean {
-  const targetTiltRad = fresh(vehicle.attitudeTarget, nowS)?.tiltRad ?? 0;
-  return targetTiltRad < MAX_TARGET_TILT_RAD && (fresh(vehicle.attitude, nowS)?.tiltRad ?? 0) < MAX_TILT_RAD;
+  const targetTiltRad = freshTiltRad(vehicle.attitudeTarget, nowS) ?? 0;
+  return targetTiltRad < MAX_TARGET_TILT_RAD && (freshTiltRad(vehicle.attitude, nowS) ?? 0) < MAX_TILT_RAD;
 }
 
 /** The first hold mode that has not been refused, or entered to no effect. */

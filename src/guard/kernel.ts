@@ -2,14 +2,27 @@ import { wouldStartDrift } from '../drift/detector.js';
 import { parseFrame } from '../mavlink/frame.js';
 import type { Config } from '../schema/config.js';
 import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.js';
+import type { Profile } from '../schema/profile.js';
 import { runCycle } from './cycle.js';
 import { fromAgent } from './from-agent.js';
 import { fromAutopilot } from './from-autopilot.js';
 import { fromOperator } from './from-operator.js';
+import { observe } from './observer.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
 import type { Step } from './step.js';
 import { linkState } from './wire.js';
+
+const RECEIVERS = { autopilot: fromAutopilot, agent: fromAgent, operator: fromOperator };
+
+export interface KernelOptions {
+  /** Sigmas fitted to this vehicle. */
+  profile?: Profile;
+  /** Goes on from where the kernel that made it was. */
+  snapshot?: string;
+  /** Judges a recorded flight, and commands nothing. */
+  analysis?: boolean;
+}
 
 /**
  * The whole guard, with no clock, socket, file or random source: the same events give the same effects.
@@ -19,17 +32,16 @@ import { linkState } from './wire.js';
  * for (const effect of kernel.step({ type: 'tick', timeNs })) perform(effect);
  */
 export class Kernel {
-  readonly #config: Config;
-  readonly #links: Step['links'];
+  readonly #setting: Pick<Step, 'config' | 'links' | 'profile' | 'analysis'>;
   readonly #roles: ReadonlyMap<string, LinkRole>;
   readonly #periodNs: number;
   readonly #state: GuardState;
 
-  /** With a `snapshot`, it goes on from where the kernel that made it was. */
-  constructor(config: Config, links: readonly LinkName[], snapshot?: string) {
+  constructor(config: Config, links: readonly LinkName[], options: KernelOptions = {}) {
+    const { profile, snapshot, analysis = false } = options;
     const idsOf = (role: LinkRole) => links.filter((link) => link.role === role).map(({ id }) => id);
-    this.#config = config;
-    this.#links = { autopilot: idsOf('autopilot'), agent: idsOf('agent'), operator: idsOf('operator') };
+    const byRole = { autopilot: idsOf('autopilot'), agent: idsOf('agent'), operator: idsOf('operator') };
+    this.#setting = { config, links: byRole, profile, analysis };
     this.#roles = new Map(links.map(({ id, role }) => [id, role]));
     this.#periodNs = Math.round(1e9 / config.cycle_hz);
     this.#state = snapshot === undefined ? initialState() : readSnapshot(snapshot);
@@ -52,15 +64,20 @@ export class Kernel {
     const { timeNs } = event;
     const state = this.#state;
     const step: Step = {
-      config: this.#config,
-      links: this.#links,
+      ...this.#setting,
       state,
       timeNs,
       nowS: timeNs / 1e9,
       effects: [],
     };
+    if (event.type === 'tick') {
+      if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
+      return step.effects;
+    }
     if (event.type === 'frame') this.#receive(step, event.link, event.bytes);
-    else if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
+    else observe(step, event);
+    const isPending = timeNs > state.lastCycleNs && timeNs >= state.nextCycleNs - this.#periodNs;
+    if (isPending && wouldStartDrift(state.detector, step.config.baud)) this.#cycle(step, 'frame');
     return step.effects;
   }
 
@@ -68,15 +85,8 @@ export class Kernel {
     const role = this.#roles.get(link);
     if (!role) throw new Error(`a frame came from ${link}, which is not a link`);
     const frame = parseFrame(bytes);
-    if (role !== 'autopilot') {
-      linkState(step, link).version = frame.version;
-      (role === 'agent' ? fromAgent : fromOperator)(step, link, frame);
-      return;
-    }
-    fromAutopilot(step, link, frame);
-    const { detector, lastCycleNs, nextCycleNs } = this.#state;
-    const isPending = step.timeNs > lastCycleNs && step.timeNs >= nextCycleNs - this.#periodNs;
-    if (isPending && wouldStartDrift(detector, this.#config.baud)) this.#cycle(step, 'frame');
+    if (role !== 'autopilot') linkState(step, link).version = frame.version;
+    RECEIVERS[role](step, link, frame);
   }
 
   /** An early cycle uses up the pending slot, and slots missed in a stall are not made up. */

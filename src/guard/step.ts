@@ -1,5 +1,6 @@
 import type { Config } from '../schema/config.js';
 import type { Effect, LinkRole } from '../schema/events.js';
+import type { Profile } from '../schema/profile.js';
 import type { LogRecord } from '../schema/records.js';
 import type { Autopilot } from '../vehicle/autopilot.js';
 import { AUTOPILOTS } from '../vehicle/identity.js';
@@ -9,6 +10,9 @@ import type { GuardState } from './state.js';
 /** All that the handling of one event may read and change. */
 export interface Step {
   readonly config: Config;
+  /** Over a recorded flight: see observer.ts. */
+  readonly analysis: boolean;
+  readonly profile: Profile | undefined;
   readonly links: Readonly<Record<LinkRole, readonly string[]>>;
   readonly state: GuardState;
   readonly timeNs: number;

@@ -4,7 +4,7 @@ import { z } from 'zod';
 const CONFIG_VERSION = 1;
 
 /** People quote numbers in YAML. Anything else that is not a number stays as it is, and is refused. */
-function unquoted<T extends z.ZodType>(schema: T) {
+export function unquoted<T extends z.ZodType>(schema: T) {
   const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
   return z.preprocess(
     (value) => (typeof value === 'string' && NUMBER.test(value) ? Number(value) : value),
@@ -51,6 +51,7 @@ export const configSchema = section({
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   max_log_file_mb: number(0.01, 4096, 256),
   monitor: flag(false),
+  profile: z.string().min(1).optional(),
 
   vehicle_system_id: integer(1, 255).optional(),
   component_id: integer(2, 255).default(194),

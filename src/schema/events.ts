@@ -1,4 +1,5 @@
 import type { LogRecord } from './records.js';
+import type { AutopilotName, Sample } from './samples.js';
 
 /** Trust comes from the link that a frame arrives on, never from the ids inside it. */
 export type LinkRole = 'autopilot' | 'agent' | 'operator';
@@ -13,6 +14,12 @@ export interface LinkName {
 export type KernelEvent =
   /** One whole MAVLink frame from the splitter. Nobody may change `bytes` afterwards. */
   | { type: 'frame'; timeNs: number; link: string; bytes: Uint8Array }
+  /** For analysis: a recorded flight begins, or its autopilot restarts. `rotors` is 0 if not known. */
+  | { type: 'boot'; timeNs: number; autopilot: AutopilotName; rotors: number }
+  /** For analysis: telemetry that a log reader has decoded. */
+  | { type: 'sample'; timeNs: number; sample: Sample }
+  /** For analysis: the logger missed everything since the last event, which is no fault of the vehicle's. */
+  | { type: 'gap'; timeNs: number }
   /** Runs the pending cycle if it is due, and otherwise does nothing. */
   | { type: 'tick'; timeNs: number };
 

@@ -28,6 +28,25 @@ const decision = z.object({
 });
 export type DecisionKind = z.infer<typeof decision>['kind'];
 
+/** Everything that a drift channel predicts, as outcomes and profiles name it. */
+export const PREDICTIONS = [
+  'position_velocity',
+  'height_velocity',
+  'position_velocity_long',
+  'height_velocity_long',
+  'velocity_ratio',
+  'position_ratio',
+  'height_ratio',
+  'compass_ratio',
+  'gps_position',
+  'gps_velocity',
+  'barometer_gps',
+  'attitude_tracking',
+  'motor_balance',
+  'drag_model',
+] as const;
+export type Prediction = (typeof PREDICTIONS)[number];
+
 const outcome = z.object({
   actual_belief_stamp_sim_ns: stampNs,
   channel: z.string().describe('The channel with the worst new score'),

@@ -1,6 +1,9 @@
 // Telemetry, decoded into terms that are the same for every autopilot. `bootS` is the autopilot's clock.
 type Ned = readonly [north: number, east: number, down: number];
 
+type Attitude = readonly [w: number, x: number, y: number, z: number];
+
+export type AutopilotName = 'px4' | 'ardupilot';
 export type LandedState = 'on_ground' | 'taking_off' | 'in_air' | 'landing';
 
 export interface PositionSample {
@@ -10,6 +13,27 @@ export interface PositionSample {
   velocityNedMps: Ned;
   /** Only PX4 reports these. A sigma is that of the worst axis. */
   quality?: { resetCount: number; positionStdM: number; velocityStdMps: number };
+}
+
+export interface Place {
+  latitudeDeg: number;
+  longitudeDeg: number;
+  altitudeAmslM: number;
+}
+
+export interface GlobalSample extends Place {
+  type: 'global';
+  bootS: number;
+  altitudeAboveHomeM: number;
+  velocityNedMps: Ned;
+}
+
+/** The receiver's own fix, before the estimator. Its place means nothing without `hasFix`. */
+export interface GpsSample extends Place {
+  type: 'gps';
+  hasFix: boolean;
+  /** NaN where the receiver gives none. */
+  velocityNeMps: readonly [north: number, east: number];
 }
 
 export interface EstimatorSample {
@@ -24,19 +48,14 @@ export type Sample =
   | { type: 'heartbeat'; armed: boolean; failsafe: boolean; mode: number }
   | { type: 'mode'; mode: number; intendedMode: number }
   | { type: 'landed'; state: LandedState }
-  | { type: 'attitude'; bootS: number; headingRad: number; tiltRad: number }
-  | { type: 'attitude_target'; tiltRad: number; thrust: number }
+  | { type: 'attitude'; bootS: number; attitude: Attitude }
+  | { type: 'attitude_target'; attitude: Attitude; thrust: number }
   | PositionSample
-  | {
-      type: 'global';
-      latitudeDeg: number;
-      longitudeDeg: number;
-      altitudeAmslM: number;
-      altitudeAboveHomeM: number;
-      climbMps: number;
-    }
+  | GlobalSample
   | EstimatorSample
-  | { type: 'gps'; hasFix: boolean }
+  | GpsSample
+  /** The first eight outputs, as pulse widths of about 1000 to 2000 µs. The motors come first. */
+  | { type: 'motors'; outputsUs: readonly number[] }
   | { type: 'barometer'; bootS: number; pressureHpa: number }
   | { type: 'parameter'; name: string; value: number }
   | { type: 'mission_length'; items: number }

@@ -3,8 +3,6 @@ import type { Request } from '../mavlink/request.js';
 import type { ModeRequest } from '../schema/records.js';
 import type { VehicleState } from './state.js';
 
-export type AutopilotName = 'px4' | 'ardupilot';
-
 /** `setpoint` is Guided, Guided-NoGPS or Offboard. */
 export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'other';
 

@@ -1,8 +1,9 @@
 import { decode } from '../mavlink/codec.js';
 import { minimal } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
+import type { AutopilotName } from '../schema/samples.js';
 import { ardupilot } from './ardupilot.js';
-import type { Autopilot, AutopilotName } from './autopilot.js';
+import type { Autopilot } from './autopilot.js';
 import { px4 } from './px4.js';
 
 export const AUTOPILOTS: Readonly<Record<AutopilotName, Autopilot>> = { px4, ardupilot };
@@ -14,6 +15,8 @@ export interface Identity {
   /** MAV_TYPE, in lower case. */
   airframe: string;
   multicopter: boolean;
+  /** 0 if the airframe's type doesn't say. */
+  rotors: number;
 }
 
 const { MavAutopilot, MavType } = minimal;
@@ -23,14 +26,14 @@ const NAMES = new Map<number, AutopilotName>([
   [MavAutopilot.ARDUPILOTMEGA, 'ardupilot'],
 ]);
 
-const MULTICOPTERS = new Set<number>([
-  MavType.TRICOPTER,
-  MavType.QUADROTOR,
-  MavType.HEXAROTOR,
-  MavType.OCTOROTOR,
-  MavType.DECAROTOR,
-  MavType.DODECAROTOR,
-  MavType.GENERIC_MULTIROTOR,
+const ROTORS = new Map<number, number>([
+  [MavType.TRICOPTER, 3],
+  [MavType.QUADROTOR, 4],
+  [MavType.HEXAROTOR, 6],
+  [MavType.OCTOROTOR, 8],
+  [MavType.DECAROTOR, 10],
+  [MavType.DODECAROTOR, 12],
+  [MavType.GENERIC_MULTIROTOR, 0],
 ]);
 
 /** These may name their autopilot's maker in a heartbeat, but fly nothing. */
@@ -53,6 +56,7 @@ export function identify(frame: Frame): Identity | undefined {
     systemId: frame.systemId,
     componentId: frame.componentId,
     airframe: MavType[heartbeat.type]?.toLowerCase() ?? `type ${heartbeat.type}`,
-    multicopter: MULTICOPTERS.has(heartbeat.type),
+    multicopter: ROTORS.has(heartbeat.type),
+    rotors: ROTORS.get(heartbeat.type) ?? 0,
   };
 }

@@ -1,3 +1,4 @@
+import { tiltOf } from '../geometry/quaternion.js';
 import type { LandedState, Sample } from '../schema/samples.js';
 import { checkClimb, checkedClimbMps, type ClimbCheck } from './climb-rate.js';
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
@@ -70,13 +71,22 @@ export function fresh<T extends { atS: number }>(reading: T | undefined, nowS: n
   return reading && nowS - reading.atS <= FRESH_S ? reading : undefined;
 }
 
+/** Undefined if the reading is missing or stale. */
+export function freshTiltRad(
+  reading: Latest<'attitude' | 'attitude_target'>,
+  nowS: number,
+): number | undefined {
+  const current = fresh(reading, nowS);
+  return current && tiltOf(current.attitude);
+}
+
 export function isOnGround(vehicle: VehicleState): boolean {
   return !vehicle.armed || vehicle.landed?.state === 'on_ground';
 }
 
 function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
   const local = -(fresh(vehicle.position, nowS)?.velocityNedMps[2] ?? NaN);
-  return Number.isFinite(local) ? local : (fresh(vehicle.global, nowS)?.climbMps ?? 0);
+  return Number.isFinite(local) ? local : -(fresh(vehicle.global, nowS)?.velocityNedMps[2] ?? 0);
 }
 
 /** Always a number: with no source at all it is 0. */
@@ -155,6 +165,7 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       if (sample.index === vehicle.missionItems - 1) vehicle.missionEndS = nowS;
       return;
     case 'gps':
+    case 'motors':
     case 'clock':
       return;
   }

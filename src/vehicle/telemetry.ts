@@ -1,4 +1,5 @@
-import { fromEuler, tiltOf } from '../geometry/quaternion.js';
+import { fromEuler } from '../geometry/quaternion.js';
+import { cos, radians, sin } from '../geometry/trigonometry.js';
 import { decode, type Fields, type Message } from '../mavlink/codec.js';
 import { ardupilotmega, common, minimal, standard } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
@@ -15,6 +16,7 @@ const LANDED_STATES = [undefined, 'on_ground', 'in_air', 'taking_off', 'landing'
 )[];
 const LOCAL_NED_FRAME = 1;
 const FIX_3D = 3;
+const UNKNOWN_UINT16 = 0xffff;
 
 /** ESTIMATOR_STATUS_FLAGS and EKF_STATUS_FLAGS agree on these bits. */
 const ATTITUDE_AND_VELOCITY = 1 | 2 | 4;
@@ -60,13 +62,12 @@ const READERS = new Map([
   }),
   // An attitude that is not a number is no attitude, and so goes stale.
   reader(common.Attitude, (m) => {
-    const tiltRad = tiltOf(fromEuler(m.roll, m.pitch, 0));
-    if (!Number.isFinite(tiltRad + m.yaw)) return undefined;
-    return { type: 'attitude', bootS: m.timeBootMs / 1e3, headingRad: m.yaw, tiltRad };
+    if (!Number.isFinite(m.roll + m.pitch + m.yaw)) return undefined;
+    return { type: 'attitude', bootS: m.timeBootMs / 1e3, attitude: fromEuler(m.roll, m.pitch, m.yaw) };
   }),
   reader(common.AttitudeTarget, ({ q: [w = NaN, x = NaN, y = NaN, z = NaN], thrust }) => ({
     type: 'attitude_target',
-    tiltRad: tiltOf([w, x, y, z]),
+    attitude: [w, x, y, z],
     thrust,
   })),
   reader(common.LocalPositionNed, (m) => ({
@@ -91,11 +92,12 @@ const READERS = new Map([
   }),
   reader(standard.GlobalPositionInt, (m) => ({
     type: 'global',
+    bootS: m.timeBootMs / 1e3,
     latitudeDeg: m.lat / 1e7,
     longitudeDeg: m.lon / 1e7,
     altitudeAmslM: m.alt / 1e3,
     altitudeAboveHomeM: m.relativeAlt / 1e3,
-    climbMps: -m.vz / 100,
+    velocityNedMps: [m.vx / 100, m.vy / 100, m.vz / 100],
   })),
   reader(common.EstimatorStatus, (m) =>
     estimator(m.flags, m.velRatio, m.posHorizRatio, m.posVertRatio, m.magRatio),
@@ -104,7 +106,31 @@ const READERS = new Map([
   reader(ardupilotmega.EkfStatusReport, (m) =>
     estimator(m.flags, m.velocityVariance, m.posHorizVariance, m.posVertVariance, m.compassVariance),
   ),
-  reader(common.GpsRawInt, (m) => ({ type: 'gps', hasFix: m.fixType >= FIX_3D })),
+  reader(common.GpsRawInt, (m) => {
+    const speedMps = m.vel === UNKNOWN_UINT16 || m.cog === UNKNOWN_UINT16 ? NaN : m.vel / 100;
+    const courseRad = radians(m.cog / 100);
+    return {
+      type: 'gps',
+      hasFix: m.fixType >= FIX_3D,
+      latitudeDeg: m.lat / 1e7,
+      longitudeDeg: m.lon / 1e7,
+      altitudeAmslM: m.alt / 1e3,
+      velocityNeMps: [speedMps * cos(courseRad), speedMps * sin(courseRad)],
+    };
+  }),
+  reader(common.ServoOutputRaw, (m) => {
+    const outputsUs = [
+      m.servo1Raw,
+      m.servo2Raw,
+      m.servo3Raw,
+      m.servo4Raw,
+      m.servo5Raw,
+      m.servo6Raw,
+      m.servo7Raw,
+      m.servo8Raw,
+    ];
+    return m.port === 0 ? { type: 'motors', outputsUs } : undefined;
+  }),
   reader(common.ScaledPressure, (m) => ({
     type: 'barometer',
     bootS: m.timeBootMs / 1e3,

@@ -55,7 +55,7 @@ const SITUATIONS = {
 /** Tries each frame on its own copy of the kernel. */
 function passes(rig, link, bytes, snapshot = rig.kernel.snapshot()) {
   const event = { type: 'frame', timeNs: rig.nowS * 1e9 + 1e6, link, bytes };
-  const effects = new Kernel(rig.config, LINKS, snapshot).step(event);
+  const effects = new Kernel(rig.config, LINKS, { snapshot }).step(event);
   return effects.some((e) => e.type === 'send' && e.link === 'autopilot' && e.bytes === bytes);
 }
 

@@ -118,7 +118,7 @@ describe.each(AUTOPILOTS)('the kernel on %s', (autopilot) => {
   it('goes on from a snapshot exactly as it would have, and writes records that fit their schemas', () => {
     const rig = Rig.cruising(autopilot);
     rig.vehicle.inject(GPS_LOSS);
-    const twin = new Kernel(rig.config, LINKS, rig.run(2).kernel.snapshot());
+    const twin = new Kernel(rig.config, LINKS, { snapshot: rig.run(2).kernel.snapshot() });
     const [original, replayed] = [[], []];
     rig.onEvent = (event, effects) => {
       original.push(JSON.stringify(effects));
