@@ -4,6 +4,8 @@ import type { LogRecord } from '../schema/records.js';
 const NS_PER_MS = 1e6;
 const FAULT_NOTICE_INTERVAL_NS = 1e9;
 
+type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' }>;
+
 interface KernelLoopOptions {
   kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
   send: (link: string, bytes: Uint8Array) => void;
@@ -55,7 +57,7 @@ export class KernelLoop {
     if (!this.#stopped) this.#options.afterTick(timeNs);
   }
 
-  #step(event: KernelEvent): void {
+  #step(event: LiveEvent): void {
     if (this.#stopped) return;
     const { kernel, send, record } = this.#options;
     let effects: Effect[];
@@ -69,7 +71,7 @@ export class KernelLoop {
     for (const effect of effects) if (effect.type === 'record') record(effect.record);
   }
 
-  #fault(event: KernelEvent, error: unknown): void {
+  #fault(event: LiveEvent, error: unknown): void {
     const { timeNs } = event;
     const fatal = event.type === 'tick';
     this.#faults += 1;

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import type { Config } from '../schema/config.js';
 import type { LinkName } from '../schema/events.js';
+import type { Profile } from '../schema/profile.js';
 import { RECORD_FORMAT_VERSION } from '../schema/records.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
@@ -26,6 +27,8 @@ const RETRY_AFTER_NS = 5e9;
 export interface RecordOptions {
   directory: string;
   config: Config;
+  profile?: Profile;
+  analysis?: boolean;
   links: readonly LinkName[];
   /** The kernel's state before the first record. */
   snapshot: string;
@@ -194,12 +197,14 @@ export class FlightLog {
   }
 
   #opening(snapshot: string): Opening {
-    const { config, links } = this.#options;
+    const { config, profile = null, analysis = false, links } = this.#options;
     return {
       format_version: RECORD_FORMAT_VERSION,
       package_version: PACKAGE.version,
-      enforced: !config.monitor,
+      enforced: !config.monitor && !analysis,
+      analysis,
       config,
+      profile,
       links: links.map(({ id, role }) => ({ id, role })),
       kernel_snapshot: snapshot,
       previous_file: this.#path === '' ? null : basename(this.#path),

@@ -52,9 +52,9 @@ export class Recorder {
   }
 
   /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
-  static async open({ directory, config, links, snapshot, onProblem }: RecordOptions): Promise<Recorder> {
+  static async open({ links, onProblem, ...options }: RecordOptions): Promise<Recorder> {
     const names = links.map(({ id, role }) => ({ id, role }));
-    const workerData: WorkerOptions = { directory, config, links: names, snapshot };
+    const workerData: WorkerOptions = { ...options, links: names };
     // A worker would inherit the flags of our process, and refuses some of them.
     const worker = new Worker(WORKER_URL, { workerData, execArgv: [] });
     const [reply] = (await once(worker, 'message')) as [Reply];
