@@ -19,6 +19,9 @@ log_level: info # debug, info, warn or error
 max_log_file_mb: 256 # past this, a new file starts once the vehicle is disarmed
 monitor: false # true: decide and record, but pass everything and send no command
 
+# This vehicle's sigmas, from `baudguard calibrate`; relative to this file. Unset: the built-in ones.
+# profile: my-quad.yaml
+
 # The vehicle to guard, where the autopilot's link carries several. Unset: the first one heard.
 # vehicle_system_id: 1
 component_id: 194 # the guard's own, on the vehicle's system id

@@ -10,6 +10,7 @@ export interface RunFlags {
   agent?: string[];
   operator?: string[];
   logDir?: string;
+  profile?: string;
   /** For state that outlives a run, of which there is none yet. */
   stateDir?: string;
   monitor?: boolean;
@@ -38,6 +39,7 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
 /** A flag replaces the file's setting. For links it replaces the whole list, so none is open by surprise. */
 async function configFrom(flags: RunFlags): Promise<Config> {
   if (flags.config === '') throw new UsageError('--config needs a file');
+  if (flags.profile === '') throw new UsageError('--profile needs a file');
   if (flags.logDir === '') throw new UsageError('--log-dir needs a folder');
   const file = flags.config === undefined ? configSchema.parse({}) : await readConfigFile(flags.config);
   return {
@@ -46,6 +48,7 @@ async function configFrom(flags: RunFlags): Promise<Config> {
     agents: flags.agent ?? file.agents,
     operators: flags.operator ?? file.operators,
     log_dir: flags.logDir ?? file.log_dir,
+    profile: flags.profile ?? file.profile,
     monitor: flags.monitor ?? file.monitor,
   };
 }

@@ -1,88 +1,31 @@
-import {
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  type Document,
-  type YAMLError,
-} from 'yaml';
+import { dirname, resolve } from 'node:path';
 import { configSchema, type Config } from '../schema/config.js';
-import { UsageError } from '../schema/usage-error.js';
-import { describeIssue } from './config-problem.js';
-import { readConfigText } from './config-text.js';
 import { LinkSettingError, planLinks } from './link-plan.js';
+import { readYamlFile } from './yaml-file.js';
+import type { Problem, YamlKind } from './yaml-problem.js';
+
+const CONFIG: YamlKind<Config> = {
+  noun: 'config',
+  schema: configSchema,
+  reference: 'config/defaults.yaml',
+  ifEmpty: 'give it a setting, such as version: 1',
+};
 
 /** @throws UsageError, as `file:line: what is wrong`. */
 export async function readConfigFile(file: string): Promise<Config> {
-  const text = await readConfigText(file);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
-  const mistake = (offset: number, message: string) =>
-    new UsageError(`${file}:${lineCounter.linePos(offset).line}: ${message}`);
+  const config = await readYamlFile(file, CONFIG, linkProblem);
+  // A profile is kept beside its config, and a service starts in some other folder.
+  return config.profile === undefined
+    ? config
+    : { ...config, profile: resolve(dirname(file), config.profile) };
+}
 
-  const syntaxError = document.errors[0] ?? document.warnings[0];
-  if (syntaxError) throw mistake(syntaxError.pos[0], describeSyntaxError(syntaxError, text));
-
-  let settings: unknown;
+function linkProblem(config: Config): Problem | undefined {
   try {
-    settings = document.toJS();
+    planLinks(config);
+    return undefined;
   } catch (error) {
-    // An alias that leads nowhere, or that multiplies without end.
-    throw new UsageError(`${file}: ${(error as Error).message}`);
+    if (error instanceof LinkSettingError) return error;
+    throw error;
   }
-  // A file emptied by a power cut must not quietly put every safety setting back to its default.
-  if (settings === null)
-    throw new UsageError(`${file}: the config is empty; give it a setting, such as version: 1`);
-
-  const result = configSchema.safeParse(settings, { reportInput: true });
-  if (!result.success) {
-    const { path, message } = describeIssue(firstToFix(result.error.issues));
-    throw mistake(offsetOf(document, path), message);
-  }
-  try {
-    planLinks(result.data);
-  } catch (error) {
-    throw error instanceof LinkSettingError ? mistake(offsetOf(document, error.path), error.message) : error;
-  }
-  return result.data;
-}
-
-/** A newer version explains every other mistake, and a misspelt key explains many. */
-function firstToFix<Issue extends { code: string; path: PropertyKey[] }>(issues: Issue[]): Issue {
-  const rank = ({ code, path }: Issue) => (path[0] === 'version' ? 0 : code === 'unrecognized_keys' ? 1 : 2);
-  return issues.reduce((first, issue) => (rank(issue) < rank(first) ? issue : first));
-}
-
-function describeSyntaxError(error: YAMLError, text: string): string {
-  if (text.startsWith('```', error.pos[0])) return 'a Markdown fence was pasted in; remove the ``` lines';
-  switch (error.code) {
-    case 'TAB_AS_INDENT':
-      return 'indented with a tab; YAML needs spaces';
-    case 'DUPLICATE_KEY':
-      return `${/^[^:\n]*/.exec(text.slice(error.pos[0]))?.[0] ?? 'a key'} is set twice; keep one`;
-    case 'MULTIPLE_DOCS':
-      return 'a second YAML document starts here; a config is one';
-    default:
-      return `not valid YAML: ${error.message}`;
-  }
-}
-
-/** Where the setting at `path` is written, or else the nearest one around it. */
-function offsetOf(document: Document, path: PropertyKey[]): number {
-  let node: unknown = document.contents;
-  let offset = document.contents?.range?.[0] ?? 0;
-  for (const step of path) {
-    let marker: unknown;
-    if (isMap(node)) {
-      const pair = node.items.find(({ key }) => isScalar(key) && key.value === step);
-      [marker, node] = [pair?.key, pair?.value];
-    } else if (isSeq(node)) {
-      marker = node = node.items[Number(step)];
-    }
-    if (!isNode(marker)) break;
-    offset = marker.range?.[0] ?? offset;
-  }
-  return offset;
 }

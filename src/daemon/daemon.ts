@@ -11,6 +11,7 @@ import { KernelLoop } from './kernel-loop.js';
 import { planLinks } from './link-plan.js';
 import { LinkSet } from './link-set.js';
 import { logLinkStatus, logNotice, logStartUp } from './log-lines.js';
+import { readProfileFile } from './profile-file.js';
 import { Rotation } from './rotation.js';
 
 export interface DaemonOptions {
@@ -34,7 +35,7 @@ export interface Daemon {
 /**
  * Opens the record and the links, and guards until it is stopped.
  *
- * @throws UsageError, with nothing left open, if a link or the log folder cannot be used.
+ * @throws UsageError, with nothing left open, if the profile, a link or the log folder cannot be used.
  */
 export async function startDaemon({ config, logger, onRecord }: DaemonOptions): Promise<Daemon> {
   if (config.autopilot === undefined) {
@@ -42,11 +43,13 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
   }
   const plan = planLinks(config);
   const names = plan.map(({ id, role }) => ({ id, role }));
-  const kernel = new Kernel(config, names);
+  const profile = config.profile === undefined ? undefined : await readProfileFile(config.profile);
+  const kernel = new Kernel(config, names, { profile });
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
     config,
+    profile,
     links: names,
     snapshot: kernel.snapshot(),
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),

@@ -16,6 +16,7 @@ describe('the examples and the manual', () => {
   const defaults = configSchema.parse({});
   const settings = Object.entries({
     autopilot: undefined,
+    profile: undefined,
     vehicle_system_id: undefined,
     ...defaults,
   }).flatMap(([key, value]): [string, unknown][] =>

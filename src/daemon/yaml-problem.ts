@@ -1,8 +1,17 @@
 // Puts what the schema found wrong into words.
 import { z } from 'zod';
-import { configSchema } from '../schema/config.js';
 
-export interface ConfigProblem {
+/** A kind of YAML file, as far as a message about it needs to know. */
+export interface YamlKind<T = unknown> {
+  noun: string;
+  schema: z.ZodType<T>;
+  /** The page or file that lists its keys. */
+  reference: string;
+  /** What to do about an empty file. */
+  ifEmpty: string;
+}
+
+export interface Problem {
   /** The keys and list positions that lead to it. */
   path: PropertyKey[];
   message: string;
@@ -14,22 +23,23 @@ const KINDS: Partial<Record<string, string>> = {
   string: 'text',
   array: 'a list, with a dash before each item',
   object: 'a group of `key: value` lines',
-  record: 'a group of `id: class` lines',
+  record: 'a group of `key: value` lines',
 };
 
 /** `issue` must come from a parse with `reportInput`. */
-export function describeIssue(issue: z.core.$ZodIssue): ConfigProblem {
+export function describeIssue(issue: z.core.$ZodIssue, kind: YamlKind): Problem {
   const { path } = issue;
-  const name = path.length === 0 ? 'the config' : z.core.toDotPath(path);
+  const name = path.length === 0 ? `the ${kind.noun}` : z.core.toDotPath(path);
   const mustBe = (wanted: string) => ({ path, message: `${name} must be ${wanted}, ${but(issue.input)}` });
 
   switch (issue.code) {
     case 'unrecognized_keys':
-      return unknownKey(path, issue.keys[0] ?? '');
+      return unknownKey(path, issue.keys[0] ?? '', kind);
     case 'invalid_type':
       return mustBe(KINDS[issue.expected] ?? issue.expected);
     case 'too_small':
-      return mustBe(issue.origin === 'string' ? 'text' : `at least ${issue.minimum}`);
+      if (issue.origin === 'string') return mustBe('text');
+      return mustBe(`${issue.inclusive ? 'at least' : 'over'} ${issue.minimum}`);
     case 'too_big':
       return mustBe(`at most ${issue.maximum}`);
     case 'invalid_value':
@@ -47,33 +57,40 @@ export function describeIssue(issue: z.core.$ZodIssue): ConfigProblem {
 }
 
 function but(value: unknown): string {
-  if (value === null || value === undefined || value === '') return 'but is empty';
+  if (value === undefined) return 'but is missing';
+  if (value === null || value === '') return 'but is empty';
   if (typeof value === 'object') return Array.isArray(value) ? 'not a list' : 'not a group of keys';
   return `not ${typeof value === 'number' ? value : JSON.stringify(value).slice(0, 60)}`;
 }
 
-function unknownKey(section: PropertyKey[], key: string): ConfigProblem {
+function unknownKey(section: PropertyKey[], key: string, kind: YamlKind): Problem {
   const problem = (advice: string) => ({
     path: [...section, key],
     message: `${/^[\w.-]{1,60}$/.test(key) ? key : JSON.stringify(key.slice(0, 60))} is not a setting${advice}`,
   });
   if (typeof section.at(-1) === 'number') return problem(' of a link, which has an id and a url');
 
-  const settings = settingsOf(z.toJSONSchema(configSchema, { unrepresentable: 'any' }), []);
+  const settings = settingsOf(z.toJSONSchema(kind.schema, { unrepresentable: 'any' }), []);
   const [nearest] = settings
     .map((setting) => ({ ...setting, distance: distanceTo(setting.key, key.toLowerCase().slice(0, 60)) }))
     .filter(({ distance }) => distance <= Math.max(2, key.length / 3))
     .sort((a, b) => a.distance - b.distance);
-  if (!nearest) return problem('; config/defaults.yaml lists them all');
+  if (!nearest) return problem(`; ${kind.reference} lists them all`);
   if (nearest.section.join() === section.join()) return problem(`; did you mean ${nearest.key}?`);
   const place = nearest.section.length > 0 ? `indented under ${nearest.section.join('.')}` : 'not indented';
   return problem(` here; did you mean ${nearest.key}, ${place}?`);
 }
 
 function settingsOf(schema: z.core.JSONSchema._JSONSchema, section: string[]): Setting[] {
-  return Object.entries(typeof schema === 'object' ? (schema.properties ?? {}) : {}).flatMap(
-    ([key, child]) => [{ section, key }, ...settingsOf(child, [...section, key])],
-  );
+  if (typeof schema !== 'object') return [];
+  const listedKeys = (typeof schema.propertyNames === 'object' && schema.propertyNames.enum) || [];
+  return [
+    ...listedKeys.map((key) => ({ section, key: String(key) })),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, child]) => [
+      { section, key },
+      ...settingsOf(child, [...section, key]),
+    ]),
+  ];
 }
 
 interface Setting {

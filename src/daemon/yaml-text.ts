@@ -3,22 +3,22 @@ import { buffer } from 'node:stream/consumers';
 import { describeSystemError } from '../links/system-error.js';
 import { UsageError } from '../schema/usage-error.js';
 
-const MAX_CONFIG_BYTES = 256 * 1024;
+const MAX_BYTES = 256 * 1024;
 
-/** The text of a config file, however an editor saved it, with `\n` for every line end. */
-export async function readConfigText(file: string): Promise<string> {
+/** The text of a YAML file, however an editor saved it, with `\n` for every line end. */
+export async function readYamlText(file: string, noun: string): Promise<string> {
   // A bounded read, because a pipe or a device has no size to check first.
-  const bytes = await buffer(createReadStream(file, { end: MAX_CONFIG_BYTES })).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(file, { end: MAX_BYTES })).catch((error: unknown) => {
     const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
     throw new UsageError(
-      `${file}: cannot read the config: ${isFolder ? 'it is a folder' : describeSystemError(error)}`,
+      `${file}: cannot read the ${noun}: ${isFolder ? 'it is a folder' : describeSystemError(error)}`,
     );
   });
-  if (bytes.length > MAX_CONFIG_BYTES) {
-    throw new UsageError(`${file}: over ${MAX_CONFIG_BYTES / 1024} KiB, which is too large for a config`);
+  if (bytes.length > MAX_BYTES) {
+    throw new UsageError(`${file}: over ${MAX_BYTES / 1024} KiB, which is too large for a ${noun}`);
   }
   const text = decode(bytes);
-  if (text.includes('\0')) throw new UsageError(`${file}: not a text file; a config is YAML`);
+  if (text.includes('\0')) throw new UsageError(`${file}: not a text file; a ${noun} is YAML`);
   // Text copied from a web page has no-break spaces, which look like spaces but are letters to YAML.
   return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
