@@ -14,6 +14,7 @@ const MAY_IMPORT = {
   drift: LEAVES,
   guard: [...LEAVES, ...KERNEL],
   links: [...LEAVES, 'mavlink'],
+  'flight-logs': [...LEAVES, 'mavlink'],
   record: [...LEAVES, 'mavlink'],
   verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/frame.js'],
   sim: ['geometry'],

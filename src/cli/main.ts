@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { UsageError } from '../schema/usage-error.js';
+import type { AnalyzeFlags } from './analyze.js';
 import type { runDemo } from './demo.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
@@ -92,6 +93,18 @@ program
   .option('--airborne', 'start armed, hovering 10 m above home, in Guided or Offboard')
   .action(async (flags: Parameters<typeof runSim>[0]) => {
     process.exitCode = await (await import('./sim.js')).runSim(flags);
+  });
+
+program
+  .command('analyze')
+  .description('tell when and why the guard would have stepped in during a recorded flight')
+  .argument('<file>', 'a tlog, PX4 ULog, ArduPilot DataFlash log or flight record')
+  .option('--profile <file>', "this vehicle's sigmas, from baudguard calibrate", single)
+  .option('--config <file>', 'YAML config, for its limits', single)
+  .option('--out <file.mcap>', 'write every cycle as a flight record, marked as an analysis', single)
+  .option('--json', 'print the result as JSON, and nothing else')
+  .action(async (file: string, flags: AnalyzeFlags) => {
+    process.exitCode = await (await import('./analyze.js')).runAnalyze(file, flags);
   });
 
 program

@@ -13,7 +13,8 @@ const NOTHING = new Uint8Array(0);
 
 type Candidate = { kind: 'checked' | 'unchecked'; end: number } | { kind: 'incomplete' | 'noise' };
 
-function candidateAt(bytes: Uint8Array, start: number): Candidate {
+/** What, if anything, begins at `start`. The end of an unchecked frame may lie past the end of `bytes`. */
+export function candidateAt(bytes: Uint8Array, start: number): Candidate {
   const at = (offset: number) => bytes[start + offset] ?? 0;
   if (at(0) !== V1_START && at(0) !== V2_START) return { kind: 'noise' };
   const version = at(0) === V1_START ? 1 : 2;

@@ -45,6 +45,14 @@ const BYSTANDERS = new Set<number>([
   MavType.CAMERA,
 ]);
 
+export function airframeOf(mavType: number): Pick<Identity, 'airframe' | 'multicopter' | 'rotors'> {
+  return {
+    airframe: MavType[mavType]?.toLowerCase() ?? `type ${mavType}`,
+    multicopter: ROTORS.has(mavType),
+    rotors: ROTORS.get(mavType) ?? 0,
+  };
+}
+
 /** The vehicle that a frame announces, if it is the heartbeat of a PX4 or ArduPilot vehicle. */
 export function identify(frame: Frame): Identity | undefined {
   if (frame.messageId !== minimal.Heartbeat.MSG_ID) return undefined;
@@ -55,8 +63,6 @@ export function identify(frame: Frame): Identity | undefined {
     autopilot,
     systemId: frame.systemId,
     componentId: frame.componentId,
-    airframe: MavType[heartbeat.type]?.toLowerCase() ?? `type ${heartbeat.type}`,
-    multicopter: ROTORS.has(heartbeat.type),
-    rotors: ROTORS.get(heartbeat.type) ?? 0,
+    ...airframeOf(heartbeat.type),
   };
 }

@@ -1,0 +1,59 @@
+// The first pass over a log: which streams it has, and how often they usually come.
+import type { Sample } from '../schema/samples.js';
+import type { Reading } from './timeline.js';
+
+const BUCKET_US = 50_000;
+/** A stream slower than 10 s is no telemetry to judge a flight by. */
+const BUCKETS = 200;
+const USUAL_SHARE = 0.95;
+/** Fewer intervals than this tell nothing of a rate. */
+const MIN_INTERVALS = 5;
+
+class Stream {
+  readonly #intervals = new Uint32Array(BUCKETS + 1);
+  #lastUs: number | undefined;
+
+  hear(stampUs: number): void {
+    const bucket = Math.round((stampUs - (this.#lastUs ?? NaN)) / BUCKET_US);
+    if (bucket <= BUCKETS) this.#intervals[bucket] = (this.#intervals[bucket] ?? 0) + 1;
+    this.#lastUs = stampUs;
+  }
+
+  get usualIntervalS(): number {
+    const total = this.#intervals.reduce((sum, count) => sum + count);
+    if (total < MIN_INTERVALS) return 0;
+    let seen = 0;
+    return (this.#intervals.findIndex((count) => (seen += count) >= USUAL_SHARE * total) * BUCKET_US) / 1e6;
+  }
+}
+
+export class Survey {
+  /** Rates often differ on the ground, and only the flight's matter. */
+  readonly #whileArmed = new Map<Sample['type'], Stream>();
+  readonly #always = new Map<Sample['type'], Stream>();
+  #armed = false;
+
+  take({ stampUs, samples }: Reading): void {
+    for (const sample of samples) {
+      if (sample.type === 'heartbeat') this.#armed = sample.armed;
+      for (const streams of this.#armed ? [this.#always, this.#whileArmed] : [this.#always]) {
+        const stream = streams.get(sample.type) ?? new Stream();
+        streams.set(sample.type, stream);
+        stream.hear(stampUs);
+      }
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.#always.size === 0;
+  }
+
+  has(type: Sample['type']): boolean {
+    return this.#always.has(type);
+  }
+
+  /** The interval that 95 in 100 of a stream's don't exceed; 0 if that is not known. */
+  usualIntervalS(type: Sample['type']): number {
+    return (this.#whileArmed.get(type) ?? this.#always.get(type))?.usualIntervalS ?? 0;
+  }
+}
