@@ -15,6 +15,7 @@ operators:
   # - udpout://127.0.0.1:14550
 
 log_dir: logs # flight records; relative to the working folder
+# state_dir: /var/lib/baudguard # the vehicle's key; without it, ~/.local/state/baudguard
 log_level: info # debug, info, warn or error
 max_log_file_mb: 256 # past this, a new file starts once the vehicle is disarmed
 monitor: false # true: decide and record, but pass everything and send no command

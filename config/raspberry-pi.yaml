@@ -19,6 +19,7 @@ operators:
   # - udpout://192.168.4.2:14550
 
 log_dir: /var/lib/baudguard/logs
+state_dir: /var/lib/baudguard
 
 # Fly the first flights with this on, and read what the guard would have done.
 # monitor: true

@@ -65,7 +65,7 @@ program
   .option('--agent <[id=]url>', 'a link whose commands are guarded; repeatable', repeatable)
   .option('--operator <url>', 'a link whose commands always pass; repeatable', repeatable)
   .option('--log-dir <dir>', 'folder for the flight record (default: logs)')
-  .option('--state-dir <dir>', 'folder for state that outlives a run (there is none yet)')
+  .option('--state-dir <dir>', "folder for the vehicle's key (default: ~/.local/state/baudguard)")
   .option('--profile <file>', "this vehicle's sigmas, from baudguard calibrate", single)
   .option('--monitor', 'decide and record, but pass everything and send no command')
   .addHelpText(

@@ -11,7 +11,6 @@ export interface RunFlags {
   operator?: string[];
   logDir?: string;
   profile?: string;
-  /** For state that outlives a run, of which there is none yet. */
   stateDir?: string;
   monitor?: boolean;
 }
@@ -41,6 +40,7 @@ async function configFrom(flags: RunFlags): Promise<Config> {
   if (flags.config === '') throw new UsageError('--config needs a file');
   if (flags.profile === '') throw new UsageError('--profile needs a file');
   if (flags.logDir === '') throw new UsageError('--log-dir needs a folder');
+  if (flags.stateDir === '') throw new UsageError('--state-dir needs a folder');
   const file = flags.config === undefined ? configSchema.parse({}) : await readConfigFile(flags.config);
   return {
     ...file,
@@ -48,6 +48,7 @@ async function configFrom(flags: RunFlags): Promise<Config> {
     agents: flags.agent ?? file.agents,
     operators: flags.operator ?? file.operators,
     log_dir: flags.logDir ?? file.log_dir,
+    state_dir: flags.stateDir ?? file.state_dir,
     profile: flags.profile ?? file.profile,
     monitor: flags.monitor ?? file.monitor,
   };

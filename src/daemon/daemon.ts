@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import type { Logger } from 'pino';
 import { Kernel } from '../guard/kernel.js';
@@ -10,13 +11,16 @@ import { HeldLines } from './held-lines.js';
 import { KernelLoop } from './kernel-loop.js';
 import { planLinks } from './link-plan.js';
 import { LinkSet } from './link-set.js';
-import { logLinkStatus, logNotice, logStartUp } from './log-lines.js';
+import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js';
 import { readProfileFile } from './profile-file.js';
 import { Rotation } from './rotation.js';
+import { loadVehicleKey } from './vehicle-key.js';
 
 export interface DaemonOptions {
   config: Config;
   logger: Logger;
+  /** The private key that seals the record. Without one, it is the vehicle's, from the config's state folder. */
+  key?: KeyObject;
   /** Sees every record, on the kernel's thread, so it must be quick. */
   onRecord?: (record: LogRecord) => void;
 }
@@ -35,9 +39,9 @@ export interface Daemon {
 /**
  * Opens the record and the links, and guards until it is stopped.
  *
- * @throws UsageError, with nothing left open, if the profile, a link or the log folder cannot be used.
+ * @throws UsageError, with nothing left open, if the profile, the key, a link or the log folder cannot be used.
  */
-export async function startDaemon({ config, logger, onRecord }: DaemonOptions): Promise<Daemon> {
+export async function startDaemon({ config, logger, key, onRecord }: DaemonOptions): Promise<Daemon> {
   if (config.autopilot === undefined) {
     throw new UsageError('no autopilot link: give --autopilot URL, or set autopilot in the config');
   }
@@ -45,11 +49,13 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
   const names = plan.map(({ id, role }) => ({ id, role }));
   const profile = config.profile === undefined ? undefined : await readProfileFile(config.profile);
   const kernel = new Kernel(config, names, { profile });
+  const sealing = key ? { key, publicPath: undefined, warnings: [] } : await loadVehicleKey(config.state_dir);
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
     config,
     profile,
+    key: sealing.key,
     links: names,
     snapshot: kernel.snapshot(),
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
@@ -106,6 +112,7 @@ export async function startDaemon({ config, logger, onRecord }: DaemonOptions): 
     logPath: recorder.path,
     monitor: config.monitor,
   });
+  logSealing(logger, sealing);
   lines.release();
 
   let stopped: Promise<void> | undefined;

@@ -2,8 +2,10 @@
 import type { Logger } from 'pino';
 import { formatAddress, isLoopback, type Address } from '../links/address.js';
 import type { LinkStatus } from '../links/status.js';
+import { fingerprintOf } from '../record/keys.js';
 import type { Notice } from '../schema/records.js';
 import type { PlannedLink } from './link-plan.js';
+import type { VehicleKey } from './vehicle-key.js';
 
 const NOTICE_LEVELS = { info: 'info', warning: 'warn', critical: 'error' } as const;
 
@@ -43,6 +45,15 @@ export function logLinkStatus(logger: Logger, link: PlannedLink, status: LinkSta
     },
     `${link.id}: ${status.message}`,
   );
+}
+
+export function logSealing(logger: Logger, { key, publicPath, warnings }: VehicleKey): void {
+  const fingerprint = fingerprintOf(key);
+  logger.info(
+    { code: 'sealing', fingerprint, public_key_path: publicPath },
+    `sealing with the key ${fingerprint}${publicPath ? `; its public half is ${publicPath}` : ''}`,
+  );
+  for (const warning of warnings) logger.warn({ code: 'key_problem' }, warning);
 }
 
 interface StartUp {

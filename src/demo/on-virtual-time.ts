@@ -3,6 +3,7 @@ import { FlightLog } from '../record/flight-log.js';
 import { configSchema } from '../schema/config.js';
 import type { KernelEvent, LinkName } from '../schema/events.js';
 import { AGENT_LINK, type DemoFlight } from './flight.js';
+import { demoKey } from './key.js';
 
 const STEP_NS = 10e6;
 const LINKS: LinkName[] = [
@@ -17,6 +18,7 @@ export async function flyOnVirtualTime(flight: DemoFlight, { logDir }: { logDir:
   const log = await FlightLog.open({
     directory: logDir,
     config,
+    key: demoKey(),
     links: LINKS,
     snapshot: kernel.snapshot(),
     onProblem: (message) => process.stderr.write(`baudguard: ${message}\n`),

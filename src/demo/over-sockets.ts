@@ -4,6 +4,7 @@ import { formatAddress } from '../links/address.js';
 import { openLink, type Link } from '../links/link.js';
 import { configSchema } from '../schema/config.js';
 import { AGENT_LINK, type DemoFlight } from './flight.js';
+import { demoKey } from './key.js';
 import { realTimeS } from './real-time.js';
 import type { Timeline } from './timeline.js';
 
@@ -33,6 +34,7 @@ export async function flyOverSockets(
       agents: [{ id: AGENT_LINK, url: ANY_FREE_PORT }],
       log_dir: options.logDir,
     }),
+    key: demoKey(),
     logger: pino({ level: 'error' }, { write: showTrouble }),
     onRecord: (record) => flight.noteRecord(record),
   });

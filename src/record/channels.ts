@@ -4,13 +4,20 @@ import { z } from 'zod';
 import { blankSecrets } from '../mavlink/secrets.js';
 import { TOPIC_SCHEMAS } from '../schema/records.js';
 import type { FrameEntry, Location, LogRecord, MessageOf } from '../schema/records.js';
-import { GAP_TOPIC, OPENING_TOPIC, gapSchema, openingSchema } from './format.js';
+import { GAP_TOPIC, OPENING_TOPIC, SEAL_TOPIC, gapSchema, openingSchema, sealSchema } from './format.js';
+import { FRAMES_TOPIC, frameGroupSchema } from './frames.js';
 import type { JsonChannel } from './mcap-writer.js';
 
 const NS_PER_S = 1e9;
 const COVARIANCE_UNKNOWN = 0;
 
-const OWN_SCHEMAS = { [OPENING_TOPIC]: openingSchema, [GAP_TOPIC]: gapSchema, ...TOPIC_SCHEMAS };
+const OWN_SCHEMAS = {
+  [OPENING_TOPIC]: openingSchema,
+  [GAP_TOPIC]: gapSchema,
+  [SEAL_TOPIC]: sealSchema,
+  ...TOPIC_SCHEMAS,
+  [FRAMES_TOPIC]: frameGroupSchema,
+};
 
 export const CHANNELS: readonly JsonChannel[] = [
   ...Object.entries(OWN_SCHEMAS).map(([topic, schema]) => ({
@@ -21,6 +28,7 @@ export const CHANNELS: readonly JsonChannel[] = [
   { topic: '/vehicle/location', schemaName: 'foxglove.LocationFix', jsonSchema: LocationFix },
 ];
 
+/** One record as JSON. A frame is stored inside a group. */
 export function toJson(record: LogRecord): string {
   switch (record.topic) {
     case '/mavlink/frames':
@@ -32,8 +40,8 @@ export function toJson(record: LogRecord): string {
   }
 }
 
-function spellFrame({ bytes, ...entry }: FrameEntry): MessageOf<'/mavlink/frames'> {
-  return { ...entry, hex: Buffer.from(blankSecrets(bytes)).toString('hex') };
+export function spellFrame({ link, to, verdict, reason, bytes }: FrameEntry): MessageOf<'/mavlink/frames'> {
+  return { link, to, verdict, reason, hex: Buffer.from(blankSecrets(bytes)).toString('hex') };
 }
 
 function locationFix(timeNs: number, location: Location): object {

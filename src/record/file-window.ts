@@ -52,28 +52,28 @@ export class FileWindow {
     this.#offset += count;
   }
 
-  /** Moves to `leadBytes` before the next `pattern`. Returns false, at the end of the file, without one. */
-  async seek(pattern: Uint8Array, leadBytes: number): Promise<boolean> {
+  /**
+   * Moves to the first place that `find` sees in a block, which it must see in `spanBytes` from there.
+   * Returns false, at the end of the file, if there is none.
+   */
+  async seek(find: (block: Buffer) => number | undefined, spanBytes: number): Promise<boolean> {
     for (;;) {
       const block = await this.peek(BLOCK_BYTES);
-      const found = block.indexOf(pattern, leadBytes);
-      if (found >= 0) {
-        this.skip(found - leadBytes);
-        return true;
-      }
+      const found = find(block);
       const isLast = block.length < BLOCK_BYTES;
-      this.skip(isLast ? block.length : block.length - leadBytes - pattern.length);
-      if (isLast) return false;
+      this.skip(found ?? (isLast ? block.length : block.length - spanBytes));
+      if (found !== undefined || isLast) return found !== undefined;
     }
   }
 
   /** The size without trailing zeros, which a power cut leaves where a write never arrived. */
   async contentBytes(): Promise<number> {
+    const zeros = Buffer.alloc(BLOCK_BYTES);
     for (let end = this.sizeBytes; end > 0; end -= BLOCK_BYTES) {
       const start = Math.max(0, end - BLOCK_BYTES);
       const block = await this.readAt(start, end - start);
-      const last = block.findLastIndex((byte) => byte !== 0);
-      if (last >= 0) return start + last + 1;
+      if (block.equals(zeros.subarray(0, block.length))) continue;
+      return start + block.findLastIndex((byte) => byte !== 0) + 1;
     }
     return 0;
   }

@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import type { Config } from '../schema/config.js';
@@ -6,13 +7,17 @@ import type { Profile } from '../schema/profile.js';
 import { RECORD_FORMAT_VERSION } from '../schema/records.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
-import { CHANNELS, toJson } from './channels.js';
+import { CHANNELS } from './channels.js';
 import { CycleBoundary } from './cycle-boundary.js';
 import { errorText } from './error-text.js';
 import { GAP_TOPIC, OPENING_TOPIC, joinGaps } from './format.js';
 import type { Gap, Opening } from './format.js';
+import { kernelVersion } from './kernel-version.js';
+import { spellPublicKey } from './keys.js';
 import { McapWriter } from './mcap-writer.js';
 import { NumberedFile } from './numbered-file.js';
+import { RecordWriter } from './record-writer.js';
+import { Sealer } from './seal.js';
 import { loadZstd } from './zstd.js';
 import type { Zstd } from './zstd.js';
 
@@ -32,6 +37,10 @@ export interface RecordOptions {
   links: readonly LinkName[];
   /** The kernel's state before the first record. */
   snapshot: string;
+  /** The private Ed25519 key that seals the record. Without one it is unsealed. */
+  key?: KeyObject;
+  /** Defaults to that of the kernel beside this file. */
+  kernelVersion?: string;
   /** Told, in one line, whenever records are lost. */
   onProblem: (message: string) => void;
 }
@@ -40,7 +49,7 @@ export type NewFileReason = 'size' | 'error';
 
 interface OpenFile {
   file: NumberedFile;
-  writer: McapWriter;
+  writer: RecordWriter;
   /** A file that holds only its opening is never too large, or a small limit would rotate for ever. */
   openingBytes: number;
 }
@@ -59,6 +68,7 @@ interface OpenFile {
 export class FlightLog {
   readonly #options: RecordOptions;
   readonly #zstd: Zstd;
+  readonly #sealer: Sealer | undefined;
   readonly #boundary = new CycleBoundary();
   /** Undefined between a failed write and the next file, and after `close`. */
   #open: OpenFile | undefined;
@@ -74,6 +84,7 @@ export class FlightLog {
   private constructor(options: RecordOptions, zstd: Zstd) {
     this.#options = options;
     this.#zstd = zstd;
+    this.#sealer = options.key && new Sealer(options.key);
   }
 
   /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
@@ -108,7 +119,7 @@ export class FlightLog {
     if (this.#boundary.precedes(record) && this.#isChunkDue()) this.#commit((writer) => writer.endChunk());
     try {
       if (!hasStamp) throw new Error(`${record.timeNs} is not a stamp`);
-      this.#open?.writer.add(record.topic, BigInt(record.timeNs), toJson(record));
+      this.#open?.writer.addRecord(record);
     } catch (error) {
       this.#options.onProblem(`a record on ${record.topic} is lost: ${errorText(error)}`);
       this.markGap(this.#gapOfOne('bad_record'));
@@ -120,7 +131,7 @@ export class FlightLog {
   /** Records that records are missing here. */
   markGap(gap: Gap): void {
     this.#nowNs = Math.max(this.#nowNs, gap.last_stamp_ns);
-    this.#open?.writer.add(GAP_TOPIC, BigInt(this.#nowNs), JSON.stringify(gap));
+    this.#open?.writer.addJson(GAP_TOPIC, this.#nowNs, JSON.stringify(gap));
     this.#account(gap);
   }
 
@@ -160,7 +171,7 @@ export class FlightLog {
   }
 
   /** Gives the file up if `write` fails: going on after a partial write would corrupt it. */
-  #commit(write: (writer: McapWriter) => void): void {
+  #commit(write: (writer: RecordWriter) => void): void {
     if (!this.#open) return;
     try {
       write(this.#open.writer);
@@ -182,10 +193,11 @@ export class FlightLog {
 
   #beginFile(snapshot: string): void {
     const file = new NumberedFile(this.#options.directory);
-    const writer = new McapWriter((bytes) => file.append(bytes), CHANNELS, this.#zstd);
+    const append = (bytes: Uint8Array) => file.append(bytes);
+    const writer = new RecordWriter(new McapWriter(append, CHANNELS, this.#zstd, this.#sealer));
     try {
-      writer.add(OPENING_TOPIC, BigInt(this.#nowNs), JSON.stringify(this.#opening(snapshot)));
-      if (this.#lost) writer.add(GAP_TOPIC, BigInt(this.#nowNs), JSON.stringify(this.#lost));
+      writer.addJson(OPENING_TOPIC, this.#nowNs, JSON.stringify(this.#opening(snapshot)));
+      if (this.#lost) writer.addJson(GAP_TOPIC, this.#nowNs, JSON.stringify(this.#lost));
       writer.endChunk();
     } catch (error) {
       file.discard();
@@ -197,10 +209,12 @@ export class FlightLog {
   }
 
   #opening(snapshot: string): Opening {
-    const { config, profile = null, analysis = false, links } = this.#options;
+    const { config, profile = null, analysis = false, links, key } = this.#options;
     return {
       format_version: RECORD_FORMAT_VERSION,
       package_version: PACKAGE.version,
+      kernel_version: this.#options.kernelVersion ?? kernelVersion(),
+      public_key: key ? spellPublicKey(key) : null,
       enforced: !config.monitor && !analysis,
       analysis,
       config,

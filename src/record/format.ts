@@ -3,14 +3,21 @@ import { z } from 'zod';
 
 /** In the MCAP header. It holds no version, so that equal input gives equal bytes. */
 export const LIBRARY = 'baudguard';
+export const HEADER = { profile: '', library: LIBRARY };
 
 export const OPENING_TOPIC = '/log/opening';
 export const GAP_TOPIC = '/log/gaps';
+export const SEAL_TOPIC = '/log/seals';
 
 /** The first message of each file. It is a message, not MCAP metadata, so that a chunk's CRC covers it. */
 export const openingSchema = z.object({
   format_version: z.int().positive(),
   package_version: z.string(),
+  kernel_version: z.string().describe("A hash of the kernel's code"),
+  public_key: z
+    .string()
+    .nullable()
+    .describe('The Ed25519 key of the seals, as SPKI in base64. Null: unsealed.'),
   enforced: z.boolean().describe('False under --monitor'),
   analysis: z.boolean().describe('The kernel judged a recorded flight afterwards, and flew nothing'),
   config: z.record(z.string(), z.unknown()),
@@ -21,6 +28,18 @@ export const openingSchema = z.object({
   untrusted_wall_clock: z.string().describe("The computer's date when the file began, which may be wrong"),
 });
 export type Opening = z.infer<typeof openingSchema>;
+
+/** The last message of each chunk of a sealed file. */
+export const sealSchema = z.object({
+  chunk: z.int().nonnegative().describe('Counts from 0 in each file'),
+  closes: z.boolean().describe('The recorder closed the file after this chunk'),
+  previous_sha256: z
+    .string()
+    .nullable()
+    .describe('The digest of the chunk before, which may be in the previous file. Null: the run begins.'),
+  signature: z.string().describe("Of this chunk's digest, which covers every byte before this value"),
+});
+export type Seal = z.infer<typeof sealSchema>;
 
 /** Stands where records are missing. */
 export const gapSchema = z.object({

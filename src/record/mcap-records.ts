@@ -1,19 +1,26 @@
 // The layout of the MCAP records that reading needs. The library's parsers believe every size that they
 // meet and can't go on after an error, and a log from a crash needs both.
 import { crc32 } from 'node:zlib';
-import { Opcode } from '@mcap/core';
+import { MCAP_MAGIC, Opcode } from '@mcap/core';
 import { UsageError } from '../schema/usage-error.js';
 import type { Zstd } from './zstd.js';
+
+export const MAGIC = Buffer.from(MCAP_MAGIC);
 
 /** An opcode and a 64-bit length. */
 export const PREFIX_BYTES = 9;
 /** Our chunks and Ghost's hold about 1 MiB, and other writers' up to 8. */
 const MAX_RECORD_BYTES = 32 << 20;
+/** A large chunk that claims to have shrunk more than this was made to waste a reader's time. */
+const MAX_COMPRESSION = { ratio: 1000, fromBytes: 4 << 20 };
+const MAX_TOPIC_BYTES = 1024;
+/** A message's channel, sequence number and two times. */
+const MESSAGE_HEAD_BYTES = PREFIX_BYTES + 22;
 
 /** Offsets from a chunk's opcode. */
 const CHUNK = { plainSize: 25, crc: 33, compression: 37 };
 /** Every zstd chunk has these bytes at this offset, which is how one is found after damage. */
-export const ZSTD_MARK = { bytes: Buffer.from('\x04\0\0\0zstd'), offset: CHUNK.compression };
+const ZSTD_MARK = { bytes: Buffer.from('\x04\0\0\0zstd'), offset: CHUNK.compression };
 /** Enough of any record to check the length that it claims. */
 export const HEAD_BYTES = ZSTD_MARK.offset + ZSTD_MARK.bytes.length + 8;
 
@@ -30,7 +37,7 @@ export function parsing<T>(parse: () => T): T {
 }
 
 // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- `recordBytes` checks the range
-export const opcodeOf = (record: Buffer): Opcode => record.readUInt8(0);
+export const opcodeOf = (bytes: Buffer, offset = 0): Opcode => bytes.readUInt8(offset);
 
 /**
  * The size of the record that starts with `head`. Where a record states its size twice, both must agree:
@@ -68,16 +75,40 @@ function statedBytes(head: Buffer): number | undefined {
   }
 }
 
-/** The records inside a chunk, once its CRC has been checked. */
-export function openChunk(chunk: Buffer, zstd: Zstd): Buffer {
-  const plainBytes = uint64(chunk, CHUNK.plainSize);
-  if (plainBytes > MAX_RECORD_BYTES) throw new DamageError('a chunk claims an absurd size');
-  const compression = string(chunk, CHUNK.compression);
-  const stored = chunk.subarray(CHUNK.compression + 4 + chunk.readUInt32LE(CHUNK.compression) + 8);
-  const plain = decompress(stored, compression, plainBytes, zstd);
-  if (plain.length !== plainBytes) throw new DamageError('a chunk is not the size that it claims');
-  checkCrc(chunk.readUInt32LE(CHUNK.crc), crc32(plain), 'a chunk');
-  return Buffer.from(plain.buffer, plain.byteOffset, plain.length);
+/** Where the first zstd chunk in `bytes` starts. A chunk's index has the mark too, but not the two lengths. */
+export function findChunk(bytes: Buffer): number | undefined {
+  for (let start = -1; ;) {
+    start = bytes.indexOf(ZSTD_MARK.bytes, start + 1 + ZSTD_MARK.offset) - ZSTD_MARK.offset;
+    if (start < 0 || start + HEAD_BYTES > bytes.length) return undefined;
+    const sizeBytes = PREFIX_BYTES + uint64(bytes, start + 1);
+    const lengthsAgree = sizeBytes === HEAD_BYTES + uint64(bytes, start + HEAD_BYTES - 8);
+    if (lengthsAgree && opcodeOf(bytes, start) === Opcode.CHUNK) return start;
+  }
+}
+
+export interface Chunk {
+  /** The records inside it. */
+  plain: Buffer;
+  /** The same, as the file holds them. */
+  stored: Uint8Array;
+  compression: string;
+}
+
+/** Opens a chunk, and checks its CRC and that it is made of whole records. */
+export function openChunk(record: Buffer, zstd: Zstd): Chunk {
+  const plainBytes = uint64(record, CHUNK.plainSize);
+  const { ratio, fromBytes } = MAX_COMPRESSION;
+  if (plainBytes > Math.min(MAX_RECORD_BYTES, Math.max(fromBytes, ratio * record.length))) {
+    throw new DamageError('a chunk claims an absurd size');
+  }
+  const compression = string(record, CHUNK.compression);
+  const stored = record.subarray(CHUNK.compression + 4 + record.readUInt32LE(CHUNK.compression) + 8);
+  const { buffer, byteOffset, length } = decompress(stored, compression, plainBytes, zstd);
+  const plain = Buffer.from(buffer, byteOffset, length);
+  if (length !== plainBytes) throw new DamageError('a chunk is not the size that it claims');
+  checkCrc(record.readUInt32LE(CHUNK.crc), crc32(plain), 'a chunk');
+  for (let offset = 0; offset < length;) offset = innerRecordEnd(plain, offset);
+  return { plain, stored, compression };
 }
 
 function decompress(stored: Uint8Array, compression: string, plainBytes: number, zstd: Zstd): Uint8Array {
@@ -91,11 +122,15 @@ function decompress(stored: Uint8Array, compression: string, plainBytes: number,
   }
 }
 
-/** The record at `offset` among a chunk's records. */
-export function innerRecord(records: Buffer, offset: number): Buffer {
+/** Where the record at `offset` among a chunk's records ends. */
+export function innerRecordEnd(records: Buffer, offset: number): number {
   const end = offset + PREFIX_BYTES + uint64(records, offset + 1);
+  if (records[offset] === 0) throw new DamageError('a record of unknown type');
   if (end > records.length) throw new DamageError('a record runs past the end of its chunk');
-  return records.subarray(offset, end);
+  if (opcodeOf(records, offset) === Opcode.MESSAGE && end < offset + MESSAGE_HEAD_BYTES) {
+    throw new DamageError('a record is shorter than its fields');
+  }
+  return end;
 }
 
 /** In MCAP, a CRC of 0 means that the writer computed none. */
@@ -103,22 +138,23 @@ export function checkCrc(stated: number, actual: number, subject: string): void 
   if (stated !== 0 && stated !== actual) throw new DamageError(`${subject} fails its CRC`);
 }
 
-export function parseLibrary(header: Buffer): string {
-  const profileBytes = header.readUInt32LE(PREFIX_BYTES);
-  return string(header, PREFIX_BYTES + 4 + profileBytes);
+export function parseHeader(header: Buffer): { profile: string; library: string } {
+  const libraryOffset = PREFIX_BYTES + 4 + header.readUInt32LE(PREFIX_BYTES);
+  return { profile: string(header, PREFIX_BYTES), library: string(header, libraryOffset) };
 }
 
-export function parseChannel(channel: Buffer): { id: number; topic: string } {
-  return { id: channel.readUInt16LE(PREFIX_BYTES), topic: string(channel, PREFIX_BYTES + 4) };
+export function parseTopic(channel: Buffer): string {
+  if (channel.readUInt32LE(PREFIX_BYTES + 4) > MAX_TOPIC_BYTES) throw new DamageError('a topic is too long');
+  return string(channel, PREFIX_BYTES + 4);
 }
 
-export function parseMessage(message: Buffer): { channelId: number; timeNs: bigint; data: Buffer } {
-  return {
-    channelId: message.readUInt16LE(PREFIX_BYTES),
-    timeNs: message.readBigUInt64LE(PREFIX_BYTES + 6),
-    data: message.subarray(PREFIX_BYTES + 22),
-  };
-}
+export const parseMetadataName = (metadata: Buffer) => string(metadata, PREFIX_BYTES);
+
+/** The id of the schema or channel at `offset`, or the channel of the message there. */
+export const idOf = (bytes: Buffer, offset = 0) => bytes.readUInt16LE(offset + PREFIX_BYTES);
+export const timeNsOf = (bytes: Buffer, offset: number) => bytes.readBigUInt64LE(offset + PREFIX_BYTES + 6);
+export const dataOf = (bytes: Buffer, offset: number, end: number) =>
+  bytes.subarray(offset + MESSAGE_HEAD_BYTES, end);
 
 /** Inexact above 2^53, where every size is refused anyway. */
 function uint64(bytes: Buffer, offset: number): number {

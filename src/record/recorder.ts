@@ -8,6 +8,7 @@ import { errorText } from './error-text.js';
 import type { NewFileReason, RecordOptions } from './flight-log.js';
 import { joinGaps } from './format.js';
 import type { Gap } from './format.js';
+import { kernelVersion } from './kernel-version.js';
 import type { Progress, Reply, Request, WorkerOptions } from './worker-protocol.js';
 
 /** A worker can't load TypeScript. This path names the built file from src/ and from dist/ alike. */
@@ -54,7 +55,7 @@ export class Recorder {
   /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
   static async open({ links, onProblem, ...options }: RecordOptions): Promise<Recorder> {
     const names = links.map(({ id, role }) => ({ id, role }));
-    const workerData: WorkerOptions = { ...options, links: names };
+    const workerData: WorkerOptions = { kernelVersion: kernelVersion(), ...options, links: names };
     // A worker would inherit the flags of our process, and refuses some of them.
     const worker = new Worker(WORKER_URL, { workerData, execArgv: [] });
     const [reply] = (await once(worker, 'message')) as [Reply];

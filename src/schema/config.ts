@@ -48,6 +48,7 @@ export const configSchema = section({
   agents: list(link),
   operators: list(link),
   log_dir: z.string().min(1).default('logs'),
+  state_dir: z.string().min(1).optional(),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   max_log_file_mb: number(0.01, 4096, 256),
   monitor: flag(false),

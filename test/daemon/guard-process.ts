@@ -17,7 +17,8 @@ export interface LogLine {
 }
 
 function launch(args: string[], cwd: string) {
-  const child = spawn(process.execPath, [resolve('dist/cli/main.js'), ...args], { cwd });
+  const env = { ...process.env, STATE_DIRECTORY: '', XDG_STATE_HOME: scratchFolder() };
+  const child = spawn(process.execPath, [resolve('dist/cli/main.js'), ...args], { cwd, env });
   const closed = once(child, 'close');
   onTestFinished(async () => {
     child.kill('SIGKILL');

@@ -75,7 +75,11 @@ describe('files', () => {
     expect(second.messages[0]?.message).toEqual({
       format_version: 1,
       package_version: JSON.parse(fs.readFileSync('package.json', 'utf8')).version,
+      kernel_version: expect.stringMatching(/^[\da-f]{16}$/),
+      public_key: null,
       enforced: false,
+      analysis: false,
+      profile: null,
       config: options.config,
       links: options.links,
       kernel_snapshot: 'second state',
@@ -157,9 +161,9 @@ describe('durability', () => {
 
   it('never parts a cycle, even when the chunk fills up inside it', async () => {
     const [outcome, ...rest] = cycle(0);
-    const flood = Array.from({ length: 10_000 }, () => frame(0));
+    const flood = Array.from({ length: 15_000 }, () => frame(0));
     const { chunks } = await readBack(await writeLog([outcome!, ...flood, ...rest, frame(0)]));
-    expect(chunks.map((chunk) => chunk.length)).toEqual([1, 10_004, 1]);
+    expect(chunks.map((chunk) => chunk.length)).toEqual([1, 15_004, 1]);
   });
 
   it('finishes a short write', async () => {

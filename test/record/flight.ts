@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { FlightLog } from '../../src/record/flight-log.js';
 import type { RecordOptions } from '../../src/record/flight-log.js';
+import { FRAMES_TOPIC, framesIn } from '../../src/record/frames.js';
 import { readMcap } from '../../src/record/mcap-reader.js';
+import type { LogMessage, ReadOptions } from '../../src/record/mcap-reader.js';
 import { configSchema } from '../../src/schema/config.js';
 import type { DecisionKind, Level, LogRecord } from '../../src/schema/records.js';
 
@@ -136,23 +138,34 @@ export async function writeLog(records: readonly LogRecord[], config: object = {
   return log.path;
 }
 
-export async function readBack(path: string) {
+/** A message as the records that it holds, with each frame in hex. */
+function recordsIn(message: LogMessage) {
+  const { topic, timeNs, data } = message;
+  if (topic !== FRAMES_TOPIC)
+    return [{ topic, timeNs: Number(timeNs), message: JSON.parse(data.toString()) }];
+  return framesIn(message)!.map(({ timeNs, bytes, ...entry }) => ({
+    topic,
+    timeNs,
+    message: { ...entry, hex: Buffer.from(bytes).toString('hex') },
+  }));
+}
+
+/** Reads a file without looking into its messages, which may be rubbish. */
+export async function scanBack(path: string, options?: ReadOptions) {
   const chunks = [];
   const damage = [];
-  let truncated;
-  for await (const event of readMcap(path)) {
+  for await (const event of readMcap(path, options)) {
     if (event.type === 'damage') damage.push(event);
-    if (event.type === 'end') truncated = event.truncated;
-    if (event.type !== 'messages') continue;
-    chunks.push(
-      event.messages.map(({ topic, timeNs, data }) => ({
-        topic,
-        timeNs: Number(timeNs),
-        message: JSON.parse(data.toString()),
-      })),
-    );
+    if (event.type === 'messages') chunks.push(event.messages);
+    if (event.type === 'end') return { chunks, damage, truncated: event.truncated, seal: event.seal };
   }
+  throw new Error('the reading has no end');
+}
+
+export async function readBack(path: string) {
+  const scanned = await scanBack(path);
+  const chunks = scanned.chunks.map((chunk) => chunk.flatMap(recordsIn));
   const messages = chunks.flat();
   const on = (topic: string) => messages.filter((each) => each.topic === topic).map((each) => each.message);
-  return { chunks, messages, on, damage, truncated };
+  return { ...scanned, chunks, messages, on };
 }

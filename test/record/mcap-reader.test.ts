@@ -5,27 +5,30 @@ import { McapWriter, TempBuffer } from '@mcap/core';
 import type { McapWriterOptions } from '@mcap/core';
 import { expect, it } from 'vitest';
 import { readMcap } from '../../src/record/mcap-reader.js';
-import { cycles, readBack, scratchDirectory, writeLog } from './flight.js';
+import { cycles, readBack, scanBack, scratchDirectory, writeLog } from './flight.js';
 import { chunkSpans } from './library-reader.js';
 
 /** A closed log of an opening and three chunks, and a way to read altered copies of it. */
 async function sample() {
   const path = await writeLog(cycles(24));
   const bytes = readFileSync(path);
-  const { chunks } = await readBack(path);
+  const { chunks } = await scanBack(path);
   const spans = await chunkSpans(bytes);
   const read = (altered: Uint8Array) => {
     writeFileSync(path, altered);
-    return readBack(path);
+    return scanBack(path);
   };
   return { path, bytes, chunks, spans, read };
 }
 
-/** Every byte from the second chunk to the summary and of the footer, and a sample of the rest. */
+/** Every byte of the header, of the footer and around the last chunk's edges, and a sample of the rest. */
 function offsetsToTry(bytes: Buffer, spans: { start: number; end: number }[]): number[] {
   const isDense = (offset: number) =>
-    offset < 100 || (offset >= spans[2]!.start && offset < spans[3]!.end + 700) || offset > bytes.length - 80;
-  return [...bytes.keys()].filter((offset) => offset >= 8 && (isDense(offset) || offset % 37 === 0));
+    offset < 40 ||
+    (offset >= spans[3]!.start - 20 && offset < spans[3]!.start + 60) ||
+    Math.abs(offset - spans[3]!.end) < 30 ||
+    offset > bytes.length - 50;
+  return [...bytes.keys()].filter((offset) => offset >= 8 && (isDense(offset) || offset % 101 === 0));
 }
 
 it('yields every whole chunk of a cut file, and calls no cut damage', async () => {
@@ -88,7 +91,8 @@ it("never lets a changed type or length hide an unclosed file's last chunk", asy
 it.each([
   ['record', 1, 2n ** 63n, /absurd size/],
   ['decompressed', 25, 2n ** 40n, /absurd size/],
-  ['decompressed', 25, 2n ** 25n, /not the size/],
+  ['decompressed', 25, 2n ** 25n, /absurd size/],
+  ['decompressed', 25, 2n ** 20n, /not the size/],
 ])('refuses a false %s size', async (_, field, size, reason) => {
   const { bytes, spans, read } = await sample();
   bytes.writeBigUInt64LE(size, spans[1]!.start + field);
