@@ -8,6 +8,8 @@ import { inSeconds } from './warnings.js';
 
 const FORMATS: Record<LogFormat, string> = {
   tlog: 'telemetry log',
+  ulog: 'ULog',
+  dataflash: 'DataFlash log',
   mcap: 'flight record',
 };
 

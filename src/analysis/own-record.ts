@@ -1,13 +1,13 @@
 // Our own flight record as a log to analyse: what the autopilot said, without what the guard made of it.
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { LogEntry } from '../flight-logs/entry.js';
 import { GAP_TOPIC, LIBRARY, OPENING_TOPIC, openingSchema } from '../record/format.js';
+import { FRAMES_TOPIC, framesIn } from '../record/frames.js';
 import { readMcap, type LogMessage } from '../record/mcap-reader.js';
 import { RECORD_FORMAT_VERSION } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 
 const openingPart = openingSchema.pick({ format_version: true, analysis: true, links: true });
-const framePart = z.object({ link: z.string(), hex: z.string() });
 
 function parse<T>(schema: z.ZodType<T>, { topic, data }: LogMessage): T {
   try {
@@ -38,9 +38,15 @@ export async function* readOwnRecord(path: string): AsyncGenerator<LogEntry[], v
       autopilotLink = autopilotLinkIn(message);
       return [{ type: 'samples', stampUs, samples: [] }];
     }
-    if (message.topic !== '/mavlink/frames') return [];
-    const { link, hex } = parse(framePart, message);
-    return link === autopilotLink ? [{ type: 'frame', stampUs, bytes: Buffer.from(hex, 'hex') }] : [];
+    if (message.topic !== FRAMES_TOPIC) return [];
+    const frames = framesIn(message);
+    if (!frames) {
+      damagedPlaces++;
+      return [{ type: 'gap', stampUs }];
+    }
+    return frames
+      .filter(({ link }) => link === autopilotLink)
+      .map(({ timeNs, bytes }) => ({ type: 'frame', stampUs: Math.floor(timeNs / 1000), bytes }));
   }
 
   for await (const event of readMcap(path)) {

@@ -1,6 +1,7 @@
 // Samples that the kernel needs and a log lacks, made from what the log has.
 import { radians } from '../geometry/trigonometry.js';
 import type { GlobalSample, Place, Sample } from '../schema/samples.js';
+import { withRateOfDescent } from './old-firmware.js';
 import type { Survey } from './survey.js';
 import type { Warnings } from './warnings.js';
 
@@ -20,6 +21,9 @@ export function warnOfMissing(survey: Survey, warnings: Warnings): void {
   for (const type of ['heartbeat', 'attitude', 'landed', 'estimator'] as const) {
     if (!survey.has(type)) warnings.add(IF_MISSING[type]);
   }
+  if (survey.isOldFirmware) {
+    warnings.add('this old firmware stamps its position too loosely to check it against its velocity');
+  }
   if (survey.has('position')) return;
   warnings.add(
     survey.has('global')
@@ -34,6 +38,7 @@ export class StandIns {
   #origin: Place | undefined;
   #armed = false;
   #groundDownM = 0;
+  #resets = 0;
 
   constructor(survey: Survey) {
     this.#survey = survey;
@@ -48,7 +53,9 @@ export class StandIns {
   }
 
   /** The sample, and those that stand on it. */
-  around(sample: Sample): Sample[] {
+  around(logged: Sample): Sample[] {
+    const sample =
+      logged.type === 'global' && this.#survey.isOldFirmware ? withRateOfDescent(logged) : logged;
     const lacks = (type: Sample['type']) => !this.#survey.has(type);
     const samples = [sample];
     if (sample.type === 'heartbeat') {
@@ -80,6 +87,10 @@ export class StandIns {
       radians(eastDeg) * EQUATOR_RADIUS_M * Math.cos(radians(origin.latitudeDeg)),
       -global.altitudeAboveHomeM,
     ] as const;
-    return [{ type: 'position', bootS: global.bootS, positionNedM, velocityNedMps: global.velocityNedMps }];
+    const { bootS, velocityNedMps } = global;
+    if (!this.#survey.isOldFirmware) return [{ type: 'position', bootS, positionNedM, velocityNedMps }];
+    // Announced as a reset, a loosely stamped position is not compared with the one before.
+    const quality = { resetCount: this.#resets++, positionStdM: 0, velocityStdMps: 0 };
+    return [{ type: 'position', bootS, positionNedM, velocityNedMps, quality }];
   }
 }

@@ -1,5 +1,6 @@
 // The first pass over a log: which streams it has, and how often they usually come.
 import type { Sample } from '../schema/samples.js';
+import { OldFirmwareSigns } from './old-firmware.js';
 import type { Reading } from './timeline.js';
 
 const BUCKET_US = 50_000;
@@ -31,11 +32,13 @@ export class Survey {
   /** Rates often differ on the ground, and only the flight's matter. */
   readonly #whileArmed = new Map<Sample['type'], Stream>();
   readonly #always = new Map<Sample['type'], Stream>();
+  readonly #oldFirmware = new OldFirmwareSigns();
   #armed = false;
 
   take({ stampUs, samples }: Reading): void {
     for (const sample of samples) {
       if (sample.type === 'heartbeat') this.#armed = sample.armed;
+      if (sample.type === 'global') this.#oldFirmware.take(sample);
       for (const streams of this.#armed ? [this.#always, this.#whileArmed] : [this.#always]) {
         const stream = streams.get(sample.type) ?? new Stream();
         streams.set(sample.type, stream);
@@ -46,6 +49,11 @@ export class Survey {
 
   get isEmpty(): boolean {
     return this.#always.size === 0;
+  }
+
+  /** Later firmware has an estimator status, so a fault in its height is not mistaken for age. */
+  get isOldFirmware(): boolean {
+    return this.#oldFirmware.areConvincing && !this.has('estimator') && !this.has('position');
   }
 
   has(type: Sample['type']): boolean {

@@ -1,13 +1,17 @@
 import { UsageError } from '../schema/usage-error.js';
+import { DataflashParser, isDataflash } from './dataflash/parser.js';
 import type { Emit, LogEntry, RecordParser } from './entry.js';
 import { fileBytes, type FileOptions } from './file-bytes.js';
 import { RecordCutter } from './records.js';
 import { isTlog, isUnstampedMavlink, tlogParser } from './tlog.js';
+import { ULOG_MAGIC, UlogParser } from './ulog/parser.js';
 
 const HEAD_BYTES = 1 << 16;
 
 const PARSERS = {
   tlog: tlogParser,
+  ulog: (emit) => new UlogParser(emit),
+  dataflash: (emit) => new DataflashParser(emit),
 } satisfies Record<string, (emit: Emit) => RecordParser>;
 
 /** `mcap` is recognised here, but record/ reads it. */
@@ -24,12 +28,14 @@ export async function formatOf(path: string, sizeBytes: number): Promise<LogForm
 
   if (head.length === 0) throw new UsageError(sizeBytes === 0 ? 'it is empty' : 'it unpacks to nothing');
   if (startsWith('\x89MCAP')) return 'mcap';
+  if (startsWith(ULOG_MAGIC)) return 'ulog';
   if (startsWith('FMT,'))
     throw new UsageError('it is a DataFlash log as text; give the .bin that it came from');
   if (startsWith('PK\x03\x04')) throw new UsageError('it is a zip archive; unpack the log first');
   if (startsWith('version https://git-lfs'))
     throw new UsageError('it is a Git LFS pointer; run git lfs pull');
   if (isTlog(head)) return 'tlog';
+  if (isDataflash(head)) return 'dataflash';
   if (isUnstampedMavlink(head)) throw new UsageError('it is MAVLink with no time stamps; give the .tlog');
   throw new UsageError('it is not a flight log (tlog, PX4 ULog, ArduPilot DataFlash or baudguard MCAP)');
 }

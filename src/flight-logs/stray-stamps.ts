@@ -15,6 +15,11 @@ export class StrayStamps {
     this.#pass = pass;
   }
 
+  /** Of the last entry that was passed on. */
+  get lastUs(): number | undefined {
+    return this.#lastUs;
+  }
+
   push(entry: StampedEntry): void {
     const distanceUs = (stampUs = entry.stampUs) => Math.abs(entry.stampUs - stampUs);
     const suspect = this.#suspect;

@@ -2,6 +2,7 @@ import { fromEuler } from '../geometry/quaternion.js';
 import { cos, radians, sin } from '../geometry/trigonometry.js';
 import { decode, type Fields, type Message } from '../mavlink/codec.js';
 import { ardupilotmega, common, minimal, standard } from '../mavlink/dialect.js';
+import { isValidSolution } from '../mavlink/estimator-flags.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { LandedState, Sample } from '../schema/samples.js';
 
@@ -18,10 +19,6 @@ const LOCAL_NED_FRAME = 1;
 const FIX_3D = 3;
 const UNKNOWN_UINT16 = 0xffff;
 
-/** ESTIMATOR_STATUS_FLAGS and EKF_STATUS_FLAGS agree on these bits. */
-const ATTITUDE_AND_VELOCITY = 1 | 2 | 4;
-const RELATIVE_OR_ABSOLUTE_POSITION = 8 | 16;
-
 function estimator(
   flags: number,
   velocity: number,
@@ -29,9 +26,7 @@ function estimator(
   height: number,
   compass: number,
 ): Sample {
-  const valid =
-    (flags & ATTITUDE_AND_VELOCITY) === ATTITUDE_AND_VELOCITY &&
-    (flags & RELATIVE_OR_ABSOLUTE_POSITION) !== 0;
+  const valid = isValidSolution(flags);
   return { type: 'estimator', valid, ratios: { velocity, position, height, compass } };
 }
 
