@@ -4,11 +4,12 @@ import { dirname } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../src/schema/usage-error.js';
 import { AUTOPILOTS } from './firmware/firmware.js';
+import { requireIsolation } from './firmware/isolation.js';
 import { nowS } from './flight/clock.js';
 import { planJobs, type Selection } from './plan.js';
 import { describeResult, describeRun } from './report.js';
 import { requireMarks, rewriteTable } from './results-table.js';
-import { flyAll, requireIsolation } from './runner.js';
+import { flyAll } from './runner.js';
 import { SCENARIOS } from './scenarios/index.js';
 
 interface Flags extends Selection {

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../src/schema/usage-error.js';
+import { findBinary, INSTANCES } from './firmware/binaries.js';
 import { AUTOPILOTS, type Autopilot } from './firmware/firmware.js';
 import type { Job } from './flight/job.js';
 import { SCENARIOS } from './scenarios/index.js';
@@ -14,14 +15,6 @@ export interface Selection {
   monitor?: boolean;
   out: string;
 }
-
-const BINARIES: Record<Autopilot, { variable: string; example: string }> = {
-  px4: { variable: 'BAUDGUARD_PX4', example: 'PX4-Autopilot/build/px4_sitl_default/bin/px4' },
-  ardupilot: { variable: 'BAUDGUARD_ARDUCOPTER', example: 'ardupilot/build/sitl/bin/arducopter' },
-};
-
-/** PX4 keeps a lock in /tmp for each instance, and takes its system id from it. */
-const INSTANCES = 180;
 
 /** The flights to fly. Whatever they need and lack is found here, before the first of them starts. */
 export function planJobs({ only, autopilot: chosen, cli, monitor = false, out }: Selection): Job[] {
@@ -44,24 +37,6 @@ export function planJobs({ only, autopilot: chosen, cli, monitor = false, out }:
     directory: join(run, `${flight.scenario}.${flight.autopilot}`),
     instance: (process.pid + index) % INSTANCES,
   }));
-}
-
-function findBinary(autopilot: Autopilot): string {
-  const { variable, example } = BINARIES[autopilot];
-  const path = process.env[variable];
-  if (!path)
-    throw new UsageError(`set ${variable} to a SITL binary, such as ${example}; see docs/firmware.md`);
-  if (!isExecutable(path)) throw new UsageError(`${variable}: ${path} is not an executable file`);
-  return resolve(path);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function requirePymavlink(): void {

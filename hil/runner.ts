@@ -1,9 +1,9 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { UsageError } from '../src/schema/usage-error.js';
+import { ISOLATED } from './firmware/isolation.js';
 import { nowS } from './flight/clock.js';
 import { OUTCOME_FILE, outcomeSchema, type Job, type Outcome } from './flight/job.js';
 
@@ -12,23 +12,6 @@ export type Result = Pick<Job, 'scenario' | 'autopilot' | 'directory'> &
 
 const FLIGHT_PROCESS = fileURLToPath(new URL('flight/process.ts', import.meta.url));
 const FLIGHT_TIMEOUT_S = 300;
-
-/**
- * Arguments of `unshare` that run a command with loopback as its only network, so that simulated
- * firmware can never reach a real vehicle or ground station, and that end its children with it.
- */
-const ISOLATED = [
-  ...(process.getuid?.() === 0 ? [] : ['--map-root-user']),
-  ...['--net', '--pid', '--fork', '--kill-child'],
-  ...['sh', '-c', 'ip link set lo up && exec "$@"', 'sh'],
-];
-
-export function requireIsolation(): void {
-  const { status, error, stderr } = spawnSync('unshare', [...ISOLATED, 'true'], { encoding: 'utf8' });
-  if (status === 0) return;
-  const cause = error?.message ?? stderr.trim();
-  throw new UsageError(`cannot make a network namespace, which needs Linux, unshare and ip: ${cause}`);
-}
 
 /** Flies `atOnce` jobs at a time, and resolves to their results in the order of the jobs. */
 export async function flyAll(

@@ -5,7 +5,7 @@ import { ardupilotmega, common, minimal } from 'node-mavlink';
 import { HOME, toGeo, toNed } from '../../src/sim/physics/geodesy.js';
 import { every, until } from '../flight/clock.js';
 import type { Track } from '../flight/track.js';
-import { command, setParameter } from '../mavlink/messages.js';
+import { command, setParameter, type Params } from '../mavlink/messages.js';
 import { LOOPBACK, type Peer } from '../mavlink/peer.js';
 import { readParameter } from '../mavlink/transfers.js';
 import {
@@ -16,10 +16,10 @@ import {
   SAMPLE_HZ,
   WIND_TOWARD_DEG,
 } from './firmware.js';
-import type { Fault, Firmware, Launch, Mode } from './firmware.js';
+import type { Fault, Firmware, Installation, Launch, Mode, Parameters } from './firmware.js';
 import { Radio, STICK_US } from './radio.js';
 import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';
-import { spawnFirmware } from './spawn.js';
+import { spawnFirmware, type Stop } from './spawn.js';
 
 const VEHICLE = { system: 1, component: 1 };
 const RC_PORT = 5501;
@@ -76,7 +76,7 @@ const FAULTS: Record<Fault, Record<string, readonly [number, number]>> = {
 /** Boots ArduCopter in its own simulator, and resolves when it is ready to arm and runs in real time. */
 export async function startArduCopter(launch: Launch): Promise<Firmware> {
   const sideLink = openSideLink(VEHICLE, launch.track, modeOf);
-  const stop = spawnArduCopter(launch);
+  const stop = spawnOnItsOwnModel(launch);
   const radio = new Radio('position', STICK_US.low);
   const receiver = createSocket('udp4');
   every(0.02, () => receiver.send(Uint16Array.from(radio.channelsUs), RC_PORT, LOOPBACK));
@@ -92,40 +92,44 @@ export async function startArduCopter(launch: Launch): Promise<Firmware> {
     autopilot: 'ardupilot',
     sideLink,
     radio,
-    modeParams: (mode) => [CUSTOM_MODE, MODES.find(([name]) => name === mode)?.[1] ?? NaN],
+    modeParams,
     setFault(fault, active) {
       for (const [name, [healthy, faulty]] of Object.entries(FAULTS[fault])) {
         sideLink.send(setParameter(name, active ? faulty : healthy));
       }
     },
-    stop,
+    stop: () => void stop(),
   };
 }
 
-/** Returns the function that ends it. */
-function spawnArduCopter(launch: Launch): () => void {
-  const { directory, setup, companionPort } = launch;
-  const windMps = setup.windMps ?? 0;
-  const parameters = {
-    ...PARAMETERS,
-    SIM_WIND_SPD: windMps,
-    SIM_WIND_TURB: windMps / 5,
-    ...setup.parameters?.ardupilot,
-  };
-  const lines = Object.entries(parameters).map(([name, value]) => `${name} ${value}\n`);
-  writeFileSync(join(directory, 'defaults.parm'), lines.join(''));
+export function spawnArduCopter(launch: Installation, parameters: Parameters, args: readonly string[]): Stop {
+  const lines = Object.entries({ ...PARAMETERS, ...parameters }).map(([name, value]) => `${name} ${value}\n`);
+  writeFileSync(join(launch.directory, 'defaults.parm'), lines.join(''));
   return spawnFirmware(launch, [
-    '--model=x',
     '--defaults=defaults.parm',
-    `--speedup=${BOOT_SPEEDUP}`,
     `--home=${HOME.latitudeDeg},${HOME.longitudeDeg},${HOME.altitudeMslM},0`,
     `--rc-in-port=${RC_PORT}`,
+    ...args,
+  ]);
+}
+
+function spawnOnItsOwnModel(launch: Launch): Stop {
+  const { setup, companionPort } = launch;
+  const windMps = setup.windMps ?? 0;
+  const parameters = { SIM_WIND_SPD: windMps, SIM_WIND_TURB: windMps / 5, ...setup.parameters?.ardupilot };
+  return spawnArduCopter(launch, parameters, [
+    '--model=x',
+    `--speedup=${BOOT_SPEEDUP}`,
     `--serial0=udpclient:${LOOPBACK}:${SIDE_PORT}`,
     `--serial1=udpclient:${LOOPBACK}:${companionPort}`,
   ]);
 }
 
-function modeOf(customMode: number): Mode {
+export function modeParams(mode: Mode): Params {
+  return [CUSTOM_MODE, MODES.find(([name]) => name === mode)?.[1] ?? NaN];
+}
+
+export function modeOf(customMode: number): Mode {
   return MODES.find(([, id]) => id === customMode)?.[0] ?? 'other';
 }
 

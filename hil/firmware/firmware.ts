@@ -27,9 +27,11 @@ export const BAROMETER_JUMP_M = 20;
 /** Across the path that the scenarios fly. */
 export const WIND_TOWARD_DEG = 30;
 
+export type Parameters = Readonly<Record<string, number>>;
+
 /** The vehicle and the weather of a scenario. */
 export interface Setup {
-  readonly parameters?: Partial<Record<Autopilot, Readonly<Record<string, number>>>>;
+  readonly parameters?: Partial<Record<Autopilot, Parameters>>;
   readonly windMps?: number;
   /** PX4 only: the thrust at which the airframe hovers, whatever MPC_THR_HOVER says. */
   readonly hoverThrust?: number;
@@ -39,11 +41,15 @@ export interface Setup {
   readonly onboardRates?: boolean;
 }
 
-export interface Launch {
+/** Where firmware runs. */
+export interface Installation {
   readonly binary: string;
   readonly directory: string;
   /** Differs between flights that run at once. */
   readonly instance: number;
+}
+
+export interface Launch extends Installation {
   readonly setup: Setup;
   /** The UDP port to which the autopilot's companion link sends. */
   readonly companionPort: number;

@@ -13,13 +13,13 @@ import type { Radio } from './radio.js';
 
 /** IMU_INTEG_RATE in px4-rc.simulator. */
 const STEP_HZ = 250;
-const SLOW_SENSORS_HZ = 50;
+export const SLOW_SENSORS_HZ = 50;
 /** HIL_SENSOR_UPDATED_FLAGS. */
 const IMU_FIELDS = 0b0_0000_0011_1111;
 const ALL_FIELDS = 0b1_1011_1111_1111;
 const LOCKSTEP_FLAG = 1n;
 /** PX4 skips an answer now and then, and would wait for ever for its clock. */
-const ANSWER_TIMEOUT_S = 0.25;
+export const ANSWER_TIMEOUT_S = 0.25;
 /** After a stall, time runs fast for at most this much. */
 const MAX_CATCH_UP_S = 0.1;
 
@@ -87,7 +87,7 @@ export class Px4Bridge {
     if (this.#steps % (STEP_HZ / SAMPLE_HZ) === 0) onTruth(truth);
 
     this.#stream.cork();
-    this.#peer.send(hilSensor(timeUsec, readings, slowTurn ? ALL_FIELDS : IMU_FIELDS));
+    this.#peer.send(hilSensor(timeUsec, readings, slowTurn));
     if (readings.gps) this.#peer.send(hilGps(readings.gps));
     if (received) this.#peer.send(rcChannels(received));
     this.#stream.uncork();
@@ -98,7 +98,9 @@ export class Px4Bridge {
   }
 }
 
-function hilSensor(timeUsec: bigint, readings: Readings, fieldsUpdated: number): MavLinkData {
+/** The compass and the barometer count as new only on a slow turn. */
+export function hilSensor(timeUsec: bigint, readings: Readings, slowTurn: boolean): MavLinkData {
+  const fieldsUpdated = slowTurn ? ALL_FIELDS : IMU_FIELDS;
   const [xacc, yacc, zacc] = readings.accelerometerFrdMps2;
   const [xgyro, ygyro, zgyro] = readings.gyroFrdRadps;
   const [xmag, ymag, zmag] = readings.compassFrdGauss;
@@ -111,7 +113,7 @@ function hilSensor(timeUsec: bigint, readings: Readings, fieldsUpdated: number):
   return build(common.HilSensor, { timeUsec, fieldsUpdated, ...vectors, ...air });
 }
 
-function hilGps(fix: GpsFix): MavLinkData {
+export function hilGps(fix: GpsFix): MavLinkData {
   const centi = (value: number): number => Math.round(value * 100);
   const [northMps, eastMps, downMps] = fix.velocityNedMps;
   return build(common.HilGps, {

@@ -8,7 +8,7 @@ import { GPS_LATENCY_S } from '../../src/sim/physics/gps.js';
 import { Quadrotor, type Wind } from '../../src/sim/physics/quadrotor.js';
 import { Sensors } from '../../src/sim/physics/sensors.js';
 import { until } from '../flight/clock.js';
-import { setParameter } from '../mavlink/messages.js';
+import { setParameter, type Params } from '../mavlink/messages.js';
 import { LOOPBACK } from '../mavlink/peer.js';
 import {
   BAROMETER_JUMP_M,
@@ -18,15 +18,15 @@ import {
   SAMPLE_HZ,
   WIND_TOWARD_DEG,
 } from './firmware.js';
-import type { Fault, Firmware, Launch, Mode } from './firmware.js';
+import type { Fault, Firmware, Installation, Launch, Mode, Parameters } from './firmware.js';
 import { Px4Bridge } from './px4-bridge.js';
 import { Radio, STICK_US } from './radio.js';
 import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';
-import { spawnFirmware } from './spawn.js';
+import { spawnFirmware, type Stop } from './spawn.js';
 
 /** px4-rc.mavlinksim adds the instance to it. */
-const SIMULATOR_PORT = 4560;
-const COMPANION_LOCAL_PORT = 14580;
+export const SIMULATOR_PORT = 4560;
+export const COMPANION_LOCAL_PORT = 14580;
 const SIDE_LOCAL_PORT = 18571;
 /** The estimator's biases take this long to settle. */
 const SETTLE_S = 10;
@@ -70,7 +70,8 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
   const faults = new Set<Fault>(setup.withoutRadio ? ['radio_loss'] : []);
 
   const server = createServer({ noDelay: true }).listen(SIMULATOR_PORT + instance, LOOPBACK);
-  const stop = spawnPx4(launch);
+  const parameters = { ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS), ...setup.parameters?.px4 };
+  const stop = spawnPx4(launch, parameters, linkCommands(launch));
   const signal = AbortSignal.timeout(BOOT_TIMEOUT_S * 1000);
   const [socket] = (await once(server, 'connection', { signal })) as [Socket];
   const bridge = new Px4Bridge(socket, vehicle, {
@@ -89,10 +90,7 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
     autopilot: 'px4',
     sideLink,
     radio,
-    modeParams(mode) {
-      const [, main = NaN, sub = NaN] = MODES.find(([name]) => name === mode) ?? [];
-      return [CUSTOM_MODE, main, sub];
-    },
+    modeParams,
     setFault(fault, active) {
       if (active) faults.add(fault);
       else faults.delete(fault);
@@ -105,38 +103,41 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
         barometerBiasM: faults.has('barometer_jump') ? BAROMETER_JUMP_M : 0,
       };
     },
-    stop,
+    stop: () => void stop(),
   };
 }
 
-/** Returns the function that ends it. */
-function spawnPx4(launch: Launch): () => void {
-  const { binary, directory, instance, setup } = launch;
-  const parameters = {
-    ...PARAMETERS,
-    ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS),
-    ...setup.parameters?.px4,
-  };
-  writeFileSync(join(directory, 'px4-rc.mavlink'), linksScript(launch));
+/** `links` are the commands that open its MAVLink ports. Returns the function that ends it. */
+export function spawnPx4(launch: Installation, parameters: Parameters, links: readonly string[]): Stop {
+  const { binary, directory, instance } = launch;
+  // rcS looks for px4-rc.mavlink on the PATH before it takes its own, which opens four busy links.
+  // The rest of rcS starts the logger and log replay, which a flight doesn't need and a build may lack.
+  writeFileSync(
+    join(directory, 'px4-rc.mavlink'),
+    [...links, 'mavlink boot_complete', 'exit 0\n'].join('\n'),
+  );
   const stop = spawnFirmware(
     launch,
     ['-d', '-i', String(instance), '-w', directory, join(dirname(binary), '../etc')],
     {
       ...Object.fromEntries(
-        Object.entries(parameters).map(([name, value]) => [`PX4_PARAM_${name}`, String(value)]),
+        Object.entries({ ...PARAMETERS, ...parameters }).map(([name, value]) => [
+          `PX4_PARAM_${name}`,
+          String(value),
+        ]),
       ),
       PX4_SIM_MODEL: 'none_iris',
       PATH: `${directory}:${process.env.PATH ?? ''}`,
     },
   );
   return () => {
-    stop();
+    const ended = stop();
     for (const name of ['px4_lock', 'px4-sock']) rmSync(`/tmp/${name}-${instance}`, { force: true });
+    return ended;
   };
 }
 
-/** rcS looks for px4-rc.mavlink on the PATH before it takes its own, which opens four busy links. */
-function linksScript({ companionPort, setup }: Launch): string {
+function linkCommands({ companionPort, setup }: Launch): string[] {
   const sideStreamsHz = { HEARTBEAT: SAMPLE_HZ, SYS_STATUS: 1, HOME_POSITION: 1 };
   return [
     `mavlink start -u ${COMPANION_LOCAL_PORT} -o ${companionPort} -r 92160 ${setup.onboardRates ? '-m onboard' : ''}`,
@@ -144,13 +145,15 @@ function linksScript({ companionPort, setup }: Launch): string {
     ...Object.entries(sideStreamsHz).map(
       ([name, hz]) => `mavlink stream -u ${SIDE_LOCAL_PORT} -s ${name} -r ${hz}`,
     ),
-    'mavlink boot_complete',
-    // The rest of rcS starts the logger and log replay, which a flight doesn't need and a build may lack.
-    'exit 0\n',
-  ].join('\n');
+  ];
 }
 
-function modeOf(customMode: number): Mode {
+export function modeParams(mode: Mode): Params {
+  const [, main = NaN, sub = NaN] = MODES.find(([name]) => name === mode) ?? [];
+  return [CUSTOM_MODE, main, sub];
+}
+
+export function modeOf(customMode: number): Mode {
   const found = MODES.find(([, main, sub]) => customMode >>> 16 === (main | (sub << 8)));
   return found?.[0] ?? 'other';
 }

@@ -1,0 +1,39 @@
+import { add } from '../../src/geometry/vector.js';
+import { Quadrotor, type Motors, type Truth } from '../../src/sim/physics/quadrotor.js';
+import { Random } from '../../src/sim/physics/random.js';
+import { Sensors, type Readings } from '../../src/sim/physics/sensors.js';
+import type { Conditions, Faults } from './aircraft.js';
+
+const HEALTHY_MOTORS: Motors = [1, 1, 1, 1];
+
+/** The physics that both firmwares fly: motor commands in, sensor readings out. */
+export class World {
+  faults: Faults = {};
+  readonly #quadrotor: Quadrotor;
+  readonly #sensors: Sensors;
+  readonly #vibration: Random;
+
+  constructor({ seed, wind, hoverThrust, dragPerS }: Conditions) {
+    this.#quadrotor = new Quadrotor({ seed, wind, hoverThrust, dragPerS });
+    this.#sensors = new Sensors(seed);
+    this.#vibration = new Random(seed + 1);
+  }
+
+  get truth(): Truth {
+    return this.#quadrotor.truth;
+  }
+
+  get hoverThrust(): number {
+    return this.#quadrotor.hoverThrust;
+  }
+
+  step([a, b, c, d]: Motors, dtS: number): Readings {
+    const { motorShares: share = HEALTHY_MOTORS, vibrationMps2: sigma } = this.faults;
+    this.#sensors.faults = this.faults;
+    const truth = this.#quadrotor.step([a * share[0], b * share[1], c * share[2], d * share[3]], dtS);
+    const readings = this.#sensors.read(truth);
+    if (sigma === undefined) return readings;
+    const shaking = this.#vibration.noiseVector([sigma, sigma, sigma]);
+    return { ...readings, accelerometerFrdMps2: add(readings.accelerometerFrdMps2, shaking) };
+  }
+}

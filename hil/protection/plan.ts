@@ -1,0 +1,54 @@
+import { configSchema } from '../../src/schema/config.js';
+import { UsageError } from '../../src/schema/usage-error.js';
+import type { Model } from '../lockstep/hangar.js';
+import type { AlarmChannel } from './false-alarms.js';
+import type { FaultName, WindName } from './faults.js';
+import type { Run } from './row.js';
+
+export interface Selection {
+  readonly autopilot: readonly Model[];
+  readonly fault: readonly FaultName[];
+  readonly channel: readonly AlarmChannel[];
+  readonly wind: readonly WindName[];
+  readonly guard: readonly Run['guard'][];
+  readonly seed: readonly number[];
+  /** Settings for every guarded run. */
+  readonly set?: Run['config'];
+}
+
+/** Under a spoof the steady hold is flown for this long, to show how well it keeps its place. */
+const LONG_HOLD_S = 30;
+
+function configOf(guard: Run['guard'], fault: FaultName, overrides: Run['config'] = {}): Run['config'] {
+  if (guard === 'off') return {};
+  const steady = { hold: 'steady', ...(fault === 'gps_spoof' && { hold_timeout_s: LONG_HOLD_S }) };
+  const config = { ...(guard === 'steady' && steady), ...overrides };
+  const issue = configSchema.safeParse(config).error?.issues[0];
+  if (issue) throw new UsageError(`the guard refuses ${JSON.stringify(config)}: ${issue.message}`);
+  return config;
+}
+
+/** One seed of every cell before the next seed, so that a run which is cut short still covers the matrix. */
+export function planRuns(selection: Selection): Run[] {
+  const troubles = selection.fault.flatMap((fault): Pick<Run, 'fault' | 'channel'>[] =>
+    fault === 'false_alarm'
+      ? selection.channel.map((channel) => ({ fault, channel }))
+      : [{ fault, channel: null }],
+  );
+  const weathers = selection.wind.map((name): Pick<Run, 'wind' | 'wind_direction'> =>
+    name === 'calm' ? { wind: 'calm', wind_direction: null } : { wind: 'gusty', wind_direction: name },
+  );
+  const cells = troubles.flatMap((trouble) =>
+    weathers.flatMap((weather) =>
+      selection.guard
+        // With no guard there is nothing to alarm.
+        .filter((guard) => guard !== 'off' || trouble.fault !== 'false_alarm')
+        .flatMap((guard) =>
+          selection.autopilot.map((autopilot) => ({ autopilot, ...trouble, ...weather, guard })),
+        ),
+    ),
+  );
+  return selection.seed.flatMap((seed) =>
+    cells.map((cell) => ({ ...cell, seed, config: configOf(cell.guard, cell.fault, selection.set) })),
+  );
+}

@@ -1,0 +1,4 @@
+import { serve } from '../lockstep/pool.js';
+import { record } from './record.js';
+
+serve(record);
