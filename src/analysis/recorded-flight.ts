@@ -34,7 +34,7 @@ export async function openFlight(
   onProgress?: (fraction: number) => void,
 ): Promise<RecordedFlight> {
   const log = await findLog(path);
-  const survey = new Survey();
+  const survey = new Survey(log.format);
   const first = new TelemetryPass(log, givenConfig.vehicle_system_id);
   for await (const readings of first.readings((fraction) => onProgress?.(fraction * SURVEY_SHARE))) {
     for (const reading of readings) survey.take(reading);

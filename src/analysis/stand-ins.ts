@@ -21,8 +21,10 @@ export function warnOfMissing(survey: Survey, warnings: Warnings): void {
   for (const type of ['heartbeat', 'attitude', 'landed', 'estimator'] as const) {
     if (!survey.has(type)) warnings.add(IF_MISSING[type]);
   }
-  if (survey.isOldFirmware) {
-    warnings.add('this old firmware stamps its position too loosely to check it against its velocity');
+  if (survey.hasLoosePosition) {
+    warnings.add(
+      'position and velocity here are not of one moment, so they are not checked against each other',
+    );
   }
   if (survey.has('position')) return;
   warnings.add(
@@ -88,8 +90,8 @@ export class StandIns {
       -global.altitudeAboveHomeM,
     ] as const;
     const { bootS, velocityNedMps } = global;
-    if (!this.#survey.isOldFirmware) return [{ type: 'position', bootS, positionNedM, velocityNedMps }];
-    // Announced as a reset, a loosely stamped position is not compared with the one before.
+    if (!this.#survey.hasLoosePosition) return [{ type: 'position', bootS, positionNedM, velocityNedMps }];
+    // Announced as a reset, a position is not compared with the one before.
     const quality = { resetCount: this.#resets++, positionStdM: 0, velocityStdMps: 0 };
     return [{ type: 'position', bootS, positionNedM, velocityNedMps, quality }];
   }

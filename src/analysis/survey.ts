@@ -1,4 +1,5 @@
 // The first pass over a log: which streams it has, and how often they usually come.
+import type { LogFormat } from '../flight-logs/formats.js';
 import type { Sample } from '../schema/samples.js';
 import { OldFirmwareSigns } from './old-firmware.js';
 import type { Reading } from './timeline.js';
@@ -33,7 +34,12 @@ export class Survey {
   readonly #whileArmed = new Map<Sample['type'], Stream>();
   readonly #always = new Map<Sample['type'], Stream>();
   readonly #oldFirmware = new OldFirmwareSigns();
+  readonly #format: LogFormat;
   #armed = false;
+
+  constructor(format: LogFormat) {
+    this.#format = format;
+  }
 
   take({ stampUs, samples }: Reading): void {
     for (const sample of samples) {
@@ -54,6 +60,13 @@ export class Survey {
   /** Later firmware has an estimator status, so a fault in its height is not mistaken for age. */
   get isOldFirmware(): boolean {
     return this.#oldFirmware.areConvincing && !this.has('estimator') && !this.has('position');
+  }
+
+  /** A DataFlash log with no filter's records has only the GPS receiver's velocity. */
+  get hasLoosePosition(): boolean {
+    return (
+      this.isOldFirmware || (this.#format === 'dataflash' && this.has('global') && !this.has('position'))
+    );
   }
 
   has(type: Sample['type']): boolean {

@@ -158,7 +158,9 @@ export class FlightLog {
   #isChunkDue(): boolean {
     if (!this.#open || !this.#unsynced) return false;
     const ageNs = this.#nowNs - this.#unsynced.first_stamp_ns;
-    return ageNs >= CHUNK_SPAN_NS || this.#open.writer.pendingBytes >= MAX_CHUNK_BYTES;
+    // An analysis can be made again, so it need not reach the disk each second of the flight.
+    const isOld = ageNs >= CHUNK_SPAN_NS && !this.#options.analysis;
+    return isOld || this.#open.writer.pendingBytes >= MAX_CHUNK_BYTES;
   }
 
   #gapOfOne(cause: Gap['cause']): Gap {

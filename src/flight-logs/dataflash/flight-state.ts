@@ -10,10 +10,12 @@ const REPEAT_S = 1;
 export class FlightState {
   #armed: boolean | undefined;
   #landed: LandedState | undefined;
+  /** No event will tell of the take-off, so height must. */
+  #awaitsHeight = true;
   #mode = NaN;
   #toldS = -Infinity;
 
-  /** What a heartbeat would say, each second and after a change. */
+  /** What MAVLink would say, each second and after a change. */
   samplesAt(bootS: number): Sample[] {
     if (Math.abs(bootS - this.#toldS) < REPEAT_S) return [];
     this.#toldS = bootS;
@@ -26,15 +28,20 @@ export class FlightState {
     return this.#landed ? [heartbeat, { type: 'landed', state: this.#landed }] : [heartbeat];
   }
 
-  takeEvent(id: number): void {
+  takeEvent(row: Row): void {
+    const id = row.get('Id');
     if (id === EVENTS.armed || id === EVENTS.disarmed) this.takeArming(id === EVENTS.armed);
-    if (id === EVENTS.landComplete) this.#land('on_ground');
-    if (id === EVENTS.notLanded) this.#land('in_air');
+    if (id === EVENTS.landComplete) this.#setLanded('on_ground');
+    if (id !== EVENTS.notLanded) return;
+    this.takeArming(true);
+    // The tlogs of firmware with no `TimeUS` have no landed state. Both logs of a flight should agree.
+    if (row.find('TimeUS') === undefined) this.#awaitsHeight = true;
+    else this.#setLanded('in_air');
   }
 
   takeArming(armed: boolean): void {
     this.#armed = armed;
-    if (!armed && this.#landed) this.#landed = 'on_ground';
+    if (!armed && this.#landed) this.#setLanded('on_ground');
     this.#toldS = -Infinity;
   }
 
@@ -47,12 +54,12 @@ export class FlightState {
   takeThrottle(throttle: number, heightM: number): void {
     if (!(throttle > 0)) return;
     if (this.#armed === undefined) this.takeArming(true);
-    if (this.#armed && this.#landed === undefined && heightM > AIRBORNE_HEIGHT_M) this.#landed = 'in_air';
+    if (this.#armed && this.#awaitsHeight && heightM > AIRBORNE_HEIGHT_M) this.#setLanded('in_air');
   }
 
-  #land(state: LandedState): void {
+  #setLanded(state: LandedState): void {
     this.#landed = state;
-    if (state === 'in_air') this.#armed = true;
+    this.#awaitsHeight = false;
     this.#toldS = -Infinity;
   }
 }

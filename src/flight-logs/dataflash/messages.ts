@@ -50,7 +50,7 @@ export class Messages {
 
   readonly #readers = new Map<string, Reader>([
     ['PARM', noting((row) => this.#takeParameter(row.text('Name'), row.get('Value')))],
-    ['EV', noting((row) => this.#state.takeEvent(row.get('Id')))],
+    ['EV', noting((row) => this.#state.takeEvent(row))],
     ['ARM', noting((row) => this.#state.takeArming(row.get('ArmState') === 1))],
     ['MODE', noting((row) => this.#state.takeMode(row))],
     ['CTUN', noting((row) => this.#takeControl(row))],
