@@ -43,7 +43,7 @@ const program = new Command('baudguard')
   .configureOutput({ outputError: (message) => printMistake(message.replace(/^error: /, '')) })
   .addHelpText(
     'after',
-    '\nExit codes: 0 fine or holds, 1 violated, 2 bad usage or unreadable input, 3 inconclusive.',
+    '\nExit codes: 0 fine or holds, 1 violated or differs, 2 bad usage or unreadable input, 3 inconclusive.',
   );
 
 program
@@ -117,6 +117,14 @@ program
   .option('--json', 'print the report as JSON, and nothing else')
   .action(async (file: string, flags: Parameters<typeof runVerify>[1]) => {
     process.exitCode = await (await import('./verify.js')).runVerify(file, flags);
+  });
+
+program
+  .command('replay')
+  .description("feed a flight record's inputs to the kernel again, and compare every output")
+  .argument('<file>', 'an MCAP flight record')
+  .action(async (file: string) => {
+    process.exitCode = await (await import('./replay.js')).runReplay(file);
   });
 
 process.on('uncaughtException', crash);

@@ -1,0 +1,10 @@
+import { describeReplay } from '../replay/describe.js';
+import { replayLog } from '../replay/replay.js';
+import { EXIT_CODES } from '../replay/result.js';
+
+/** `baudguard replay`. Resolves to the exit code. */
+export async function runReplay(file: string): Promise<number> {
+  const result = await replayLog(file);
+  process.stdout.write(`${describeReplay(result)}\n`);
+  return EXIT_CODES[result.verdict];
+}

@@ -1,0 +1,32 @@
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { codeVersion } from '../../src/record/kernel-version.js';
+import { scratchDirectory } from './flight.js';
+
+function sampleCode(newline = '\n') {
+  const directory = scratchDirectory();
+  mkdirSync(join(directory, 'new'));
+  const files = {
+    'kernel.ts': `import {${newline}  a,${newline}} from './new/a.js';${newline}import { z } from 'zod';`,
+    'new/a.ts': `import '../kernel.js';${newline}export * from '../b.js';`,
+    'b.ts': 'export const a = 1;',
+    'unused.ts': '',
+  };
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(directory, name), code);
+  return { directory, version: () => codeVersion(pathToFileURL(join(directory, 'kernel.js'))) };
+}
+
+it.each(['kernel.ts', 'new/a.ts', 'b.ts'])('changes with %s, however the kernel reaches it', (name) => {
+  const { directory, version } = sampleCode();
+  const before = version();
+  appendFileSync(join(directory, name), ';');
+  expect(version()).not.toBe(before);
+});
+
+it('does not change with the folder, the line endings or code that the kernel does not use', () => {
+  const other = sampleCode('\r\n');
+  appendFileSync(join(other.directory, 'unused.ts'), ';');
+  expect(other.version()).toBe(sampleCode().version());
+});
