@@ -30,6 +30,8 @@ test.each([
   [[...RUN, '--config', 'typo.yaml'], 'typo.yaml:2: falback is not a setting; did you mean fallback?'],
   [[...RUN, '--config', 'none.yaml'], 'none.yaml: cannot read the config: no such file'],
   [[...RUN, '--log-dir', 'typo.yaml'], 'typo.yaml'],
+  [[...RUN, '--state-dir', 'typo.yaml'], "cannot keep the vehicle's key in typo.yaml"],
+  [['replay', 'typo.yaml'], 'it is not an MCAP file'],
 ])('refuses %j in one line, with exit 2 and no record', expectRefusal);
 
 test('refuses a port that is in use', async () => {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { describe, expect, test } from 'vitest';
+import { readPublicKey } from '../../src/record/keys.js';
 import {
   arrives,
   eventually,
@@ -27,6 +28,7 @@ import {
   VEHICLE,
   vehicleHeartbeat,
 } from '../links/frames.js';
+import { scanBack } from '../record/flight.js';
 import { baudguard, startGuard } from './guard-process.js';
 
 const REQUEST_MESSAGE = 512;
@@ -257,10 +259,13 @@ describe('the record', () => {
     },
   );
 
-  test('keeps a flight in one file, and starts the next after disarming', async () => {
+  test('keeps a flight in one file, and starts the next after disarming; both are sealed and replay', async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, 'guard.yaml'), 'max_log_file_mb: 0.1');
-    const { guard, autopilot } = await guardingOverUdp(['--config', 'guard.yaml'], folder);
+    const { guard, autopilot, agent } = await guardingOverUdp(
+      ['--config', 'guard.yaml', '--state-dir', 'state'],
+      folder,
+    );
     const files = () => readdirSync(dirname(guard.logPath));
     let stamp = 0;
     await eventually(async () => {
@@ -272,7 +277,21 @@ describe('the record', () => {
 
     await autopilot.send(vehicleHeartbeat());
     await eventually(() => expect(files()).toHaveLength(2));
+    await autopilot.send(vehicleHeartbeat(1));
+    await arrives(vehicleHeartbeat(1), agent);
     expect(await guard.stop()).toBe(0);
     expect((await baudguard(['verify', guard.logPath])).code).toBe(0);
+
+    const publicKey = await readPublicKey(join(folder, 'state', 'seal.pub'));
+    let previous = null;
+    for (const path of files().map((name) => join(dirname(guard.logPath), name))) {
+      const { seal } = await scanBack(path, { publicKey });
+      expect(seal).toMatchObject({ confirmed: true, closed: true, previous_seal: previous });
+      previous = seal.last_seal;
+      expect(await baudguard(['replay', path])).toMatchObject({
+        code: 0,
+        stdout: expect.stringMatching(/^Replay: SAME\n.*\n$/),
+      });
+    }
   });
 });

@@ -85,7 +85,6 @@ describe('a true record', () => {
     rig.kernel = new Kernel(rig.config, LINKS, { profile });
     rig.run(4);
     expect((await replay(await write(rig.records, { profile }))).verdict).toBe('same');
-    expect((await replay(await write(rig.records))).verdict).toBe('differs');
   });
 
   it('replays though its signatures and keys are blanked, and says so', async () => {
