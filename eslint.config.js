@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   links: [...LEAVES, 'mavlink'],
   'flight-logs': [...LEAVES, 'mavlink'],
   record: [...LEAVES, 'mavlink'],
-  verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/frame.js'],
+  verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/dialect.js', 'mavlink/frame.js'],
   sim: ['geometry'],
 };
 

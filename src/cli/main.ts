@@ -109,11 +109,14 @@ program
 
 program
   .command('verify')
-  .description('check a flight record against BAUD-v1')
+  .description('check that the rules held in a flight record, and that it is complete and unaltered')
   .argument('<file>', 'an MCAP flight record')
   .option('--min-outcomes <M>', "outcomes needed before a downgrade (default: the log's, else 4)")
   .option('--downgrade-threshold <K>', "bad outcomes that force a downgrade (default: the log's, else 2)")
   .option('--max-history <W>', "outcomes in the window (default: the log's, else 32)")
+  .option('--max-fire-fraction <F>', 'the largest share of cycles that may show drift (default: 1)')
+  .option('--compat <ghost>', "judge by Project Ghost's five properties, exactly as Ghost defines them")
+  .option('--public-key <file>', 'the key that must have sealed the log')
   .option('--json', 'print the report as JSON, and nothing else')
   .action(async (file: string, flags: Parameters<typeof runVerify>[1]) => {
     process.exitCode = await (await import('./verify.js')).runVerify(file, flags);

@@ -1,5 +1,5 @@
 import { describeVerdict } from '../verify/describe.js';
-import { LOWEST, checkWholeNumber } from '../verify/options.js';
+import { checkOptions } from '../verify/options.js';
 import { EXIT_CODES } from '../verify/report.js';
 import { verifyLog } from '../verify/verify.js';
 
@@ -7,23 +7,32 @@ export interface VerifyFlags {
   minOutcomes?: string;
   downgradeThreshold?: string;
   maxHistory?: string;
+  maxFireFraction?: string;
+  compat?: string;
+  publicKey?: string;
   json?: boolean;
 }
 
+/** Anything else stays text, and is refused as such: `Number` would read '' as 0. */
+const numberIn = (text: string | undefined) =>
+  text !== undefined && /^(\d+\.?\d*|\.\d+)(e-?\d+)?$/.test(text) ? Number(text) : text;
+
+const asFlag = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
 /** `baudguard verify`. Resolves to the exit code. */
 export async function runVerify(file: string, flags: VerifyFlags): Promise<number> {
-  const report = await verifyLog(file, {
-    minOutcomes: parse('--min-outcomes', flags.minOutcomes, LOWEST.minOutcomes),
-    downgradeThreshold: parse('--downgrade-threshold', flags.downgradeThreshold, LOWEST.downgradeThreshold),
-    maxHistory: parse('--max-history', flags.maxHistory, LOWEST.maxHistory),
-  });
+  const options: unknown = {
+    minOutcomes: numberIn(flags.minOutcomes),
+    downgradeThreshold: numberIn(flags.downgradeThreshold),
+    maxHistory: numberIn(flags.maxHistory),
+    maxFireFraction: numberIn(flags.maxFireFraction),
+    compat: flags.compat,
+    publicKey: flags.publicKey,
+  };
+  checkOptions(options, asFlag);
+  const report = await verifyLog(file, options);
   const text = flags.json ? JSON.stringify(report, undefined, 2) : describeVerdict(report);
   // A pipe takes a long report in parts, and exiting before the last one would cut it.
   await new Promise((resolve) => process.stdout.write(`${text}\n`, resolve));
   return EXIT_CODES[report.verdict];
-}
-
-function parse(flag: string, text: string | undefined, lowest: number): number | undefined {
-  if (text === undefined) return undefined;
-  return checkWholeNumber(flag, /^\d+$/.test(text) ? Number(text) : text, lowest);
 }

@@ -1,65 +1,126 @@
-import type { BaudViolation } from './baud.js';
-import type { BaudReport, Doubt, LogReport } from './report.js';
+// The report as a person reads it.
+import { isDeepStrictEqual } from 'node:util';
+import { describeSeal } from '../record/seal-report.js';
+import { DOUBTS } from './doubts.js';
+import type { Doubt, LogReport, Parameters, PropertyReport, Violation } from './report.js';
+import { seconds } from './wording.js';
 
-const MAX_LISTED_VIOLATIONS = 20;
+const MAX_LISTED_VIOLATIONS = 10;
 
-/** The report as a person reads it, without a final newline. The first line is the verdict. */
-export function describeVerdict(report: LogReport): string {
-  const baud = report.properties['BAUD-v1'];
-  const details = [...describeViolations(baud.violations), ...report.doubts.map(describeDoubt)];
-  if (baud.holds) details.push(describePrecondition(baud));
-  if (report.truncated) details.push('The log is cut at its end. Only what survives was judged.');
-  details.push(`sha256 ${baud.mcap_sha256}`);
-  return [headline(baud), ...details.map((line) => `  ${line}`)].join('\n');
+export interface Answer {
+  answer: 'yes' | 'no' | 'cannot tell';
+  /** In whole sentences. */
+  text: string;
 }
 
-function headline(baud: BaudReport): string {
-  const counts = [
-    `M=${baud.min_outcomes}`,
-    `K=${baud.downgrade_threshold}`,
-    `${baud.cycles_precondition_held}/${baud.cycles_total} cycles under drift`,
-  ];
-  const { length } = baud.violations;
-  if (length > 0) counts.push(length === 1 ? '1 violation' : `${length} violations`);
-  return `${baud.property_version}: ${baud.verdict.toUpperCase()}  (${counts.join(', ')})`;
-}
-
-function describePrecondition(baud: BaudReport): string {
-  const stampNs = baud.first_precondition_cycle_stamp_sim_ns;
-  if (stampNs === null) return 'No cycle met the precondition, so there was nothing to check.';
-  return `Drift was first seen in cycle ${String(baud.first_precondition_cycle)}, at ${seconds(stampNs)}.`;
-}
-
-function describeViolations(violations: readonly BaudViolation[]): string[] {
-  const lines = violations.slice(0, MAX_LISTED_VIOLATIONS).map((violation) => {
-    const { cycle_index, cycle_stamp_sim_ns, kind, observed } = violation;
-    const bad = observed.count_beyond_3_std + observed.count_beyond_5_std;
-    const drift = `${bad} of ${observed.outcomes_considered} outcomes beyond 3 sigma`;
-    return `cycle ${cycle_index} at ${seconds(cycle_stamp_sim_ns)}: ${kind}: ${drift}, but ${fault(violation)}`;
-  });
-  const unlisted = violations.length - lines.length;
-  return unlisted > 0 ? [...lines, `and ${unlisted} more; --json lists them all`] : lines;
-}
-
-function fault({ kind, observed }: BaudViolation): string {
-  switch (kind) {
-    case 'adjusted_level_known':
-      return 'the level stayed known';
-    case 'missing_actuation_record':
-      return 'no actuation was recorded';
-    case 'decision_kind_proceed':
-      return 'the decision was proceed';
-    case 'unsafe_actuator_reason':
-      // Quoted, because the text comes from the file and may hold a newline or an escape code.
-      return `a command was sent as ${JSON.stringify(observed.actuation_reason?.slice(0, 64))}`;
-  }
-}
+const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.?$/, '.')}`;
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function describeDoubt({ message, count }: Doubt): string {
-  const more = count > 1 ? ` (and ${count - 1} more of this kind)` : '';
-  return `${message.charAt(0).toUpperCase()}${message.slice(1)}${more}.`;
+  return sentence(count > 1 ? `${message} (and ${count - 1} more of this kind)` : message);
 }
 
-function seconds(stampNs: string): string {
-  return `${(Number(stampNs) / 1e9).toFixed(3)} s`;
+function rulesAnswer(report: LogReport): Answer {
+  const broken = Object.values(report.properties).filter(({ verdict }) => verdict === 'violated');
+  const doubts = report.doubts.filter(({ kind }) => kind !== 'not_sealed');
+  const remarks = doubts.filter(({ kind }) => !DOUBTS[kind].incomplete).map(describeDoubt);
+  if (broken.length > 0) {
+    const count = broken.reduce((sum, { violation_count }) => sum + violation_count, 0);
+    const names = broken.map(({ property_version }) => property_version).join(', ');
+    return { answer: 'no', text: [`${counted(count, 'violation')} of ${names}.`, ...remarks].join(' ') };
+  }
+  if (remarks.length > 0) return { answer: 'cannot tell', text: remarks.join(' ') };
+  if (doubts.length > 0 || report.sealed === 'broken') {
+    return { answer: 'cannot tell', text: 'No violation was found, but the record cannot be relied on.' };
+  }
+  const cycles = counted(report.cycles_total, 'cycle');
+  return { answer: 'yes', text: `No violation in ${report.truncated ? `the ${cycles} that survive` : cycles}.` };
+}
+
+function completeAnswer({ complete, truncated, doubts }: LogReport): Answer {
+  if (complete) return { answer: 'yes', text: 'Nothing is cut off, damaged or missing.' };
+  const faults = doubts.filter(({ kind }) => DOUBTS[kind].incomplete).map(describeDoubt);
+  if (truncated) faults.unshift('The log is cut at its end. Only what survives was judged.');
+  if (faults.length > 0) return { answer: 'no', text: faults.join(' ') };
+  return { answer: 'cannot tell', text: 'A broken seal could hide missing records.' };
+}
+
+function unalteredAnswer({ seal, doubts }: LogReport): Answer {
+  const answers = { valid: 'yes', broken: 'no', absent: 'cannot tell' } as const;
+  const unmet = doubts.find(({ kind }) => kind === 'not_sealed');
+  return { answer: answers[seal.status], text: unmet ? describeDoubt(unmet) : sentence(describeSeal(seal)) };
+}
+
+/** Whether the rules held, whether the record is complete, and whether it is unaltered. */
+export function threeAnswers(report: LogReport): Record<'rules' | 'complete' | 'unaltered', Answer> {
+  return { rules: rulesAnswer(report), complete: completeAnswer(report), unaltered: unalteredAnswer(report) };
+}
+
+const describeParameters = ({ min_outcomes, downgrade_threshold, max_history }: Parameters) =>
+  `M=${min_outcomes}, K=${downgrade_threshold}, W=${max_history}`;
+
+function describeContext(report: LogReport): string[] {
+  const { parameters, logged_parameters: logged, baud_version: version } = report;
+  const judged = `Judged with ${describeParameters(parameters)}`;
+  const differs = logged && !isDeepStrictEqual(logged, parameters);
+  return [
+    report.analysis && 'This is an analysis of a recorded flight: its decisions were judged, but not enforced.',
+    report.compat
+      ? "Judged by Project Ghost's definitions, which believe the log's labels."
+      : `${report.analysis ? 'Analysed' : 'Flown'} under ${version}${version === 'BAUD-v2' ? ', which allows the steady hold' : ''}.`,
+    differs ? `${judged}, though flown with ${describeParameters(logged)}.` : `${judged}.`,
+  ].filter((line) => line !== false);
+}
+
+function describeViolation({ cycle_index: index, stamp_ns: stampNs, kind, message }: Violation): string {
+  const cycle = index === null ? 'before the first cycle,' : `cycle ${index}`;
+  return `${stampNs === null ? '' : `${cycle} at ${seconds(stampNs)}: `}${kind}: ${message}`;
+}
+
+function describeCounts(property: PropertyReport): string {
+  const { cycles_precondition_held: checked, cycles_total: total, fire_fraction: fraction } = property;
+  const excuses = Object.entries(property.cycles_excused ?? {});
+  const counts = excuses.map(([why, count]) => `${count} excused: ${why.replaceAll('_', ' ')}`);
+  if (fraction !== undefined) {
+    counts.unshift(`drift in ${checked} of ${total} cycles, bound ${String(property.max_fire_fraction)}`);
+  } else {
+    counts.unshift(checked === 0 ? 'no cycle to check' : `${checked} of ${total} cycles checked`);
+  }
+  if (property.violation_count > 0) counts.push(counted(property.violation_count, 'violation'));
+  return counts.join('; ');
+}
+
+function describeProperty(property: PropertyReport): string[] {
+  const listed = property.violations.slice(0, MAX_LISTED_VIOLATIONS).map(describeViolation);
+  const unlisted = property.violation_count - listed.length;
+  if (unlisted > 0) listed.push(`and ${unlisted} more; see --json`);
+  return [
+    `${property.property_version}: ${property.verdict.toUpperCase()}  (${describeCounts(property)})`,
+    `  ${property.claim}`,
+    ...listed.map((line) => `  - ${line}`),
+  ];
+}
+
+/** The verdict on the first line, then the three answers. With no final newline. */
+export function summariseVerdict(report: LogReport): string {
+  const { rules, complete, unaltered } = threeAnswers(report);
+  const line = (question: string, { answer, text }: Answer) => `  ${question.padEnd(20)}${sentence(answer)} ${text}`;
+  return [
+    `Verdict: ${report.verdict.toUpperCase()}`,
+    line('Rules held?', rules),
+    line('Record complete?', complete),
+    line('Record unaltered?', unaltered),
+  ].join('\n');
+}
+
+/** The summary, then each property. With no final newline. */
+export function describeVerdict(report: LogReport): string {
+  return [
+    summariseVerdict(report),
+    '',
+    ...Object.values(report.properties).flatMap(describeProperty),
+    '',
+    describeContext(report).join(' '),
+    `sha256 ${report.mcap_sha256}`,
+  ].join('\n');
 }

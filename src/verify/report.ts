@@ -1,24 +1,40 @@
 // What `verify --json` prints. Its keys are public: add to them, never rename them.
-import type { BaudViolation } from './baud.js';
+import type { SealReport } from '../record/seal-report.js';
 
 export type Verdict = 'holds' | 'violated' | 'inconclusive';
 
 export const EXIT_CODES: Record<Verdict, number> = { holds: 0, violated: 1, inconclusive: 3 };
 
-export interface BaudReport {
-  property_version: 'BAUD-v1';
-  /** True only for the verdict `holds`: a damaged or empty log has no violations, and proves nothing. */
-  holds: boolean;
-  verdict: Verdict;
-  mcap_sha256: string;
-  min_outcomes: number;
-  downgrade_threshold: number;
-  cycles_total: number;
-  cycles_precondition_held: number;
-  /** An index from 0. */
-  first_precondition_cycle: number | null;
-  first_precondition_cycle_stamp_sim_ns: string | null;
-  violations: BaudViolation[];
+export type BaudVersion = 'BAUD-v1' | 'BAUD-v2';
+
+export type PropertyName =
+  | BaudVersion
+  | 'ERUR-v1'
+  | 'MD-v1'
+  | 'RLB-v1'
+  | 'RLB-v2'
+  | 'FPB-v1'
+  | 'EVIDENCE-v1'
+  | 'COMMAND-v1'
+  | 'GATE-v1'
+  | 'WIRE-v1'
+  | 'AUTHORITY-v1';
+
+/** What is wrong, without when. */
+export interface Finding<Kind extends string = string> {
+  kind: Kind;
+  /** One line for a person, with the values. */
+  message: string;
+  observed: Record<string, string | number | boolean | null>;
+}
+
+/** Stamps are decimal digits, because one may exceed 2^53. */
+export interface Violation<Kind extends string = string> extends Finding<Kind> {
+  /** From 0, among the cycles of this file. Null for a fault of the whole log, or before its first cycle. */
+  cycle_index: number | null;
+  cycle_stamp_sim_ns: string | null;
+  /** The cycle's stamp, or that of the frame at fault. */
+  stamp_ns: string | null;
 }
 
 /** M, K and W. */
@@ -28,9 +44,45 @@ export interface Parameters {
   max_history: number;
 }
 
-/** A reason why the log can't show that a property holds. */
+export interface PropertyReport<Kind extends string = string> extends Parameters {
+  property_version: PropertyName;
+  /** The property in one plain sentence. */
+  claim: string;
+  /** True only for the verdict `holds`: a damaged or empty log has no violations, and proves nothing. */
+  holds: boolean;
+  verdict: Verdict;
+  mcap_sha256: string;
+  cycles_total: number;
+  cycles_precondition_held: number;
+  /** An index from 0. */
+  first_precondition_cycle: number | null;
+  first_precondition_cycle_stamp_sim_ns: string | null;
+  violation_count: number;
+  /** The first 10,000. */
+  violations: Violation<Kind>[];
+  /** FPB's. */
+  fire_fraction?: number;
+  max_fire_fraction?: number;
+  /** ERUR's: the cycles that need not proceed, by the reason why. */
+  cycles_excused?: Record<string, number>;
+}
+
+export type DoubtKind =
+  | 'damage'
+  | 'gap'
+  | 'invalid_record'
+  | 'mismatch'
+  | 'missing_record'
+  | 'no_cycles'
+  | 'pause'
+  | 'not_enforced'
+  | 'can_never_fire'
+  | 'other_parameters'
+  | 'not_sealed';
+
+/** A reason why the log can't show that the rules held. */
 export interface Doubt {
-  kind: 'damage' | 'gap' | 'invalid_record' | 'mismatch' | 'no_cycles' | 'not_enforced';
+  kind: DoubtKind;
   /** Describes the first of this kind. */
   message: string;
   count: number;
@@ -42,10 +94,21 @@ export interface LogReport {
   truncated: boolean;
   /** Nothing is cut off, damaged or missing. */
   complete: boolean;
-  sealed: 'absent';
-  /** False for a log recorded under --monitor. */
+  sealed: SealReport['status'];
+  /** False for a log recorded under --monitor, and for an analysis. */
   enforced: boolean;
+  /** The kernel judged a recorded flight afterwards, and flew nothing. */
+  analysis: boolean;
+  /** The version that the log was flown under, and its key in `properties`. */
+  baud_version: BaudVersion;
+  compat: 'ghost' | null;
+  mcap_sha256: string;
+  cycles_total: number;
+  /** Those that the log was judged by. */
   parameters: Parameters;
+  /** Those in the log's config, if it has one. */
+  logged_parameters: Parameters | null;
+  seal: SealReport;
   doubts: Doubt[];
-  properties: { 'BAUD-v1': BaudReport };
+  properties: Partial<Record<PropertyName, PropertyReport>>;
 }

@@ -1,82 +1,105 @@
-import { isDrifting, violationsUnderDrift } from './baud.js';
-import type { BaudViolation } from './baud.js';
-import type { Cycle } from './cycles.js';
-import { checkOptions, chooseParameters } from './options.js';
-import type { BaudOptions, VerifyOptions } from './options.js';
-import { readCycles } from './read-cycles.js';
-import type { BaudReport, Doubt, LogReport, Verdict } from './report.js';
+import { readPublicKey } from '../record/keys.js';
+import { type ReadEvent, readMcap } from '../record/mcap-reader.js';
+import { DOUBTS, Doubts } from './doubts.js';
+import { Judge } from './judge.js';
+import { type BaudOptions, checkOptions, type VerifyOptions } from './options.js';
+import type { BaudReport } from './properties/baud.js';
+import type { Tally } from './properties/property.js';
+import { LogReader } from './reading/log-reader.js';
+import type { LogReport, PropertyReport, Verdict } from './report.js';
+import { chooseTerms } from './terms.js';
 
-const NO_CYCLES: Doubt = { kind: 'no_cycles', message: 'the log has no cycles', count: 1 };
-const NOT_ENFORCED: Doubt = {
-  kind: 'not_enforced',
-  message: 'it was recorded under --monitor, so its decisions were not enforced',
-  count: 1,
-};
+type End = Extract<ReadEvent, { type: 'end' }>;
 
 /**
- * Checks BAUD-v1 on a flight record of baudguard's or Project Ghost's. Rejects only for a bad option, or
- * for a file that is missing, is not MCAP or is of a newer format.
+ * Checks BAUD on a flight record of baudguard's or Project Ghost's: version 1, or version 2 if the log was
+ * flown with `hold: steady`. Rejects only for a bad option, or for a file that is missing, is not MCAP or is
+ * of a newer format.
  *
  * ```ts
  * const { holds, violations } = await verifyBaud('logs/flight-000001.mcap');
  * ```
  */
 export async function verifyBaud(path: string, options: BaudOptions = {}): Promise<BaudReport> {
-  return (await verifyLog(path, options)).properties['BAUD-v1'];
+  const { properties, baud_version } = await verifyLog(path, options);
+  return properties[baud_version] as BaudReport;
 }
 
-/** Everything that `baudguard verify --json` prints. */
+/** Everything that `baudguard verify --json` prints, from one pass over the file. */
 export async function verifyLog(path: string, options: VerifyOptions = {}): Promise<LogReport> {
   checkOptions(options);
-  let cyclesTotal = 0;
-  let cyclesDrifting = 0;
-  let firstDrifting: Cycle | undefined;
-  const violations: BaudViolation[] = [];
+  const publicKey = options.publicKey === undefined ? undefined : await readPublicKey(options.publicKey);
+  const doubts = new Doubts();
 
-  const reading = await readCycles(path, (cycle, settings) => {
-    const { min_outcomes: m, downgrade_threshold: k } = chooseParameters(options, settings?.config.baud);
-    cyclesTotal++;
-    if (!isDrifting(cycle, m, k)) return;
-    cyclesDrifting++;
-    firstDrifting ??= cycle;
-    violations.push(...violationsUnderDrift(cycle));
+  // The terms depend on the log's opening, so the judge is made when it is first needed.
+  let judge: Judge | undefined;
+  const seated = () => (judge ??= new Judge(chooseTerms(options, reader.opening), doubts, reader.isConfigLost));
+  const reader: LogReader = new LogReader(path, doubts, {
+    cycle: (cycle) => seated().cycle(cycle),
+    frame: (frame) => reader.opening && seated().frame(frame),
+    loss: () => reader.opening && seated().loss(),
   });
 
-  const parameters = chooseParameters(options, reading.settings?.config.baud);
-  const enforced = reading.settings?.enforced ?? true;
-  const doubts = [...reading.doubts];
-  if (cyclesTotal === 0) doubts.push({ ...NO_CYCLES });
-  if (!enforced) doubts.push({ ...NOT_ENFORCED });
-  const verdict = judge(violations, doubts);
+  for await (const event of readMcap(path, { publicKey })) {
+    reader.take(event);
+    if (event.type !== 'end') continue;
+    if (publicKey && event.seal.status === 'absent') {
+      doubts.add('not_sealed', 'a public key was given, but the log has no seals');
+    }
+    return reportOn(seated(), doubts, event);
+  }
+  throw new Error('the reader gave no end');
+}
+
+function reportOn(judge: Judge, { list: doubts }: Doubts, { truncated, sha256, seal }: End): LogReport {
+  const { onRecord, onWire } = judge.conclude();
+  const { parameters, opening, baudVersion, compat } = judge.terms;
+  const isAltered = seal.status === 'broken';
+  const isSpoilt = isAltered || doubts.some(({ kind }) => DOUBTS[kind].spoils);
+  // BAUD speaks of what the vehicle was told, and then the records that it was checked on don't show that.
+  const wireDiffers = onWire.some(({ violationCount }) => violationCount > 0);
+
+  const properties = [...onRecord, ...onWire].map((tally: Tally): PropertyReport => {
+    const { name, claim } = tally.claim;
+    const verdict = verdictOf(tally.violationCount > 0, isSpoilt || (wireDiffers && name === baudVersion));
+    return {
+      property_version: name,
+      claim,
+      holds: verdict === 'holds',
+      verdict,
+      mcap_sha256: sha256,
+      ...parameters,
+      cycles_total: judge.cycles,
+      cycles_precondition_held: tally.preconditionHeld,
+      first_precondition_cycle: tally.first?.index ?? null,
+      first_precondition_cycle_stamp_sim_ns: tally.first?.stampNs.toString() ?? null,
+      ...tally.figures,
+      violation_count: tally.violationCount,
+      violations: tally.violations,
+    };
+  });
 
   return {
-    verdict,
-    truncated: reading.truncated,
-    complete: !reading.truncated && reading.doubts.length === 0,
-    sealed: 'absent',
-    enforced,
+    verdict: verdictOf(isAltered || properties.some(({ verdict }) => verdict === 'violated'), doubts.length > 0),
+    truncated,
+    complete: !truncated && !isAltered && !doubts.some(({ kind }) => DOUBTS[kind].incomplete),
+    sealed: seal.status,
+    enforced: opening?.enforced ?? true,
+    analysis: opening?.analysis ?? false,
+    baud_version: baudVersion,
+    compat: compat ? 'ghost' : null,
+    mcap_sha256: sha256,
+    cycles_total: judge.cycles,
     parameters,
+    logged_parameters: opening?.config.baud ?? null,
+    seal,
     doubts,
-    properties: {
-      'BAUD-v1': {
-        property_version: 'BAUD-v1',
-        holds: verdict === 'holds',
-        verdict,
-        mcap_sha256: reading.sha256,
-        min_outcomes: parameters.min_outcomes,
-        downgrade_threshold: parameters.downgrade_threshold,
-        cycles_total: cyclesTotal,
-        cycles_precondition_held: cyclesDrifting,
-        first_precondition_cycle: firstDrifting?.index ?? null,
-        first_precondition_cycle_stamp_sim_ns: firstDrifting ? String(firstDrifting.stampNs) : null,
-        violations,
-      },
-    },
+    properties: Object.fromEntries(properties.map((property) => [property.property_version, property])),
   };
 }
 
 /** One counterexample refutes a property, whatever else is wrong with the log. */
-function judge(violations: readonly BaudViolation[], doubts: readonly Doubt[]): Verdict {
-  if (violations.length > 0) return 'violated';
-  return doubts.length > 0 ? 'inconclusive' : 'holds';
+function verdictOf(isRefuted: boolean, isInDoubt: boolean): Verdict {
+  if (isRefuted) return 'violated';
+  return isInDoubt ? 'inconclusive' : 'holds';
 }

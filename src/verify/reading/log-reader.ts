@@ -1,0 +1,151 @@
+import type { z } from 'zod';
+import { GAP_TOPIC, LIBRARY, OPENING_TOPIC } from '../../record/format.js';
+import { FRAMES_TOPIC, framesIn, type LoggedFrame } from '../../record/frames.js';
+import type { LogMessage, ReadEvent } from '../../record/mcap-reader.js';
+import { RECORD_FORMAT_VERSION } from '../../schema/records.js';
+import { UsageError } from '../../schema/usage-error.js';
+import type { Doubts } from '../doubts.js';
+import { parseJson } from '../json.js';
+import { seconds } from '../wording.js';
+import { CycleJoiner, type JoinedCycle } from './joiner.js';
+import * as records from './records.js';
+
+/** Ghost reads by stamp, so a log for it may hold its topics this many cycles apart. */
+const FOREIGN_LAG_CYCLES = 500;
+
+/** Told of a log's content. In a log with an opening, that is in the order in which it happened. */
+export interface Listener {
+  cycle(cycle: JoinedCycle): void;
+  frame(frame: LoggedFrame): void;
+  /** Records may be missing here. */
+  loss(): void;
+}
+
+/** Turns the events of an MCAP file into cycles and frames, and whatever is unreadable into doubts. */
+export class LogReader {
+  opening: records.Opening | undefined;
+  readonly #path: string;
+  readonly #doubts: Doubts;
+  readonly #listener: Listener;
+  readonly #joiner: CycleJoiner;
+  #needsOpening = false;
+  #hasBegun = false;
+
+  constructor(path: string, doubts: Doubts, listener: Listener) {
+    this.#path = path;
+    this.#doubts = doubts;
+    this.#listener = listener;
+    this.#joiner = new CycleJoiner(doubts, (cycle) => listener.cycle(cycle));
+  }
+
+  /** The log is ours, but its opening has not been read. */
+  get isConfigLost(): boolean {
+    return this.#needsOpening && !this.opening;
+  }
+
+  take(event: ReadEvent): void {
+    switch (event.type) {
+      case 'header':
+        this.#needsOpening ||= event.library === LIBRARY;
+        break;
+      case 'messages':
+        for (const message of event.messages) this.#takeMessage(message);
+        this.#joiner.release(FOREIGN_LAG_CYCLES);
+        break;
+      case 'damage':
+        this.#lose('damage', `the file is damaged at byte ${event.offset}: ${event.reason}`);
+        break;
+      case 'end':
+        if (event.truncated) this.#joiner.noteLoss();
+        this.#joiner.end();
+        if (this.isConfigLost) {
+          this.#doubts.add('gap', "the log's opening, which holds its config, is missing");
+        }
+    }
+  }
+
+  #takeMessage(message: LogMessage): void {
+    switch (message.topic) {
+      case OPENING_TOPIC:
+        this.#takeOpening(message);
+        break;
+      case GAP_TOPIC: {
+        const loss = this.#parse(message, () => records.lossSchema);
+        if (loss) this.#lose('gap', `the recorder lost ${loss.records_lost} records (${loss.cause})`);
+        break;
+      }
+      case FRAMES_TOPIC: {
+        const frames = framesIn(message);
+        if (frames) for (const frame of frames) this.#listener.frame(frame);
+        else this.#refuse(message, 'holds no valid frames');
+        break;
+      }
+      case '/predictions/outcomes': {
+        const outcome = this.#parse(message, records.outcomeSchemaFor);
+        if (outcome) this.#joiner.outcomes.add(outcome);
+        break;
+      }
+      case '/self_assessment/calibrated': {
+        const assessment = this.#parse(message, records.assessmentSchemaFor);
+        if (!assessment) break;
+        this.#hasBegun = true;
+        this.#needsOpening ||= 'inputs' in assessment.raw_assessment;
+        this.#joiner.addAssessment(assessment);
+        break;
+      }
+      case '/decisions': {
+        const decision = this.#parse(message, () => records.decisionSchema);
+        if (decision) this.#joiner.decisions.add(decision);
+        break;
+      }
+      case '/actuations': {
+        const actuation = this.#parse(message, () => records.actuationSchema);
+        if (actuation) this.#joiner.actuations.add(actuation);
+        // It is the last record of a cycle of ours, and the frames that follow are judged by that cycle.
+        if (this.opening) this.#joiner.release(0);
+      }
+    }
+  }
+
+  #takeOpening(message: LogMessage): void {
+    this.#needsOpening = true;
+    if (this.opening ?? this.#hasBegun) {
+      this.#doubts.add('mismatch', `the log has an opening in its middle, at ${seconds(message.timeNs)}`);
+      return;
+    }
+    const version = this.#parse(message, () => records.versionSchema)?.format_version;
+    if (version === undefined) return;
+    if (version > RECORD_FORMAT_VERSION) {
+      throw new UsageError(
+        `cannot read ${this.#path}: its format is version ${version}, and this baudguard reads up to ` +
+          `version ${RECORD_FORMAT_VERSION}; upgrade baudguard`,
+      );
+    }
+    this.opening = this.#parse(message, () => records.openingSchema);
+  }
+
+  #parse<T>(message: LogMessage, schemaFor: (json: unknown) => z.ZodType<T>): T | undefined {
+    let json;
+    try {
+      json = parseJson(message.data);
+    } catch {
+      this.#refuse(message, 'is not JSON');
+      return undefined;
+    }
+    const { data, error } = schemaFor(json).safeParse(json);
+    // Only the start of the path is sure to be a name of ours, and not text from the file.
+    if (error) this.#refuse(message, `has no valid ${String(error.issues[0]?.path[0] ?? 'content')}`);
+    return data;
+  }
+
+  #refuse({ topic, timeNs }: LogMessage, fault: string): void {
+    this.#lose('invalid_record', `the record on ${topic} at ${seconds(timeNs)} ${fault}`);
+  }
+
+  #lose(kind: 'damage' | 'gap' | 'invalid_record', message: string): void {
+    this.#doubts.add(kind, message);
+    this.#joiner.noteLoss();
+    if (this.opening) this.#joiner.release(0);
+    this.#listener.loss();
+  }
+}

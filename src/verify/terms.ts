@@ -1,0 +1,34 @@
+import type { VerifyOptions } from './options.js';
+import type { Opening } from './reading/records.js';
+import type { BaudVersion, Parameters } from './report.js';
+
+/** What one log is judged by. */
+export interface Terms {
+  parameters: Parameters;
+  /** False if W is only the default: neither the caller nor the log gave it. */
+  isWindowStated: boolean;
+  maxFireFraction: number;
+  baudVersion: BaudVersion;
+  /** Ghost's definitions, which believe the labels. */
+  compat: boolean;
+  /** Undefined for Ghost's logs, which have none. */
+  opening: Opening | undefined;
+}
+
+export function chooseTerms(options: VerifyOptions, opening: Opening | undefined): Terms {
+  const logged = opening?.config.baud;
+  const maxHistory = options.maxHistory ?? logged?.max_history;
+  const compat = options.compat === 'ghost';
+  return {
+    parameters: {
+      min_outcomes: options.minOutcomes ?? logged?.min_outcomes ?? 4,
+      downgrade_threshold: options.downgradeThreshold ?? logged?.downgrade_threshold ?? 2,
+      max_history: maxHistory ?? 32,
+    },
+    isWindowStated: maxHistory !== undefined,
+    maxFireFraction: options.maxFireFraction ?? 1,
+    baudVersion: opening?.config.hold === 'steady' && !compat ? 'BAUD-v2' : 'BAUD-v1',
+    compat,
+    opening,
+  };
+}

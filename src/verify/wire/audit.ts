@@ -1,0 +1,192 @@
+import { parseFrame } from '../../mavlink/frame.js';
+import type { LoggedFrame } from '../../record/frames.js';
+import type { Cycle } from '../cycle.js';
+import type { Doubts } from '../doubts.js';
+import { Tally } from '../properties/property.js';
+import type { Opening } from '../reading/records.js';
+import type { BaudVersion } from '../report.js';
+import { seconds } from '../wording.js';
+import { AUTHORITY, faultsInAuthority } from './authority.js';
+import { Control } from './control.js';
+import { faultsInPassing, faultsInWithholding, GATE } from './gate.js';
+import { faultsInIdleHold } from './idle-hold.js';
+import { faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
+import { type Packet, readPacket } from './packet.js';
+import { rightOf } from './rights.js';
+import type { Scene } from './scene.js';
+import { faultsInAges } from './telemetry-ages.js';
+import { Vehicle } from './vehicle.js';
+
+const GUARD_LINK = 'guard';
+/** Twenty cycles. For this long nothing was judging the vehicle's state. */
+const MAX_PAUSE_NS = 2e9;
+/** A cycle sends three at most. */
+const MAX_PENDING = 64;
+
+/** Follows a log's frames and cycles in the order in which they happened, and checks the wire's properties. */
+export class WireAudit {
+  readonly #gate = new Tally(GATE);
+  readonly #wire = new Tally(WIRE);
+  readonly #authority = new Tally(AUTHORITY);
+  readonly #isEnforced: boolean;
+  readonly #version: BaudVersion;
+  readonly #doubts: Doubts;
+  readonly #roles: ReadonlyMap<string, string>;
+  readonly #scene: Scene;
+  /** By system id. The guard speaks under the id of the one that it guards. */
+  readonly #vehicles = new Map<number, Vehicle>();
+  #systemId: number | undefined;
+  /** The guard's commands that wait for their cycle, which is recorded just after them. */
+  #pending: Packet[] = [];
+  #headingsDeg: Set<number> | undefined;
+  #modeAskedNs = -Infinity;
+  /** Frames are missing just before the next one. */
+  #followsLoss: boolean;
+  #lastCycle: Cycle | undefined;
+  #hasToldPause = false;
+
+  constructor({ config, links, enforced, previous_file }: Opening, version: BaudVersion, doubts: Doubts) {
+    const isFromStart = previous_file === null;
+    this.#isEnforced = enforced;
+    this.#version = version;
+    this.#doubts = doubts;
+    this.#roles = new Map(links.map(({ id, role }) => [id, role]));
+    this.#followsLoss = !isFromStart;
+    this.#headingsDeg = isFromStart ? new Set() : undefined;
+    this.#scene = {
+      config,
+      standing: undefined,
+      isUnbroken: isFromStart,
+      vehicle: undefined,
+      control: new Control(undefined),
+      agentHasFlown: false,
+    };
+  }
+
+  /** Under --monitor everything passes, and only the guard's silence can be checked. */
+  get tallies(): Tally[] {
+    return this.#isEnforced ? [this.#gate, this.#wire, this.#authority] : [this.#wire];
+  }
+
+  /** Forgets all that the missing frames could have changed. */
+  loss(): void {
+    const scene = this.#scene;
+    scene.standing = scene.vehicle = this.#headingsDeg = undefined;
+    scene.isUnbroken = scene.agentHasFlown = false;
+    this.#vehicles.clear();
+    this.#pending = [];
+    this.#followsLoss = true;
+  }
+
+  frame({ timeNs, link, to, bytes }: LoggedFrame): void {
+    this.#advanceTo(timeNs);
+    const role = link === GUARD_LINK ? 'guard' : this.#roles.get(link);
+    const reachedAutopilot = to.some((id) => this.#roles.get(id) === 'autopilot');
+    if (role === 'autopilot') this.#fromAutopilot(timeNs, bytes);
+    else if (role === 'operator') this.#fromOperator(link, readPacket(timeNs, bytes), reachedAutopilot);
+    else if (role !== 'guard') this.#fromAgent(link, timeNs, reachedAutopilot ? bytes : undefined);
+    else if (reachedAutopilot) this.#fromGuard(readPacket(timeNs, bytes));
+  }
+
+  cycle(cycle: Cycle): void {
+    const scene = this.#scene;
+    // Cycles that vanish from a whole file take their frames with them.
+    if (cycle.followsLoss && scene.standing) this.loss();
+    this.#advanceTo(Number(cycle.stampNs));
+    const { actuation, decision } = cycle;
+    const headingDeg = scene.vehicle?.headingDeg ?? NaN;
+    if (actuation?.decision.kind === 'proceed') this.#headingsDeg = new Set();
+    if (Number.isFinite(headingDeg)) this.#headingsDeg?.add(Math.round(headingDeg) % 360);
+
+    this.#wire.count(cycle);
+    if (scene.vehicle) this.#wire.blame(cycle, faultsInAges(scene.vehicle, cycle));
+    if (this.#isEnforced) this.#checkEnforced(cycle);
+
+    this.#pending = [];
+    this.#hasToldPause = false;
+    scene.control.causes.clear();
+    scene.standing = this.#lastCycle = cycle;
+    scene.isUnbroken = true;
+    scene.agentHasFlown = decision?.vehicle?.armed === true && (scene.agentHasFlown || decision.holder === 'agent');
+  }
+
+  #checkEnforced(cycle: Cycle): void {
+    const scene = this.#scene;
+    const { actuation } = cycle;
+    if (scene.vehicle) {
+      this.#authority.count(cycle);
+      this.#authority.blame(cycle, faultsInAuthority(scene, cycle));
+    }
+    if (!actuation) return;
+    const sending = { packets: this.#pending, actuation, version: this.#version, headingsDeg: this.#headingsDeg };
+    this.#wire.blame(cycle, faultsInSending(scene, cycle, sending));
+    if (actuation.mode_request) this.#modeAskedNs = Number(cycle.stampNs);
+    if (actuation.decision.kind === 'hold') this.#wire.blame(cycle, faultsInIdleHold(scene, cycle, this.#modeAskedNs));
+  }
+
+  #advanceTo(timeNs: number): void {
+    const scene = this.#scene;
+    if (this.#followsLoss) {
+      scene.control = new Control(timeNs);
+      this.#modeAskedNs = timeNs;
+      this.#followsLoss = false;
+    }
+    if (this.#pending[0] && (this.#pending[0].timeNs !== timeNs || this.#pending.length > MAX_PENDING)) {
+      for (const packet of this.#pending.splice(0)) {
+        if (!resumesAgent(scene, packet)) this.#wire.blame(this.#lastCycle, [unexplained(packet)], packet.timeNs);
+      }
+    }
+    const { standing } = scene;
+    if (!this.#hasToldPause && standing?.decision?.vehicle?.armed && timeNs - Number(standing.stampNs) > MAX_PAUSE_NS) {
+      this.#hasToldPause = true;
+      const pause = `the guard ran no cycle for over ${MAX_PAUSE_NS / 1e9} s`;
+      this.#doubts.add('pause', `${pause} after cycle ${standing.index}, at ${seconds(standing.stampNs)}, in flight`);
+    }
+  }
+
+  #fromAutopilot(timeNs: number, bytes: Uint8Array): void {
+    const frame = parseFrame(bytes);
+    const vehicle = this.#vehicles.get(frame.systemId) ?? Vehicle.announcedBy(frame);
+    if (vehicle?.componentId !== frame.componentId) return;
+    this.#vehicles.set(frame.systemId, vehicle);
+    const { mode, armed } = vehicle;
+    vehicle.hear(frame, timeNs);
+    if (frame.systemId !== this.#systemId) return;
+    this.#scene.vehicle = vehicle;
+    if (vehicle.mode !== mode || vehicle.armed !== armed) this.#scene.control.noteChange(vehicle, { mode, armed });
+  }
+
+  #fromOperator(link: string, packet: Packet, reachedAutopilot: boolean): void {
+    const scene = this.#scene;
+    const { vehicle, control, config } = scene;
+    this.#gate.count(scene.standing);
+    if (!reachedAutopilot) this.#gate.blame(this.#lastCycle, faultsInWithholding(scene, link, packet), packet.timeNs);
+    if (vehicle) control.noteOperator(vehicle, packet, this.#systemId ?? 0, config.component_id);
+  }
+
+  /** `bytes` is undefined for a frame that was refused. A link that the opening doesn't name is an agent's. */
+  #fromAgent(link: string, timeNs: number, bytes: Uint8Array | undefined): void {
+    const scene = this.#scene;
+    this.#gate.count(scene.standing);
+    if (!bytes || !this.#isEnforced) return;
+    const packet = readPacket(timeNs, bytes);
+    this.#gate.blame(this.#lastCycle, faultsInPassing(scene, link, packet), timeNs);
+    if (rightOf(packet) !== 'always') scene.control.noteRequest(undefined, packet);
+  }
+
+  #fromGuard(packet: Packet): void {
+    const scene = this.#scene;
+    if (packet.frame.systemId !== this.#systemId) {
+      this.#systemId = packet.frame.systemId;
+      scene.vehicle = this.#vehicles.get(this.#systemId);
+    }
+    // Its heartbeat, and its requests for streams and parameters.
+    if (rightOf(packet) === 'always') return;
+    if (!this.#isEnforced) {
+      this.#wire.blame(this.#lastCycle, [{ ...unexplained(packet), kind: 'command_under_monitor' }], packet.timeNs);
+      return;
+    }
+    this.#pending.push(packet);
+    scene.control.noteRequest(scene.vehicle?.make, packet);
+  }
+}

@@ -1,0 +1,78 @@
+// No agent's frame reaches the autopilot without the right to, and no operator's is kept from it.
+import type { Claim } from '../properties/property.js';
+import type { Finding } from '../report.js';
+import { quoted } from '../wording.js';
+import { takesSetpoints } from './modes.js';
+import { isSetpoint, nameOf, type Packet } from './packet.js';
+import { type Right, rightsUnder } from './rights.js';
+import type { Scene } from './scene.js';
+
+export const GATE: Claim = {
+  name: 'GATE-v1',
+  claim: "No forbidden frame of an agent's reached the autopilot, and every operator's frame did.",
+};
+
+/** Why the agent may not move the vehicle now, if it may not. */
+function motionBar({ standing, isUnbroken, control }: Scene): string | undefined {
+  if (control.isKilled) return 'after a kill';
+  if (control.takeover) return `after ${control.takeover}`;
+  if (!standing) return isUnbroken ? 'before any decision' : undefined;
+  const kind = standing.actuation?.decision.kind;
+  return kind === undefined || kind === 'proceed' ? undefined : `under ${kind}`;
+}
+
+function isExcepted({ config, standing, vehicle, control, agentHasFlown }: Scene, packet: Packet): boolean {
+  if (control.isKilled || !standing || standing.assessment.adjusted_overall_level !== 'known') return false;
+  if (!isSetpoint(packet)) {
+    const mayAskForMode = packet.command !== undefined || packet.name === 'SET_MODE';
+    return config.agent_may_take_over && mayAskForMode && !agentHasFlown;
+  }
+  // PX4 needs setpoints before a pilot can choose Offboard, and ignores them in any other mode.
+  if (!vehicle) return true;
+  return vehicle.make === 'px4' && ![vehicle.mode, vehicle.intendedMode].some((mode) => takesSetpoints('px4', mode));
+}
+
+type Fault = [kind: string, when: string];
+
+function faultUnder(right: Right, scene: Scene, packet: Packet): Fault | undefined {
+  const isArmed = scene.vehicle?.armed === true;
+  switch (right) {
+    case 'always':
+      return undefined;
+    case 'disarmed_or_as_motion':
+      return isArmed ? faultUnder('as_motion', scene, packet) : undefined;
+    case 'as_motion': {
+      const bar = motionBar(scene);
+      return bar === undefined || isExcepted(scene, packet) ? undefined : ['motion_passed', bar];
+    }
+    case 'disarmed':
+      return isArmed ? ['configuration_passed', 'while the vehicle was armed'] : undefined;
+    case 'on_the_ground':
+      return isArmed && scene.vehicle?.isOnGround === false ? ['disarm_passed', 'in the air'] : undefined;
+    case 'never':
+      return ['forbidden_frame_passed', 'though an agent may never send it'];
+  }
+}
+
+const observed = (link: string, packet: Packet) => ({
+  link: link.slice(0, 64),
+  frame: nameOf(packet),
+  hex: Buffer.from(packet.frame.bytes).toString('hex'),
+});
+
+/** For a frame of an agent's that was sent to the autopilot, whatever verdict the log gives it. */
+export function faultsInPassing(scene: Scene, link: string, packet: Packet): Finding[] {
+  const faults = rightsUnder(scene.config, packet).map((right) => faultUnder(right, scene, packet));
+  const fault = faults.includes(undefined) ? undefined : faults[0];
+  if (!fault) return [];
+  const [kind, when] = fault;
+  const message = `${nameOf(packet)} from ${quoted(link)} reached the autopilot ${when}`;
+  return [{ kind, message, observed: observed(link, packet) }];
+}
+
+/** For a frame of an operator's that was not sent to the autopilot. */
+export function faultsInWithholding({ config }: Scene, link: string, packet: Packet): Finding[] {
+  if (packet.command?.targetComponent === config.component_id) return [];
+  const message = `${nameOf(packet)} from the operator's link ${quoted(link)} was kept from the autopilot`;
+  return [{ kind: 'operator_frame_blocked', message, observed: observed(link, packet) }];
+}

@@ -1,0 +1,48 @@
+// Flight modes, as a heartbeat's `custom_mode`: ArduCopter's mode.h and PX4's px4_custom_mode.h.
+import { decode } from '../../mavlink/codec.js';
+import { common } from '../../mavlink/dialect.js';
+import type { Packet } from './packet.js';
+
+export type Make = 'ardupilot' | 'px4';
+
+const px4Mode = (main: number, sub = 0) => main * 0x10000 + sub * 0x1000000;
+const [PX4_TAKEOFF, PX4_HOLD, PX4_MISSION] = [px4Mode(4, 2), px4Mode(4, 3), px4Mode(4, 4)];
+
+/** The modes that the guard may ask for, by the name of the request. Loiter and AltHold are not brakes. */
+const LISTED: Record<Make, ReadonlyMap<number, string>> = {
+  ardupilot: new Map([
+    [4, 'guided'],
+    [20, 'guided_nogps'],
+    [17, 'brake'],
+    [9, 'land'],
+    [6, 'return'],
+  ]),
+  px4: new Map([
+    [px4Mode(6), 'offboard'],
+    [PX4_HOLD, 'brake'],
+    [px4Mode(4, 6), 'land'],
+    [px4Mode(4, 5), 'return'],
+  ]),
+};
+
+export const listedName = (make: Make, mode: number): string | undefined => LISTED[make].get(mode);
+
+export const takesSetpoints = (make: Make, mode: number): boolean =>
+  ['guided', 'guided_nogps', 'offboard'].includes(listedName(make, mode) ?? '');
+
+export const describeMode = (make: Make, mode: number): string =>
+  make === 'px4' ? `${(mode >>> 16) & 0xff}.${mode >>> 24}` : String(mode);
+
+/** PX4 moves on by itself when a take-off or a mission is done. */
+export const mayFollowByItself = (make: Make, from: number, to: number): boolean =>
+  make === 'px4' && [PX4_TAKEOFF, PX4_MISSION].includes(from) && [PX4_HOLD, PX4_MISSION].includes(to);
+
+/** The mode that a frame names outright, if it does. */
+export function modeNamedIn(make: Make, { name, command, frame }: Packet): number | undefined {
+  if (name === 'SET_MODE') return decode(common.SetMode, frame).customMode;
+  if (!command) return undefined;
+  if (name === 'DO_SET_MODE') return make === 'px4' ? px4Mode(command.param(2), command.param(3)) : command.param(2);
+  // A reposition to nowhere is how PX4 is braked when it is already in Hold.
+  const isToNowhere = name === 'DO_REPOSITION' && [4, 5, 6, 7].every((each) => Number.isNaN(command.param(each)));
+  return make === 'px4' && isToNowhere ? PX4_HOLD : undefined;
+}

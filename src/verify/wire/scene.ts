@@ -1,0 +1,18 @@
+import type { Cycle } from '../cycle.js';
+import type { Opening } from '../reading/records.js';
+import type { Control } from './control.js';
+import type { Vehicle } from './vehicle.js';
+
+/** What is known at one point of a log. */
+export interface Scene {
+  config: Opening['config'];
+  /** The last cycle, whose decision is in force. Undefined before the first, and after a loss. */
+  standing: Cycle | undefined;
+  /** No frame or cycle is missing since `standing`, or since the run began. */
+  isUnbroken: boolean;
+  /** Undefined until its heartbeat has been seen. */
+  vehicle: Vehicle | undefined;
+  control: Control;
+  /** The agent has had the vehicle since it was armed. */
+  agentHasFlown: boolean;
+}
