@@ -1,0 +1,30 @@
+// Flight records of the real kernel, flown in the rig.
+import { Kernel } from '../../src/guard/kernel.js';
+import { FlightLog } from '../../src/record/flight-log.js';
+import { LINKS } from '../guard/rig.js';
+import { scratchDirectory } from '../record/flight.js';
+
+/** Writes what the rig has recorded, or `records` in its place. Other options are `FlightLog.open`'s. */
+export async function recordOf(rig, { records = rig.records, ...options } = {}): Promise<string> {
+  const log = await FlightLog.open({
+    directory: scratchDirectory(),
+    config: rig.config,
+    links: LINKS,
+    snapshot: new Kernel(rig.config, LINKS).snapshot(),
+    onProblem: (message) => {
+      throw new Error(message);
+    },
+    ...options,
+  });
+  for (const record of records) log.write(record);
+  await log.close();
+  return log.path;
+}
+
+/** Each kind of violation in a report once, as `PROPERTY kind`. */
+export function kindsIn(report): string[] {
+  const kinds = Object.entries(report.properties).flatMap(([name, { violations }]) =>
+    violations.map(({ kind }) => `${name} ${kind}`),
+  );
+  return [...new Set(kinds)];
+}
