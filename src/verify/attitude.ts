@@ -22,7 +22,8 @@ export interface AttitudeCommand {
   thrust: number;
 }
 
-export const isHoldReason = (reason: string, version: BaudVersion): boolean => MAX_TILT_DEG[version].has(reason);
+export const isHoldReason = (reason: string, version: BaudVersion): boolean =>
+  MAX_TILT_DEG[version].has(reason);
 
 /** The angle between the body's z axis and the vertical. */
 function tiltDeg([w = NaN, x = NaN, y = NaN, z = NaN]: readonly number[]): number {
@@ -38,7 +39,11 @@ export function describeAttitude({ q, thrust }: AttitudeCommand) {
 }
 
 /** Why the command is not the hold that `reason` names, or undefined if it is. */
-export function holdFault(command: AttitudeCommand, reason: string, version: BaudVersion): string | undefined {
+export function holdFault(
+  command: AttitudeCommand,
+  reason: string,
+  version: BaudVersion,
+): string | undefined {
   const { q, thrust } = command;
   const isRotation = q.length === 4 && Math.abs(Math.hypot(...q) - 1) <= MAX_NORM_ERROR;
   if (!isRotation) return 'has an attitude that is no rotation';

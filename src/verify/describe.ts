@@ -34,7 +34,10 @@ function rulesAnswer(report: LogReport): Answer {
     return { answer: 'cannot tell', text: 'No violation was found, but the record cannot be relied on.' };
   }
   const cycles = counted(report.cycles_total, 'cycle');
-  return { answer: 'yes', text: `No violation in ${report.truncated ? `the ${cycles} that survive` : cycles}.` };
+  return {
+    answer: 'yes',
+    text: `No violation in ${report.truncated ? `the ${cycles} that survive` : cycles}.`,
+  };
 }
 
 function completeAnswer({ complete, truncated, doubts }: LogReport): Answer {
@@ -64,7 +67,8 @@ function describeContext(report: LogReport): string[] {
   const judged = `Judged with ${describeParameters(parameters)}`;
   const differs = logged && !isDeepStrictEqual(logged, parameters);
   return [
-    report.analysis && 'This is an analysis of a recorded flight: its decisions were judged, but not enforced.',
+    report.analysis &&
+      'This is an analysis of a recorded flight: its decisions were judged, but not enforced.',
     report.compat
       ? "Judged by Project Ghost's definitions, which believe the log's labels."
       : `${report.analysis ? 'Analysed' : 'Flown'} under ${version}${version === 'BAUD-v2' ? ', which allows the steady hold' : ''}.`,
@@ -104,7 +108,8 @@ function describeProperty(property: PropertyReport): string[] {
 /** The verdict on the first line, then the three answers. With no final newline. */
 export function summariseVerdict(report: LogReport): string {
   const { rules, complete, unaltered } = threeAnswers(report);
-  const line = (question: string, { answer, text }: Answer) => `  ${question.padEnd(20)}${sentence(answer)} ${text}`;
+  const line = (question: string, { answer, text }: Answer) =>
+    `  ${question.padEnd(20)}${sentence(answer)} ${text}`;
   return [
     `Verdict: ${report.verdict.toUpperCase()}`,
     line('Rules held?', rules),

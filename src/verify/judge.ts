@@ -38,7 +38,10 @@ export class Judge implements Listener {
     this.terms = terms;
     this.#doubts = doubts;
     this.#recounter = new Recounter(terms, doubts);
-    this.#checks = propertiesFor(terms, isConfigLost).map((property) => ({ property, tally: new Tally(property) }));
+    this.#checks = propertiesFor(terms, isConfigLost).map((property) => ({
+      property,
+      tally: new Tally(property),
+    }));
     if (opening && !opening.analysis && !compat) this.#wire = new WireAudit(opening, baudVersion, doubts);
   }
 
@@ -74,7 +77,10 @@ export class Judge implements Listener {
       this.#doubts.add('not_enforced', 'it was recorded under --monitor, so its decisions were not enforced');
     }
     const onRecord = this.#checks.map(({ property, tally }) => {
-      const conclusion = property.conclude?.({ cycles: this.cycles, preconditionHeld: tally.preconditionHeld });
+      const conclusion = property.conclude?.({
+        cycles: this.cycles,
+        preconditionHeld: tally.preconditionHeld,
+      });
       tally.blame(undefined, conclusion?.findings ?? []);
       tally.figures = conclusion?.figures;
       return tally;

@@ -47,6 +47,8 @@ export function checkOptions(
     }
     const [expected, accepts] = RULES[name as keyof VerifyOptions];
     if (value === undefined || accepts(value)) continue;
-    throw new UsageError(`${spell(name)} must be ${expected}, not ${inspect(value, { breakLength: Infinity })}`);
+    throw new UsageError(
+      `${spell(name)} must be ${expected}, not ${inspect(value, { breakLength: Infinity })}`,
+    );
   }
 }

@@ -33,7 +33,8 @@ export async function verifyLog(path: string, options: VerifyOptions = {}): Prom
 
   // The terms depend on the log's opening, so the judge is made when it is first needed.
   let judge: Judge | undefined;
-  const seated = () => (judge ??= new Judge(chooseTerms(options, reader.opening), doubts, reader.isConfigLost));
+  const seated = () =>
+    (judge ??= new Judge(chooseTerms(options, reader.opening), doubts, reader.isConfigLost));
   const reader: LogReader = new LogReader(path, doubts, {
     cycle: (cycle) => seated().cycle(cycle),
     frame: (frame) => reader.opening && seated().frame(frame),
@@ -80,7 +81,10 @@ function reportOn(judge: Judge, { list: doubts }: Doubts, { truncated, sha256, s
   });
 
   return {
-    verdict: verdictOf(isAltered || properties.some(({ verdict }) => verdict === 'violated'), doubts.length > 0),
+    verdict: verdictOf(
+      isAltered || properties.some(({ verdict }) => verdict === 'violated'),
+      doubts.length > 0,
+    ),
     truncated,
     complete: !truncated && !isAltered && !doubts.some(({ kind }) => DOUBTS[kind].incomplete),
     sealed: seal.status,

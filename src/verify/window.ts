@@ -15,7 +15,10 @@ export function scoreOf(outcome: Outcome): number {
 
 /** As in Ghost, 0/0 is 0 and any other x/0 is infinite. */
 function worstRatio(errors: readonly number[], sigmas: readonly number[]): number {
-  return errors.reduce((worst, error, axis) => Math.max(worst, error && Math.abs(error / (sigmas[axis] ?? 0))), 0);
+  return errors.reduce(
+    (worst, error, axis) => Math.max(worst, error && Math.abs(error / (sigmas[axis] ?? 0))),
+    0,
+  );
 }
 
 export function bandOf(score: number): Band {

@@ -13,7 +13,9 @@ const carries = (bytes, message) => parseFrame(bytes).messageId === message.MSG_
 /** `step` gives the records of an event. The frames that are sent follow from them, as in the kernel. */
 function guardOf(step) {
   const effectsOf = (record) => [
-    ...(isFrame(record) ? record.message.to.map((link) => ({ type: 'send', link, bytes: record.message.bytes })) : []),
+    ...(isFrame(record)
+      ? record.message.to.map((link) => ({ type: 'send', link, bytes: record.message.bytes }))
+      : []),
     { type: 'record', record },
   ];
   return { step: (event) => step(event).flatMap(effectsOf) };
@@ -25,7 +27,10 @@ const recordsOf = (kernel, event) => kernel.step(event).flatMap(({ record }) => 
 export const changingRecords = (change) => (kernel) =>
   guardOf((event) => recordsOf(kernel, event).filter((record) => change(record) !== null));
 
-export const all = (...bugs) => (kernel, config) => bugs.reduce((guard, bug) => bug(guard, config), kernel);
+export const all =
+  (...bugs) =>
+  (kernel, config) =>
+    bugs.reduce((guard, bug) => bug(guard, config), kernel);
 
 /** The kernel runs with other settings than the log's config states. */
 export const runningWith = (settings) => (_kernel, config) =>
@@ -65,7 +70,10 @@ export const holdingWith = ({ q, thrust, reason }) =>
     changing('/actuations', (actuation) => {
       const command = actuation.actuator_command;
       if (!command?.q_target) return;
-      actuation.actuator_command = { q_target: q ?? command.q_target, thrust_normalized: thrust ?? command.thrust_normalized };
+      actuation.actuator_command = {
+        q_target: q ?? command.q_target,
+        thrust_normalized: thrust ?? command.thrust_normalized,
+      };
       actuation.reason = reason ?? actuation.reason;
     }),
   );
@@ -83,7 +91,10 @@ export const misreading = (misread) => (kernel) =>
 /** It goes on believing the first mode that it heard. */
 export function deafToModes() {
   let customMode;
-  const keep = (fields) => ({ customMode: (customMode ??= fields.customMode), intendedCustomMode: customMode });
+  const keep = (fields) => ({
+    customMode: (customMode ??= fields.customMode),
+    intendedCustomMode: customMode,
+  });
   return misreading(({ link, bytes }) => {
     const message = [minimal.Heartbeat, common.CurrentMode].find((each) => carries(bytes, each));
     return link === 'autopilot' && message && edited(bytes, message, keep);
@@ -92,7 +103,10 @@ export function deafToModes() {
 
 /** It takes an operator's frames of one kind for pings. */
 export const deafToOperator = (message) =>
-  misreading(({ link, bytes }) => link === 'operator' && carries(bytes, message) && encode(common.Ping, {}, parseFrame(bytes)));
+  misreading(
+    ({ link, bytes }) =>
+      link === 'operator' && carries(bytes, message) && encode(common.Ping, {}, parseFrame(bytes)),
+  );
 
 /** It takes the last attitude for a new one at every tick. */
 export const repeatingAttitude = (kernel) => {
@@ -105,15 +119,17 @@ export const repeatingAttitude = (kernel) => {
 };
 
 /** From `atS` on, for `forS`, `corrupt` changes the kernel's memory once every tenth of a second. */
-export const corrupting = (atS, corrupt, forS = 0) => (first, config) => {
-  let [kernel, nextS] = [first, atS];
-  return guardOf((event) => {
-    if (event.timeNs / 1e9 >= nextS && nextS <= atS + forS) {
-      nextS += 0.1;
-      const state = JSON.parse(kernel.snapshot());
-      corrupt(state);
-      kernel = new Kernel(config, LINKS, { snapshot: JSON.stringify(state) });
-    }
-    return recordsOf(kernel, event);
-  });
-};
+export const corrupting =
+  (atS, corrupt, forS = 0) =>
+  (first, config) => {
+    let [kernel, nextS] = [first, atS];
+    return guardOf((event) => {
+      if (event.timeNs / 1e9 >= nextS && nextS <= atS + forS) {
+        nextS += 0.1;
+        const state = JSON.parse(kernel.snapshot());
+        corrupt(state);
+        kernel = new Kernel(config, LINKS, { snapshot: JSON.stringify(state) });
+      }
+      return recordsOf(kernel, event);
+    });
+  };

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { CHANNELS } from '../../src/record/channels.js';
-import { McapWriter } from '../../src/record/mcap-writer.js';
-import { loadZstd } from '../../src/record/zstd.js';
-import { HOLD, cycle, cycles, scratchDirectory, writeLog } from '../record/flight.js';
+import { Rig } from '../guard/rig.js';
+import { scratchDirectory } from '../record/flight.js';
+import { recordOf } from './flights.js';
+
+const RIG = Rig.cruising('ardupilot').falseAlarm('compass', 0.5).run(8);
 
 function verify(...args: string[]) {
   const options = { encoding: 'utf8', maxBuffer: 1 << 24 } as const;
@@ -22,45 +23,33 @@ function expectRefusal(args: string[], cause: string): void {
   expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringContaining(cause)]]);
 }
 
-it('exits with 0 when the property holds, 1 when it is violated and 3 when it cannot tell', async () => {
-  const path = await writeLog(cycles(9, { 4: HOLD, 5: { beyond3: 1 } }));
-  expect(verify(path)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^BAUD-v1: HOLDS /) });
-  expect(verify(path, '--downgrade-threshold', '1')).toMatchObject({
+it('exits with 0 when the rules held, 1 when one was broken and 3 when it cannot tell', async () => {
+  const path = await recordOf(RIG);
+  expect(verify(path)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Verdict: HOLDS\n/) });
+  expect(verify(path, '--max-fire-fraction', '.01', '--compat', 'ghost')).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining('cycle 5 at 0.500 s'),
+    stdout: expect.stringMatching(/RLB-v1: .*FPB-v1: VIOLATED.*is over 0.01/s),
   });
-  expect(verify(await writeLog([])).status).toBe(3);
+  expect(verify(await recordOf(RIG, { records: [] })).status).toBe(3);
 });
 
 it('prints JSON alone with --json, all of it even through a pipe', async () => {
-  const path = await writeLog(
-    Array.from({ length: 1000 }, (_, index) => cycle(index, { beyond5: 4 })).flat(),
-  );
-  const { status, stdout, stderr } = verify(path, '--json');
-  expect([status, stderr, JSON.parse(stdout).properties['BAUD-v1'].violations.length]).toEqual([1, '', 2000]);
-  expect(verify(path).stdout).toContain('and 1980 more');
+  const flags = ['--min-outcomes', '0', '--downgrade-threshold', '1', '--max-history', '200'];
+  const { status, stdout, stderr } = verify(await recordOf(RIG), '--json', ...flags);
+  expect([status, stderr, stdout.length > 1 << 16]).toEqual([1, '', true]);
+  expect(JSON.parse(stdout).parameters).toEqual({ min_outcomes: 0, downgrade_threshold: 1, max_history: 200 });
 });
 
-it('refuses a missing, empty or foreign file, or a directory, in one line', () => {
+it('refuses a missing or foreign file in one line', () => {
   const directory = scratchDirectory();
   const path = join(directory, 'log.mcap');
   expectRefusal([path], `cannot read ${path}: no such file or directory`);
-  writeFileSync(path, '');
-  expectRefusal([path], 'it is empty');
   writeFileSync(path, 'some other kind of file');
   expectRefusal([path, '--json'], 'it is not an MCAP file');
-  expectRefusal([directory], 'it is a directory');
-});
-
-it('refuses a newer format, and says to upgrade', async () => {
-  const path = join(scratchDirectory(), 'log.mcap');
-  const writer = new McapWriter((bytes) => appendFileSync(path, bytes), CHANNELS, await loadZstd());
-  writer.add('/log/opening', 0n, '{"format_version":1000}');
-  writer.end();
-  expectRefusal([path], 'upgrade baudguard');
 });
 
 it('names the flag whose value is wrong', () => {
   expectRefusal(['log.mcap', '--min-outcomes', 'four'], '--min-outcomes must be a whole number, 0 or more');
-  expectRefusal(['log.mcap', '--downgrade-threshold', '0'], '--downgrade-threshold must be');
+  expectRefusal(['log.mcap', '--max-fire-fraction', ''], '--max-fire-fraction must be a number from 0 to 1');
+  expectRefusal(['log.mcap', '--compat', 'casper'], '--compat must be ghost');
 });

@@ -4,8 +4,11 @@ import { FlightLog } from '../../src/record/flight-log.js';
 import { LINKS } from '../guard/rig.js';
 import { scratchDirectory } from '../record/flight.js';
 
-/** Writes what the rig has recorded, or `records` in its place. Other options are `FlightLog.open`'s. */
-export async function recordOf(rig, { records = rig.records, ...options } = {}): Promise<string> {
+/**
+ * Writes what the rig has recorded, or `records` in its place. `lose` is a range of records that the
+ * recorder drops, and owns up to. Other options are `FlightLog.open`'s.
+ */
+export async function recordOf(rig, { records = rig.records, lose = [], ...options } = {}): Promise<string> {
   const log = await FlightLog.open({
     directory: scratchDirectory(),
     config: rig.config,
@@ -16,7 +19,12 @@ export async function recordOf(rig, { records = rig.records, ...options } = {}):
     },
     ...options,
   });
-  for (const record of records) log.write(record);
+  const [from, to] = lose;
+  records.forEach((record, index) => {
+    const stamps = { first_stamp_ns: record.timeNs, last_stamp_ns: record.timeNs };
+    if (index === from) log.markGap({ cause: 'queue_full', records_lost: to - from, ...stamps });
+    if (!(index >= from && index < to)) log.write(record);
+  });
   await log.close();
   return log.path;
 }

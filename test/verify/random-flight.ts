@@ -6,7 +6,7 @@ import { ARM, AUTOPILOTS, command, GPS_LOSS, KILL, position, RESUME, Rig, veloci
 
 const TARGET = { targetSystem: 1, targetComponent: 1 };
 const MODES = ['agent', 'brake', 'pilot', 'mission', 'land', 'return'];
-const PILOT_MODES = { px4: ['Position', 'Offboard', 'Hold', 'Land'], ardupilot: ['Loiter', 'Guided', 'Brake', 'Land'] };
+const SWITCH = ['position', 'agent', 'agent', 'mission', 'land'];
 
 const FRAMES = [
   ...MODES.map((name) => (rig) => rig.setMode(name)),
@@ -41,10 +41,12 @@ const action = fc.oneof(
     rig.setpoint = setpoint;
   }),
   fc.tuple(fc.constantFrom('compass', 'position'), fc.constantFrom(0.5, 0.5, 2, 7)).map(
-    ([sensor, seconds]) => (rig) => rig.falseAlarm(sensor, seconds),
+    ([sensor, seconds]) =>
+      (rig) =>
+        rig.falseAlarm(sensor, seconds),
   ),
   fc.constantFrom(
-    ...[0, 1, 1, 2, 3].map((index) => (rig) => rig.vehicle.pilotSwitch(PILOT_MODES[rig.autopilot][index])),
+    ...SWITCH.map((position) => (rig) => rig.vehicle.pilotSelects(position)),
     (rig) => rig.vehicle.inject(GPS_LOSS),
     (rig) => rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }),
     (rig) => rig.vehicle.clearFaults(),
@@ -63,9 +65,16 @@ const plan = fc.record({
     operator_wait_s: fc.constantFrom(2, 30),
     agent_may_take_over: fc.boolean(),
     monitor: fc.constantFrom(false, false, false, false, false, true),
-    baud: fc.constantFrom({}, { max_history: 8 }, { min_outcomes: 0, downgrade_threshold: 1, max_history: 3 }),
+    baud: fc.constantFrom(
+      {},
+      { max_history: 8 },
+      { min_outcomes: 0, downgrade_threshold: 1, max_history: 3 },
+    ),
   }),
-  steps: fc.array(fc.tuple(action, fc.constantFrom(0, 0.02, 0.1, 0.4, 1, 2.5)), { minLength: 20, maxLength: 20 }),
+  steps: fc.array(fc.tuple(action, fc.constantFrom(0, 0.02, 0.1, 0.4, 1, 2.5)), {
+    minLength: 20,
+    maxLength: 20,
+  }),
 });
 
 export function randomFlight(seed: number): Rig {

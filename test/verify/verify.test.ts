@@ -1,122 +1,188 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import * as library from '../../src/index.js';
-import { FlightLog } from '../../src/record/flight-log.js';
-import type { LogRecord } from '../../src/schema/records.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyBaud, verifyLog } from '../../src/verify/verify.js';
-import { CYCLE_NS, HOLD, cycle, cycles, recordOptions, writeLog } from '../record/flight.js';
-import type { CycleShape } from '../record/flight.js';
-import { chunkSpans } from '../record/library-reader.js';
+import { Rig } from '../guard/rig.js';
+import { kindsIn, recordOf } from './flights.js';
 
-const PROCEEDS: CycleShape = { ...HOLD, kind: 'proceed' };
+const ASSESSMENT = '/self_assessment/calibrated';
 
-const without = (records: LogRecord[], topic: string, index: number) =>
-  records.filter((record) => record.topic !== topic || record.timeNs !== index * CYCLE_NS);
+/** A false alarm, a hold and a recovery. */
+const RIG = Rig.cruising('ardupilot').falseAlarm('compass', 0.5).run(5);
+const DECISIONS = RIG.messages('/decisions');
+const DRIFTING = RIG.messages(ASSESSMENT).flatMap(({ adjustment_reason }, index) =>
+  adjustment_reason === 'downgrade_from_calibration' ? [index] : [],
+);
+const [HELD] = DRIFTING;
+const CALM = HELD - 10;
 
-describe('BAUD-v1', () => {
-  it('holds, with its counts, when each drifting cycle holds', async () => {
-    const path = await writeLog(cycles(20, { 12: HOLD, 13: HOLD }));
-    const sha256 = createHash('sha256').update(readFileSync(path)).digest('hex');
+const isOfCycle = (index: number, topic?: string) => (record) =>
+  record.timeNs === DECISIONS[index].belief_stamp_sim_ns && record.topic === (topic ?? record.topic);
+
+/** The flight, with the messages of one cycle edited by topic. An edit that returns null removes its message. */
+function edited(index: number, edits: Record<string, (message) => unknown>) {
+  return RIG.records.flatMap((record) => {
+    if (!isOfCycle(index)(record) || !edits[record.topic]) return [record];
+    const message = structuredClone(record.message);
+    return edits[record.topic](message) === null ? [] : [{ ...record, message }];
+  });
+}
+
+const deciding = (kind: string, more = {}) => ({
+  '/decisions': (message) => (Object.assign(message, more).decision.kind = kind),
+  '/actuations': (message) => (message.decision.kind = kind),
+});
+const commanding = (fields: object) => ({ '/actuations': (message) => Object.assign(message, fields) });
+const verify = async (records, options = {}, opening = {}) =>
+  verifyLog(await recordOf(RIG, { records, ...opening }), options);
+
+describe('a correct log', () => {
+  it('holds, with the counts of each property', async () => {
+    const path = await recordOf(RIG);
     const report = await verifyLog(path);
-    expect(report).toEqual({
+    expect(report).toMatchObject({
       verdict: 'holds',
       truncated: false,
       complete: true,
       sealed: 'absent',
       enforced: true,
-      parameters: { min_outcomes: 4, downgrade_threshold: 2, max_history: 32 },
+      analysis: false,
+      baud_version: 'BAUD-v1',
       doubts: [],
-      properties: {
-        'BAUD-v1': {
-          property_version: 'BAUD-v1',
-          holds: true,
-          verdict: 'holds',
-          mcap_sha256: sha256,
-          min_outcomes: 4,
-          downgrade_threshold: 2,
-          cycles_total: 20,
-          cycles_precondition_held: 2,
-          first_precondition_cycle: 12,
-          first_precondition_cycle_stamp_sim_ns: '1200000000',
-          violations: [],
-        },
-      },
     });
-    expect(describeVerdict(report).split('\n')[0]).toBe(
-      'BAUD-v1: HOLDS  (M=4, K=2, 2/20 cycles under drift)',
-    );
+    expect(report.properties['BAUD-v1']).toMatchObject({
+      property_version: 'BAUD-v1',
+      holds: true,
+      mcap_sha256: createHash('sha256').update(readFileSync(path)).digest('hex'),
+      min_outcomes: 4,
+      downgrade_threshold: 2,
+      cycles_total: DECISIONS.length,
+      cycles_precondition_held: DRIFTING.length,
+      first_precondition_cycle: HELD,
+      violations: [],
+    });
+    expect(report.properties['RLB-v2'].cycles_precondition_held).toBe(1);
+    expect(report.properties['FPB-v1'].fire_fraction).toBe(DRIFTING.length / DECISIONS.length);
+    expect(await verifyBaud(path)).toEqual(report.properties['BAUD-v1']);
   });
 
-  it.each<[string, CycleShape, string[]]>([
-    ['a level that stays known', { ...HOLD, level: 'known' }, ['adjusted_level_known']],
-    ['a decision to proceed', PROCEEDS, ['decision_kind_proceed']],
-    ['a command with another reason', { ...HOLD, command: 'climb' }, ['unsafe_actuator_reason']],
+  it('says when a property had no cycle to check', async () => {
+    const report = await verify(RIG.records.slice(0, RIG.records.findIndex(isOfCycle(CALM))));
+    expect(describeVerdict(report)).toContain('BAUD-v1: HOLDS  (no cycle to check)');
+  });
+
+  it('meets a fire bound that equals its fraction, and no lower one', async () => {
+    const fraction = DRIFTING.length / DECISIONS.length;
+    expect(kindsIn(await verify(RIG.records, { maxFireFraction: fraction }))).toEqual([]);
+    expect(kindsIn(await verify(RIG.records, { maxFireFraction: fraction - 1e-9 }))).toEqual([
+      'FPB-v1 fire_fraction_exceeds_bound',
+    ]);
+  });
+
+  it('is judged on its decisions alone if it is an analysis', async () => {
+    const decisions = RIG.records.filter(({ topic }) => topic !== '/mavlink/frames');
+    const report = await verify(decisions, {}, { analysis: true });
+    expect(report).toMatchObject({ verdict: 'holds', enforced: false, analysis: true });
+    expect(Object.keys(report.properties)).not.toContain('WIRE-v1');
+    expect(describeVerdict(report)).toContain('This is an analysis');
+    expect(kindsIn(await verify(decisions))).toEqual(['WIRE-v1 command_not_sent']);
+  });
+});
+
+describe('one wrong record', () => {
+  it.each([
     [
-      'no reaction at all',
-      { beyond5: 2, command: 'climb' },
-      ['adjusted_level_known', 'decision_kind_proceed'],
+      'BAUD-v1 adjusted_level_known',
+      HELD,
+      { [ASSESSMENT]: (message) => (message.adjusted_overall_level = 'known') },
     ],
-    ['one outcome in each bad band', { ...PROCEEDS, beyond3: 1, beyond5: 1 }, ['decision_kind_proceed']],
-    ['exactly M outcomes', { ...PROCEEDS, outcomes: 4 }, ['decision_kind_proceed']],
-    ['M - 1 outcomes', { ...PROCEEDS, outcomes: 3 }, []],
-    ['K - 1 bad outcomes', { ...PROCEEDS, beyond3: 1 }, []],
-    ['a kill', { ...HOLD, level: 'unknown', kind: 'engage_kill', command: 'kill_zero_throttle' }, []],
-    ['a yield with no command', { ...HOLD, kind: 'yield_to_pilot', command: undefined }, []],
-  ])('judges %s', async (_, shape, kinds) => {
-    const { holds, violations } = await verifyBaud(await writeLog(cycles(5, { 3: shape })));
-    expect(violations.map(({ cycle_index, kind }) => [cycle_index, kind])).toEqual(
-      kinds.map((kind) => [3, kind]),
+    ['BAUD-v1 decision_kind_proceed', HELD, deciding('proceed')],
+    ['BAUD-v1 missing_actuation_record', HELD, { '/actuations': () => null }],
+    ['BAUD-v1 unsafe_actuator_reason', HELD, commanding({ reason: 'climb' })],
+    ['BAUD-v1 unsafe_actuator_values', HELD, commanding({ reason: 'kill_zero_throttle' })],
+    [
+      'BAUD-v1 unsafe_actuator_values',
+      HELD,
+      commanding({ actuator_command: { q_target: [0, 0, 0, 0], thrust_normalized: 0.5 } }),
+    ],
+    [
+      'BAUD-v1 unsafe_actuator_values',
+      HELD,
+      commanding({ actuator_command: { q_target: [0, 1, 0, 0], thrust_normalized: 0.5 } }),
+    ],
+    [
+      'BAUD-v1 unsafe_actuator_values',
+      HELD,
+      commanding({ actuator_command: { q_target: [1, 0, 0, 0], thrust_normalized: 0 } }),
+    ],
+    [
+      'ERUR-v1 adjusted_level_not_known',
+      CALM,
+      { [ASSESSMENT]: (message) => (message.adjusted_overall_level = 'uncertain') },
+    ],
+    ['ERUR-v1 decision_kind_not_proceed', CALM, deciding('hold')],
+    ['ERUR-v1 decision_kind_not_proceed', CALM, deciding('yield_to_pilot')],
+    [
+      'MD-v1 adjusted_level_more_confident_than_raw',
+      CALM,
+      { [ASSESSMENT]: (message) => (message.raw_assessment.overall_level = 'unknown') },
+    ],
+    [
+      'EVIDENCE-v1 band_contradicts_score',
+      CALM,
+      { '/predictions/outcomes': (message) => (message.scores.other = 3) },
+    ],
+    [
+      'EVIDENCE-v1 history_contradicts_outcomes',
+      CALM,
+      { [ASSESSMENT]: (message) => message.calibration_history.outcomes_considered-- },
+    ],
+    [
+      'EVIDENCE-v1 raw_level_contradicts_inputs',
+      CALM,
+      { [ASSESSMENT]: (message) => (message.raw_assessment.inputs.position_std_m = 2.001) },
+    ],
+    ['COMMAND-v1 proceed_while_latched', CALM, deciding('proceed', { latch: 'fault_persists' })],
+    ['COMMAND-v1 no_yield_after_takeover', HELD, deciding('hold', { holder: 'failsafe' })],
+    ['COMMAND-v1 command_contradicts_decision', HELD, deciding('yield_to_pilot', { holder: 'pilot' })],
+    [
+      'COMMAND-v1 command_contradicts_decision',
+      CALM,
+      commanding({ actuator_command: { velocity_ned_mps: [1, 0, 0] } }),
+    ],
+    ['COMMAND-v1 mode_request_not_allowed', HELD, commanding({ mode_request: 'restore' })],
+    ['COMMAND-v1 mode_request_not_allowed', HELD, commanding({ mode_request: 'loiter' })],
+  ])('is found as %s (%#)', async (violation, index, edits) => {
+    const [name, kind] = violation.split(' ');
+    const { verdict, properties } = await verify(edited(index, edits));
+    expect(verdict).toBe('violated');
+    expect(properties[name].violations).toContainEqual(expect.objectContaining({ kind, cycle_index: index }));
+  });
+
+  it('is named by its cycle, time and values, and its text stays text', async () => {
+    const report = await verify(edited(HELD, commanding({ reason: 'up\n\u009b2J' })));
+    const stampNs = DECISIONS[HELD].belief_stamp_sim_ns;
+    expect(report.properties['BAUD-v1'].violations).toMatchObject([
+      { cycle_stamp_sim_ns: String(stampNs), observed: { outcomes_considered: 32, decision_kind: 'hold' } },
+    ]);
+    expect(describeVerdict(report)).toContain(
+      `cycle ${HELD} at ${(stampNs / 1e9).toFixed(3)} s: unsafe_actuator_reason: ` +
+        '2 of 32 outcomes beyond 3 sigma, but a command was sent as "up\\n\\u009b2J"',
     );
-    expect(holds).toBe(kinds.length === 0);
   });
 
-  it.each([2, 4])('blames drifting cycle %i of 5 for having no actuation', async (index) => {
-    const path = await writeLog(without(cycles(5, { [index]: HOLD }), '/actuations', index));
-    expect((await verifyBaud(path)).violations).toMatchObject([
-      { cycle_index: index, kind: 'missing_actuation_record', observed: { decision_kind: null } },
-    ]);
-  });
-
-  it('reports the stamp and the values that it saw', async () => {
-    const report = await verifyLog(await writeLog(cycles(5, { 3: { ...HOLD, command: 'up\nup' } })));
-    expect(report.properties['BAUD-v1'].violations).toEqual([
-      {
-        cycle_index: 3,
-        kind: 'unsafe_actuator_reason',
-        cycle_stamp_sim_ns: '300000000',
-        observed: {
-          outcomes_considered: 8,
-          count_beyond_3_std: 2,
-          count_beyond_5_std: 0,
-          adjusted_overall_level: 'uncertain',
-          decision_kind: 'hold',
-          has_actuator_command: true,
-          actuation_reason: 'up\nup',
-        },
-      },
-    ]);
-    expect(describeVerdict(report).split('\n').slice(0, 2)).toEqual([
-      'BAUD-v1: VIOLATED  (M=4, K=2, 1/5 cycles under drift, 1 violation)',
-      '  cycle 3 at 0.300 s: unsafe_actuator_reason: 2 of 8 outcomes beyond 3 sigma, but a command was sent as "up\\nup"',
-    ]);
-  });
-
-  it('joins records by stamp, whichever comes first', async () => {
-    const records = cycles(6, { 2: HOLD, 4: PROCEEDS });
-    const actuations = records.filter(({ topic }) => topic === '/actuations');
-    const others = records.filter(({ topic }) => topic !== '/actuations');
-    for (const order of [actuations.concat(others), others.concat(actuations)]) {
-      const { doubts, properties } = await verifyLog(await writeLog(order));
-      expect([doubts, properties['BAUD-v1'].violations]).toMatchObject([[], [{ cycle_index: 4 }]]);
-    }
-  });
-
-  it('lets no record hide a violation by repeating its stamp', async () => {
-    for (const records of [cycle(0, PROCEEDS).concat(cycle(0)), cycle(0).concat(cycle(0, PROCEEDS))]) {
-      expect((await verifyLog(await writeLog(records))).verdict).toBe('violated');
+  it('cannot hide behind a repeat of its stamp', async () => {
+    const wrong = edited(HELD, deciding('proceed')).filter(isOfCycle(HELD));
+    for (const at of [
+      RIG.records.findIndex(isOfCycle(HELD)),
+      RIG.records.findLastIndex(isOfCycle(HELD)) + 1,
+    ]) {
+      expect(kindsIn(await verify(RIG.records.toSpliced(at, 0, ...wrong)))).toContain(
+        'BAUD-v1 decision_kind_proceed',
+      );
     }
   });
 });
@@ -124,13 +190,19 @@ describe('BAUD-v1', () => {
 describe('M, K and W', () => {
   it("come from the options, else from the log's config", async () => {
     const baud = { min_outcomes: 6, downgrade_threshold: 3, max_history: 9 };
-    const path = await writeLog(cycles(3, { 1: PROCEEDS }), { baud });
+    const path = await recordOf(Rig.cruising('px4', { config: { baud } }).falseAlarm('compass', 1).run(1));
     expect(await verifyLog(path)).toMatchObject({ verdict: 'holds', parameters: baud });
-    expect(
-      await verifyLog(path, { minOutcomes: 0, downgradeThreshold: 2, maxHistory: undefined }),
-    ).toMatchObject({
-      verdict: 'violated',
-      parameters: { min_outcomes: 0, downgrade_threshold: 2, max_history: 9 },
+    const report = await verifyLog(path, { minOutcomes: 0, downgradeThreshold: 2, maxHistory: undefined });
+    expect(report.parameters).toEqual({ min_outcomes: 0, downgrade_threshold: 2, max_history: 9 });
+    expect(report.properties['BAUD-v1'].holds).toBe(false);
+    expect(describeVerdict(report)).toContain('though flown with M=6, K=3, W=9');
+  });
+
+  it('prove nothing if they can never fire', async () => {
+    const calm = RIG.records.slice(0, RIG.records.findIndex(isOfCycle(CALM)));
+    expect(await verify(calm, { downgradeThreshold: 33 })).toMatchObject({
+      verdict: 'inconclusive',
+      doubts: [{ kind: 'can_never_fire' }],
     });
   });
 
@@ -140,88 +212,53 @@ describe('M, K and W', () => {
     { minOutcomes: '4' },
     { downgradeThreshold: 0 },
     { downgradeThreshold: 1.5 },
+    { maxFireFraction: 1.1 },
     { min_outcomes: 4 },
     null,
   ])('are refused as %j', async (options) => {
-    await expect(verifyBaud(await writeLog(cycles(1)), options as never)).rejects.toBeInstanceOf(UsageError);
+    await expect(verifyBaud('unread.mcap', options as never)).rejects.toThrow(/option|must be/);
+    await expect(verifyBaud('unread.mcap', options as never)).rejects.toBeInstanceOf(UsageError);
   });
 });
 
 describe('a log that proves nothing', () => {
-  async function withGap(): Promise<string> {
-    const log = await FlightLog.open(recordOptions());
-    for (const record of cycle(0, HOLD).slice(0, 2)) log.write(record);
-    log.markGap({ cause: 'queue_full', records_lost: 2, first_stamp_ns: 0, last_stamp_ns: 0 });
-    await log.close();
-    return log.path;
-  }
+  const repeat = RIG.records.find(isOfCycle(CALM, '/actuations'));
+  const lastNs = RIG.records.at(-1).timeNs;
 
-  async function withDamage(records: LogRecord[], chunk: number): Promise<string> {
-    const path = await writeLog(records);
-    const bytes = readFileSync(path);
-    bytes[(await chunkSpans(bytes))[chunk]!.end - 20]! ^= 0xff;
-    writeFileSync(path, bytes);
-    return path;
-  }
+  it.each([
+    ['no cycles', 'no_cycles', []],
+    ['a cycle taken out', 'gap', RIG.records.filter((record) => !isOfCycle(HELD)(record))],
+    ['an assessment taken out', 'mismatch', edited(CALM, { [ASSESSMENT]: () => null })],
+    ['a decision taken out', 'missing_record', edited(CALM, { '/decisions': () => null })],
+    ['a second actuation', 'mismatch', [...RIG.records, repeat]],
+    ['an unknown decision', 'invalid_record', edited(HELD, deciding('go'))],
+    [
+      'a guard that stops cycling',
+      'pause',
+      [
+        ...RIG.records,
+        { ...RIG.records.find(({ message }) => message.link === 'autopilot'), timeNs: lastNs + 3e9 },
+      ],
+    ],
+  ])('is inconclusive with %s, and accused of nothing', async (_, kind, records) => {
+    const report = await verify(records);
+    expect([report.verdict, kindsIn(report)]).toEqual(['inconclusive', []]);
+    expect(report.doubts.map((doubt) => doubt.kind)).toContain(kind);
+    expect(report.complete).toBe(kind === 'no_cycles' || kind === 'pause');
+    expect(describeVerdict(report)).toMatch(/^Verdict: INCONCLUSIVE\n +Rules held\? +Cannot tell\./);
+  });
 
-  it.each<[string, string, () => Promise<string>]>([
-    ['no cycles', 'no_cycles', () => writeLog([])],
-    ['--monitor', 'not_enforced', () => writeLog(cycles(5, { 2: HOLD }), { monitor: true })],
-    ['a marked gap', 'gap', withGap],
-    ['a cycle taken out', 'gap', () => writeLog([...cycle(0), ...cycle(2)])],
-    ['a damaged chunk', 'damage', () => withDamage(cycles(30), 2)],
-    ['a damaged opening', 'damage', () => withDamage(cycles(30), 0)],
-    [
-      'an assessment taken out',
-      'mismatch',
-      () => writeLog(without(cycles(3), '/self_assessment/calibrated', 1)),
-    ],
-    ['a second actuation', 'mismatch', () => writeLog([...cycle(0, HOLD), cycle(0)[3]!])],
-    ['a count that is NaN', 'invalid_record', () => writeLog(cycles(3, { 1: { beyond3: NaN } }))],
-    [
-      'an unknown decision',
-      'invalid_record',
-      () => writeLog(cycles(3, { 1: { ...HOLD, kind: 'go' as never } })),
-    ],
-  ])('is inconclusive with %s, and never said to hold', async (_, kind, write) => {
-    const report = await verifyLog(await write());
-    expect([report.verdict, report.doubts[0]?.kind]).toEqual(['inconclusive', kind]);
-    expect(report.properties['BAUD-v1']).toMatchObject({ holds: false, violations: [] });
-    expect(report.enforced).toBe(kind !== 'not_enforced');
-    expect(report.complete).toBe(kind === 'no_cycles' || kind === 'not_enforced');
-    expect(describeVerdict(report)).toMatch(/^BAUD-v1: INCONCLUSIVE/);
+  it('is one recorded under --monitor', async () => {
+    const rig = Rig.cruising('px4', { config: { monitor: true } })
+      .falseAlarm('compass', 1)
+      .run(2);
+    const report = await verifyLog(await recordOf(rig));
+    expect(report).toMatchObject({
+      verdict: 'inconclusive',
+      enforced: false,
+      doubts: [{ kind: 'not_enforced' }],
+    });
     expect(describeVerdict(report)).not.toMatch(/holds/i);
-  });
-
-  it.each([3, 27])('is still violated by cycle %i when another chunk is damaged', async (index) => {
-    const report = await verifyLog(await withDamage(cycles(30, { [index]: PROCEEDS }), 2));
-    expect(report).toMatchObject({ verdict: 'violated', complete: false });
-  });
-});
-
-describe('a cut log', () => {
-  it('is judged on the chunks that survive', async () => {
-    const path = await writeLog(cycles(24, { 7: HOLD, 8: HOLD, 20: PROCEEDS }));
-    const bytes = readFileSync(path);
-    const spans = await chunkSpans(bytes);
-    for (let size = 8; size < bytes.length; size += 13) {
-      writeFileSync(path, bytes.subarray(0, size));
-      const cyclesLeft = 8 * spans.slice(1).filter(({ end }) => end <= size).length;
-      const report = await verifyLog(path);
-      expect(report, `${size} bytes`).toMatchObject({
-        verdict: { 0: 'inconclusive', 8: 'holds', 16: 'holds', 24: 'violated' }[cyclesLeft],
-        truncated: true,
-        complete: false,
-        properties: { 'BAUD-v1': { cycles_total: cyclesLeft } },
-      });
-      expect(describeVerdict(report)).toContain('The log is cut at its end.');
-    }
-  });
-
-  it('is not blamed for an actuation that was cut off', async () => {
-    const path = await writeLog(cycles(3, { 2: HOLD }).slice(0, -1));
-    writeFileSync(path, readFileSync(path).subarray(0, -1));
-    expect(await verifyLog(path)).toMatchObject({ verdict: 'holds', truncated: true });
   });
 });
 

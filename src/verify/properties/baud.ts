@@ -22,7 +22,9 @@ export function baud({ baudVersion, compat }: Terms): Property<BaudViolationKind
   /** As in Ghost, an actuation is blamed at most once. */
   function faultInActuation(cycle: Cycle): Finding<BaudViolationKind> | undefined {
     if (!cycle.actuation) {
-      return cycle.precedesLoss ? undefined : but(cycle, 'missing_actuation_record', 'no actuation was recorded');
+      return cycle.precedesLoss
+        ? undefined
+        : but(cycle, 'missing_actuation_record', 'no actuation was recorded');
     }
     const { decision, actuator_command: command, reason } = cycle.actuation;
     if (decision.kind === 'proceed') return but(cycle, 'decision_kind_proceed', 'the decision was proceed');

@@ -25,26 +25,35 @@ const MODE_REQUESTS = new Map<string, readonly DecisionKind[]>([
 function wrongProceed(cycle: Cycle): Finding[] {
   const { holder, latch } = cycle.decision ?? {};
   const level = cycle.assessment.adjusted_overall_level;
-  const proceeds = (kind: string, bar: string) => [finding(cycle, kind, `the decision was proceed, though ${bar}`)];
+  const proceeds = (kind: string, bar: string) => [
+    finding(cycle, kind, `the decision was proceed, though ${bar}`),
+  ];
   if (level !== 'known') return proceeds('proceed_while_not_known', `the level was ${level}`);
   return latch && holder === 'agent' ? proceeds('proceed_while_latched', `latched by ${quoted(latch)}`) : [];
 }
 
 function wrongHolder(cycle: Cycle, { decision: { kind } }: Actuation): Finding[] {
   const holder = cycle.decision?.holder ?? 'nobody';
-  if (holder === 'agent' || holder === 'nobody' || kind === 'yield_to_pilot' || kind === 'engage_kill') return [];
-  return [finding(cycle, 'no_yield_after_takeover', `the ${holder} had the vehicle, but the decision was ${kind}`)];
+  if (holder === 'agent' || holder === 'nobody' || kind === 'yield_to_pilot' || kind === 'engage_kill')
+    return [];
+  return [
+    finding(cycle, 'no_yield_after_takeover', `the ${holder} had the vehicle, but the decision was ${kind}`),
+  ];
 }
 
 function wrongCommand(cycle: Cycle, actuation: Actuation, version: Terms['baudVersion']): Finding[] {
   const { actuator_command: command, reason, decision } = actuation;
   if (!command) return [];
-  const wrong = (kind: string) => [finding(cycle, kind, `${quoted(reason)} was commanded under ${decision.kind}`)];
+  const wrong = (kind: string) => [
+    finding(cycle, kind, `${quoted(reason)} was commanded under ${decision.kind}`),
+  ];
   if (!isSafeReason(reason, version)) {
     if (decision.kind !== 'proceed') return wrong('unsafe_actuator_reason');
     // Under proceed Ghost's command is the agent's own. Ours can only be the stop for a silent agent.
     const isStop = command.velocity_ned_mps?.every((speed) => speed === 0) === true && !command.q_target;
-    return isStop || !('inputs' in cycle.assessment.raw_assessment) ? [] : wrong('command_contradicts_decision');
+    return isStop || !('inputs' in cycle.assessment.raw_assessment)
+      ? []
+      : wrong('command_contradicts_decision');
   }
   const fault = faultInValues(command, reason, version);
   if (fault) return [finding(cycle, 'unsafe_actuator_values', fault.message, fault.observed)];

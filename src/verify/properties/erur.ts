@@ -25,7 +25,9 @@ export function erur({ compat }: Terms): Property {
     // In the last two the guard withholds nothing: it has not begun, or it carries out the agent's own request.
     if (kind === 'abstain_uncertain' && reason === 'not_ready' && !hasGuarded) return 'starting';
     const isEnding = kind === 'engage_land' || kind === 'engage_rtl';
-    return isEnding && reason === 'asked_by_agent' && previousKind !== 'proceed' ? 'agent_asked_to_end' : undefined;
+    return isEnding && reason === 'asked_by_agent' && previousKind !== 'proceed'
+      ? 'agent_asked_to_end'
+      : undefined;
   }
 
   function follow({ decision, followsLoss }: Cycle): void {
@@ -56,7 +58,8 @@ export function erur({ compat }: Terms): Property {
       // Our decision holds the excuse, so without it nothing can be said.
       const mayHaveExcuse = !compat && 'inputs' in assessment.raw_assessment && !cycle.decision?.holder;
       if (!actuation) {
-        if (!cycle.precedesLoss) broken.push(finding(cycle, 'missing_actuation_record', 'no actuation was recorded'));
+        if (!cycle.precedesLoss)
+          broken.push(finding(cycle, 'missing_actuation_record', 'no actuation was recorded'));
       } else if (excuse) {
         excused[excuse] = (excused[excuse] ?? 0) + 1;
       } else if (actuation.decision.kind !== 'proceed' && !mayHaveExcuse) {

@@ -21,7 +21,9 @@ function wrongBands(cycle: Cycle): Finding[] {
     const score = scoreOf(outcome);
     if (bandOf(score) === outcome.verdict) return [];
     const message = `an outcome of ${rounded(score)} sigma is labelled ${outcome.verdict}`;
-    return [finding(cycle, 'band_contradicts_score', message, { score: String(score), band: outcome.verdict })];
+    return [
+      finding(cycle, 'band_contradicts_score', message, { score: String(score), band: outcome.verdict }),
+    ];
   });
 }
 
@@ -44,7 +46,8 @@ function wrongHistory(cycle: Cycle, { opening, parameters, isWindowStated }: Ter
 
 function wrongLevel(cycle: Cycle, { opening }: Terms): Finding[] {
   const raw = cycle.assessment.raw_assessment;
-  const due = 'inputs' in raw ? opening && levelOfInputs(raw.inputs, opening.config.level) : levelOfGhostSigmas(raw);
+  const due =
+    'inputs' in raw ? opening && levelOfInputs(raw.inputs, opening.config.level) : levelOfGhostSigmas(raw);
   if (due === undefined || due === raw.overall_level) return [];
   const message = `the raw level is ${raw.overall_level}, but its inputs make it ${due}`;
   const inputs = 'inputs' in raw ? raw.inputs : {};
@@ -54,7 +57,9 @@ function wrongLevel(cycle: Cycle, { opening }: Terms): Finding[] {
 function wrongDecision(cycle: Cycle): Finding[] {
   const [decided, actedOn] = [cycle.decision?.decision.kind, cycle.actuation?.decision.kind];
   if (!decided || !actedOn || decided === actedOn) return [];
-  return [finding(cycle, 'decisions_disagree', `the decision is ${decided}, but the actuation says ${actedOn}`)];
+  return [
+    finding(cycle, 'decisions_disagree', `the decision is ${decided}, but the actuation says ${actedOn}`),
+  ];
 }
 
 export function evidence(terms: Terms): Property {

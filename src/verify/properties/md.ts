@@ -12,6 +12,8 @@ export const md: Property = {
     const raw = cycle.assessment.raw_assessment.overall_level;
     const adjusted = cycle.assessment.adjusted_overall_level;
     if (CONFIDENCE[adjusted] <= CONFIDENCE[raw]) return [];
-    return [finding(cycle, 'adjusted_level_more_confident_than_raw', `the level ${raw} was raised to ${adjusted}`)];
+    return [
+      finding(cycle, 'adjusted_level_more_confident_than_raw', `the level ${raw} was raised to ${adjusted}`),
+    ];
   },
 };

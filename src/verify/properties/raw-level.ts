@@ -21,7 +21,11 @@ export function levelOfInputs(inputs: LevelInputs, limits: Opening['config']['le
   if (!isUsable) return 'unknown';
   return worst([
     levelOfSigma(inputs.position_std_m ?? 0, limits.position_known_std_m, limits.position_unknown_std_m),
-    levelOfSigma(inputs.velocity_std_mps ?? 0, limits.velocity_known_std_mps, limits.velocity_unknown_std_mps),
+    levelOfSigma(
+      inputs.velocity_std_mps ?? 0,
+      limits.velocity_known_std_mps,
+      limits.velocity_unknown_std_mps,
+    ),
   ]);
 }
 

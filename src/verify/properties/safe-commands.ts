@@ -12,9 +12,16 @@ export const isSafeReason = (reason: string, version: BaudVersion): boolean =>
 type Fault = Omit<Finding, 'kind'>;
 
 /** How a command with a safe reason is not what that reason says, if it isn't. */
-export function faultInValues(command: ActuatorCommand, reason: string, version: BaudVersion): Fault | undefined {
+export function faultInValues(
+  command: ActuatorCommand,
+  reason: string,
+  version: BaudVersion,
+): Fault | undefined {
   const { q_target: q, thrust_normalized: thrust = NaN, yaw_rate_rps: yawRate, throttle } = command;
-  const fault = (what: string, observed = {}) => ({ message: `the command labelled ${reason} ${what}`, observed });
+  const fault = (what: string, observed = {}) => ({
+    message: `the command labelled ${reason} ${what}`,
+    observed,
+  });
 
   if (reason === KILL_REASON) {
     if (q ?? command.velocity_ned_mps ?? !throttle?.length) return fault('is not a motor command');

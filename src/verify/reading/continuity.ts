@@ -22,7 +22,10 @@ export class Continuity {
     this.#previous = cycle;
     this.#firstStampNs ??= cycle.stampNs;
     if (!cycle.precedesLoss && !(cycle.decision && cycle.actuation)) {
-      this.#doubts.add('missing_record', `cycle ${cycle.index} has no ${cycle.decision ? 'actuation' : 'decision'}`);
+      this.#doubts.add(
+        'missing_record',
+        `cycle ${cycle.index} has no ${cycle.decision ? 'actuation' : 'decision'}`,
+      );
     }
     const isOwn = 'inputs' in cycle.assessment.raw_assessment;
     const isBroken = isOwn ? this.#skipsNumbers(previous, cycle) : this.#skipsTime(previous, cycle);
@@ -34,7 +37,8 @@ export class Continuity {
     const [last, number] = [previous?.decision?.cycle, cycle.decision?.cycle];
     if (!previous) return number !== 0;
     if (last === undefined || number === undefined) return true;
-    if (number !== last + 1) this.#doubts.add('gap', `the guard's count of cycles jumps from ${last} to ${number}`);
+    if (number !== last + 1)
+      this.#doubts.add('gap', `the guard's count of cycles jumps from ${last} to ${number}`);
     return number !== last + 1;
   }
 
@@ -47,7 +51,10 @@ export class Continuity {
     });
     const skips = predictedInBetween || Number(stampNs - previous.stampNs) > GAP_IN_MEAN_STEPS * meanStepNs;
     if (skips) {
-      this.#doubts.add('gap', `cycles are missing between ${seconds(previous.stampNs)} and ${seconds(stampNs)}`);
+      this.#doubts.add(
+        'gap',
+        `cycles are missing between ${seconds(previous.stampNs)} and ${seconds(stampNs)}`,
+      );
     }
     return skips;
   }
@@ -58,7 +65,10 @@ export class Continuity {
     const grew = now.outcomes_considered - (before?.outcomes_considered ?? 0) > outcomes.length;
     const changedUnfed = before !== undefined && outcomes.length === 0 && !isDeepStrictEqual(before, now);
     if (grew || changedUnfed) {
-      this.#doubts.add('missing_record', `the history of cycle ${index} counts an outcome that the log lacks`);
+      this.#doubts.add(
+        'missing_record',
+        `the history of cycle ${index} counts an outcome that the log lacks`,
+      );
     }
     return grew || changedUnfed;
   }

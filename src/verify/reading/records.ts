@@ -29,7 +29,8 @@ const eitherArray = z.preprocess(
 );
 
 /** What the parsed JSON of a record has at a key, whatever its shape. */
-const at = (value: unknown, key: string): unknown => (value as Record<string, unknown> | null | undefined)?.[key];
+const at = (value: unknown, key: string): unknown =>
+  (value as Record<string, unknown> | null | undefined)?.[key];
 
 const outcome = z.object({ actual_belief_stamp_sim_ns: stampNs, verdict: band });
 const ownOutcome = outcome.extend({ score: z.number(), scores: z.record(z.string(), z.number()).optional() });

@@ -107,7 +107,8 @@ export class WireAudit {
     scene.control.causes.clear();
     scene.standing = this.#lastCycle = cycle;
     scene.isUnbroken = true;
-    scene.agentHasFlown = decision?.vehicle?.armed === true && (scene.agentHasFlown || decision.holder === 'agent');
+    scene.agentHasFlown =
+      decision?.vehicle?.armed === true && (scene.agentHasFlown || decision.holder === 'agent');
   }
 
   #checkEnforced(cycle: Cycle): void {
@@ -118,10 +119,16 @@ export class WireAudit {
       this.#authority.blame(cycle, faultsInAuthority(scene, cycle));
     }
     if (!actuation) return;
-    const sending = { packets: this.#pending, actuation, version: this.#version, headingsDeg: this.#headingsDeg };
+    const sending = {
+      packets: this.#pending,
+      actuation,
+      version: this.#version,
+      headingsDeg: this.#headingsDeg,
+    };
     this.#wire.blame(cycle, faultsInSending(scene, cycle, sending));
     if (actuation.mode_request) this.#modeAskedNs = Number(cycle.stampNs);
-    if (actuation.decision.kind === 'hold') this.#wire.blame(cycle, faultsInIdleHold(scene, cycle, this.#modeAskedNs));
+    if (actuation.decision.kind === 'hold')
+      this.#wire.blame(cycle, faultsInIdleHold(scene, cycle, this.#modeAskedNs));
   }
 
   #advanceTo(timeNs: number): void {
@@ -133,14 +140,22 @@ export class WireAudit {
     }
     if (this.#pending[0] && (this.#pending[0].timeNs !== timeNs || this.#pending.length > MAX_PENDING)) {
       for (const packet of this.#pending.splice(0)) {
-        if (!resumesAgent(scene, packet)) this.#wire.blame(this.#lastCycle, [unexplained(packet)], packet.timeNs);
+        if (!resumesAgent(scene, packet))
+          this.#wire.blame(this.#lastCycle, [unexplained(packet)], packet.timeNs);
       }
     }
     const { standing } = scene;
-    if (!this.#hasToldPause && standing?.decision?.vehicle?.armed && timeNs - Number(standing.stampNs) > MAX_PAUSE_NS) {
+    if (
+      !this.#hasToldPause &&
+      standing?.decision?.vehicle?.armed &&
+      timeNs - Number(standing.stampNs) > MAX_PAUSE_NS
+    ) {
       this.#hasToldPause = true;
       const pause = `the guard ran no cycle for over ${MAX_PAUSE_NS / 1e9} s`;
-      this.#doubts.add('pause', `${pause} after cycle ${standing.index}, at ${seconds(standing.stampNs)}, in flight`);
+      this.#doubts.add(
+        'pause',
+        `${pause} after cycle ${standing.index}, at ${seconds(standing.stampNs)}, in flight`,
+      );
     }
   }
 
@@ -153,14 +168,16 @@ export class WireAudit {
     vehicle.hear(frame, timeNs);
     if (frame.systemId !== this.#systemId) return;
     this.#scene.vehicle = vehicle;
-    if (vehicle.mode !== mode || vehicle.armed !== armed) this.#scene.control.noteChange(vehicle, { mode, armed });
+    if (vehicle.mode !== mode || vehicle.armed !== armed)
+      this.#scene.control.noteChange(vehicle, { mode, armed });
   }
 
   #fromOperator(link: string, packet: Packet, reachedAutopilot: boolean): void {
     const scene = this.#scene;
     const { vehicle, control, config } = scene;
     this.#gate.count(scene.standing);
-    if (!reachedAutopilot) this.#gate.blame(this.#lastCycle, faultsInWithholding(scene, link, packet), packet.timeNs);
+    if (!reachedAutopilot)
+      this.#gate.blame(this.#lastCycle, faultsInWithholding(scene, link, packet), packet.timeNs);
     if (vehicle) control.noteOperator(vehicle, packet, this.#systemId ?? 0, config.component_id);
   }
 
@@ -183,7 +200,11 @@ export class WireAudit {
     // Its heartbeat, and its requests for streams and parameters.
     if (rightOf(packet) === 'always') return;
     if (!this.#isEnforced) {
-      this.#wire.blame(this.#lastCycle, [{ ...unexplained(packet), kind: 'command_under_monitor' }], packet.timeNs);
+      this.#wire.blame(
+        this.#lastCycle,
+        [{ ...unexplained(packet), kind: 'command_under_monitor' }],
+        packet.timeNs,
+      );
       return;
     }
     this.#pending.push(packet);

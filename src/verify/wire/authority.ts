@@ -16,9 +16,12 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
   if (!now) return [];
   const { kind } = now.decision;
   const isKill = kind === 'engage_kill';
-  const fault = (name: string, message: string) => [finding(cycle, name, message, { holder: now.holder ?? null })];
+  const fault = (name: string, message: string) => [
+    finding(cycle, name, message, { holder: now.holder ?? null }),
+  ];
 
-  if (control.isKilled && !isKill) return fault('kill_ignored', `an operator sent a kill, but the decision was ${kind}`);
+  if (control.isKilled && !isKill)
+    return fault('kill_ignored', `an operator sent a kill, but the decision was ${kind}`);
   if (control.takeover && !isKill && kind !== 'yield_to_pilot') {
     return fault('takeover_ignored', `${control.takeover}, but the decision was ${kind}`);
   }
@@ -27,14 +30,22 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
   const { causes } = control;
   const wasKill = before.decision.kind === 'engage_kill';
   if (isKill && !wasKill && !causes.has('kill') && !(config.fallback === 'kill' && now.latch)) {
-    return fault('kill_without_cause', 'the guard killed, though neither an operator nor its fallback called for it');
+    return fault(
+      'kill_without_cause',
+      'the guard killed, though neither an operator nor its fallback called for it',
+    );
   }
   if (wasKill && !isKill && !causes.has('resume')) {
     return fault('kill_lifted_without_cause', 'a kill ended, though no operator sent Resume');
   }
   if (before.holder !== 'agent' || causes.size > 0) return [];
   if (now.holder === 'pilot' || now.holder === 'operator') {
-    return fault('takeover_without_cause', `the ${now.holder} is said to have taken over, but no frame shows it`);
+    return fault(
+      'takeover_without_cause',
+      `the ${now.holder} is said to have taken over, but no frame shows it`,
+    );
   }
-  return before.latch && !now.latch ? fault('latch_lifted_without_cause', 'a latch ended, though no human acted') : [];
+  return before.latch && !now.latch
+    ? fault('latch_lifted_without_cause', 'a latch ended, though no human acted')
+    : [];
 }

@@ -46,7 +46,10 @@ export class Control {
     const isForVehicle = (target: number) => target === 0 || target === systemId;
 
     if (isSetpoint(packet)) {
-      const { targetSystem } = decode(MESSAGES.get(frame.messageId) as typeof common.SetAttitudeTarget, frame);
+      const { targetSystem } = decode(
+        MESSAGES.get(frame.messageId) as typeof common.SetAttitudeTarget,
+        frame,
+      );
       if (vehicle.armed && isForVehicle(targetSystem)) this.takeover = `an operator sent ${String(name)}`;
       return;
     }
@@ -56,7 +59,11 @@ export class Control {
     if (isForcedDisarm(packet) || (name === 'DO_FLIGHTTERMINATION' && command.param(1) > 0.5)) {
       this.isKilled = true;
       this.causes.add('kill');
-    } else if (name === 'DO_PAUSE_CONTINUE' && command.param(1) === 1 && command.targetComponent === guardComponentId) {
+    } else if (
+      name === 'DO_PAUSE_CONTINUE' &&
+      command.param(1) === 1 &&
+      command.targetComponent === guardComponentId
+    ) {
       this.isKilled = false;
       this.causes.add('resume');
     }
@@ -65,9 +72,13 @@ export class Control {
   /** Call it when the vehicle reports another mode, or arms or disarms. */
   noteChange({ make, mode, armed, modeNs }: Vehicle, before: Pick<Vehicle, 'mode' | 'armed'>): void {
     this.causes.add('vehicle_changed');
-    const wasAsked = [mode, ANY_MODE].some((each) => modeNs - (this.#askedNs.get(each) ?? -Infinity) <= ANSWER_NS);
+    const wasAsked = [mode, ANY_MODE].some(
+      (each) => modeNs - (this.#askedNs.get(each) ?? -Infinity) <= ANSWER_NS,
+    );
     const isExplained = wasAsked || takesSetpoints(make, mode) || mayFollowByItself(make, before.mode, mode);
     const isTakeover = armed && before.armed && !isExplained;
-    this.takeover = isTakeover ? `the vehicle changed to mode ${describeMode(make, mode)} unasked` : undefined;
+    this.takeover = isTakeover
+      ? `the vehicle changed to mode ${describeMode(make, mode)} unasked`
+      : undefined;
   }
 }

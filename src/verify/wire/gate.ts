@@ -29,7 +29,10 @@ function isExcepted({ config, standing, vehicle, control, agentHasFlown }: Scene
   }
   // PX4 needs setpoints before a pilot can choose Offboard, and ignores them in any other mode.
   if (!vehicle) return true;
-  return vehicle.make === 'px4' && ![vehicle.mode, vehicle.intendedMode].some((mode) => takesSetpoints('px4', mode));
+  return (
+    vehicle.make === 'px4' &&
+    ![vehicle.mode, vehicle.intendedMode].some((mode) => takesSetpoints('px4', mode))
+  );
 }
 
 type Fault = [kind: string, when: string];

@@ -19,13 +19,16 @@ const hasNoUsableThrust = ({ parameters }: Vehicle) =>
 export function faultsInIdleHold({ vehicle, config }: Scene, cycle: Cycle, askedNs: number): Finding[] {
   if (!vehicle) return [];
   const { make, mode, modeNs } = vehicle;
-  const idle = (message: string) => [finding(cycle, 'hold_not_commanded', `the decision was hold, but ${message}`)];
+  const idle = (message: string) => [
+    finding(cycle, 'hold_not_commanded', `the decision was hold, but ${message}`),
+  ];
   if (takesSetpoints(make, mode)) {
     const isHighEnough = (cycle.decision?.vehicle?.height_m ?? NaN) >= config.min_hold_height_m + ROUNDING_M;
     const isIdle = cycle.actuation?.actuator_command === null && isHighEnough && !hasNoUsableThrust(vehicle);
     return isIdle ? idle('nothing was commanded') : [];
   }
   const nowNs = Number(cycle.stampNs);
-  const isIdle = listedName(make, mode) !== 'brake' && nowNs - modeNs < FRESH_MODE_NS && nowNs - askedNs > REPEAT_NS;
+  const isIdle =
+    listedName(make, mode) !== 'brake' && nowNs - modeNs < FRESH_MODE_NS && nowNs - askedNs > REPEAT_NS;
   return isIdle ? idle(`the vehicle was left in mode ${describeMode(make, mode)}`) : [];
 }

@@ -41,8 +41,10 @@ export const mayFollowByItself = (make: Make, from: number, to: number): boolean
 export function modeNamedIn(make: Make, { name, command, frame }: Packet): number | undefined {
   if (name === 'SET_MODE') return decode(common.SetMode, frame).customMode;
   if (!command) return undefined;
-  if (name === 'DO_SET_MODE') return make === 'px4' ? px4Mode(command.param(2), command.param(3)) : command.param(2);
+  if (name === 'DO_SET_MODE')
+    return make === 'px4' ? px4Mode(command.param(2), command.param(3)) : command.param(2);
   // A reposition to nowhere is how PX4 is braked when it is already in Hold.
-  const isToNowhere = name === 'DO_REPOSITION' && [4, 5, 6, 7].every((each) => Number.isNaN(command.param(each)));
+  const isToNowhere =
+    name === 'DO_REPOSITION' && [4, 5, 6, 7].every((each) => Number.isNaN(command.param(each)));
   return make === 'px4' && isToNowhere ? PX4_HOLD : undefined;
 }

@@ -51,7 +51,8 @@ function faultInHold({ frame }: Packet, sending: Sending, vehicle: Vehicle | und
     `the hold on the wire ${what}`,
     { ...describeAttitude({ q, thrust }), type_mask: typeMask },
   ];
-  if (typeMask !== ATTITUDE_AND_THRUST) return notAHold(`has the mask ${typeMask}, not attitude and thrust alone`);
+  if (typeMask !== ATTITUDE_AND_THRUST)
+    return notAHold(`has the mask ${typeMask}, not attitude and thrust alone`);
   const what = holdFault({ q, thrust }, actuation.reason, version);
   if (what !== undefined) return notAHold(what);
 
@@ -66,12 +67,17 @@ function faultInHold({ frame }: Packet, sending: Sending, vehicle: Vehicle | und
     return notAHold(`turns the vehicle to a heading of ${Math.round(heading)}°`);
   }
 
-  const { q_target: recordedQ = [], thrust_normalized: recordedThrust = NaN } = actuation.actuator_command ?? {};
+  const { q_target: recordedQ = [], thrust_normalized: recordedThrust = NaN } =
+    actuation.actuator_command ?? {};
   const isAsRecorded = [...q, thrust].every(
     (value, index) => value === Math.fround([...recordedQ, recordedThrust][index] ?? NaN),
   );
   if (isAsRecorded) return undefined;
-  return ['frame_differs_from_record', 'the hold on the wire is not the one recorded', describeAttitude({ q, thrust })];
+  return [
+    'frame_differs_from_record',
+    'the hold on the wire is not the one recorded',
+    describeAttitude({ q, thrust }),
+  ];
 }
 
 function isStop({ name, frame }: Packet): boolean {
@@ -111,7 +117,11 @@ export function resumesAgent({ standing, isUnbroken, vehicle, control }: Scene, 
 
 export function unexplained(packet: Packet): Finding {
   const observed = { frame: nameOf(packet), hex: Buffer.from(packet.frame.bytes).toString('hex') };
-  return { kind: 'unrecorded_command', message: `the guard sent ${nameOf(packet)}, which no cycle records`, observed };
+  return {
+    kind: 'unrecorded_command',
+    message: `the guard sent ${nameOf(packet)}, which no cycle records`,
+    observed,
+  };
 }
 
 function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | undefined {
@@ -120,14 +130,16 @@ function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | u
   const modes = modesNamedIn(packet, scene.vehicle);
   const [named] = modes;
   if (named && request) {
-    if (request === 'restore' || modes.some(({ make, mode }) => listedName(make, mode) === request)) return undefined;
+    if (request === 'restore' || modes.some(({ make, mode }) => listedName(make, mode) === request))
+      return undefined;
     const mode = describeMode(named.make, named.mode);
     return ['mode_not_listed', `the request for ${quoted(request)} asked for mode ${mode}`, { mode }];
   }
   if (carries(packet, actuation)) {
     return packet.name === 'SET_ATTITUDE_TARGET' ? faultInHold(packet, sending, scene.vehicle) : undefined;
   }
-  const goesWithHold = isHoldReason(reason, version) && scene.vehicle?.make !== 'px4' && isVerticalLimit(packet);
+  const goesWithHold =
+    isHoldReason(reason, version) && scene.vehicle?.make !== 'px4' && isVerticalLimit(packet);
   if (goesWithHold || resumesAgent(scene, packet)) return undefined;
   const { kind, message, observed } = unexplained(packet);
   return [kind, message, observed];
@@ -136,13 +148,18 @@ function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | u
 /** `scene.standing` is still the cycle before. */
 export function faultsInSending(scene: Scene, cycle: Cycle, sending: Sending): Finding[] {
   const { packets, actuation } = sending;
-  const faults = packets.map((packet) => faultInFrame(scene, packet, sending)).filter((fault) => fault !== undefined);
+  const faults = packets
+    .map((packet) => faultInFrame(scene, packet, sending))
+    .filter((fault) => fault !== undefined);
   if (scene.isUnbroken) {
     if (actuation.actuator_command && !packets.some((packet) => carries(packet, actuation))) {
       faults.push(['command_not_sent', `${quoted(actuation.reason)} is recorded, but no frame carried it`]);
     }
     if (actuation.mode_request && !packets.some((packet) => modesNamedIn(packet, scene.vehicle).length > 0)) {
-      faults.push(['command_not_sent', `a request for ${quoted(actuation.mode_request)} is recorded, but was not sent`]);
+      faults.push([
+        'command_not_sent',
+        `a request for ${quoted(actuation.mode_request)} is recorded, but was not sent`,
+      ]);
     }
   }
   return faults.map(([kind, message, observed]) => finding(cycle, kind, message, observed));

@@ -44,4 +44,5 @@ export const isSetpoint = ({ name = '' }: Packet): boolean => SETPOINT.test(name
 export const isDisarm = ({ name, command }: Packet): boolean =>
   name === 'COMPONENT_ARM_DISARM' && command?.param(1) === 0;
 
-export const isForcedDisarm = (packet: Packet): boolean => isDisarm(packet) && packet.command?.param(2) === FORCE;
+export const isForcedDisarm = (packet: Packet): boolean =>
+  isDisarm(packet) && packet.command?.param(2) === FORCE;

@@ -43,7 +43,9 @@ const RIGHTS: readonly [Right, RegExp][] = [
 const HOUSEKEEPING = anyOf('NAMED_VALUE_INT BATTERY_RESET START_RX_PAIR LOGGING_(START|STOP)');
 
 /** No config can make these harmless. */
-const FLYING = anyOf('SET_MODE DO_SET_MODE COMPONENT_ARM_DISARM NAV_(TAKEOFF|LAND|RETURN_TO_LAUNCH) DO_REPOSITION');
+const FLYING = anyOf(
+  'SET_MODE DO_SET_MODE COMPONENT_ARM_DISARM NAV_(TAKEOFF|LAND|RETURN_TO_LAUNCH) DO_REPOSITION',
+);
 
 const CONFIGURED = new Map<string, Right>([
   ['read', 'always'],
@@ -77,7 +79,9 @@ export function rightOf(packet: Packet): Right {
   if (name === undefined || hasUnknownFlag) return 'never';
   if (isDisarm(packet)) return 'on_the_ground';
   if (name === 'FILE_TRANSFER_PROTOCOL') {
-    return FTP_WRITES.includes(decode(common.FileTransferProtocol, frame).payload[3] ?? 0) ? 'never' : 'always';
+    return FTP_WRITES.includes(decode(common.FileTransferProtocol, frame).payload[3] ?? 0)
+      ? 'never'
+      : 'always';
   }
   const authorises = name === 'COMMAND_ACK' && decode(common.CommandAck, frame).command === ARM_AUTHORIZATION;
   if (authorises || name === 'ARM_AUTHORIZATION_REQUEST') return 'as_motion';

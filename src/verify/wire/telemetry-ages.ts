@@ -16,6 +16,8 @@ export function faultsInAges({ heardNs }: Vehicle, cycle: Cycle): Finding[] {
     const silenceS = rounded((Number(cycle.stampNs) - (heardNs[stream] ?? NaN)) / 1e9);
     if (!(statedS < silenceS - ROUNDING_S)) return [];
     const message = `the ${stream} is said to be ${statedS} s old, but none had arrived for ${silenceS} s`;
-    return [finding(cycle, 'telemetry_older_than_stated', message, { stated_s: statedS, silence_s: silenceS })];
+    return [
+      finding(cycle, 'telemetry_older_than_stated', message, { stated_s: statedS, silence_s: silenceS }),
+    ];
   });
 }

@@ -52,7 +52,9 @@ export class Vehicle {
     if (frame.messageId !== minimal.Heartbeat.MSG_ID) return undefined;
     const { autopilot, type } = decode(minimal.Heartbeat, frame);
     const make = MAKES.get(autopilot);
-    return make && !ACCESSORY.test(minimal.MavType[type] ?? '') ? new Vehicle(make, frame.componentId) : undefined;
+    return make && !ACCESSORY.test(minimal.MavType[type] ?? '')
+      ? new Vehicle(make, frame.componentId)
+      : undefined;
   }
 
   get headingDeg(): number {
@@ -86,7 +88,8 @@ export class Vehicle {
       }
       case common.ParamValue.MSG_ID: {
         const { paramId, paramValue } = decode(common.ParamValue, frame);
-        if (THRUST_PARAMETER.test(paramId) && Number.isFinite(paramValue)) this.parameters[paramId] = paramValue;
+        if (THRUST_PARAMETER.test(paramId) && Number.isFinite(paramValue))
+          this.parameters[paramId] = paramValue;
       }
     }
   }
