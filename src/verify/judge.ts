@@ -11,15 +11,16 @@ import { type Property, Tally } from './properties/property.js';
 import { ghostRlb, rlb } from './properties/rlb.js';
 import type { JoinedCycle } from './reading/joiner.js';
 import type { Listener } from './reading/log-reader.js';
-import type { Terms } from './terms.js';
+import { parametersOfPolicy, type Terms } from './terms.js';
 import { WireAudit } from './wire/audit.js';
 
-const POLICY_ID = /^mahalanobis_downgrade_v1_min(\d{1,15})_thr(\d{1,15})$/;
-
-function propertiesFor(terms: Terms, isConfigLost: boolean): Property[] {
+function propertiesFor(terms: Terms): Property[] {
   if (terms.compat) return [baud(terms), erur(terms), md, ghostRlb(terms), fpb(terms)];
   // Without its config a log of ours would be blamed for not being flown by the defaults.
-  if (isConfigLost) return [baud(terms), md, fpb(terms)];
+  if (terms.isConfigLost) {
+    const underEitherVersion = { ...baud({ ...terms, baudVersion: 'BAUD-v2' }), name: terms.baudVersion };
+    return [underEitherVersion, md, fpb(terms)];
+  }
   return [baud(terms), erur(terms), md, rlb(terms), fpb(terms), evidence(terms), command(terms)];
 }
 
@@ -33,12 +34,12 @@ export class Judge implements Listener {
   readonly #wire: WireAudit | undefined;
   #policyId: string | undefined;
 
-  constructor(terms: Terms, doubts: Doubts, isConfigLost: boolean) {
+  constructor(terms: Terms, doubts: Doubts) {
     const { opening, compat, baudVersion } = terms;
     this.terms = terms;
     this.#doubts = doubts;
     this.#recounter = new Recounter(terms, doubts);
-    this.#checks = propertiesFor(terms, isConfigLost).map((property) => ({
+    this.#checks = propertiesFor(terms).map((property) => ({
       property,
       tally: new Tally(property),
     }));
@@ -92,7 +93,7 @@ export class Judge implements Listener {
   #checkPolicy({ index, assessment }: Cycle): void {
     if (assessment.adjustment_policy_id === this.#policyId) return;
     this.#policyId = assessment.adjustment_policy_id;
-    const [, m, k] = POLICY_ID.exec(this.#policyId)?.map(Number) ?? [];
+    const { min_outcomes: m, downgrade_threshold: k } = parametersOfPolicy(this.#policyId) ?? {};
     const { min_outcomes, downgrade_threshold } = this.terms.opening?.config.baud ?? this.terms.parameters;
     if (m === undefined || k === undefined || (m === min_outcomes && k === downgrade_threshold)) return;
     const policy = `cycle ${index} was flown with M=${m} and K=${k}`;

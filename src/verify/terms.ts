@@ -13,10 +13,25 @@ export interface Terms {
   compat: boolean;
   /** Undefined for Ghost's logs, which have none. */
   opening: Opening | undefined;
+  /** The log is ours, but its opening is missing. */
+  isConfigLost: boolean;
 }
 
-export function chooseTerms(options: VerifyOptions, opening: Opening | undefined): Terms {
-  const logged = opening?.config.baud;
+/** The M and K that a calibration policy's id names, if it is the reference policy. */
+export function parametersOfPolicy(id: string): Omit<Parameters, 'max_history'> | undefined {
+  const [, m, k] = /^mahalanobis_downgrade_v1_min(\d{1,15})_thr(\d{1,15})$/.exec(id) ?? [];
+  return m && k ? { min_outcomes: Number(m), downgrade_threshold: Number(k) } : undefined;
+}
+
+/** `policyId` is that of the first cycle. It stands in for a config that is lost. */
+export function chooseTerms(
+  options: VerifyOptions,
+  { opening, isConfigLost }: Pick<Terms, 'opening' | 'isConfigLost'>,
+  policyId = '',
+): Terms {
+  const logged: Partial<Parameters> | undefined = isConfigLost
+    ? parametersOfPolicy(policyId)
+    : opening?.config.baud;
   const maxHistory = options.maxHistory ?? logged?.max_history;
   const compat = options.compat === 'ghost';
   return {
@@ -30,5 +45,6 @@ export function chooseTerms(options: VerifyOptions, opening: Opening | undefined
     baudVersion: opening?.config.hold === 'steady' && !compat ? 'BAUD-v2' : 'BAUD-v1',
     compat,
     opening,
+    isConfigLost,
   };
 }

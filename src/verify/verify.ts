@@ -33,10 +33,9 @@ export async function verifyLog(path: string, options: VerifyOptions = {}): Prom
 
   // The terms depend on the log's opening, so the judge is made when it is first needed.
   let judge: Judge | undefined;
-  const seated = () =>
-    (judge ??= new Judge(chooseTerms(options, reader.opening), doubts, reader.isConfigLost));
-  const reader: LogReader = new LogReader(path, doubts, {
-    cycle: (cycle) => seated().cycle(cycle),
+  const seated = (policyId?: string) => (judge ??= new Judge(chooseTerms(options, reader, policyId), doubts));
+  const reader: LogReader = new LogReader(path, options.compat !== undefined, doubts, {
+    cycle: (cycle) => seated(cycle.assessment.adjustment_policy_id).cycle(cycle),
     frame: (frame) => reader.opening && seated().frame(frame),
     loss: () => reader.opening && seated().loss(),
   });

@@ -24,8 +24,8 @@ export function faultInValues(
   });
 
   if (reason === KILL_REASON) {
-    if (q ?? command.velocity_ned_mps ?? !throttle?.length) return fault('is not a motor command');
-    const live = throttle?.find((each) => each !== 0);
+    if (!throttle?.length || q || command.velocity_ned_mps) return fault('is not a motor command');
+    const live = throttle.find((each) => each !== 0);
     return live === undefined ? undefined : fault(`runs a motor at ${rounded(live)}`, { throttle: live });
   }
   if (!q || (throttle ?? command.velocity_ned_mps)) return fault('is not an attitude command');

@@ -13,6 +13,8 @@ import * as records from './records.js';
 /** Ghost reads by stamp, so a log for it may hold its topics this many cycles apart. */
 const FOREIGN_LAG_CYCLES = 500;
 
+const BEYOND_GHOST = [FRAMES_TOPIC, '/predictions/outcomes', '/decisions'];
+
 /** Told of a log's content. In a log with an opening, that is in the order in which it happened. */
 export interface Listener {
   cycle(cycle: JoinedCycle): void;
@@ -25,13 +27,17 @@ export interface Listener {
 export class LogReader {
   opening: records.Opening | undefined;
   readonly #path: string;
+  readonly #compat: boolean;
   readonly #doubts: Doubts;
   readonly #listener: Listener;
   readonly #joiner: CycleJoiner;
+  #isFromRecorder = false;
   #needsOpening = false;
   #hasBegun = false;
 
-  constructor(path: string, doubts: Doubts, listener: Listener) {
+  /** `compat`: reads only the topics that Ghost's verdicts depend on, and the opening. */
+  constructor(path: string, compat: boolean, doubts: Doubts, listener: Listener) {
+    this.#compat = compat;
     this.#path = path;
     this.#doubts = doubts;
     this.#listener = listener;
@@ -46,7 +52,8 @@ export class LogReader {
   take(event: ReadEvent): void {
     switch (event.type) {
       case 'header':
-        this.#needsOpening ||= event.library === LIBRARY;
+        this.#isFromRecorder = event.library === LIBRARY;
+        this.#needsOpening ||= this.#isFromRecorder;
         break;
       case 'messages':
         for (const message of event.messages) this.#takeMessage(message);
@@ -59,12 +66,16 @@ export class LogReader {
         if (event.truncated) this.#joiner.noteLoss();
         this.#joiner.end();
         if (this.isConfigLost) {
-          this.#doubts.add('gap', "the log's opening, which holds its config, is missing");
+          const hint = this.#isFromRecorder
+            ? ''
+            : '; for an export, verify the original or give --compat ghost';
+          this.#doubts.add('gap', `the log's opening, which holds its config, is missing${hint}`);
         }
     }
   }
 
   #takeMessage(message: LogMessage): void {
+    if (this.#compat && BEYOND_GHOST.includes(message.topic)) return;
     switch (message.topic) {
       case OPENING_TOPIC:
         this.#takeOpening(message);
@@ -89,7 +100,7 @@ export class LogReader {
         const assessment = this.#parse(message, records.assessmentSchemaFor);
         if (!assessment) break;
         this.#hasBegun = true;
-        this.#needsOpening ||= 'inputs' in assessment.raw_assessment;
+        this.#needsOpening ||= !this.#compat && 'inputs' in assessment.raw_assessment;
         this.#joiner.addAssessment(assessment);
         break;
       }
