@@ -22,18 +22,24 @@ const MISSED_PREDICTIONS = {
   position_ratio: 'the estimator disagreed with its position sensor',
   height_ratio: 'the estimator disagreed with its height sensor',
   compass_ratio: 'the estimator disagreed with its compass',
+  velocity_ratio_long: 'the estimator kept disagreeing with its velocity sensor',
+  position_ratio_long: 'the estimator kept disagreeing with its position sensor',
+  height_ratio_long: 'the estimator kept disagreeing with its height sensor',
+  compass_ratio_long: 'the estimator kept disagreeing with its compass',
+  estimate_valid: 'the estimator lost its position',
+  gps_fix: 'the GPS lost its fix',
+  compass_in_use: 'the estimator stopped using its compass',
+  gps_track: 'the GPS position moved against the GPS velocity',
   gps_position: "the GPS position and the estimate's parted",
   gps_velocity: "the GPS velocity and the estimate's parted",
   barometer_gps: 'the barometer and the GPS height parted',
   attitude_tracking: 'the vehicle did not follow its attitude target',
   motor_balance: 'the balance between the motors changed',
   drag_model: "the velocity did not fit the vehicle's tilt",
-} satisfies Partial<Record<Prediction, string>>;
+} satisfies Record<Prediction, string>;
 
 const REASONS: Partial<Record<string, string>> = {
   ...MISSED_PREDICTIONS,
-  gps_fix: 'the GPS lost its fix',
-  estimate_valid: 'the estimator lost its position',
   estimate_invalid: 'the estimator had no valid position',
   position_sigma: 'the estimator was unsure of its position',
   velocity_sigma: 'the estimator was unsure of its velocity',

@@ -1,23 +1,24 @@
 import type { Config } from '../schema/config.js';
-import type { MessageOf } from '../schema/records.js';
+import type { Profile } from '../schema/profile.js';
+import type { MessageOf, Prediction } from '../schema/records.js';
 import type { Sample } from '../schema/samples.js';
-import type { Channel, Moment, Source } from './channel.js';
-import { positionVelocity } from './channels/position-velocity.js';
-import { testRatios } from './channels/test-ratios.js';
-import { validity } from './channels/validity.js';
+import type { Errors, Moment, Source } from './channel.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
-
-const CHANNELS: readonly Channel<unknown>[] = [positionVelocity, testRatios, validity];
+import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
 
 /** Keeps NaN and Infinity out of the record. */
 const MAX_SIGMAS = 1000;
 
 export interface Detector {
   channels: unknown[];
+  /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
+  clockOffsetS: number;
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
   history: History;
   accusedS: Record<Source, number>;
+  /** When each prediction last had a bad score. */
+  missedS: Partial<Record<Prediction, number>>;
   /** The channel of the last bad outcome, and when that was. */
   lastBad: { channel: string; atS: number } | undefined;
 }
@@ -25,9 +26,17 @@ export interface Detector {
 export function newDetector(): Detector {
   return {
     channels: CHANNELS.map((channel) => channel.initial()),
+    clockOffsetS: NaN,
     pending: {},
     history: [],
-    accusedS: { position: -Infinity, height: -Infinity, heading: -Infinity },
+    accusedS: {
+      position: -Infinity,
+      height: -Infinity,
+      heading: -Infinity,
+      attitude: -Infinity,
+      motors: -Infinity,
+    },
+    missedS: {},
     lastBad: undefined,
   };
 }
@@ -37,13 +46,29 @@ export function forgetPredictions(detector: Detector): void {
   detector.channels = newDetector().channels;
 }
 
-export function scoreSample(detector: Detector, sample: Sample, moment: Moment): void {
+export function scoreSample(
+  detector: Detector,
+  sample: Sample,
+  situation: Omit<Moment, 'bootS' | 'isBad'>,
+  profile: Profile | undefined,
+): void {
+  const { nowS, airborne } = situation;
+  if ('bootS' in sample) detector.clockOffsetS = sample.bootS - nowS;
+  const moment: Moment = {
+    ...situation,
+    bootS: nowS + detector.clockOffsetS,
+    isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborne) < BAD_SIGMAS),
+  };
   CHANNELS.forEach((channel, index) => {
-    for (const score of channel.observe(detector.channels[index], sample, moment)) {
+    const errors: Errors | undefined = channel.observe(detector.channels[index], sample, moment);
+    if (!errors) return;
+    for (const [prediction, error] of Object.entries(errors) as [Prediction, number][]) {
+      const exact = error / sigmaOf(prediction, profile, airborne);
       // Rounded down, so that the recorded score is the one that was judged, and short.
-      const sigmas = score.sigmas < MAX_SIGMAS ? Math.floor(score.sigmas * 100) / 100 : MAX_SIGMAS;
-      detector.pending[score.channel] = Math.max(detector.pending[score.channel] ?? 0, sigmas);
-      if (sigmas >= BAD_SIGMAS) detector.accusedS[score.accuses] = moment.nowS;
+      const sigmas = exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS;
+      detector.pending[prediction] = Math.max(detector.pending[prediction] ?? 0, sigmas);
+      if (sigmas < BAD_SIGMAS) continue;
+      detector.accusedS[EXPECTATIONS[prediction].accuses] = detector.missedS[prediction] = nowS;
     }
   });
 }

@@ -16,3 +16,16 @@ export function cross(a: Vector3, b: Vector3): Vector3 {
 
 /** NaN stays NaN. */
 export const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
+
+export const horizontal = (v: Vector3): Vector3 => [v[0], v[1], 0];
+
+/** From a point to the nearest point of the line through `corners`. Infinity if there is no corner. */
+export function distanceToPath(point: Vector3, corners: readonly Vector3[]): number {
+  const distances = corners.map((end, index) => {
+    const start = corners[index - 1] ?? end;
+    const [along, toPoint] = [subtract(end, start), subtract(point, start)];
+    const share = clamp(dot(toPoint, along) / (dot(along, along) || 1), 0, 1);
+    return length(subtract(toPoint, scale(along, share)));
+  });
+  return Math.min(...distances);
+}

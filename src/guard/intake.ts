@@ -2,7 +2,7 @@
 import { forgetPredictions, scoreSample } from '../drift/detector.js';
 import type { Sample } from '../schema/samples.js';
 import { AUTOPILOTS, type Identity } from '../vehicle/identity.js';
-import { applySample, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
+import { applySample, isAloft, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
 import { followVehicle, standDown } from './authority.js';
 import { notify } from './notices.js';
 import { type Flight, flightOf, isDue, record, type Step } from './step.js';
@@ -29,6 +29,11 @@ export function adopt(step: Step, identity: Identity): void {
     'autopilot_found',
     `found ${title}, ${identity.airframe}, system ${identity.systemId}`,
   );
+  const fittedTo = step.profile?.autopilot ?? identity.autopilot;
+  if (fittedTo !== identity.autopilot) {
+    const message = `the profile was fitted to ${AUTOPILOTS[fittedTo].title}, but this is ${title}`;
+    notify(step, 'warning', 'profile_mismatch', message);
+  }
   if (!identity.multicopter && !step.config.monitor) {
     notify(step, 'critical', 'not_multicopter', 'only multicopters can be guarded; run with --monitor');
   }
@@ -68,6 +73,14 @@ export function takeSample(flight: Flight, sample: Sample): void {
   if (vehicle.armed && !before.armed) state.upkeep.unread = [...autopilot.parameters];
   if (sample.type === 'parameter')
     state.upkeep.unread = state.upkeep.unread.filter((name) => name !== sample.name);
-  scoreSample(state.detector, sample, { nowS, armed: vehicle.armed, airborne: !isOnGround(vehicle) });
+  const { armed, identity } = vehicle;
+  const situation = {
+    nowS,
+    armed,
+    airborne: !isOnGround(vehicle),
+    aloft: isAloft(vehicle),
+    rotors: identity.rotors,
+  };
+  scoreSample(state.detector, sample, situation, flight.profile);
   recordContext(flight, sample);
 }

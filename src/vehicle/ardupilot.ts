@@ -75,6 +75,7 @@ export const ardupilot: Autopilot = {
     [standard.GlobalPositionInt.MSG_ID, 10],
     [common.AttitudeTarget.MSG_ID, 10],
     [common.ScaledPressure.MSG_ID, 10],
+    [common.ServoOutputRaw.MSG_ID, 5],
     [common.SystemTime.MSG_ID, 1],
   ]),
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER'],

@@ -79,6 +79,7 @@ export const px4: Autopilot = {
     [standard.GlobalPositionInt.MSG_ID, 5],
     [common.AttitudeTarget.MSG_ID, 5],
     [common.ScaledPressure.MSG_ID, 10],
+    [common.ServoOutputRaw.MSG_ID, 5],
     [common.SystemTime.MSG_ID, 1],
     // This only caps the delay of a change. PX4 repeats an unchanged mode at 2 Hz whatever is asked.
     [common.CurrentMode.MSG_ID, 20],

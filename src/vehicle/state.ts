@@ -39,6 +39,7 @@ export interface VehicleState {
 }
 
 const FRESH_S = 1;
+const NEAR_GROUND_M = 2;
 
 export function newVehicle(identity: Identity): VehicleState {
   return {
@@ -82,6 +83,12 @@ export function freshTiltRad(
 
 export function isOnGround(vehicle: VehicleState): boolean {
   return !vehicle.armed || vehicle.landed?.state === 'on_ground';
+}
+
+/** Home's height is the only ground that the guard knows of, and a vehicle may fly below it. */
+export function isAloft(vehicle: VehicleState): boolean {
+  const isLanding = vehicle.landed?.state === 'landing';
+  return !isOnGround(vehicle) && !isLanding && !(Math.abs(vehicle.heightM ?? 0) < NEAR_GROUND_M);
 }
 
 function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {

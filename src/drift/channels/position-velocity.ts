@@ -1,62 +1,83 @@
 // Position should move by the integral of velocity, whatever the manoeuvre. It doesn't when the
 // estimator is being dragged by a sensor that disagrees with the others, or jumps.
-import { add, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import { add, horizontalLength, length, scale, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
 import type { PositionSample } from '../../schema/samples.js';
 import type { Channel } from '../channel.js';
+import { followVector, isContinuous, remember } from '../series.js';
 
-const WINDOW_S = 1;
-const MAX_STEP_S = 1.5;
-/** Keeps the window small however fast positions stream. */
-const MIN_SPACING_S = 0.04;
-const SIGMA_M = 0.3;
-/** Covers stamps that are a few tens of milliseconds off. */
-const SIGMA_PER_SPEED_S = 0.03;
+const SHORT_S = 1;
+const LONG_S = 6;
+/** The sigmas double at this speed, which covers stamps that are a few tens of milliseconds off. */
+const DOUBLING_SPEED_MPS = 10;
 
 interface State {
   last: PositionSample | undefined;
-  /** Position less integrated velocity, which a healthy estimate keeps nearly constant. Oldest first. */
-  residuals: { bootS: number; nedM: Vector3 }[];
-  travelledNedM: Vector3;
+  /** Movement less integrated velocity, which a healthy estimate keeps nearly constant. */
+  slipNedM: Vector3;
+  recent: { atS: number; slipNedM: Vector3 }[];
+  usualSlipNedM: Vector3;
+  /** How much of the long slip may be only the path of the velocity between slow samples. */
+  unseenM: number;
 }
 
-export const positionVelocity: Channel<State> = {
-  initial: () => ({ last: undefined, residuals: [], travelledNedM: [0, 0, 0] }),
+const initial = (): State => ({
+  last: undefined,
+  slipNedM: ZERO,
+  recent: [],
+  usualSlipNedM: ZERO,
+  unseenM: 0,
+});
+
+type Name = 'position_velocity' | 'height_velocity' | 'position_velocity_long' | 'height_velocity_long';
+
+export const positionVelocity: Channel<State, Name> = {
+  expects: {
+    position_velocity: { sigma: 0.55, leastSigma: 0.05, unit: 'm', accuses: 'position' },
+    height_velocity: { sigma: 0.3, leastSigma: 0.05, unit: 'm', accuses: 'height' },
+    position_velocity_long: { sigma: 1.5, leastSigma: 0.2, unit: 'm', accuses: 'position' },
+    height_velocity_long: { sigma: 1, leastSigma: 0.2, unit: 'm', accuses: 'height' },
+  },
+  initial,
 
   observe(state, sample, { airborne }) {
-    if (sample.type !== 'position' || sample.bootS === state.last?.bootS) return [];
+    // What the estimator corrects once a lost fix is back is no news.
+    if (sample.type === 'gps' && !sample.hasFix) state.usualSlipNedM = state.slipNedM;
+    if (sample.type !== 'position' || sample.bootS === state.last?.bootS) return undefined;
     const { last } = state;
     const { bootS, positionNedM, velocityNedMps } = sample;
     if (!Number.isFinite(length(positionNedM) + length(velocityNedMps))) {
       state.last = undefined;
-      return airborne ? [{ channel: 'position_velocity', sigmas: NaN, accuses: 'position' }] : [];
+      return airborne ? { position_velocity: NaN } : undefined;
     }
 
-    state.last = sample;
     const stepS = bootS - (last?.bootS ?? NaN);
-    const announcedReset = sample.quality?.resetCount !== last?.quality?.resetCount;
     // On the ground the estimator moves its origin and its height datum at will.
-    if (!last || !airborne || announcedReset || !(stepS > 0 && stepS <= MAX_STEP_S)) {
-      state.travelledNedM = [0, 0, 0];
-      state.residuals = [{ bootS, nedM: positionNedM }];
-      return [];
+    if (!last || !airborne || !isContinuous(stepS)) {
+      Object.assign(state, initial(), { last: sample, recent: [{ atS: bootS, slipNedM: ZERO }] });
+      return undefined;
     }
+    state.last = sample;
+    // A step that the estimator announces is a reset. Any other is a jump.
+    if (sample.quality?.resetCount !== last.quality?.resetCount) return undefined;
 
-    state.travelledNedM = add(
-      state.travelledNedM,
-      scale(add(last.velocityNedMps, velocityNedMps), stepS / 2),
-    );
-    const nedM = subtract(positionNedM, state.travelledNedM);
-    while (bootS - (state.residuals[1]?.bootS ?? bootS) >= WINDOW_S) state.residuals.shift();
-    const errorNedM = subtract(nedM, state.residuals[0]?.nedM ?? nedM);
-    if (bootS - (state.residuals.at(-1)?.bootS ?? -Infinity) >= MIN_SPACING_S)
-      state.residuals.push({ bootS, nedM });
+    const travelledNedM = scale(add(last.velocityNedMps, velocityNedMps), stepS / 2);
+    const slipNedM = add(state.slipNedM, subtract(subtract(positionNedM, last.positionNedM), travelledNedM));
+    state.slipNedM = slipNedM;
+    remember(state.recent, { atS: bootS, slipNedM }, SHORT_S);
+    state.usualSlipNedM = followVector(state.usualSlipNedM, slipNedM, stepS, LONG_S);
+    const shortNedM = subtract(slipNedM, state.recent[0]?.slipNedM ?? slipNedM);
+    const longNedM = subtract(slipNedM, state.usualSlipNedM);
 
     // Between slow samples the path of the velocity is unknown, up to about its whole change.
-    const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 4;
-    const sigmaM = SIGMA_M + SIGMA_PER_SPEED_S * length(velocityNedMps) + unseenM;
-    return [
-      { channel: 'position_velocity', sigmas: horizontalLength(errorNedM) / sigmaM, accuses: 'position' },
-      { channel: 'height_velocity', sigmas: Math.abs(errorNedM[2]) / sigmaM, accuses: 'height' },
-    ];
+    const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 2;
+    state.unseenM = Math.max(unseenM, state.unseenM * (1 - stepS / LONG_S));
+    const widening = 1 + length(velocityNedMps) / DOUBLING_SPEED_MPS;
+    const beyond = (missM: number, excusedM: number) => Math.max(0, missM - excusedM) / widening;
+    return {
+      position_velocity: beyond(horizontalLength(shortNedM), unseenM),
+      height_velocity: beyond(Math.abs(shortNedM[2]), unseenM),
+      position_velocity_long: beyond(horizontalLength(longNedM), state.unseenM),
+      height_velocity_long: beyond(Math.abs(longNedM[2]), state.unseenM),
+    };
   },
 };

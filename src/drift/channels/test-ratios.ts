@@ -1,26 +1,49 @@
 // The estimator predicts each sensor, and reports the miss as a fraction of the gate at which it
-// rejects that sensor. Healthy vehicles flown hard come close to 1, so only a rejection is bad.
-import type { Channel, Source } from '../channel.js';
+// rejects that sensor. Healthy vehicles flown hard come close to 1 for a moment, but don't stay high.
+import type { Channel, Errors } from '../channel.js';
+import { follow, isContinuous } from '../series.js';
 
-const SIGMA = 1 / 3;
+const SENSORS = ['velocity', 'position', 'height', 'compass'] as const;
+type Sensor = (typeof SENSORS)[number];
+type Name = `${Sensor}_ratio` | `${Sensor}_ratio_long`;
 
-const RATIOS = [
-  ['velocity', 'position'],
-  ['position', 'position'],
-  ['height', 'height'],
-  ['compass', 'heading'],
-] as const satisfies [string, Source][];
+const LONG_S = 1.5;
+const unit = 'of the gate';
 
-export const testRatios: Channel<null> = {
-  initial: () => null,
+interface State {
+  bootS: number;
+  means: Partial<Record<Sensor, number>>;
+}
 
-  observe(_state, sample) {
-    if (sample.type !== 'estimator') return [];
-    // PX4 sends NaN for a sensor that it doesn't fuse, such as GPS indoors. That earns no score, good or bad.
-    return RATIOS.filter(([sensor]) => !Number.isNaN(sample.ratios[sensor])).map(([sensor, accuses]) => ({
-      channel: `${sensor}_ratio`,
-      sigmas: Math.abs(sample.ratios[sensor]) / SIGMA,
-      accuses,
-    }));
+export const testRatios: Channel<State, Name> = {
+  expects: {
+    velocity_ratio: { sigma: 0.35, leastSigma: 0.05, unit, accuses: 'position' },
+    position_ratio: { sigma: 0.3, leastSigma: 0.05, unit, accuses: 'position' },
+    height_ratio: { sigma: 0.3, leastSigma: 0.05, unit, accuses: 'height' },
+    compass_ratio: { sigma: 0.35, leastSigma: 0.05, unit, accuses: 'heading' },
+    velocity_ratio_long: { sigma: 0.25, leastSigma: 0.02, unit, accuses: 'position' },
+    position_ratio_long: { sigma: 0.15, leastSigma: 0.02, unit, accuses: 'position' },
+    height_ratio_long: { sigma: 0.2, leastSigma: 0.02, unit, accuses: 'height' },
+    compass_ratio_long: { sigma: 0.2, leastSigma: 0.02, unit, accuses: 'heading' },
+  },
+  initial: () => ({ bootS: NaN, means: {} }),
+
+  observe(state, sample, { bootS, airborne, aloft }) {
+    if (sample.type !== 'estimator') return undefined;
+    const stepS = bootS - state.bootS;
+    state.bootS = bootS;
+    if (!airborne) state.means = {};
+    const errors: Errors<Name> = {};
+    for (const sensor of SENSORS) {
+      const ratio = Math.abs(sample.ratios[sensor]);
+      // PX4 sends NaN for a sensor that it doesn't fuse, such as GPS indoors. That earns no score, good or bad.
+      if (Number.isNaN(ratio) || (sensor === 'compass' && airborne && !aloft)) continue;
+      errors[`${sensor}_ratio`] = ratio;
+      if (!aloft || !isContinuous(stepS)) continue;
+      // A spike is judged above, and must not linger here.
+      const mean = follow(state.means[sensor] ?? 0, Math.min(ratio, 1), stepS, LONG_S);
+      errors[`${sensor}_ratio_long`] = state.means[sensor] = mean;
+    }
+    return errors;
   },
 };

@@ -1,0 +1,85 @@
+// Drag follows airspeed. A spoofed GPS agrees with itself and with the estimator, but it cannot move
+// the air. It looks like a change of wind, so only a miss beyond the gusts of this very flight counts.
+import { length, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
+import type { Channel } from '../channel.js';
+import {
+  type DragFit,
+  type DragPoint,
+  learnDrag,
+  newDragFit,
+  predictDragNedMps2,
+  scatterMps2,
+} from '../drag-fit.js';
+import { type DragGauge, measureDrag, newDragGauge } from '../drag-gauge.js';
+import { followVector } from '../series.js';
+
+/** A point is learnt only after this long with no bad score, since a spoof starts gently. */
+const QUARANTINE_S = 14;
+const POINT_SPACING_S = 0.25;
+const MAX_POINT_WEIGHT_S = 1;
+const MIN_LEARNT_S = 12;
+
+/** Gusts come and go, so a miss that lasts is allowed fewer of them than a sudden one. */
+const LASTING_S = 5;
+const [SUDDEN_GUSTS, LASTING_GUSTS] = [4, 2.6];
+/** A fit that has seen only this much flight is allowed twice as many. */
+const DOUBT_S = 25;
+/** Gusts grow with the wind, even if none has been met yet. */
+const WIND_SHARE = 0.15;
+/** The model's own error, for each m/s beyond the velocities that it has seen. */
+const REACH_PER_S = 0.3;
+
+interface State {
+  gauge: DragGauge;
+  waiting: DragPoint[];
+  fit: DragFit;
+  lasting: { missNedMps2: Vector3; velocityNedMps: Vector3; atS: number } | undefined;
+}
+
+const initial = (): State => ({ gauge: newDragGauge(), waiting: [], fit: newDragFit(), lasting: undefined });
+
+function excessMps2(fit: DragFit, missNedMps2: Vector3, velocityNedMps: Vector3, gusts: number): number {
+  const gustMps2 = Math.max(scatterMps2(fit), WIND_SHARE * length(predictDragNedMps2(fit, ZERO)));
+  const doubt = DOUBT_S / fit.learntS;
+  const beyondMps =
+    length(subtract(velocityNedMps, fit.mean.velocityNedMps)) - Math.sqrt(fit.velocityVariance);
+  return length(missNedMps2) - gusts * gustMps2 * (1 + doubt * doubt) - REACH_PER_S * Math.max(0, beyondMps);
+}
+
+function errorOf(state: State, { atS, dragNedMps2, velocityNedMps }: DragPoint): number {
+  const { fit } = state;
+  const missNedMps2 = subtract(dragNedMps2, predictDragNedMps2(fit, velocityNedMps));
+  const lasting = (state.lasting ??= { missNedMps2: ZERO, velocityNedMps, atS });
+  const stepS = Math.min(Math.abs(atS - lasting.atS), MAX_POINT_WEIGHT_S);
+  lasting.missNedMps2 = followVector(lasting.missNedMps2, missNedMps2, stepS, LASTING_S);
+  lasting.velocityNedMps = followVector(lasting.velocityNedMps, velocityNedMps, stepS, LASTING_S);
+  lasting.atS = atS;
+  return Math.max(
+    0,
+    excessMps2(fit, missNedMps2, velocityNedMps, SUDDEN_GUSTS),
+    excessMps2(fit, lasting.missNedMps2, lasting.velocityNedMps, LASTING_GUSTS),
+  );
+}
+
+function learnInTime({ waiting, fit }: State, point: DragPoint): void {
+  if (!(Math.abs(point.atS - (waiting.at(-1)?.atS ?? NaN)) < POINT_SPACING_S)) waiting.push(point);
+  const [oldest, next] = waiting;
+  if (!oldest || !next || Math.abs(point.atS - oldest.atS) < QUARANTINE_S) return;
+  learnDrag(fit, oldest, Math.min(Math.abs(next.atS - oldest.atS), MAX_POINT_WEIGHT_S));
+  waiting.shift();
+}
+
+export const dragModel: Channel<State, 'drag_model'> = {
+  expects: { drag_model: { sigma: 0.15, leastSigma: 0.03, unit: 'm/s²', accuses: 'position' } },
+  initial,
+
+  observe(state, sample, moment) {
+    if (!moment.aloft) Object.assign(state, initial());
+    const point = moment.aloft ? measureDrag(state.gauge, sample) : undefined;
+    if (!point) return undefined;
+    const error = state.fit.learntS >= MIN_LEARNT_S ? errorOf(state, point) : undefined;
+    if (error !== undefined && moment.isBad('drag_model', error)) state.waiting = [];
+    else learnInTime(state, point);
+    return error === undefined ? undefined : { drag_model: error };
+  },
+};

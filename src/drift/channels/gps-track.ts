@@ -1,0 +1,49 @@
+// A receiver measures velocity by Doppler shift and position by range, and the two should agree. They
+// don't when the position jumps, walks off or freezes, even if the estimator has followed it.
+import { offsetNedM } from '../../geometry/place.js';
+import { add, distanceToPath, length, scale, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
+import type { GpsSample } from '../../schema/samples.js';
+import type { Channel } from '../channel.js';
+import { followVector, isContinuous } from '../series.js';
+
+const MEMORY_S = 10;
+const DOUBLING_SPEED_MPS = 10;
+/** A fix waits up to this long in the autopilot before it is sent. */
+const MAX_WAIT_S = 0.2;
+
+interface State {
+  last: { fix: GpsSample; velocityNedMps: Vector3; bootS: number } | undefined;
+  /** Movement less integrated velocity, fading while it is harmless. */
+  slipNedM: Vector3;
+  unseenM: number;
+}
+
+export const gpsTrack: Channel<State, 'gps_track'> = {
+  expects: { gps_track: { sigma: 1, leastSigma: 0.25, unit: 'm', accuses: 'position' } },
+  initial: () => ({ last: undefined, slipNedM: ZERO, unseenM: 0 }),
+
+  observe(state, fix, moment) {
+    if (fix.type !== 'gps') return undefined;
+    const { last } = state;
+    const { bootS } = moment;
+    const velocityNedMps: Vector3 = [...fix.velocityNeMps, 0];
+    const stepS = bootS - (last?.bootS ?? NaN);
+    const usable = fix.hasFix && moment.airborne && Number.isFinite(length(velocityNedMps));
+    if (usable && stepS <= 0 && stepS > -MAX_WAIT_S) return undefined;
+    state.last = usable ? { fix, velocityNedMps, bootS } : undefined;
+    if (!moment.airborne) state.slipNedM = ZERO;
+    if (!usable || !last || !isContinuous(stepS)) return undefined;
+
+    const travelledNedM = scale(add(last.velocityNedMps, velocityNedMps), stepS / 2);
+    state.slipNedM = add(state.slipNedM, subtract(offsetNedM(last.fix, fix), travelledNedM));
+    const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 2;
+    state.unseenM = Math.max(unseenM, state.unseenM * (1 - stepS / MEMORY_S));
+
+    const waitedNedM = scale(velocityNedMps, MAX_WAIT_S);
+    const missM = distanceToPath(state.slipNedM, [scale(waitedNedM, -1), waitedNedM]) - state.unseenM;
+    const error = Math.max(0, missM) / (1 + length(velocityNedMps) / DOUBLING_SPEED_MPS);
+    if (!moment.isBad('gps_track', error))
+      state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
+    return { gps_track: error };
+  },
+};

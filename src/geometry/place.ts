@@ -1,0 +1,15 @@
+import { cos, radians, wrapAngle } from './trigonometry.js';
+import type { Vector3 } from './vector.js';
+
+const EARTH_RADIUS_M = 6_371_000;
+
+interface Coordinates {
+  latitudeDeg: number;
+  longitudeDeg: number;
+}
+
+/** North and east from one place to another nearby, with a down of 0. */
+export function offsetNedM(from: Coordinates, to: Coordinates): Vector3 {
+  const eastRad = wrapAngle(radians(to.longitudeDeg - from.longitudeDeg)) * cos(radians(from.latitudeDeg));
+  return [radians(to.latitudeDeg - from.latitudeDeg) * EARTH_RADIUS_M, eastRad * EARTH_RADIUS_M, 0];
+}
