@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { UsageError } from '../schema/usage-error.js';
 import type { AnalyzeFlags } from './analyze.js';
+import type { CalibrateFlags } from './calibrate.js';
 import type { runDemo } from './demo.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
@@ -105,6 +106,17 @@ program
   .option('--json', 'print the result as JSON, and nothing else')
   .action(async (file: string, flags: AnalyzeFlags) => {
     process.exitCode = await (await import('./analyze.js')).runAnalyze(file, flags);
+  });
+
+program
+  .command('calibrate')
+  .description("fit a profile of sigmas to one vehicle's healthy flights")
+  .argument('<files...>', 'logs in any format that analyze reads')
+  .requiredOption('--out <profile>', 'the YAML profile to write', single)
+  .option('--config <file>', 'YAML config, for its limits', single)
+  .option('--keep-all', 'use even the logs that the default sigmas find unhealthy')
+  .action(async (files: string[], flags: CalibrateFlags) => {
+    process.exitCode = await (await import('./calibrate.js')).runCalibrate(files, flags);
   });
 
 program

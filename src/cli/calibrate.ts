@@ -1,0 +1,70 @@
+import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { calibrate, type Evidence, gatherEvidence } from '../analysis/calibrate.js';
+import { profileText } from '../analysis/profile-text.js';
+import { readConfigFile } from '../daemon/config-file.js';
+import { readProfileFile } from '../daemon/profile-file.js';
+import { describeSystemError } from '../links/system-error.js';
+import { UsageError } from '../schema/usage-error.js';
+import { Progress } from './progress.js';
+
+export interface CalibrateFlags {
+  out: string;
+  config?: string;
+  keepAll?: boolean;
+}
+
+/** Only an earlier profile or an empty file may be replaced, so that a slip of the hand loses no log. */
+async function requireReplaceable(path: string): Promise<void> {
+  if (path === '') throw new UsageError('--out needs a file');
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats || (stats.isFile() && stats.size === 0)) return;
+  await readProfileFile(path).catch(() => {
+    throw new UsageError(`cannot write ${path}: it exists and is not a profile; choose another name`);
+  });
+}
+
+async function writeWhole(path: string, text: string): Promise<void> {
+  const aside = `${path}.${process.pid}.part`;
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(aside, text);
+    await rename(aside, path);
+  } catch (error) {
+    await rm(aside, { force: true }).catch(() => undefined);
+    throw new UsageError(`cannot write ${path}: ${describeSystemError(error)}`);
+  }
+}
+
+/** A log that is named twice is no more flight. */
+async function distinct(files: string[]): Promise<string[]> {
+  const paths = await Promise.all(files.map((file) => realpath(file).catch(() => file)));
+  return files.filter((_, index) => paths.indexOf(paths[index] ?? '') === index);
+}
+
+/** `baudguard calibrate`. */
+export async function runCalibrate(named: string[], flags: CalibrateFlags): Promise<number> {
+  await requireReplaceable(flags.out);
+  const config = flags.config === undefined ? undefined : await readConfigFile(flags.config);
+  const files = await distinct(named);
+  const progress = new Progress('calibrating');
+  const evidence: Evidence[] = [];
+  try {
+    for (const file of files) {
+      const onProgress = (fraction: number) => progress.show((evidence.length + fraction) / files.length);
+      evidence.push(await gatherEvidence(file, { config, onProgress }));
+    }
+  } finally {
+    progress.clear();
+  }
+
+  const { profile, warnings } = calibrate(evidence, flags);
+  await writeWhole(flags.out, profileText(profile));
+  for (const warning of warnings) console.error(`warning: ${warning}`);
+  const { flights = 0, airborne_s: airborneS = 0, sigmas } = profile;
+  console.log(
+    `Wrote ${flags.out}: ${Object.keys(sigmas).length} sigmas, resting on ${airborneS} s ` +
+      `(${(airborneS / 60).toFixed(1)} min) airborne in ${flights} of ${files.length} logs.`,
+  );
+  return 0;
+}
