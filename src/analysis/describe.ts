@@ -33,6 +33,7 @@ const MISSED_PREDICTIONS = {
   gps_position: "the GPS position and the estimate's parted",
   gps_velocity: "the GPS velocity and the estimate's parted",
   barometer_gps: 'the barometer and the GPS height parted',
+  barometer_gps_long: 'the barometer and the GPS height crept apart',
   attitude_tracking: 'the vehicle did not follow its attitude target',
   motor_balance: 'the balance between the motors changed',
   drag_model: "the velocity did not fit the vehicle's tilt",

@@ -23,6 +23,9 @@ export interface Moment {
   aloft: boolean;
   /** 0 if not known. */
   rotors: number;
+  maxGpsAgeS: number;
+  /** What to divide an error by, where speed makes it larger. */
+  widening: number;
   /** Whether this error would be a bad outcome. A channel learns nothing from one that is. */
   isBad(prediction: Prediction, error: number): boolean;
 }

@@ -1,3 +1,4 @@
+import { horizontalLength } from '../geometry/vector.js';
 import type { Config } from '../schema/config.js';
 import type { Profile } from '../schema/profile.js';
 import type { MessageOf, Prediction } from '../schema/records.js';
@@ -5,6 +6,7 @@ import type { Sample } from '../schema/samples.js';
 import type { Errors, Moment, Source } from './channel.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
 import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
+import { recentSpeedMps, wideningAt } from './speed.js';
 
 /** Keeps NaN and Infinity out of the record. */
 const MAX_SIGMAS = 1000;
@@ -13,6 +15,7 @@ export interface Detector {
   channels: unknown[];
   /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
   clockOffsetS: number;
+  speed: { mps: number; atS: number };
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
   history: History;
@@ -27,6 +30,7 @@ export function newDetector(): Detector {
   return {
     channels: CHANNELS.map((channel) => channel.initial()),
     clockOffsetS: NaN,
+    speed: { mps: 0, atS: 0 },
     pending: {},
     history: [],
     accusedS: {
@@ -49,14 +53,24 @@ export function forgetPredictions(detector: Detector): void {
 export function scoreSample(
   detector: Detector,
   sample: Sample,
-  situation: Omit<Moment, 'bootS' | 'isBad'>,
+  situation: Omit<Moment, 'bootS' | 'widening' | 'isBad'>,
   profile: Profile | undefined,
 ): void {
-  const { nowS, airborne } = situation;
+  const { nowS, armed, airborne, aloft, rotors, maxGpsAgeS } = situation;
   if ('bootS' in sample) detector.clockOffsetS = sample.bootS - nowS;
+  if (sample.type === 'position') {
+    const { mps, atS } = detector.speed;
+    detector.speed = { mps: recentSpeedMps(mps, horizontalLength(sample.velocityNedMps), nowS - atS), atS: nowS };
+  }
   const moment: Moment = {
-    ...situation,
+    nowS,
+    armed,
+    airborne,
+    aloft,
+    rotors,
+    maxGpsAgeS,
     bootS: nowS + detector.clockOffsetS,
+    widening: wideningAt(detector.speed.mps),
     isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborne) < BAD_SIGMAS),
   };
   CHANNELS.forEach((channel, index) => {

@@ -9,6 +9,7 @@ import { type Flight, flightOf, isDue, record, type Step } from './step.js';
 import { newUpkeep } from './upkeep.js';
 
 const LOCATION_PERIOD_S = 0.45;
+const SLOWEST_GPS_STEP_S = 1;
 /** Further back than any reordering on a link. */
 const REBOOT_STEP_S = 2;
 
@@ -80,6 +81,7 @@ export function takeSample(flight: Flight, sample: Sample): void {
     airborne: !isOnGround(vehicle),
     aloft: isAloft(vehicle),
     rotors: identity.rotors,
+    maxGpsAgeS: flight.config.level.max_position_age_s + SLOWEST_GPS_STEP_S,
   };
   scoreSample(state.detector, sample, situation, flight.profile);
   recordContext(flight, sample);

@@ -63,13 +63,9 @@ export class Kernel {
   step(event: KernelEvent): Effect[] {
     const { timeNs } = event;
     const state = this.#state;
-    const step: Step = {
-      ...this.#setting,
-      state,
-      timeNs,
-      nowS: timeNs / 1e9,
-      effects: [],
-    };
+    // Key by key, here and in flightOf: a spread with more keys after it doubled the cost of a step.
+    const { config, links, profile, analysis } = this.#setting;
+    const step: Step = { config, links, profile, analysis, state, timeNs, nowS: timeNs / 1e9, effects: [] };
     if (event.type === 'tick') {
       if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
       return step.effects;

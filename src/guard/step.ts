@@ -27,8 +27,11 @@ export interface Flight extends Step {
 }
 
 export function flightOf(step: Step): Flight | undefined {
-  const { vehicle } = step.state;
-  return vehicle && { ...step, vehicle, autopilot: AUTOPILOTS[vehicle.identity.autopilot] };
+  const { config, links, profile, analysis, state, timeNs, nowS, effects } = step;
+  const { vehicle } = state;
+  if (!vehicle) return undefined;
+  const autopilot = AUTOPILOTS[vehicle.identity.autopilot];
+  return { config, links, profile, analysis, state, timeNs, nowS, effects, vehicle, autopilot };
 }
 
 type Unstamped<R> = R extends unknown ? Omit<R, 'timeNs'> : never;

@@ -49,6 +49,7 @@ export const PREDICTIONS = [
   'gps_position',
   'gps_velocity',
   'barometer_gps',
+  'barometer_gps_long',
   'attitude_tracking',
   'motor_balance',
   'drag_model',

@@ -136,25 +136,25 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       vehicle.landed = { state: sample.state, atS: nowS };
       return;
     case 'attitude':
-      vehicle.attitude = { ...sample, atS: nowS };
+      vehicle.attitude = { atS: nowS, ...sample };
       return;
     case 'attitude_target':
-      vehicle.attitudeTarget = { ...sample, atS: nowS };
+      vehicle.attitudeTarget = { atS: nowS, ...sample };
       return;
     case 'position':
-      vehicle.position = { ...sample, atS: nowS };
+      vehicle.position = { atS: nowS, ...sample };
       updateLocalHeight(vehicle, sample.positionNedM[2], nowS);
       return;
     case 'global':
-      vehicle.global = { ...sample, atS: nowS };
+      vehicle.global = { atS: nowS, ...sample };
       vehicle.heightM = sample.altitudeAboveHomeM;
       return;
     case 'estimator':
-      vehicle.estimator = { ...sample, atS: nowS };
+      vehicle.estimator = { atS: nowS, ...sample };
       return;
     case 'barometer': {
       const check = checkClimb(vehicle.climbCheck, sample, estimatedClimbMps(vehicle, nowS));
-      vehicle.climbCheck = check && { ...check, atS: nowS };
+      vehicle.climbCheck = check && { atS: nowS, ...check };
       return;
     }
     case 'parameter':

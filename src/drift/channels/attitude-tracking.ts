@@ -18,7 +18,7 @@ interface State {
 }
 
 export const attitudeTracking: Channel<State, 'attitude_tracking'> = {
-  expects: { attitude_tracking: { sigma: 7, leastSigma: 2, unit: 'deg', accuses: 'attitude' } },
+  expects: { attitude_tracking: { sigma: 9, leastSigma: 3, unit: 'deg', accuses: 'attitude' } },
   initial: () => ({ targets: [], down: undefined }),
 
   observe(state, sample, { bootS, aloft }) {

@@ -70,7 +70,7 @@ function learnInTime({ waiting, fit }: State, point: DragPoint): void {
 }
 
 export const dragModel: Channel<State, 'drag_model'> = {
-  expects: { drag_model: { sigma: 0.15, leastSigma: 0.03, unit: 'm/s²', accuses: 'position' } },
+  expects: { drag_model: { sigma: 0.15, leastSigma: 0.07, unit: 'm/s²', accuses: 'position' } },
   initial,
 
   observe(state, sample, moment) {

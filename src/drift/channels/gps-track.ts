@@ -7,7 +7,6 @@ import type { Channel } from '../channel.js';
 import { followVector, isContinuous } from '../series.js';
 
 const MEMORY_S = 10;
-const DOUBLING_SPEED_MPS = 10;
 /** A fix waits up to this long in the autopilot before it is sent. */
 const MAX_WAIT_S = 0.2;
 
@@ -19,7 +18,7 @@ interface State {
 }
 
 export const gpsTrack: Channel<State, 'gps_track'> = {
-  expects: { gps_track: { sigma: 1, leastSigma: 0.25, unit: 'm', accuses: 'position' } },
+  expects: { gps_track: { sigma: 0.9, leastSigma: 0.3, unit: 'm', accuses: 'position' } },
   initial: () => ({ last: undefined, slipNedM: ZERO, unseenM: 0 }),
 
   observe(state, fix, moment) {
@@ -41,7 +40,7 @@ export const gpsTrack: Channel<State, 'gps_track'> = {
 
     const waitedNedM = scale(velocityNedMps, MAX_WAIT_S);
     const missM = distanceToPath(state.slipNedM, [scale(waitedNedM, -1), waitedNedM]) - state.unseenM;
-    const error = Math.max(0, missM) / (1 + length(velocityNedMps) / DOUBLING_SPEED_MPS);
+    const error = Math.max(0, missM) / moment.widening;
     if (!moment.isBad('gps_track', error))
       state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
     return { gps_track: error };

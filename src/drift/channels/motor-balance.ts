@@ -4,7 +4,7 @@ import type { Channel } from '../channel.js';
 import { follow, isContinuous } from '../series.js';
 
 const SMOOTHING_S = 2.5;
-const MEMORY_S = 40;
+const MEMORY_S = 90;
 /** The controller's integrators find the airframe's trim in the first seconds of a flight. */
 const SETTLING_S = 8;
 const [MIN_OUTPUT_US, MAX_OUTPUT_US] = [800, 2200];
@@ -14,7 +14,7 @@ interface State {
 }
 
 export const motorBalance: Channel<State, 'motor_balance'> = {
-  expects: { motor_balance: { sigma: 35, leastSigma: 12, unit: 'µs', accuses: 'motors' } },
+  expects: { motor_balance: { sigma: 25, leastSigma: 10, unit: 'µs', accuses: 'motors' } },
   initial: () => ({ flight: undefined }),
 
   observe(state, sample, moment) {
@@ -37,10 +37,10 @@ export const motorBalance: Channel<State, 'motor_balance'> = {
 
     // Speed, wind and turns load some motors and unload others by as much. A weak motor rises alone.
     const changesUs = flight.sharesUs.map((us, motor) => us - (flight.usualUs[motor] ?? NaN));
-    const error = Math.max(0, Math.max(...changesUs) + Math.min(...changesUs));
+    const error = Math.max(0, Math.max(...changesUs) + Math.min(...changesUs)) / moment.widening;
     const settled = flight.flownS > SETTLING_S;
     if (!settled || !moment.isBad('motor_balance', error)) {
-      flight.usualUs = toward(flight.usualUs, flight.sharesUs, Math.min(flight.flownS / 2, MEMORY_S));
+      flight.usualUs = toward(flight.usualUs, flight.sharesUs, Math.min(flight.flownS, MEMORY_S));
     }
     return settled ? { motor_balance: error } : undefined;
   },

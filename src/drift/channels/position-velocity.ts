@@ -7,8 +7,6 @@ import { followVector, isContinuous, remember } from '../series.js';
 
 const SHORT_S = 1;
 const LONG_S = 6;
-/** The sigmas double at this speed, which covers stamps that are a few tens of milliseconds off. */
-const DOUBLING_SPEED_MPS = 10;
 
 interface State {
   last: PositionSample | undefined;
@@ -33,13 +31,13 @@ type Name = 'position_velocity' | 'height_velocity' | 'position_velocity_long' |
 export const positionVelocity: Channel<State, Name> = {
   expects: {
     position_velocity: { sigma: 0.55, leastSigma: 0.05, unit: 'm', accuses: 'position' },
-    height_velocity: { sigma: 0.3, leastSigma: 0.05, unit: 'm', accuses: 'height' },
-    position_velocity_long: { sigma: 1.5, leastSigma: 0.2, unit: 'm', accuses: 'position' },
-    height_velocity_long: { sigma: 1, leastSigma: 0.2, unit: 'm', accuses: 'height' },
+    height_velocity: { sigma: 0.5, leastSigma: 0.06, unit: 'm', accuses: 'height' },
+    position_velocity_long: { sigma: 1.4, leastSigma: 0.2, unit: 'm', accuses: 'position' },
+    height_velocity_long: { sigma: 1.1, leastSigma: 0.15, unit: 'm', accuses: 'height' },
   },
   initial,
 
-  observe(state, sample, { airborne }) {
+  observe(state, sample, { airborne, widening }) {
     // What the estimator corrects once a lost fix is back is no news.
     if (sample.type === 'gps' && !sample.hasFix) state.usualSlipNedM = state.slipNedM;
     if (sample.type !== 'position' || sample.bootS === state.last?.bootS) return undefined;
@@ -71,7 +69,6 @@ export const positionVelocity: Channel<State, Name> = {
     // Between slow samples the path of the velocity is unknown, up to about its whole change.
     const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 2;
     state.unseenM = Math.max(unseenM, state.unseenM * (1 - stepS / LONG_S));
-    const widening = 1 + length(velocityNedMps) / DOUBLING_SPEED_MPS;
     const beyond = (missM: number, excusedM: number) => Math.max(0, missM - excusedM) / widening;
     return {
       position_velocity: beyond(horizontalLength(shortNedM), unseenM),

@@ -17,18 +17,18 @@ interface State {
 
 export const testRatios: Channel<State, Name> = {
   expects: {
-    velocity_ratio: { sigma: 0.35, leastSigma: 0.05, unit, accuses: 'position' },
-    position_ratio: { sigma: 0.3, leastSigma: 0.05, unit, accuses: 'position' },
-    height_ratio: { sigma: 0.3, leastSigma: 0.05, unit, accuses: 'height' },
-    compass_ratio: { sigma: 0.35, leastSigma: 0.05, unit, accuses: 'heading' },
-    velocity_ratio_long: { sigma: 0.25, leastSigma: 0.02, unit, accuses: 'position' },
-    position_ratio_long: { sigma: 0.15, leastSigma: 0.02, unit, accuses: 'position' },
-    height_ratio_long: { sigma: 0.2, leastSigma: 0.02, unit, accuses: 'height' },
-    compass_ratio_long: { sigma: 0.2, leastSigma: 0.02, unit, accuses: 'heading' },
+    velocity_ratio: { sigma: 0.34, leastSigma: 0.05, unit, accuses: 'position' },
+    position_ratio: { sigma: 0.2, leastSigma: 0.05, unit, accuses: 'position' },
+    height_ratio: { sigma: 0.2, leastSigma: 0.05, unit, accuses: 'height' },
+    compass_ratio: { sigma: 0.34, leastSigma: 0.05, unit, accuses: 'heading' },
+    velocity_ratio_long: { sigma: 0.14, leastSigma: 0.02, unit, accuses: 'position' },
+    position_ratio_long: { sigma: 0.085, leastSigma: 0.02, unit, accuses: 'position' },
+    height_ratio_long: { sigma: 0.07, leastSigma: 0.015, unit, accuses: 'height' },
+    compass_ratio_long: { sigma: 0.11, leastSigma: 0.03, unit, accuses: 'heading' },
   },
   initial: () => ({ bootS: NaN, means: {} }),
 
-  observe(state, sample, { bootS, airborne, aloft }) {
+  observe(state, sample, { bootS, airborne, aloft, widening }) {
     if (sample.type !== 'estimator') return undefined;
     const stepS = bootS - state.bootS;
     state.bootS = bootS;
@@ -41,7 +41,7 @@ export const testRatios: Channel<State, Name> = {
       errors[`${sensor}_ratio`] = ratio;
       if (!aloft || !isContinuous(stepS)) continue;
       // A spike is judged above, and must not linger here.
-      const mean = follow(state.means[sensor] ?? 0, Math.min(ratio, 1), stepS, LONG_S);
+      const mean = follow(state.means[sensor] ?? 0, Math.min(ratio, 1) / widening, stepS, LONG_S);
       errors[`${sensor}_ratio_long`] = state.means[sensor] = mean;
     }
     return errors;
