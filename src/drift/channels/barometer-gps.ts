@@ -6,7 +6,7 @@ import { follow, isContinuous } from '../series.js';
 const SCALE_HEIGHT_M = 8434;
 const SMOOTHING_S = 0.5;
 const MEMORIES_S = [
-  ['barometer_gps', 15],
+  ['barometer_gps', 25],
   ['barometer_gps_long', 120],
 ] as const;
 /** The part of a climb that a hot day or a cold one may hide from the barometer, or add. */
@@ -29,7 +29,7 @@ interface State {
 export const barometerGps: Channel<State, Name> = {
   expects: {
     barometer_gps: { sigma: 2, leastSigma: 0.4, unit: 'm', accuses: 'height' },
-    barometer_gps_long: { sigma: 2.3, leastSigma: 1, unit: 'm', accuses: 'height' },
+    barometer_gps_long: { sigma: 2.7, leastSigma: 1, unit: 'm', accuses: 'height' },
   },
   initial: () => ({ pressure: undefined, barometerM: 0, climbMps: 0, gap: undefined, usual: {} }),
 

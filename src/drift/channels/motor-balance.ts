@@ -14,7 +14,7 @@ interface State {
 }
 
 export const motorBalance: Channel<State, 'motor_balance'> = {
-  expects: { motor_balance: { sigma: 25, leastSigma: 10, unit: 'µs', accuses: 'motors' } },
+  expects: { motor_balance: { sigma: 30, leastSigma: 10, unit: 'µs', accuses: 'motors' } },
   initial: () => ({ flight: undefined }),
 
   observe(state, sample, moment) {
