@@ -60,7 +60,10 @@ export function scoreSample(
   if ('bootS' in sample) detector.clockOffsetS = sample.bootS - nowS;
   if (sample.type === 'position') {
     const { mps, atS } = detector.speed;
-    detector.speed = { mps: recentSpeedMps(mps, horizontalLength(sample.velocityNedMps), nowS - atS), atS: nowS };
+    detector.speed = {
+      mps: recentSpeedMps(mps, horizontalLength(sample.velocityNedMps), nowS - atS),
+      atS: nowS,
+    };
   }
   const moment: Moment = {
     nowS,

@@ -33,17 +33,31 @@ interface State {
   gauge: DragGauge;
   waiting: DragPoint[];
   fit: DragFit;
+  /** After a bad score, the miss must come back within one gust to be good again. */
+  alarmed: boolean;
   lasting: { missNedMps2: Vector3; velocityNedMps: Vector3; atS: number } | undefined;
 }
 
-const initial = (): State => ({ gauge: newDragGauge(), waiting: [], fit: newDragFit(), lasting: undefined });
+const initial = (): State => ({
+  gauge: newDragGauge(),
+  waiting: [],
+  fit: newDragFit(),
+  alarmed: false,
+  lasting: undefined,
+});
 
-function excessMps2(fit: DragFit, missNedMps2: Vector3, velocityNedMps: Vector3, gusts: number): number {
+function excessMps2(
+  { fit, alarmed }: State,
+  missNedMps2: Vector3,
+  velocityNedMps: Vector3,
+  gusts: number,
+): number {
   const gustMps2 = Math.max(scatterMps2(fit), WIND_SHARE * length(predictDragNedMps2(fit, ZERO)));
   const doubt = DOUBT_S / fit.learntS;
   const beyondMps =
     length(subtract(velocityNedMps, fit.mean.velocityNedMps)) - Math.sqrt(fit.velocityVariance);
-  return length(missNedMps2) - gusts * gustMps2 * (1 + doubt * doubt) - REACH_PER_S * Math.max(0, beyondMps);
+  const excusedMps2 = gusts * gustMps2 * (1 + doubt * doubt) + REACH_PER_S * Math.max(0, beyondMps);
+  return length(missNedMps2) - (alarmed ? gustMps2 : excusedMps2);
 }
 
 function errorOf(state: State, { atS, dragNedMps2, velocityNedMps }: DragPoint): number {
@@ -56,8 +70,8 @@ function errorOf(state: State, { atS, dragNedMps2, velocityNedMps }: DragPoint):
   lasting.atS = atS;
   return Math.max(
     0,
-    excessMps2(fit, missNedMps2, velocityNedMps, SUDDEN_GUSTS),
-    excessMps2(fit, lasting.missNedMps2, lasting.velocityNedMps, LASTING_GUSTS),
+    excessMps2(state, missNedMps2, velocityNedMps, SUDDEN_GUSTS),
+    excessMps2(state, lasting.missNedMps2, lasting.velocityNedMps, LASTING_GUSTS),
   );
 }
 
@@ -78,7 +92,8 @@ export const dragModel: Channel<State, 'drag_model'> = {
     const point = moment.aloft ? measureDrag(state.gauge, sample) : undefined;
     if (!point) return undefined;
     const error = state.fit.learntS >= MIN_LEARNT_S ? errorOf(state, point) : undefined;
-    if (error !== undefined && moment.isBad('drag_model', error)) state.waiting = [];
+    state.alarmed = error !== undefined && moment.isBad('drag_model', error);
+    if (state.alarmed) state.waiting = [];
     else learnInTime(state, point);
     return error === undefined ? undefined : { drag_model: error };
   },

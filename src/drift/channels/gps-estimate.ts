@@ -26,7 +26,8 @@ export const gpsEstimate: Channel<State, Name> = {
   initial: () => ({ recent: [], agreed: false }),
 
   observe(state, sample, moment) {
-    if (sample.type === 'global') remember(state.recent, { atS: sample.bootS, estimate: sample }, MAX_DELAY_S);
+    if (sample.type === 'global')
+      remember(state.recent, { atS: sample.bootS, estimate: sample }, MAX_DELAY_S);
     const newest = state.recent.at(-1)?.estimate;
     if (sample.type !== 'gps' || !sample.hasFix || !newest) return undefined;
     const ageS = moment.bootS - newest.bootS;

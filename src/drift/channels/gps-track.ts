@@ -27,7 +27,10 @@ export const gpsTrack: Channel<State, 'gps_track'> = {
     const { bootS } = moment;
     const velocityNedMps: Vector3 = [...fix.velocityNeMps, 0];
     const stepS = bootS - (last?.bootS ?? NaN);
-    const usable = fix.hasFix && moment.airborne && Number.isFinite(length(velocityNedMps));
+    const usable =
+      fix.hasFix &&
+      moment.airborne &&
+      Number.isFinite(length(velocityNedMps) + fix.latitudeDeg + fix.longitudeDeg);
     if (usable && stepS <= 0 && stepS > -MAX_WAIT_S) return undefined;
     state.last = usable ? { fix, velocityNedMps, bootS } : undefined;
     if (!moment.airborne) state.slipNedM = ZERO;

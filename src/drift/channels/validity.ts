@@ -26,7 +26,13 @@ export const validity: Channel<State, Name> = {
     // PX4 sets a disturbed compass aside without a word, and a healthy one for a moment near steel.
     compass_in_use: { sigma: 3, leastSigma: 1, unit: 's', accuses: 'heading' },
   },
-  initial: () => ({ wasValid: false, fixS: undefined, gpsS: -Infinity, noFixS: -Infinity, compassS: undefined }),
+  initial: () => ({
+    wasValid: false,
+    fixS: undefined,
+    gpsS: -Infinity,
+    noFixS: -Infinity,
+    compassS: undefined,
+  }),
 
   observe(state, sample, { nowS, armed, aloft, maxGpsAgeS }) {
     if (!armed && nowS - (state.fixS ?? nowS) > FORGET_FIX_S) state.fixS = undefined;
