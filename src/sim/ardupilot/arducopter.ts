@@ -367,7 +367,7 @@ class ArduCopter implements Firmware {
 
 export const ARDUCOPTER: Autopilot<CopterParameter> = {
   estimator: {
-    blendS: 4,
+    blendS: 3,
     positionGateM: 8,
     velocityGateMps: 2.5,
     ratioLagS: 0,

@@ -1,6 +1,6 @@
 import { common } from 'node-mavlink';
 import { levelAt } from '../../geometry/quaternion.js';
-import { add, clamp, scale, ZERO, type Vector3 } from '../../geometry/vector.js';
+import { add, clamp, scale, subtract, ZERO, type Vector3 } from '../../geometry/vector.js';
 import type { Hardware } from '../firmware.js';
 import {
   finiteOr,
@@ -178,7 +178,18 @@ export class Guided {
     let { positionNedM } = target;
     while (board.timeS < untilS) {
       if (positionNedM && velocityNedMps) positionNedM = add(positionNedM, scale(velocityNedMps, STEP_S));
-      const now = { positionNedM, velocityNedMps, accelerationNedMps2, yawRad: this.#yawRad, yawRateRadps };
+      // A velocity is flown as a moving position, so it follows what GPS does to the position too.
+      const flownNedMps =
+        velocityNedMps && !positionNedM
+          ? subtract(velocityNedMps, board.estimate.pullNedMps)
+          : velocityNedMps;
+      const now = {
+        positionNedM,
+        velocityNedMps: flownNedMps,
+        accelerationNedMps2,
+        yawRad: this.#yawRad,
+        yawRateRadps,
+      };
       yield board.landed ? IDLE : trajectory(this.#navigator.limits, now);
     }
     yield* this.#stop();

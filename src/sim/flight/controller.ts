@@ -1,11 +1,11 @@
-import { fromEuler, headingOf, levelAt, rotate, type Quaternion } from '../../geometry/quaternion.js';
-import { atan2, cos, sin, wrapAngle } from '../../geometry/trigonometry.js';
+import { capped, leaningInto } from '../../geometry/lean.js';
+import { headingOf, rotate, type Quaternion } from '../../geometry/quaternion.js';
+import { wrapAngle } from '../../geometry/trigonometry.js';
 import {
   add,
   clamp,
   cross,
   GRAVITY_MPS2,
-  horizontalLength,
   scale,
   subtract,
   ZERO,
@@ -76,7 +76,10 @@ export class Controller {
     const estimate = this.#estimate;
     const yawRateRadps = clamp(finiteOr(demand.yawRateRadps, 0), -MAX_YAW_RATE_RADPS, MAX_YAW_RATE_RADPS);
     this.#yawRad = wrapAngle(finiteOr(demand.yawRad, this.#yawRad + yawRateRadps * STEP_S));
-    this.#attitudeTarget = leaningInto(this.#position.horizontalNedMps2(demand, estimate), this.#yawRad);
+    this.#attitudeTarget = leaningInto(
+      capped(this.#position.horizontalNedMps2(demand, estimate), MAX_LEAN_MPS2),
+      this.#yawRad,
+    );
 
     const sinkMps = wantedSinkMps(demand, estimate);
     if (Number.isNaN(sinkMps)) this.#position.releaseVertical(estimate);
@@ -122,15 +125,4 @@ export class Controller {
     const yawRadps2 = clamp(z, -MAX_YAW_ACCELERATION_RADPS2, MAX_YAW_ACCELERATION_RADPS2);
     return this.#airframe.mix(this.#thrust, [x, y, yawRadps2]);
   }
-}
-
-/** The attitude whose thrust gives this horizontal acceleration while it carries the weight. */
-function leaningInto(accelerationNedMps2: Vector3, yawRad: number): Quaternion {
-  const sizeMps2 = horizontalLength(accelerationNedMps2);
-  if (sizeMps2 === 0) return levelAt(yawRad);
-  const [north, east] = scale(accelerationNedMps2, Math.min(1, MAX_LEAN_MPS2 / sizeMps2));
-  const [cosYaw, sinYaw] = [cos(yawRad), sin(yawRad)];
-  const [forward, right] = [north * cosYaw + east * sinYaw, east * cosYaw - north * sinYaw];
-  const rollRad = atan2(right, Math.sqrt(forward * forward + GRAVITY_MPS2 * GRAVITY_MPS2));
-  return fromEuler(rollRad, atan2(-forward, GRAVITY_MPS2), yawRad);
 }

@@ -12,7 +12,8 @@ import {
 import { HOME } from '../physics/geodesy.js';
 import { GPS_LATENCY_S, type GpsFix } from '../physics/gps.js';
 import type { Truth } from '../physics/quadrotor.js';
-import type { Readings } from '../physics/sensors.js';
+import { turn } from '../physics/rotation.js';
+import type { Readings, SensorFaults } from '../physics/sensors.js';
 import { STEP_S } from './step.js';
 
 /** Chosen so that each fault shows as it does on the real estimator. */
@@ -48,16 +49,23 @@ const COMPASS_GATE_GAUSS = 0.15;
 const COASTING_AFTER_S = 0.5;
 /** The tilt error that GPS would have corrected. It puts the estimate 2 m off in 9 s. */
 const COASTING_ERROR_NED_MPS2: Vector3 = [0.04, -0.03, 0];
+/** How long GPS and the accelerometer take to pull the tilt toward what they show. */
+const TILT_LAG_S = 4;
+const GYRO_BIAS_LEARNING_S = 25;
 
 /**
  * Position and velocity from the accelerometer, corrected at fixed gains by GPS and the barometer.
- * It gates, coasts and resets as an autopilot's Kalman filter does. Attitude is taken from the truth.
+ * It gates, coasts and resets as an autopilot's Kalman filter does. Attitude is the truth, but for
+ * the tilt that a biased IMU puts into a real estimate.
  */
 export class Estimator {
   readonly ratios: TestRatios = { velocity: 0, position: 0, height: 0, compass: 0 };
   readonly #tuning: EstimatorTuning;
   #attitude: Quaternion;
   #headingRad: number;
+  #tiltErrorFrdRad: Vector3 = ZERO;
+  #learntGyroBiasRadps: Vector3 = ZERO;
+  #pullNedMps: Vector3 = ZERO;
   #ratesFrdRadps: Vector3 = ZERO;
   #positionNedM: Vector3;
   #velocityNedMps: Vector3;
@@ -98,6 +106,11 @@ export class Estimator {
     return this.#velocityNedMps;
   }
 
+  /** How fast GPS is moving the position, over and above the velocity. */
+  get pullNedMps(): Vector3 {
+    return this.#positionUnfusedS < COASTING_AFTER_S ? this.#pullNedMps : ZERO;
+  }
+
   /** Time since GPS last corrected anything. */
   get unaidedS(): number {
     return this.#unaidedS;
@@ -126,8 +139,8 @@ export class Estimator {
   }
 
   step(truth: Truth, readings: Readings): void {
-    this.#attitude = truth.attitude;
-    this.#headingRad = headingOf(truth.attitude);
+    this.#attitude = this.#tilted(truth.attitude, readings.faults);
+    this.#headingRad = headingOf(this.#attitude);
     this.#ratesFrdRadps = readings.gyroFrdRadps;
     this.#predict(readings.accelerometerFrdMps2, truth.onGround);
     this.#fuseHeight(HOME.altitudeMslM - readings.pressureAltitudeMslM);
@@ -138,6 +151,22 @@ export class Estimator {
 
   get #coasting(): boolean {
     return this.#unaidedS > COASTING_AFTER_S;
+  }
+
+  #tilted(
+    attitude: Quaternion,
+    { accelerometerBiasMps2 = ZERO, gyroBiasRadps = ZERO }: SensorFaults,
+  ): Quaternion {
+    const [forward, right] = scale(accelerometerBiasMps2, 1 / GRAVITY_MPS2);
+    const unlearntRadps = subtract(gyroBiasRadps, this.#learntGyroBiasRadps);
+    this.#learntGyroBiasRadps = add(
+      this.#learntGyroBiasRadps,
+      scale(unlearntRadps, STEP_S / GYRO_BIAS_LEARNING_S),
+    );
+    const [roll, pitch] = scale(unlearntRadps, TILT_LAG_S);
+    const gap = subtract([roll - right, pitch + forward, 0], this.#tiltErrorFrdRad);
+    this.#tiltErrorFrdRad = add(this.#tiltErrorFrdRad, scale(gap, STEP_S / TILT_LAG_S));
+    return length(this.#tiltErrorFrdRad) > 0 ? turn(attitude, this.#tiltErrorFrdRad, 1) : attitude;
   }
 
   #predict(specificForceFrdMps2: Vector3, onGround: boolean): void {
@@ -196,7 +225,8 @@ export class Estimator {
     this.#report('position', positionRatio, GPS_PERIOD_S);
     this.#glitching = positionRatio > 1;
     if (this.#glitching) return;
-    this.#positionNedM = add(this.#positionNedM, scale(positionError, GPS_PERIOD_S / tuning.blendS));
+    this.#pullNedMps = scale(positionError, 1 / tuning.blendS);
+    this.#positionNedM = add(this.#positionNedM, scale(this.#pullNedMps, GPS_PERIOD_S));
     this.#unaidedS = 0;
     this.#positionUnfusedS = 0;
   }

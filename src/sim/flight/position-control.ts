@@ -1,3 +1,4 @@
+import { capped } from '../../geometry/lean.js';
 import { add, clamp, horizontalLength, scale, subtract, ZERO, type Vector3 } from '../../geometry/vector.js';
 import { finiteOr, isHorizontal, type Limits, type Trajectory } from './demand.js';
 import type { Estimator } from './estimator.js';
@@ -11,11 +12,6 @@ const MAX_VERTICAL_MPS2 = 7.5;
 const BRAKING_SHARE = 0.6;
 
 const flat = ([north, east]: Vector3): Vector3 => [north, east, 0];
-
-function capped(vector: Vector3, max: number): Vector3 {
-  const size = horizontalLength(vector);
-  return size > max ? scale(vector, max / size) : vector;
-}
 
 /** The speed from which the vehicle can still stop: one metre a second for each metre when close. */
 function approachMps(distanceM: number, accelerationMps2: number): number {

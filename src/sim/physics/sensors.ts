@@ -18,6 +18,8 @@ export interface Readings {
   readonly accelerometerFrdMps2: Vector3;
   readonly gyroFrdRadps: Vector3;
   readonly compassFrdGauss: Vector3;
+  /** What is wrong with them, for an estimator that only imitates what that does to a real one. */
+  readonly faults: SensorFaults;
   readonly pressureHpa: number;
   readonly pressureAltitudeMslM: number;
   /** Only on the step in which a fix arrives. */
@@ -77,6 +79,7 @@ export class Sensors {
         COMPASS_SIGMA_GAUSS,
         faults.compassBiasGauss,
       ),
+      faults,
       pressureHpa: standardPressureHpa(pressureAltitudeMslM),
       pressureAltitudeMslM,
       gps: this.#gps.read(truth, faults.gps),

@@ -163,7 +163,6 @@ class Px4 implements Firmware {
     return {
       ...this.#navigator.limits,
       speedMps: parameters.get('MPC_XY_VEL_MAX'),
-      accelerationMps2: parameters.get('MPC_ACC_HOR_MAX'),
     };
   }
 
