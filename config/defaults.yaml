@@ -45,6 +45,7 @@ level:
   velocity_known_std_mps: 1
   velocity_unknown_std_mps: 2
 
+hold: level # or steady, which leans into the wind and is safe under BAUD-v2 only
 min_hold_height_m: 3 # below this the guard brakes or lands instead of holding level
 hold_timeout_s: 5 # bad outcomes this far into a hold latch the guard
 fallback: auto # what a latch does: auto, land, rtl, brake or kill

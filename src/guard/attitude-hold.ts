@@ -1,21 +1,36 @@
-// The hold itself: level, at the heading that the vehicle had, at a thrust that keeps its height.
-import { headingOf } from '../geometry/quaternion.js';
+// The hold itself: at the heading that the vehicle had, level or steady, at a thrust that keeps its height.
+import { leaningInto } from '../geometry/lean.js';
+import { headingOf, levelAt, type Quaternion, tiltOf } from '../geometry/quaternion.js';
 import { cos, radians } from '../geometry/trigonometry.js';
-import { clamp, GRAVITY_MPS2 } from '../geometry/vector.js';
+import { add, clamp, GRAVITY_MPS2, scale, type Vector3, ZERO } from '../geometry/vector.js';
 import { hoverThrustOr, learnHoverThrust } from '../vehicle/hover-thrust.js';
-import { climbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
-import type { Command } from './order.js';
+import { climbMps, estimatedClimbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
+import type { HoldCommand } from './order.js';
+import { responseTo } from './response.js';
+import { steadyPushNedMps2, steadyVelocityNedMps } from './steady-hold.js';
 import type { Flight } from './step.js';
 
 export interface AttitudeHold {
   headingRad: number;
-  /** The integral of the climb rate since the hold began. */
+  /** The integral of the climb rate's error since the hold began. */
   risenM: number;
+  /** Dead-reckoned, from where the hold began. */
+  offsetNedM: Vector3;
   lastS: number;
 }
 
+/** What a descent asks of the hold. */
+export interface Aim {
+  sinkMps: number;
+  /** Whatever the wind. */
+  level: boolean;
+}
+
+const STAY: Aim = { sinkMps: 0, level: false };
+
 /** Where thrust means a climb rate, this is none. */
 const NO_CLIMB_THRUST = 0.5;
+const FASTEST_SINK_THRUST = 0.1;
 /** Downward acceleration for each m/s of climb and each metre risen. Stable with 0.25 s of delay. */
 const CLIMB_GAIN_PER_S = 2.8;
 const HEIGHT_GAIN_PER_S2 = 1.8;
@@ -28,32 +43,47 @@ const MIN_LEARNING_HEIGHT_M = 0.7;
 const MAX_LEARNING_TILT_RAD = radians(30);
 
 export function newAttitudeHold({ vehicle, nowS }: Flight): AttitudeHold {
-  return { headingRad: vehicle.attitude ? headingOf(vehicle.attitude.attitude) : 0, risenM: 0, lastS: nowS };
+  const headingRad = vehicle.attitude ? headingOf(vehicle.attitude.attitude) : 0;
+  return { headingRad, risenM: 0, offsetNedM: ZERO, lastS: nowS };
+}
+
+export function believedClimbMps(flight: Flight): number {
+  const source = responseTo(flight).height === 'estimator' ? estimatedClimbMps : climbMps;
+  return source(flight.vehicle, flight.nowS);
+}
+
+/** Undefined where the hold must be level. */
+function steadyAttitude(flight: Flight, hold: AttitudeHold, stepS: number): Quaternion | undefined {
+  const velocityNedMps = steadyVelocityNedMps(flight);
+  if (!velocityNedMps) return undefined;
+  hold.offsetNedM = add(hold.offsetNedM, scale(velocityNedMps, stepS));
+  return leaningInto(steadyPushNedMps2(flight, velocityNedMps, hold.offsetNedM), hold.headingRad);
 }
 
 /** This cycle's hold, or none if a change of parameters has left the meaning of thrust unknown. */
-export function holdCommand({ vehicle, autopilot, nowS }: Flight, hold: AttitudeHold): Command | undefined {
+export function holdCommand(flight: Flight, hold: AttitudeHold, aim = STAY): HoldCommand | undefined {
+  const { vehicle, autopilot, nowS } = flight;
   const model = autopilot.thrustModel(vehicle.parameters);
   if (!model) return undefined;
-  const climb = climbMps(vehicle, nowS);
+  const stepS = Math.min(nowS - hold.lastS, MAX_STEP_S);
+  hold.lastS = nowS;
+  const leaning = aim.level ? undefined : steadyAttitude(flight, hold, stepS);
+  const attitude = leaning ?? levelAt(hold.headingRad);
+  const type = leaning || aim.sinkMps > 0 ? 'steady' : 'hold';
+
+  const climb = believedClimbMps(flight);
   if (model.kind === 'climb_rate') {
-    return {
-      type: 'hold',
-      headingRad: hold.headingRad,
-      thrust: NO_CLIMB_THRUST,
-      arrest: model.arrest(climb),
-    };
+    const thrust = Math.max(NO_CLIMB_THRUST * (1 - aim.sinkMps / model.fullSinkMps), FASTEST_SINK_THRUST);
+    return { type, attitude, thrust, arrest: model.arrest(climb) };
   }
 
-  hold.risenM = clamp(
-    hold.risenM + climb * Math.min(nowS - hold.lastS, MAX_STEP_S),
-    -MAX_RISEN_M,
-    MAX_RISEN_M,
-  );
-  hold.lastS = nowS;
-  const lift = 1 - (CLIMB_GAIN_PER_S * climb + HEIGHT_GAIN_PER_S2 * hold.risenM) / GRAVITY_MPS2;
-  const thrust = hoverThrustOr(vehicle.hoverThrust, model.hoverThrust) * clamp(lift, MIN_LIFT, MAX_LIFT);
-  return { type: 'hold', headingRad: hold.headingRad, thrust: Math.min(thrust, MAX_THRUST) };
+  const errorMps = climb + aim.sinkMps;
+  hold.risenM = clamp(hold.risenM + errorMps * stepS, -MAX_RISEN_M, MAX_RISEN_M);
+  const lift = 1 - (CLIMB_GAIN_PER_S * errorMps + HEIGHT_GAIN_PER_S2 * hold.risenM) / GRAVITY_MPS2;
+  const upright = leaning && autopilot.thrustIncludesTilt ? cos(tiltOf(leaning)) : 1;
+  const thrust =
+    hoverThrustOr(vehicle.hoverThrust, model.hoverThrust) * clamp(lift / upright, MIN_LIFT, MAX_LIFT);
+  return { type, attitude, thrust: Math.min(thrust, MAX_THRUST) };
 }
 
 /** Call each cycle. It learns only from flight that is trusted, and that the guard is not steering. */

@@ -5,6 +5,7 @@ import { endingOrder, reviewEnding } from './ending.js';
 import { beginHold, brakeOrder, holdOrder, isTooLowToHold } from './intervention.js';
 import { fallbackOrder, reviewLatch } from './latch.js';
 import type { Order } from './order.js';
+import { reckon } from './reckoning.js';
 import { proceedOrder } from './recovery.js';
 import type { Flight } from './step.js';
 
@@ -32,6 +33,7 @@ function escalate(flight: Flight, { raw_assessment: raw }: CalibratedAssessment)
 
 /** The first line that fits wins. Only a level of `known` can lead to `proceed`. */
 export function decide(flight: Flight, assessment: CalibratedAssessment): Order {
+  reckon(flight);
   reviewEnding(flight);
   escalate(flight, assessment);
 

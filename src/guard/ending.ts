@@ -24,11 +24,13 @@ export function reviewEnding(flight: Flight): void {
   const { ending } = state;
   if (!ending) return;
   const mode = fallbackMode(flight, ending.mode);
-  const taken = isIn(flight, mode) || (ending.mode === 'land' && isLanding(flight));
+  const landing = isLanding(flight) || state.latch?.descent !== undefined;
+  const taken = isIn(flight, mode) || (ending.mode === 'land' && landing);
   const unsafe = ending.mode === 'return' && !state.positionTrusted;
   const failed = unsafe || hasFailed(flight, mode) || state.authority.holder !== 'agent';
   if (taken || failed) answer(flight, ending, taken ? RESULT.ACCEPTED : RESULT.FAILED);
-  if (taken && state.intervention) state.intervention.resumeMode = flight.vehicle.mode;
+  if (taken && state.intervention && !state.latch?.descent)
+    state.intervention.resumeMode = flight.vehicle.mode;
   if (failed || (taken && state.level === 'known' && !state.latch)) state.ending = undefined;
 }
 

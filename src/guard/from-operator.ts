@@ -20,8 +20,9 @@ function resume(flight: Flight): void {
   if (!vehicle.armed) return;
   const interrupted = state.latch && state.intervention && newIntervention(flight);
   handBack(flight);
-  // From the fallback's brake the next cycle recovers, or holds again. A landing or a return goes on.
-  if (interrupted && autopilot.modeKind(vehicle.mode) === 'brake') state.intervention = interrupted;
+  // From the fallback's brake or descent the next cycle recovers, or holds again. Land or Return goes on.
+  const kind = autopilot.modeKind(vehicle.mode);
+  if (interrupted && (kind === 'brake' || kind === 'setpoint')) state.intervention = interrupted;
 }
 
 /** Kill and Resume, addressed to the guard's own component. */

@@ -48,7 +48,7 @@ export function gateFacts(flight: Flight): GateFacts {
     onGround: disarmed || landed === 'on_ground',
     modeIsFresh: modeIsFresh(flight),
     agentIsFlying: alive && holder === 'agent' && !isOnGround(vehicle),
-    landing: isLanding(flight) || state.ending?.mode === 'land',
+    landing: isLanding(flight) || state.ending?.mode === 'land' || state.latch?.descent !== undefined,
     positionTrusted: state.positionTrusted,
     mayPrimeOffboard: autopilot.needsSetpointsFirst && trusted && intendsAnotherMode,
     mayTakeOver:

@@ -1,12 +1,15 @@
 // From the cycle in which the guard takes the vehicle until the agent flies it again.
+import { type Quaternion, rotate, tiltOf } from '../geometry/quaternion.js';
 import { radians } from '../geometry/trigonometry.js';
+import { length, subtract } from '../geometry/vector.js';
 import type { NamedMode } from '../vehicle/autopilot.js';
-import { freshTiltRad } from '../vehicle/state.js';
-import { type AttitudeHold, holdCommand, newAttitudeHold } from './attitude-hold.js';
+import { fresh } from '../vehicle/state.js';
+import { type Aim, type AttitudeHold, holdCommand, newAttitudeHold } from './attitude-hold.js';
 import { agentsMode } from './authority.js';
 import { fallbackMode, hasFailed, isIn } from './mode-change.js';
 import { announce, inWords } from './notices.js';
 import type { Order } from './order.js';
+import { mayBrake } from './response.js';
 import type { Flight } from './step.js';
 
 export interface Intervention {
@@ -29,8 +32,11 @@ export const RECENT_HOLDS_S = 60;
 /** A level vehicle drifts with the wind, so the autopilot's brake takes over when it can be trusted. */
 const LEVEL_BEFORE_BRAKE_S = 1;
 const TRY_NEXT_MODE_S = 1.2;
-const MAX_TARGET_TILT_RAD = radians(4);
-const MAX_TILT_RAD = radians(20);
+const MAX_DISOBEDIENCE_S = 1.5;
+const MAX_TARGET_MISS_RAD = radians(4);
+const MAX_ATTITUDE_MISS_RAD = radians(20);
+/** The autopilot's target lags a lean that is changing. */
+const LAG_SHARE = 0.5;
 
 /** Keeps the mode to go back to when a hold begins before the last recovery has ended. */
 export function newIntervention(flight: Flight): Intervention {
@@ -59,10 +65,22 @@ export function isTooLowToHold({ vehicle, config }: Flight): boolean {
   return !((vehicle.heightM ?? NaN) >= config.min_hold_height_m);
 }
 
+/** The chord between two attitudes' verticals, which is nearly their angle. */
+function missRad(reading: { attitude: Quaternion } | undefined, commanded: Quaternion): number {
+  return reading ? length(subtract(rotate(reading.attitude, [0, 0, 1]), rotate(commanded, [0, 0, 1]))) : 0;
+}
+
 /** Neither autopilot acknowledges a setpoint, so look for its effect. */
-function isLevel({ vehicle, nowS }: Flight): boolean {
-  const targetTiltRad = freshTiltRad(vehicle.attitudeTarget, nowS) ?? 0;
-  return targetTiltRad < MAX_TARGET_TILT_RAD && (freshTiltRad(vehicle.attitude, nowS) ?? 0) < MAX_TILT_RAD;
+function follows({ vehicle, nowS }: Flight, commanded: Quaternion): boolean {
+  return (
+    missRad(fresh(vehicle.attitudeTarget, nowS), commanded) <
+      MAX_TARGET_MISS_RAD + LAG_SHARE * tiltOf(commanded) &&
+    missRad(fresh(vehicle.attitude, nowS), commanded) < MAX_ATTITUDE_MISS_RAD
+  );
+}
+
+export function isDisobeyed({ nowS }: Flight, hold: Intervention): boolean {
+  return nowS - hold.obeyedS > MAX_DISOBEDIENCE_S;
 }
 
 /** The first hold mode that has not been refused, or entered to no effect. */
@@ -92,21 +110,35 @@ export function brakeOrder(flight: Flight, hold: Intervention, reason: string): 
   return { kind: 'hold', reason, mode, command: holdUntil(flight, hold, mode) };
 }
 
-export function holdOrder(flight: Flight, hold: Intervention): Order {
-  const { state, config, nowS } = flight;
-  const reason = `overall_${state.level}`;
-  if (
-    hold.brake === 'engaged' &&
-    (!state.positionTrusted || hasFailed(flight, fallbackMode(flight, 'brake')))
-  ) {
-    hold.brake = 'spent';
-    hold.attitude = newAttitudeHold(flight);
-  }
-  const brakeIsDue = hold.brake === 'untried' && nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S;
-  if (hold.brake === 'engaged' || (brakeIsDue && state.positionTrusted))
-    return brakeOrder(flight, hold, reason);
+function leaveBrake(flight: Flight, hold: Intervention): void {
+  if (hold.brake !== 'engaged') return;
+  hold.brake = 'spent';
+  hold.attitude = newAttitudeHold(flight);
+}
 
+/** The attitude hold, and the mode that takes it. */
+export function attitudeOrder(
+  flight: Flight,
+  hold: Intervention,
+  aim?: Aim,
+): Pick<Order, 'mode' | 'command'> {
+  const { autopilot, config, nowS } = flight;
+  leaveBrake(flight, hold);
+  const command = holdCommand(flight, hold.attitude, aim);
+  // In Guided, ArduCopter's estimator failsafe would soon swap the steady hold for a Land that drifts.
+  if (command?.type === 'steady' && !mayBrake(flight)) hold.holdModeIndex = autopilot.holdModes.length - 1;
   const mode = holdMode(flight, hold);
-  if (config.monitor || (isIn(flight, mode) && isLevel(flight))) hold.obeyedS = nowS;
-  return { kind: 'hold', reason, mode, command: holdCommand(flight, hold.attitude) };
+  if (config.monitor || (command && isIn(flight, mode) && follows(flight, command.attitude)))
+    hold.obeyedS = nowS;
+  return { mode, command };
+}
+
+export function holdOrder(flight: Flight, hold: Intervention): Order {
+  const reason = `overall_${flight.state.level}`;
+  const brakeIsDue =
+    hold.brake === 'engaged'
+      ? !hasFailed(flight, fallbackMode(flight, 'brake'))
+      : hold.brake === 'untried' && flight.nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S;
+  if (brakeIsDue && mayBrake(flight)) return brakeOrder(flight, hold, reason);
+  return { kind: 'hold', reason, ...attitudeOrder(flight, hold) };
 }

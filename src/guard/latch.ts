@@ -2,15 +2,22 @@
 import type { RawAssessment } from '../schema/records.js';
 import { isOnGround } from '../vehicle/state.js';
 import { failsafeIsNew, isLanding } from './authority.js';
+import { beginDescent, type Descent, descentOrder } from './descent.js';
 import { endingOrder } from './ending.js';
-import { brakeOrder, type Intervention, isTooLowToHold, newIntervention } from './intervention.js';
+import {
+  brakeOrder,
+  type Intervention,
+  isDisobeyed,
+  isTooLowToHold,
+  newIntervention,
+} from './intervention.js';
 import { fallbackMode, hasFailed } from './mode-change.js';
 import { announce, inWords } from './notices.js';
 import type { Order } from './order.js';
+import { mayBrake, responseTo } from './response.js';
 import type { Flight, Step } from './step.js';
 
 const MAX_ATTITUDE_AGE_S = 2;
-const MAX_DISOBEDIENCE_S = 1.5;
 const MAX_RECENT_HOLDS = 2;
 
 interface Situation extends Flight {
@@ -25,15 +32,14 @@ const brakeFailed = (flight: Flight) => hasFailed(flight, fallbackMode(flight, '
 const CONDITIONS = {
   // A level vehicle skims the ground. The landing that this starts must not be interrupted by a recovery.
   too_low_to_hold: (now: Situation) =>
-    now.hold !== undefined && isTooLowToHold(now) && (!now.state.positionTrusted || brakeFailed(now)),
+    now.hold !== undefined && isTooLowToHold(now) && (!mayBrake(now) || brakeFailed(now)),
 
   failsafe_in_setpoint_mode: (now: Situation) =>
     failsafeIsNew(now) && now.autopilot.modeKind(now.vehicle.mode) === 'setpoint',
 
   attitude_stale: ({ raw }: Situation) => !((raw.inputs.attitude_age_s ?? NaN) < MAX_ATTITUDE_AGE_S),
 
-  hold_had_no_effect: ({ hold, nowS }: Situation) =>
-    hold !== undefined && nowS - hold.obeyedS > MAX_DISOBEDIENCE_S,
+  hold_had_no_effect: (now: Situation) => now.hold !== undefined && isDisobeyed(now, now.hold),
 
   brake_refused: (now: Situation) => now.state.intervention?.phase === 'parked' && brakeFailed(now),
 
@@ -41,9 +47,11 @@ const CONDITIONS = {
     hold !== undefined && state.recentHoldsS.length > MAX_RECENT_HOLDS,
 
   // Bad outcomes that have stopped but are still in the window do not count.
-  fault_persists: ({ hold, state, raw, config, nowS }: Situation) => {
+  fault_persists: (now: Situation) => {
+    const { hold, state, raw, config, nowS } = now;
     const faultS = raw.overall_level === 'known' ? (state.detector.lastBad?.atS ?? -Infinity) : nowS;
-    return hold !== undefined && faultS - hold.sinceS >= config.hold_timeout_s;
+    const patience = config.fallback === 'auto' ? responseTo(now).patience : 1;
+    return hold !== undefined && faultS - hold.sinceS >= patience * config.hold_timeout_s;
   },
 };
 
@@ -52,6 +60,8 @@ export interface Latch {
   sinceS: number;
   /** It only ever changes to `land`. */
   fallback: 'brake' | 'return' | 'land';
+  /** Set if the guard flies the landing itself. */
+  descent?: Descent;
 }
 
 const FIRST_FALLBACK = { auto: 'brake', brake: 'brake', rtl: 'return', land: 'land', kill: 'land' } as const;
@@ -88,19 +98,28 @@ export function reviewLatch(flight: Flight, raw: RawAssessment): void {
   if (config.fallback === 'kill' && cause !== 'too_low_to_hold') kill(flight, 'as the fallback');
 }
 
+function mustLand(flight: Flight, latch: Latch): boolean {
+  const { config, nowS } = flight;
+  const waitS = responseTo(flight).waits ? config.operator_wait_s : 0;
+  const waitedOut = config.fallback === 'auto' && nowS - latch.sinceS >= waitS;
+  return waitedOut || !mayBrake(flight) || hasFailed(flight, fallbackMode(flight, latch.fallback));
+}
+
 export function fallbackOrder(flight: Flight, latch: Latch): Order {
-  const { state, config, nowS } = flight;
+  const { state, config } = flight;
   const reason = `latched_${latch.cause}`;
   if (isLanding(flight)) return { kind: 'engage_land', reason };
   if (isOnGround(flight.vehicle)) return { kind: 'abstain_uncertain', reason };
+  const hold = (state.intervention ??= newIntervention(flight));
+  if (latch.descent) return descentOrder(flight, hold, latch.descent, reason);
   if (state.ending) return endingOrder(flight, state.ending.mode, reason);
 
-  const waitedOut = config.fallback === 'auto' && nowS - latch.sinceS >= config.operator_wait_s;
-  if (waitedOut || !state.positionTrusted || hasFailed(flight, fallbackMode(flight, latch.fallback))) {
+  if (latch.fallback !== 'land' && mustLand(flight, latch)) {
     latch.fallback = 'land';
+    if (config.fallback === 'auto') latch.descent = beginDescent(flight, hold);
+    if (latch.descent) return descentOrder(flight, hold, latch.descent, reason);
   }
-  state.intervention ??= newIntervention(flight);
   return latch.fallback === 'brake'
-    ? brakeOrder(flight, state.intervention, reason)
+    ? brakeOrder(flight, hold, reason)
     : endingOrder(flight, latch.fallback, reason);
 }

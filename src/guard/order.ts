@@ -1,5 +1,5 @@
 // What a cycle decides, and how that reaches the wire.
-import { levelAt } from '../geometry/quaternion.js';
+import type { Quaternion } from '../geometry/quaternion.js';
 import { FORCE_DISARM } from '../mavlink/command.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { ActuatorCommand, DecisionKind, MessageOf } from '../schema/records.js';
@@ -8,8 +8,16 @@ import { requestMode } from './mode-change.js';
 import type { Flight } from './step.js';
 import { sendCommand, sendToAutopilot, targetOf } from './wire.js';
 
+export interface HoldCommand {
+  /** `hold` is level and keeps its height. `steady` may lean or sink, which only BAUD-v2 allows. */
+  type: 'hold' | 'steady';
+  attitude: Quaternion;
+  thrust: number;
+  arrest?: OutgoingCommand;
+}
+
 export type Command =
-  | { type: 'hold'; headingRad: number; thrust: number; arrest?: OutgoingCommand }
+  | HoldCommand
   | { type: 'kill' }
   /** Zero velocity trusts the estimate, so it is only for `proceed`. */
   | { type: 'stop' };
@@ -23,7 +31,12 @@ export interface Order {
 
 export type Actuation = Pick<MessageOf<'/actuations'>, 'actuator_command' | 'mode_request' | 'reason'>;
 
-const REASONS = { hold: 'attitude_hold_hold', kill: 'kill_zero_throttle', stop: 'stop_for_silent_agent' };
+const REASONS = {
+  hold: 'attitude_hold_hold',
+  steady: 'attitude_hold_steady',
+  kill: 'kill_zero_throttle',
+  stop: 'stop_for_silent_agent',
+};
 
 /** The one mask that both autopilots take as attitude and thrust. */
 const IGNORE_BODY_RATES = 0b111;
@@ -32,7 +45,8 @@ const ONLY_VELOCITY_AND_YAW_RATE = 0b0101_1100_0111;
 function describe(command: Command): ActuatorCommand {
   switch (command.type) {
     case 'hold':
-      return { q_target: [...levelAt(command.headingRad)], thrust_normalized: command.thrust };
+    case 'steady':
+      return { q_target: [...command.attitude], thrust_normalized: command.thrust };
     case 'kill':
       return { throttle: [0, 0, 0, 0] };
     case 'stop':
@@ -43,11 +57,12 @@ function describe(command: Command): ActuatorCommand {
 function transmit(flight: Flight, command: Command): void {
   const setpoint = { ...targetOf(flight.vehicle), timeBootMs: Math.floor(flight.timeNs / 1e6) };
   switch (command.type) {
-    case 'hold': {
+    case 'hold':
+    case 'steady': {
       sendToAutopilot(flight, common.SetAttitudeTarget, {
         ...setpoint,
         typeMask: IGNORE_BODY_RATES,
-        q: [...levelAt(command.headingRad)],
+        q: [...command.attitude],
         thrust: command.thrust,
       });
       if (command.arrest) sendCommand(flight, command.arrest);

@@ -9,6 +9,7 @@ import type { Ending } from './ending.js';
 import type { Intervention } from './intervention.js';
 import type { Latch } from './latch.js';
 import type { ModeChange } from './mode-change.js';
+import { newReckoning, type Reckoning } from './reckoning.js';
 import { newUpkeep, type Upkeep } from './upkeep.js';
 
 export interface GuardState {
@@ -26,6 +27,7 @@ export interface GuardState {
   notReady: string | undefined;
   upkeep: Upkeep;
   detector: Detector;
+  reckoning: Reckoning;
 
   authority: Authority;
   /** When an agent last sent a setpoint, passed or not. */
@@ -58,6 +60,7 @@ export function initialState(): GuardState {
     notReady: 'starting',
     upkeep: newUpkeep(),
     detector: newDetector(),
+    reckoning: newReckoning(),
     authority: newAuthority(),
     agentSetpointS: -Infinity,
     paused: false,

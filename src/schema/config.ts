@@ -79,6 +79,7 @@ export const configSchema = section({
     { error: 'each known threshold must be below its unknown threshold' },
   ),
 
+  hold: z.enum(['level', 'steady']).default('level'),
   min_hold_height_m: number(0, 100, 3),
   hold_timeout_s: number(0.5, 600, 5),
   fallback: z.enum(['auto', 'land', 'rtl', 'brake', 'kill']).default('auto'),

@@ -48,6 +48,7 @@ const REPOSITION_CHANGES_MODE = 1;
 const CUSTOM_MODE_ENABLED = 1;
 
 const [CLIMB_SPEED, DESCENT_SPEED] = [2, 3];
+const DEFAULT_FULL_SINK_MPS = 1.5;
 const ARREST_ABOVE_MPS = 1.7;
 const ARREST_LIMIT_MPS = 0.5;
 
@@ -78,7 +79,7 @@ export const ardupilot: Autopilot = {
     [common.ServoOutputRaw.MSG_ID, 5],
     [common.SystemTime.MSG_ID, 1],
   ]),
-  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER'],
+  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN'],
 
   holdModes: [
     { request: 'guided', mode: MODE.Guided },
@@ -108,8 +109,11 @@ export const ardupilot: Autopilot = {
   failsafeFlies: (mode) => modeKind(mode) === 'land' || modeKind(mode) === 'return',
   finished: () => false,
 
-  thrustModel({ GUID_OPTIONS, MOT_THST_HOVER }) {
+  thrustModel({ GUID_OPTIONS, MOT_THST_HOVER, WPNAV_SPEED_DN }) {
     if (GUID_OPTIONS === undefined) return undefined;
-    return GUID_OPTIONS & THRUST_AS_THRUST ? rawThrust(MOT_THST_HOVER) : { kind: 'climb_rate', arrest };
+    if (GUID_OPTIONS & THRUST_AS_THRUST) return rawThrust(MOT_THST_HOVER);
+    // ArduCopter takes the parameter's magnitude, in cm/s.
+    const fullSinkMps = Math.abs(WPNAV_SPEED_DN ?? 0) / 100 || DEFAULT_FULL_SINK_MPS;
+    return { kind: 'climb_rate', fullSinkMps, arrest };
   },
 };

@@ -8,8 +8,13 @@ export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'other';
 
 /** What the thrust of an attitude setpoint means. */
 export type ThrustModel =
-  /** `arrest` is what must follow a hold setpoint for a climb or a descent this fast to end promptly. */
-  | { kind: 'climb_rate'; arrest(climbMps: number): OutgoingCommand | undefined }
+  | {
+      kind: 'climb_rate';
+      /** What a thrust of 0 asks for. */
+      fullSinkMps: number;
+      /** What must follow a hold setpoint for a climb or a descent this fast to end promptly. */
+      arrest(climbMps: number): OutgoingCommand | undefined;
+    }
   | { kind: 'raw'; hoverThrust: number };
 
 export interface OutgoingCommand {

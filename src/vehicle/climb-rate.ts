@@ -40,6 +40,10 @@ export function checkClimb(
   };
 }
 
+export function disputes(check: ClimbCheck | undefined): boolean {
+  return Math.abs(check?.biasMps ?? 0) > DISAGREEMENT_MPS;
+}
+
 /** The estimator's climb rate while the barometer agrees with it, and otherwise the barometer's. */
 export function checkedClimbMps(check: ClimbCheck | undefined, estimatedClimbMps: number): number {
   if (!check) return estimatedClimbMps;

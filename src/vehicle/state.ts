@@ -1,6 +1,6 @@
 import { tiltOf } from '../geometry/quaternion.js';
 import type { LandedState, Sample } from '../schema/samples.js';
-import { checkClimb, checkedClimbMps, type ClimbCheck } from './climb-rate.js';
+import { checkClimb, checkedClimbMps, type ClimbCheck, disputes } from './climb-rate.js';
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
 import { AUTOPILOTS, type Identity } from './identity.js';
 
@@ -91,7 +91,7 @@ export function isAloft(vehicle: VehicleState): boolean {
   return !isOnGround(vehicle) && !isLanding && !(Math.abs(vehicle.heightM ?? 0) < NEAR_GROUND_M);
 }
 
-function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
+export function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
   const local = -(fresh(vehicle.position, nowS)?.velocityNedMps[2] ?? NaN);
   return Number.isFinite(local) ? local : -(fresh(vehicle.global, nowS)?.velocityNedMps[2] ?? 0);
 }
@@ -99,6 +99,10 @@ function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
 /** Always a number: with no source at all it is 0. */
 export function climbMps(vehicle: VehicleState, nowS: number): number {
   return checkedClimbMps(fresh(vehicle.climbCheck, nowS), estimatedClimbMps(vehicle, nowS));
+}
+
+export function barometerDisputesClimb(vehicle: VehicleState, nowS: number): boolean {
+  return disputes(fresh(vehicle.climbCheck, nowS));
 }
 
 /** Whether a sample repeats, with less detail, a position that arrives in another message too. */

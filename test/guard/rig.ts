@@ -34,6 +34,19 @@ const MODES = {
 export const AUTOPILOTS = Object.keys(MODES);
 const TARGET = { targetSystem: 1, targetComponent: 1 };
 const TICKS_PER_S = 100;
+/** Most of an onboard link's frames, and so of a test's time. The guard asks for the ones that it needs. */
+const BUSY_STREAMS = [
+  common.Attitude,
+  common.AttitudeQuaternion,
+  common.HighresImu,
+  common.GlobalPositionInt,
+  common.LocalPositionNed,
+  common.Odometry,
+  common.PositionTargetLocalNed,
+  common.VfrHud,
+  common.Altitude,
+  common.TimeSync,
+];
 
 export function command(id, params = [], target = TARGET) {
   const fields = Object.fromEntries(params.map((value, index) => [`_param${index + 1}`, value]));
@@ -63,14 +76,14 @@ export const GPS_LOSS = { gps: { kind: 'loss' } };
 
 export class Rig {
   records = [];
-  /** Decoded by the other codec, as `{ atS, message, systemId, componentId }`, for each link. */
-  received = { autopilot: [], agent: [], operator: [] };
   /** What the agent streams at 10 Hz. */
   setpoint;
   /** May change a message from the autopilot, or return null to lose it. */
   tamper;
   onEvent;
   #ticks = 0;
+  #undecoded = [];
+  #received = { autopilot: [], agent: [], operator: [] };
   #timeNs = 0;
   #readers = { autopilot: new FrameReader(), agent: new FrameReader(), operator: new FrameReader() };
   #telemetryReader = new FrameReader();
@@ -85,6 +98,10 @@ export class Rig {
     this.config = configSchema.parse(config);
     this.kernel = new Kernel(this.config, LINKS);
     this.vehicle = new SimulatedVehicle({ autopilot, seed: 1, ...vehicle });
+    if (autopilot !== 'px4') return;
+    const setup = new FrameWriter({ systemId: 250, componentId: 25 });
+    for (const { MSG_ID } of BUSY_STREAMS) this.vehicle.receive(setup.encode(command(511, [MSG_ID, -1])));
+    this.vehicle.advanceTo(0);
   }
 
   /** Under the agent at 30 m, heading 120°, flying north at 4 m/s. */
@@ -98,6 +115,13 @@ export class Rig {
     return new Rig(autopilot, options).run(3);
   }
 
+  /** Decoded by the other codec, as `{ atS, message, systemId, componentId }`, for each link. */
+  get received() {
+    for (const { link, bytes, atS } of this.#undecoded.splice(0)) {
+      for (const each of this.#readers[link].push(bytes)) this.#received[link].push({ ...each, atS });
+    }
+    return this.#received;
+  }
   get nowS() {
     return this.#ticks / TICKS_PER_S;
   }
@@ -114,6 +138,10 @@ export class Rig {
   get mode() {
     const name = this.vehicle.mode === 'Descend' ? 'Land' : this.vehicle.mode;
     return Object.entries(MODES[this.autopilot]).find(([, [each]]) => each === name)?.[0] ?? name;
+  }
+  distanceFromM([northM, eastM]) {
+    const [north, east] = this.vehicle.truth.positionNedM;
+    return Math.hypot(north - northM, east - eastM);
   }
   get cycle() {
     return this.records.findLast(({ topic }) => topic === '/decisions').message;
@@ -166,6 +194,7 @@ export class Rig {
   falseAlarm(sensor, seconds, value = 2) {
     const names = {
       compass: ['magRatio', 'compassVariance'],
+      height: ['posVertRatio', 'posVertVariance'],
       position: ['posHorizRatio', 'posHorizVariance'],
     }[sensor];
     const untilS = this.nowS + seconds;
@@ -231,9 +260,9 @@ export class Rig {
     this.#step({ type: 'tick' });
   }
 
-  #step(untimed) {
+  #step(event) {
     this.#timeNs = Math.max(this.#timeNs + 1, this.#ticks * 1e7);
-    const event = { ...untimed, timeNs: this.#timeNs };
+    event.timeNs = this.#timeNs;
     const effects = this.kernel.step(event);
     this.onEvent?.(event, effects);
     for (const effect of effects) {
@@ -242,8 +271,7 @@ export class Rig {
         continue;
       }
       if (effect.link === 'autopilot') this.vehicle.receive(effect.bytes);
-      const decoded = this.#readers[effect.link].push(effect.bytes);
-      this.received[effect.link].push(...decoded.map((each) => ({ ...each, atS: this.nowS })));
+      this.#undecoded.push({ link: effect.link, bytes: effect.bytes, atS: this.nowS });
     }
     return effects;
   }
