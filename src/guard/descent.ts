@@ -6,6 +6,7 @@ import { endingOrder } from './ending.js';
 import { attitudeOrder, type Intervention, isDisobeyed, isTooLowToHold } from './intervention.js';
 import { announce } from './notices.js';
 import type { Order } from './order.js';
+import { barometricHeightM } from './reckoning.js';
 import { mayBrake } from './response.js';
 import { steadyVelocityNedMps } from './steady-hold.js';
 import type { Flight } from './step.js';
@@ -23,6 +24,8 @@ const LEAST_SINK_MPS = 0.2;
 const START_S = 2.5;
 /** A vehicle that has stopped sinking stands on something: it is levelled, and then handed over. */
 const [LEVEL_AFTER_S, LAND_AFTER_S] = [0.3, 0.8];
+/** Higher up it is more likely an updraft or a false climb rate, which Land would fly no better. */
+const [NEAR_GROUND_M, LAND_ALOFT_AFTER_S] = [3, 3];
 
 function isFlyable(flight: Flight, hold: Intervention): boolean {
   const { vehicle, nowS } = flight;
@@ -41,13 +44,15 @@ export function descentOrder(flight: Flight, hold: Intervention, descent: Descen
   const { vehicle, nowS } = flight;
   if (believedClimbMps(flight) < -LEAST_SINK_MPS) descent.sankS = Math.max(descent.sankS, nowS);
   const stalledS = nowS - descent.sankS;
-  descent.over ||= stalledS > LAND_AFTER_S || !isFlyable(flight, hold);
+  // Either height may be false: PX4 takes its own from GPS.
+  const heightM = Math.min(vehicle.heightM ?? NaN, barometricHeightM(flight));
+  const isDown = stalledS > (heightM > NEAR_GROUND_M ? LAND_ALOFT_AFTER_S : LAND_AFTER_S);
+  descent.over ||= isDown || !isFlyable(flight, hold);
   if (descent.over) return endingOrder(flight, 'land', reason);
 
-  const sinkMps = (vehicle.heightM ?? NaN) > SLOW_BELOW_M ? FAST_SINK_MPS : SLOW_SINK_MPS;
-  return {
-    kind: 'engage_land',
-    reason,
-    ...attitudeOrder(flight, hold, { sinkMps, level: stalledS > LEVEL_AFTER_S }),
+  const aim = {
+    sinkMps: heightM > SLOW_BELOW_M ? FAST_SINK_MPS : SLOW_SINK_MPS,
+    level: stalledS > LEVEL_AFTER_S,
   };
+  return { kind: 'engage_land', reason, ...attitudeOrder(flight, hold, aim) };
 }

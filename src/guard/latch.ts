@@ -15,6 +15,7 @@ import { fallbackMode, hasFailed } from './mode-change.js';
 import { announce, inWords } from './notices.js';
 import type { Order } from './order.js';
 import { mayBrake, responseTo } from './response.js';
+import { steadyVelocityNedMps } from './steady-hold.js';
 import type { Flight, Step } from './step.js';
 
 const MAX_ATTITUDE_AGE_S = 2;
@@ -27,6 +28,12 @@ interface Situation extends Flight {
 }
 
 const brakeFailed = (flight: Flight) => hasFailed(flight, fallbackMode(flight, 'brake'));
+
+function patience(flight: Flight): number {
+  if (flight.config.fallback !== 'auto') return 1;
+  // A longer hold only puts off the autopilot's Land, which a steady descent doesn't need.
+  return Math.min(responseTo(flight).patience, steadyVelocityNedMps(flight) ? 1 : Infinity);
+}
 
 /** The first that is true latches. */
 const CONDITIONS = {
@@ -50,8 +57,7 @@ const CONDITIONS = {
   fault_persists: (now: Situation) => {
     const { hold, state, raw, config, nowS } = now;
     const faultS = raw.overall_level === 'known' ? (state.detector.lastBad?.atS ?? -Infinity) : nowS;
-    const patience = config.fallback === 'auto' ? responseTo(now).patience : 1;
-    return hold !== undefined && faultS - hold.sinceS >= patience * config.hold_timeout_s;
+    return hold !== undefined && faultS - hold.sinceS >= patience(now) * config.hold_timeout_s;
   },
 };
 

@@ -3,6 +3,7 @@
 import { type DragFit, learnDrag, newDragFit, predictDragNedMps2 } from '../drift/drag-fit.js';
 import { pushOf } from '../geometry/lean.js';
 import { add, dot, horizontal, length, scale, subtract, type Vector3 } from '../geometry/vector.js';
+import { SCALE_HEIGHT_M } from '../vehicle/climb-rate.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
 import type { Flight } from './step.js';
 
@@ -21,6 +22,7 @@ interface Moment {
   pushNedMps2: Vector3;
   /** The estimator's. */
   velocityNedMps: Vector3 | undefined;
+  groundHpa: number;
 }
 
 export interface Reckoning {
@@ -29,11 +31,13 @@ export interface Reckoning {
   recent: Moment[];
   /** At the oldest of them. */
   velocityNedMps: Vector3 | undefined;
+  /** The pressure at the height of home, as last believed. */
+  groundHpa: number;
   doubtedS: number;
 }
 
 export function newReckoning(): Reckoning {
-  return { fit: newDragFit(), recent: [], velocityNedMps: undefined, doubtedS: -Infinity };
+  return { fit: newDragFit(), recent: [], velocityNedMps: undefined, groundHpa: NaN, doubtedS: -Infinity };
 }
 
 function coast(fit: DragFit, velocityNedMps: Vector3, from: Moment, to: Moment): Vector3 {
@@ -57,6 +61,7 @@ function release(reckoning: Reckoning, from: Moment, to: Moment): void {
     stepS,
   );
   reckoning.velocityNedMps = to.velocityNedMps;
+  reckoning.groundHpa = to.groundHpa;
 }
 
 function trustedVelocity({ vehicle, nowS }: Flight): Vector3 | undefined {
@@ -64,6 +69,8 @@ function trustedVelocity({ vehicle, nowS }: Flight): Vector3 | undefined {
   const usable = velocityNedMps && Number.isFinite(length(velocityNedMps));
   return usable && (vehicle.heightM ?? NaN) > MIN_LEARNING_HEIGHT_M ? horizontal(velocityNedMps) : undefined;
 }
+
+const pressureHpa = ({ vehicle, nowS }: Flight) => fresh(vehicle.climbCheck, nowS)?.pressureHpa ?? NaN;
 
 /** Call each cycle, once the level is set. It does nothing unless the config asks for the steady hold. */
 export function reckon(flight: Flight): void {
@@ -81,11 +88,17 @@ export function reckon(flight: Flight): void {
     reckoning.velocityNedMps = undefined;
     return;
   }
-  recent.push({ atS: nowS, pushNedMps2, velocityNedMps: trustedVelocity(flight) });
+  const groundHpa = pressureHpa(flight) * (1 + (vehicle.heightM ?? NaN) / SCALE_HEIGHT_M);
+  recent.push({ atS: nowS, pushNedMps2, velocityNedMps: trustedVelocity(flight), groundHpa });
   while (recent[0] && recent[1] && nowS - recent[1].atS >= QUARANTINE_S) {
     release(reckoning, recent[0], recent[1]);
     recent.shift();
   }
+}
+
+/** Above home, and owing nothing to the estimator since it was last trusted. NaN without a barometer. */
+export function barometricHeightM(flight: Flight): number {
+  return SCALE_HEIGHT_M * (flight.state.reckoning.groundHpa / pressureHpa(flight) - 1);
 }
 
 function isGood({ learntS, mean, velocityVariance }: DragFit): boolean {

@@ -36,7 +36,7 @@ export interface Response {
   steady: boolean;
   /** Whose climb rate a hold on raw thrust believes when the two disagree. */
   height: 'barometer' | 'estimator';
-  /** Under `fallback: auto`, the share of `hold_timeout_s` for which the fault may go on. */
+  /** Under `fallback: auto`, the multiple of `hold_timeout_s` for which the fault may go on. */
   patience: number;
   /** Under `fallback: auto`, a latch brakes and waits for a human before it lands. */
   waits: boolean;
@@ -44,7 +44,7 @@ export interface Response {
 
 // prettier-ignore
 const RESPONSES: Record<keyof typeof CAUSES, Response> = {
-  climb_rate: { brake: false, steady: true,  height: 'barometer', patience: 1,     waits: false },
+  climb_rate: { brake: false, steady: true,  height: 'barometer', patience: 6,     waits: false },
   control:    { brake: true,  steady: false, height: 'barometer', patience: 1,     waits: false },
   heading:    { brake: true,  steady: false, height: 'barometer', patience: 1,     waits: true },
   no_fix:     { brake: false, steady: true,  height: 'barometer', patience: 2 / 3, waits: false },

@@ -8,7 +8,7 @@ import { AUTOPILOTS, command, GPS_LOSS, LINKS, RESUME, Rig, velocity } from './r
 const CROSSWIND = { meanNedMps: [0, 5, 0], gustSigmaMps: 0 };
 
 /** Flying north at 4 m/s in a crosswind, after a hover that shows the wind. */
-function taught(autopilot, { config, ...options } = {}) {
+function taught(autopilot, { config, tamper, ...options } = {}) {
   const rig = new Rig(autopilot, {
     airborne: 12,
     headingRad: 2.1,
@@ -16,6 +16,7 @@ function taught(autopilot, { config, ...options } = {}) {
     config: { hold: 'steady', ...config },
     ...options,
   });
+  rig.tamper = tamper;
   rig.run(10).setpoint = velocity(4);
   return rig.run(9);
 }
@@ -147,6 +148,24 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
     take(rig);
     const sinceS = rig.run(0.3).nowS;
     expect(rig.run(3).guardCommands(sinceS)).toEqual([]);
+  });
+
+  it('slows for the ground by the barometer when the estimated height is false', () => {
+    const rig = descending(autopilot);
+    rig.tamper = (message) => {
+      if (message instanceof common.GlobalPositionInt) message.relativeAlt += 20_000;
+    };
+    rig.until(() => rig.vehicle.truth.onGround);
+    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(0.8);
+  });
+
+  it('ends in Land on ground that is higher than home', () => {
+    const tamper = (message) => {
+      if (message instanceof common.GlobalPositionInt) message.relativeAlt += 5000;
+    };
+    const rig = descending(autopilot, { tamper, airborne: 5 });
+    rig.until(() => rig.mode === 'land');
+    expect(rig.nowS - rig.vehicle.truth.lastTouchdown.timeS).toBeCloseTo(3, 0);
   });
 
   it('ends in Land when the attitude stops arriving', () => {
