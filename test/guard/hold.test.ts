@@ -73,7 +73,7 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
   });
 
   it('follows the barometer on raw thrust when the estimator reports a false climb', () => {
-    const rig = Rig.cruising(autopilot, { parameters: rawThrust, config: { hold_timeout_s: 4 } });
+    const rig = Rig.cruising(autopilot, { parameters: rawThrust, config: { hold_timeout_s: 4, fallback: 'land' } });
     const startS = rig.nowS;
     rig.tamper = (message) => {
       if ('z' in message && 'vz' in message) message.vz -= Math.min(rig.nowS - startS, 2);
@@ -147,7 +147,7 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
   });
 
   it('brakes just above the ground when the position is trusted', () => {
-    const rig = Rig.cruising(autopilot, { airborne: 2 }).falseAlarm('compass', 1).run(1);
+    const rig = Rig.cruising(autopilot, { airborne: 2 }).falseAlarm('height', 1).run(1);
     expect(rig.mode).toBe('brake');
     expect(rig.heard('autopilot', common.SetAttitudeTarget)).toEqual([]);
   });
@@ -175,7 +175,7 @@ describe('entering a hold', () => {
     rig.send('agent', build(common.CommandInt, { ...goto, _param5: lat + 30000, _param6: lon }));
     rig.setpoint = undefined;
     expect(rig.run(4).speedMps).toBeGreaterThan(3);
-    expect(rig.falseAlarm('compass', 4).run(4).speedMps).toBeLessThan(1);
+    expect(rig.falseAlarm('height', 4).run(4).speedMps).toBeLessThan(1);
   });
 
   it('uses Guided-NoGPS on an ArduCopter whose Guided is paused', () => {
@@ -186,10 +186,14 @@ describe('entering a hold', () => {
 
   it('uses Guided-NoGPS when ArduCopter refuses Guided', () => {
     const rig = Rig.cruising('ardupilot').flyMission();
+    // The receiver seems to follow the estimate, so that nothing shows until the position is invalid.
+    let estimate;
     rig.tamper = (message) => {
-      if ('fixType' in message) message.fixType = 3;
+      if ('relativeAlt' in message) estimate = message;
+      if (!('fixType' in message) || !estimate) return;
+      Object.assign(message, { fixType: 3, lat: estimate.lat, lon: estimate.lon, vel: 0xffff });
     };
-    rig.vehicle.inject(GPS_LOSS);
+    rig.run(0.2).vehicle.inject(GPS_LOSS);
     rig.untilDecision('hold').run(0.4);
     expect(rig.modeRequests()).toEqual(['guided', 'guided_nogps']);
     expect(rig.mode).toBe('Guided-NoGPS');

@@ -3,6 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { tiltOf } from '../../src/geometry/quaternion.js';
 import { degrees } from '../../src/geometry/trigonometry.js';
 import { Kernel } from '../../src/guard/kernel.js';
+import { verifyLog } from '../../src/verify/verify.js';
+import { recordOf } from '../verify/flights.js';
 import { AUTOPILOTS, command, GPS_LOSS, LINKS, RESUME, Rig, velocity } from './rig.js';
 
 const CROSSWIND = { meanNedMps: [0, 5, 0], gustSigmaMps: 0 };
@@ -157,6 +159,12 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
     };
     rig.until(() => rig.vehicle.truth.onGround);
     expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(0.8);
+  });
+
+  it('leaves a record that holds under BAUD-v2', async () => {
+    const rig = descending(autopilot, { airborne: 5 });
+    const report = await verifyLog(await recordOf(rig.until(() => !rig.vehicle.armed)));
+    expect(report).toMatchObject({ verdict: 'holds', properties: { 'BAUD-v2': { holds: true } } });
   });
 
   it('ends in Land on ground that is higher than home', () => {
