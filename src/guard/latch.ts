@@ -115,7 +115,12 @@ export function fallbackOrder(flight: Flight, latch: Latch): Order {
   const { state, config } = flight;
   const reason = `latched_${latch.cause}`;
   if (isLanding(flight)) return { kind: 'engage_land', reason };
-  if (isOnGround(flight.vehicle)) return { kind: 'abstain_uncertain', reason };
+  if (isOnGround(flight.vehicle)) {
+    if (!latch.descent || latch.descent.over) return { kind: 'abstain_uncertain', reason };
+    // The autopilot felt the ground first. Land disarms it.
+    latch.descent.over = true;
+    return { kind: 'engage_land', reason, mode: fallbackMode(flight, 'land') };
+  }
   const hold = (state.intervention ??= newIntervention(flight));
   if (latch.descent) return descentOrder(flight, hold, latch.descent, reason);
   if (state.ending) return endingOrder(flight, state.ending.mode, reason);
