@@ -85,16 +85,16 @@ describe('what it finds', () => {
 
 describe('time', () => {
   test.each([
-    [1, -523, 'back 523.0 s'],
-    [10, -523, 'back 523.0 s'],
-    [10, 3369, 'forward 3369.0 s'],
+    [1, -523, 'back 52'],
+    [10, -523, 'back 52'],
+    [10, 3369, 'forward 3369'],
     [10, 1.7e9, 'forward'],
   ])("at %i Hz, goes on across a recorder's clock that steps by %i s", async (hz, stepS, words) => {
     const clockS = (timeS: number) => timeS + (timeS > 8 ? stepS : 0);
     const { warnings, ...rest } = await flown({ hz, clockS, isValid: (timeS) => timeS < 15 });
     expect(rest).toMatchObject({ duration_s: near(20), interventions: [{ start_s: near(15) }] });
     expect(warnings.filter((warning) => /clock|gap/.test(warning))).toEqual([
-      expect.stringContaining(`clock jumps ${words.replace(/\.0 s/, '').slice(0, -1)}`),
+      expect.stringContaining(`clock jumps ${words}`),
     ]);
   });
 

@@ -12,13 +12,13 @@ import { between, hoverTlog, jumpAt } from './hover.js';
 const baudguard = (...args: string[]) =>
   spawnSync(process.execPath, ['dist/cli/main.js', ...args], { encoding: 'utf8' });
 
-test('exits 0 whatever it finds, with JSON alone on standard output', { timeout: 30_000 }, () => {
+test('exits 0 whatever it finds, with JSON alone on standard output', () => {
   const { status, stdout } = baudguard('analyze', saved(hoverTlog({ northM: jumpAt(5) })), '--json');
   expect(status).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({ interventions: [{ cause: 'drift' }] });
 });
 
-test('a file that is no flight log gets one line and exit 2', { timeout: 30_000 }, () => {
+test('a file that is no flight log gets one line and exit 2', () => {
   const path = saved('');
   expect(baudguard('analyze', path, '--json')).toMatchObject({
     status: 2,

@@ -17,7 +17,7 @@ describe.skipIf(!corpus)('real logs', () => {
     ['copter33-acro-crash.bin', 178],
     ['copter41-three-boots.tlog', 475],
     ['copter41-clock-jumps.tlog', 411],
-  ])('%s is airborne for %i s, and never stale', { timeout: 60_000 }, async (name, airborneS) => {
+  ])('%s is airborne for %i s, and never stale', async (name, airborneS) => {
     const path = readdirSync(folder, { recursive: true, encoding: 'utf8' }).find((file) =>
       file.endsWith(name),
     );

@@ -3,6 +3,7 @@ import { Dataflash, read } from './builders.js';
 
 const STATE = { VN: 1, VE: 2, VD: 3, PN: 4, PE: 5, PD: -6 };
 const RATIOS = { SV: 0.1, SP: 0.2, SH: 0.3 };
+const near = (...values: number[]) => values.map((value) => expect.closeTo(value));
 const VALID = 0x33f;
 const attitude = (log: Dataflash, stampS: number) =>
   log.add('ATT', 'Qcccccc', {
@@ -90,8 +91,8 @@ test('a log that begins in the air shows it by throttle and height', async () =>
   expect((await read(log.bytes)).samples).toMatchObject([
     { armed: true },
     { state: 'in_air' },
-    { type: 'attitude', attitude: [expect.closeTo(0), 0, 0, 1] },
-    { type: 'attitude_target', attitude: [1, 0, 0, 0], thrust: 0.5 },
+    { type: 'attitude', attitude: near(0, 0, 0, 1) },
+    { type: 'attitude_target', attitude: near(1, 0, 0, 0), thrust: 0.5 },
   ]);
 });
 

@@ -128,16 +128,15 @@ test('prefers the motors themselves to their output driver', async () => {
 });
 
 test.each([
-  ['PWM', 1500],
-  ['DShot', 499.75],
-  ['DroneCAN', 4095.5],
-])("finds an old log's %s motors among its output drivers", async (_kind, value) => {
+  ['PWM', 1500, 1500],
+  ['DShot', 499.75, 1250],
+  ['DroneCAN', 4095.5, 1500],
+])("finds an old log's %s motors among its output drivers", async (_kind, value, expectedUs) => {
   const log = new Ulog().add('vehicle_land_detected', 1, { landed: 0 });
   for (const step of [1, 0]) {
     log.add('actuator_outputs', 1, { output: [1450 + step, 1000, 1000, 1500] }, 0);
     log.add('actuator_outputs', 1, { output: Array(4).fill(value + step) }, 1);
   }
-  const expectedUs = _kind === 'DShot' ? 1250 : 1500;
   expect((await read(log.bytes)).ofType('motors')).toEqual([
     { type: 'motors', outputsUs: [...Array(4).fill(expectedUs), 0, 0, 0, 0] },
   ]);
