@@ -6,7 +6,6 @@ import type { LogRecord } from '../schema/records.js';
 import type { AutopilotName } from '../schema/samples.js';
 import { AUTOPILOTS } from '../vehicle/identity.js';
 import { Findings, type Intervention } from './findings.js';
-import { OutFile } from './out-file.js';
 import { openFlight } from './recorded-flight.js';
 
 export interface AnalyzeOptions {
@@ -39,15 +38,14 @@ export interface Analysis {
  */
 export async function analyzeFile(path: string, options: AnalyzeOptions = {}): Promise<Analysis> {
   const { profile, onRecord } = options;
-  if (options.out !== undefined) await OutFile.check(options.out);
+  const target =
+    options.out === undefined ? undefined : await (await import('./out-file.js')).claimOutFile(options.out);
   const flight = await openFlight(path, options.config ?? configSchema.parse({}), options.onProgress);
   const { config, vehicle } = flight;
   const kernel = new Kernel(config, [], { analysis: true, profile });
   const findings = new Findings(config.cycle_hz);
 
-  const snapshot = kernel.snapshot();
-  const out =
-    options.out === undefined ? undefined : await OutFile.open(options.out, { config, profile, snapshot });
+  const out = await target?.open({ config, profile, snapshot: kernel.snapshot() });
   try {
     for await (const events of flight.events) {
       for (const event of events) {

@@ -8,6 +8,12 @@ const LEAST_INTERVALS = 2.5;
 /** A widened one outlasts two. */
 const WIDENED_INTERVALS = 3.5;
 
+/** How much faster than this a stream comes makes no difference to any limit. */
+export function negligibleIntervalS({ level }: Config): number {
+  const leastLimitS = Math.min(level.max_attitude_age_s, level.max_position_age_s, level.max_estimator_age_s);
+  return leastLimitS / LEAST_INTERVALS / 3;
+}
+
 /** The config, with each age limit widened where the log's own usual rate could not meet it. */
 export function fitFreshness(config: Config, survey: Survey, warnings: Warnings): Config {
   const streams = [

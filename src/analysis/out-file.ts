@@ -6,11 +6,13 @@ import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { isAnalysis } from './own-record.js';
 
+type Options = Pick<RecordOptions, 'config' | 'profile' | 'snapshot'>;
+
 const unwritable = (path: string, cause: unknown) =>
   new UsageError(`cannot write ${path}: ${describeSystemError(cause)}`);
 
 /** The record of an analysis. It is written aside, and takes its name only once it is whole. */
-export class OutFile {
+class OutFile {
   readonly #path: string;
   readonly #log: FlightLog;
   readonly #problems: string[];
@@ -21,20 +23,7 @@ export class OutFile {
     this.#problems = problems;
   }
 
-  /** Only an earlier analysis or an empty file may be replaced. No input is either, so none is ever lost. */
-  static async check(path: string): Promise<void> {
-    const stats = await stat(path).catch(() => undefined);
-    if (stats?.isDirectory() || path.endsWith('/'))
-      throw unwritable(path, 'it is a folder; give a file name');
-    if (stats && !(stats.isFile() && (stats.size === 0 || (await isAnalysis(path))))) {
-      throw unwritable(path, 'it exists and is not an earlier analysis; choose another name');
-    }
-  }
-
-  static async open(
-    path: string,
-    options: Pick<RecordOptions, 'config' | 'profile' | 'snapshot'>,
-  ): Promise<OutFile> {
+  static async open(path: string, options: Options): Promise<OutFile> {
     const problems: string[] = [];
     let directory: string | undefined;
     try {
@@ -71,4 +60,14 @@ export class OutFile {
     const [problem] = this.#problems;
     if (problem !== undefined) throw new UsageError(`${this.#path} was not written: ${problem}`);
   }
+}
+
+/** Only an earlier analysis or an empty file may be replaced. No input is either, so none is ever lost. */
+export async function claimOutFile(path: string): Promise<{ open(options: Options): Promise<OutFile> }> {
+  const stats = await stat(path).catch(() => undefined);
+  if (stats?.isDirectory() || path.endsWith('/')) throw unwritable(path, 'it is a folder; give a file name');
+  if (stats && !(stats.isFile() && (stats.size === 0 || (await isAnalysis(path))))) {
+    throw unwritable(path, 'it exists and is not an earlier analysis; choose another name');
+  }
+  return { open: (options) => OutFile.open(path, options) };
 }

@@ -1,7 +1,7 @@
 import type { LogFormat } from '../flight-logs/formats.js';
 import type { Config } from '../schema/config.js';
 import type { KernelEvent } from '../schema/events.js';
-import { fitFreshness } from './freshness.js';
+import { fitFreshness, negligibleIntervalS } from './freshness.js';
 import { Playback } from './playback.js';
 import { warnOfMissing } from './stand-ins.js';
 import { Survey } from './survey.js';
@@ -35,7 +35,7 @@ export async function openFlight(
 ): Promise<RecordedFlight> {
   const log = await findLog(path);
   const survey = new Survey(log.format);
-  const first = new TelemetryPass(log, givenConfig.vehicle_system_id);
+  const first = new TelemetryPass(log, givenConfig.vehicle_system_id, negligibleIntervalS(givenConfig));
   for await (const readings of first.readings((fraction) => onProgress?.(fraction * SURVEY_SHARE))) {
     for (const reading of readings) survey.take(reading);
   }

@@ -8,7 +8,6 @@ import type { Sample } from '../schema/samples.js';
 import { UsageError } from '../schema/usage-error.js';
 import { airframeOf, identify, type Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
-import { readOwnRecord } from './own-record.js';
 import { Timeline, type Reading } from './timeline.js';
 import { Warnings } from './warnings.js';
 
@@ -48,8 +47,12 @@ export class TelemetryPass {
   readonly #wantedSystemId: number | undefined;
   #source: Identity | undefined;
   readonly #otherSystemIds = new Set<number>();
+  readonly #skimUs: number;
+  readonly #decodedUs = new Map<number, number>();
 
-  constructor(log: LogFile, wantedSystemId: number | undefined) {
+  /** @param skimS A MAVLink message that comes again within this time is not decoded. */
+  constructor(log: LogFile, wantedSystemId: number | undefined, skimS = 0) {
+    this.#skimUs = skimS * 1e6;
     this.#log = log;
     this.#wantedSystemId = wantedSystemId;
   }
@@ -58,8 +61,11 @@ export class TelemetryPass {
     const { path, format, sizeBytes } = this.#log;
     const readings: Reading[] = [];
     const timeline = new Timeline(format === 'tlog', this.warnings, (reading) => readings.push(reading));
+    // The MCAP code takes as long to load as a short log does to analyse.
     const batches =
-      format === 'mcap' ? readOwnRecord(path) : readEntries(path, format, { sizeBytes, onProgress });
+      format === 'mcap'
+        ? (await import('./own-record.js')).readOwnRecord(path)
+        : readEntries(path, format, { sizeBytes, onProgress });
     try {
       for await (const entries of batches) {
         for (const entry of entries) this.#take(entry, timeline);
@@ -81,7 +87,10 @@ export class TelemetryPass {
   #take(entry: LogEntry, timeline: Timeline): void {
     switch (entry.type) {
       case 'frame':
-        return timeline.push({ stampUs: entry.stampUs, samples: this.#samplesIn(entry.bytes) });
+        return timeline.push({
+          stampUs: entry.stampUs,
+          samples: this.#samplesIn(entry.bytes, entry.stampUs),
+        });
       case 'samples':
         return timeline.push(entry);
       case 'gap':
@@ -95,7 +104,7 @@ export class TelemetryPass {
   }
 
   /** Only the autopilot's own component is telemetry. */
-  #samplesIn(bytes: Uint8Array): Sample[] {
+  #samplesIn(bytes: Uint8Array, stampUs: number): Sample[] {
     const frame = parseFrame(bytes);
     const identity = identify(frame);
     if (identity) {
@@ -106,6 +115,10 @@ export class TelemetryPass {
     }
     if (frame.systemId !== this.#source?.systemId || frame.componentId !== this.#source.componentId)
       return [];
+    if (this.#skimUs > 0) {
+      if (Math.abs(stampUs - (this.#decodedUs.get(frame.messageId) ?? NaN)) < this.#skimUs) return [];
+      this.#decodedUs.set(frame.messageId, stampUs);
+    }
     const sample = sampleIn(frame);
     return sample ? [sample] : [];
   }

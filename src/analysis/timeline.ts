@@ -91,6 +91,7 @@ export class Timeline {
       last.timeUs += reading.stampUs - last.stampUs;
       last.stampUs = reading.stampUs;
     }
+    if (reading.samples.length === 0 && !reading.gap) return;
     const bootS = bootTimeOf(reading);
     if (bootS !== undefined) this.#lastBoot = { bootS, timeUs: last.timeUs };
     this.#pass({ stampUs: last.timeUs, samples: reading.samples, gap: reading.gap });

@@ -41,7 +41,9 @@ export function tlogParser(emit: Emit): RecordParser {
       if (candidate.end > bytes.length) return 'incomplete';
 
       const stampUs = bytes.readUInt32BE(start) * 2 ** 32 + bytes.readUInt32BE(start + 4);
-      stamps.push({ type: 'frame', stampUs, bytes: bytes.subarray(frameStart, candidate.end) });
+      // A Buffer's own subarray costs several times as much.
+      const frame = new Uint8Array(bytes.buffer, bytes.byteOffset + frameStart, candidate.end - frameStart);
+      stamps.push({ type: 'frame', stampUs, bytes: frame });
       return candidate.end - start;
     },
     end: () => undefined,
