@@ -92,14 +92,17 @@ export class TelemetryPass {
           samples: this.#samplesIn(entry.bytes, entry.stampUs),
         });
       case 'samples':
-        return timeline.push(entry);
+        timeline.push(entry);
+        return;
       case 'gap':
-        return timeline.push({ stampUs: entry.stampUs, samples: [], gap: true });
+        timeline.push({ stampUs: entry.stampUs, samples: [], gap: true });
+        return;
       case 'vehicle':
         this.vehicle = { autopilot: entry.autopilot, ...airframeOf(entry.mavType) };
         return;
       case 'warning':
-        return this.warnings.add(entry.message);
+        this.warnings.add(entry.message);
+        return;
     }
   }
 

@@ -143,6 +143,10 @@ program
   });
 
 process.on('uncaughtException', crash);
+// A reader such as `head` may leave early, which is no error of ours.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || crash(error));
+}
 
 try {
   await program.parseAsync();

@@ -10,6 +10,7 @@ const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 export interface FileOptions {
   /** A file that is still being written is read only this far. */
   sizeBytes: number;
+  onGzip?: () => void;
   onWarning?: (message: string) => void;
   /** From 0 to 1. */
   onProgress?: (fraction: number) => void;
@@ -21,7 +22,9 @@ export async function* fileBytes(path: string, options: FileOptions): AsyncGener
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const { buffer } = await file.read(Buffer.alloc(GZIP_MAGIC.length), 0, GZIP_MAGIC.length, 0);
-    if (buffer.equals(GZIP_MAGIC)) yield* unpack(blocks(file, GZIP_BLOCK_BYTES, options), options);
+    const isGzipped = buffer.equals(GZIP_MAGIC);
+    if (isGzipped) options.onGzip?.();
+    if (isGzipped) yield* unpack(blocks(file, GZIP_BLOCK_BYTES, options), options);
     else yield* blocks(file, BLOCK_BYTES, options);
   } finally {
     await file.close();

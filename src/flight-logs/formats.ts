@@ -19,16 +19,21 @@ export type LogFormat = keyof typeof PARSERS | 'mcap';
 
 /** @throws UsageError, with the cause alone, if the content is no flight log. */
 export async function formatOf(path: string, sizeBytes: number): Promise<LogFormat> {
+  let packing: string | undefined;
   let head = Buffer.alloc(0);
-  for await (const block of fileBytes(path, { sizeBytes })) {
+  for await (const block of fileBytes(path, { sizeBytes, onGzip: () => (packing = 'gzip') })) {
     head = Buffer.concat([head, block]);
     if (head.length >= HEAD_BYTES) break;
   }
   const startsWith = (magic: string) => head.toString('latin1', 0, magic.length) === magic;
 
   if (head.length === 0) throw new UsageError(sizeBytes === 0 ? 'it is empty' : 'it unpacks to nothing');
-  if (startsWith('\x89MCAP')) return 'mcap';
+  if (startsWith('\x89MCAP')) {
+    if (packing) throw new UsageError('it is a gzipped MCAP file; unpack it first');
+    return 'mcap';
+  }
   if (startsWith(ULOG_MAGIC)) return 'ulog';
+  if (startsWith('ULogEnc')) throw new UsageError('it is an encrypted ULog; decrypt it first');
   if (startsWith('FMT,'))
     throw new UsageError('it is a DataFlash log as text; give the .bin that it came from');
   if (startsWith('PK\x03\x04')) throw new UsageError('it is a zip archive; unpack the log first');
