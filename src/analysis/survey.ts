@@ -8,8 +8,18 @@ const BUCKET_US = 50_000;
 /** A stream slower than 10 s is no telemetry to judge a flight by. */
 const BUCKETS = 200;
 const USUAL_SHARE = 0.95;
+/** A longer interval is an outage, however often it happens. */
+const OUTAGE_MEDIANS = 5;
 /** Fewer intervals than this tell nothing of a rate. */
 const MIN_INTERVALS = 5;
+
+const sum = (counts: Uint32Array) => counts.reduce((total, count) => total + count);
+
+/** The bucket by which `share` of a histogram's counts are reached. */
+function quantile(counts: Uint32Array, share: number): number {
+  let left = share * sum(counts);
+  return counts.findIndex((count) => (left -= count) <= 0);
+}
 
 class Stream {
   readonly #intervals = new Uint32Array(BUCKETS + 1);
@@ -22,10 +32,10 @@ class Stream {
   }
 
   get usualIntervalS(): number {
-    const total = this.#intervals.reduce((sum, count) => sum + count);
-    if (total < MIN_INTERVALS) return 0;
-    let seen = 0;
-    return (this.#intervals.findIndex((count) => (seen += count) >= USUAL_SHARE * total) * BUCKET_US) / 1e6;
+    if (sum(this.#intervals) < MIN_INTERVALS) return 0;
+    const median = quantile(this.#intervals, 0.5);
+    const withoutOutages = this.#intervals.subarray(0, OUTAGE_MEDIANS * (median + 1));
+    return (quantile(withoutOutages, USUAL_SHARE) * BUCKET_US) / 1e6;
   }
 }
 

@@ -41,7 +41,12 @@ test('tells when and why in plain words', async () => {
 
 test('--out writes a record that verifies, though the log was slow and had a gap', async () => {
   const log = saved(
-    hoverTlog({ hz: 1, seconds: 40, northM: jumpAt(25), sends: (_, timeS) => !between(timeS, 5, 12) }),
+    hoverTlog({
+      hz: 1,
+      seconds: 40,
+      isValid: (timeS) => timeS < 25,
+      sends: (_, timeS) => !between(timeS, 5, 12),
+    }),
   );
   const out = join(scratchFolder(), 'new', 'analysis.mcap');
   const { cycles } = await analyzeFile(log, { out });
