@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import type { LogEntry } from '../flight-logs/entry.js';
 import { formatOf, readEntries, type LogFormat } from '../flight-logs/formats.js';
+import { Thinning } from '../flight-logs/thinning.js';
 import { describeSystemError } from '../links/system-error.js';
 import { parseFrame } from '../mavlink/frame.js';
 import type { Sample } from '../schema/samples.js';
@@ -10,6 +11,9 @@ import { airframeOf, identify, type Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
 import { Timeline, type Reading } from './timeline.js';
 import { Warnings } from './warnings.js';
+
+/** An autopilot logs some topics at hundreds of hertz, but the guard hears none much above 50. */
+const LIVE_INTERVAL_S = 0.015;
 
 export interface LogFile {
   path: string;
@@ -47,12 +51,13 @@ export class TelemetryPass {
   readonly #wantedSystemId: number | undefined;
   #source: Identity | undefined;
   readonly #otherSystemIds = new Set<number>();
-  readonly #skimUs: number;
-  readonly #decodedUs = new Map<number, number>();
+  readonly #skimS: number;
+  readonly #thinning: Thinning<number>;
 
-  /** @param skimS A MAVLink message that comes again within this time is not decoded. */
+  /** @param skimS A message that comes again within this time need not be decoded. */
   constructor(log: LogFile, wantedSystemId: number | undefined, skimS = 0) {
-    this.#skimUs = skimS * 1e6;
+    this.#skimS = skimS;
+    this.#thinning = new Thinning(skimS);
     this.#log = log;
     this.#wantedSystemId = wantedSystemId;
   }
@@ -65,7 +70,11 @@ export class TelemetryPass {
     const batches =
       format === 'mcap'
         ? (await import('./own-record.js')).readOwnRecord(path)
-        : readEntries(path, format, { sizeBytes, onProgress });
+        : readEntries(path, format, {
+            sizeBytes,
+            onProgress,
+            thinToS: Math.max(this.#skimS, LIVE_INTERVAL_S),
+          });
     try {
       for await (const entries of batches) {
         for (const entry of entries) this.#take(entry, timeline);
@@ -118,10 +127,7 @@ export class TelemetryPass {
     }
     if (frame.systemId !== this.#source?.systemId || frame.componentId !== this.#source.componentId)
       return [];
-    if (this.#skimUs > 0) {
-      if (Math.abs(stampUs - (this.#decodedUs.get(frame.messageId) ?? NaN)) < this.#skimUs) return [];
-      this.#decodedUs.set(frame.messageId, stampUs);
-    }
+    if (!this.#thinning.keeps(frame.messageId, stampUs)) return [];
     const sample = sampleIn(frame);
     return sample ? [sample] : [];
   }

@@ -92,7 +92,11 @@ export function scoreSample(
 
 function worstPending({ pending }: Detector): [channel: string, sigmas: number] | undefined {
   let worst: [string, number] | undefined;
-  for (const entry of Object.entries(pending)) if (!worst || entry[1] > worst[1]) worst = entry;
+  // This runs for every sample, and Object.entries would allocate for each.
+  for (const channel in pending) {
+    const sigmas = pending[channel] ?? 0;
+    if (!worst || sigmas > worst[1]) worst = [channel, sigmas];
+  }
   return worst;
 }
 

@@ -10,9 +10,9 @@ const HEAD_BYTES = 1 << 16;
 
 const PARSERS = {
   tlog: tlogParser,
-  ulog: (emit) => new UlogParser(emit),
-  dataflash: (emit) => new DataflashParser(emit),
-} satisfies Record<string, (emit: Emit) => RecordParser>;
+  ulog: (emit, thinToS) => new UlogParser(emit, thinToS),
+  dataflash: (emit, thinToS) => new DataflashParser(emit, thinToS),
+} satisfies Record<string, (emit: Emit, thinToS: number) => RecordParser>;
 
 /** `mcap` is recognised here, but record/ reads it. */
 export type LogFormat = keyof typeof PARSERS | 'mcap';
@@ -45,15 +45,20 @@ export async function formatOf(path: string, sizeBytes: number): Promise<LogForm
   throw new UsageError('it is not a flight log (tlog, PX4 ULog, ArduPilot DataFlash or baudguard MCAP)');
 }
 
+interface ReadOptions extends Pick<FileOptions, 'sizeBytes' | 'onProgress'> {
+  /** A measurement that comes again within this time may be left out. A change of state never is. */
+  thinToS?: number;
+}
+
 /** A log's entries, in batches and in bounded memory, whether it is whole, cut or damaged. */
 export async function* readEntries(
   path: string,
   format: keyof typeof PARSERS,
-  options: Omit<FileOptions, 'onWarning'>,
+  options: ReadOptions,
 ): AsyncGenerator<LogEntry[], void> {
   const entries: LogEntry[] = [];
   const emit: Emit = (entry) => entries.push(entry);
-  const cutter = new RecordCutter(PARSERS[format](emit), emit);
+  const cutter = new RecordCutter(PARSERS[format](emit, options.thinToS ?? 0), emit);
   const onWarning = (message: string) => emit({ type: 'warning', message });
   for await (const block of fileBytes(path, { ...options, onWarning })) {
     cutter.push(block);

@@ -11,12 +11,13 @@ export function saved(bytes: Uint8Array | string, name = 'log'): string {
   return path;
 }
 
-export async function read(bytes: Buffer) {
+export async function read(bytes: Buffer, thinToS = 0) {
   const path = saved(bytes);
   const format = await formatOf(path, bytes.length);
   if (format === 'mcap') throw new Error('not for this reader');
   const entries: LogEntry[] = [];
-  for await (const batch of readEntries(path, format, { sizeBytes: bytes.length })) entries.push(...batch);
+  for await (const batch of readEntries(path, format, { sizeBytes: bytes.length, thinToS }))
+    entries.push(...batch);
   return { format, ...sorted(entries) };
 }
 

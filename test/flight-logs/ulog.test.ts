@@ -141,3 +141,13 @@ test.each([
     { type: 'motors', outputsUs: [...Array(4).fill(expectedUs), 0, 0, 0, 0] },
   ]);
 });
+
+test('thins fast measurements, but never a change of state', async () => {
+  const log = new Ulog();
+  for (let ms = 0; ms < 100; ms++) {
+    log.add('vehicle_attitude', ms / 1000, { q: [1, 0, 0, 0] });
+    log.add('vehicle_land_detected', ms / 1000, { landed: ms % 2 });
+  }
+  const { ofType } = await read(log.bytes, 0.02);
+  expect([ofType('attitude').length, ofType('landed').length]).toEqual([5, 100]);
+});

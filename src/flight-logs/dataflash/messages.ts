@@ -13,6 +13,13 @@ const MOTORS = [1, 2, 3, 4, 5, 6, 7, 8];
 /** SERVOn_FUNCTION of motor 1; the next seven follow. */
 const FIRST_MOTOR_FUNCTION = 33;
 
+/** The names that RCOU has had for each output. */
+const OUTPUT_FIELDS = Array.from({ length: 15 }, (_, output) => [
+  `C${output}`,
+  `Ch${output}`,
+  `Chan${output}`,
+]);
+
 type Reader = (row: DataflashRow, bootS: number) => Sample[];
 
 const isFirstInstance = (row: Row) => (row.find('I') ?? 0) === 0;
@@ -116,7 +123,7 @@ export class Messages {
   #motors(row: Row): Sample[] {
     const outputsUs = MOTORS.map((motor) => {
       const output = this.#outputOfMotor.size > 0 ? this.#outputOfMotor.get(motor) : motor;
-      return output === undefined ? 0 : row.get(`C${output}`, `Ch${output}`, `Chan${output}`) || 0;
+      return output === undefined ? 0 : row.get(...(OUTPUT_FIELDS[output] ?? [])) || 0;
     });
     return [{ type: 'motors', outputsUs }];
   }

@@ -1,6 +1,7 @@
 // ArduPilot's DataFlash log: records that each begin with two fixed bytes and an id that a FMT record defines.
 import type { Emit, RecordParser } from '../entry.js';
 import { StrayStamps } from '../stray-stamps.js';
+import { Thinning } from '../thinning.js';
 import { Airframe } from './airframe.js';
 import { HEADER_BYTES, Layout, type DataflashRow } from './layout.js';
 import { Messages } from './messages.js';
@@ -9,6 +10,8 @@ const SYNC = [0xa3, 0x95] as const;
 const FORMAT_ID = 0x80;
 const FORMAT = new Layout('FMT', 89, 'BBnNZ', 'Type,Length,Name,Format,Columns');
 const STRAY_S = 5;
+/** These may be logged at the control loop's rate. */
+const FAST_RECORDS = new Set(['ATT', 'RCOU']);
 
 /** Every log defines FMT itself first. One read from a flash chip may begin with other bytes. */
 export function isDataflash(head: Buffer): boolean {
@@ -24,10 +27,12 @@ function stampUsOf(name: string, row: DataflashRow): number {
 export class DataflashParser implements RecordParser {
   readonly #stamps: StrayStamps;
   readonly #layouts = new Map([[FORMAT_ID, FORMAT]]);
+  readonly #thinning: Thinning<string>;
   readonly #airframe: Airframe;
   readonly #messages = new Messages();
 
-  constructor(emit: Emit) {
+  constructor(emit: Emit, thinToS = 0) {
+    this.#thinning = new Thinning(thinToS);
     this.#stamps = new StrayStamps(STRAY_S, emit);
     this.#airframe = new Airframe(emit);
   }
@@ -63,6 +68,7 @@ export class DataflashParser implements RecordParser {
   #takeRow(name: string, row: DataflashRow): void {
     this.#airframe.take(name, row);
     const ownUs = stampUsOf(name, row);
+    if (FAST_RECORDS.has(name) && !this.#thinning.keeps(name, ownUs)) return;
     // In old logs some records have no stamp.
     const stampUs = Number.isInteger(ownUs) ? ownUs : this.#stamps.lastUs;
     const samples = this.#messages.samplesIn(name, row, (stampUs ?? 0) / 1e6);

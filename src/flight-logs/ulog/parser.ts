@@ -4,9 +4,10 @@ import { minimal } from '../../mavlink/dialect.js';
 import { UsageError } from '../../schema/usage-error.js';
 import type { Emit, RecordParser } from '../entry.js';
 import { StrayStamps } from '../stray-stamps.js';
+import { Thinning } from '../thinning.js';
 import { Layout } from './layout.js';
 import { TimeOrder } from './time-order.js';
-import { Topics } from './topics.js';
+import { STATE_TOPICS, Topics } from './topics.js';
 
 export const ULOG_MAGIC = 'ULog\x01\x12\x35';
 
@@ -35,6 +36,7 @@ export class UlogParser implements RecordParser {
   readonly #emit: Emit;
   readonly #order: TimeOrder;
   readonly #stamps: StrayStamps;
+  readonly #thinning: Thinning<number>;
   readonly #topics = new Topics();
   readonly #definitions = new Map<string, MessageDefinition>();
   readonly #layouts = new Map<string, Layout | undefined>();
@@ -42,7 +44,8 @@ export class UlogParser implements RecordParser {
   readonly #dropouts = { count: 0, totalMs: 0 };
   #startUs: number | undefined;
 
-  constructor(emit: Emit) {
+  constructor(emit: Emit, thinToS = 0) {
+    this.#thinning = new Thinning(thinToS);
     this.#emit = emit;
     this.#order = new TimeOrder(emit);
     this.#stamps = new StrayStamps(STRAY_S, (entry) => this.#order.push(entry));
@@ -150,6 +153,7 @@ export class UlogParser implements RecordParser {
     // The log opens with each topic's last message, however old.
     const stampUs = Math.max(row.get('timestamp'), this.#startUs ?? 0);
     if (!inStep && !(Math.abs(stampUs - (this.#stamps.lastUs ?? stampUs)) <= RESUME_WITHIN_US)) return false;
+    if (!STATE_TOPICS.has(topic) && !this.#thinning.keeps(body.readUInt16LE(0), stampUs)) return true;
     const samples = Number.isInteger(stampUs) ? this.#topics.samplesIn(topic, instance, row) : [];
     if (samples.length > 0) this.#stamps.push({ type: 'samples', stampUs, samples });
     return true;

@@ -5,6 +5,14 @@ import type { PositionSample, Sample } from '../../schema/samples.js';
 import type { Row } from '../row.js';
 import { Motors } from './motors.js';
 
+/** These tell of changes, so that none of their messages may be missed. */
+export const STATE_TOPICS = new Set([
+  'vehicle_status',
+  'vehicle_land_detected',
+  'home_position',
+  'estimator_selector_status',
+]);
+
 const ARMED = 2;
 const FIX_3D = 3;
 /** ODOMETRY's counter is the sum of these. */
