@@ -10,7 +10,7 @@ export const MAGIC = Buffer.from(MCAP_MAGIC);
 /** An opcode and a 64-bit length. */
 export const PREFIX_BYTES = 9;
 /** Our chunks and Ghost's hold about 1 MiB, and other writers' up to 8. */
-const MAX_RECORD_BYTES = 32 << 20;
+const MAX_RECORD_BYTES = 16 << 20;
 /** A large chunk that claims to have shrunk more than this was made to waste a reader's time. */
 const MAX_COMPRESSION = { ratio: 1000, fromBytes: 4 << 20 };
 const MAX_TOPIC_BYTES = 1024;

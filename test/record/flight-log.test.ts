@@ -5,9 +5,19 @@ import { McapStreamReader } from '@mcap/core';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { FlightLog } from '../../src/record/flight-log.js';
+import { framesIn } from '../../src/record/frames.js';
 import type { LogRecord } from '../../src/schema/records.js';
 import { UsageError } from '../../src/schema/usage-error.js';
-import { HEARTBEAT_HEX, cycle, cycles, frame, readBack, recordOptions, writeLog } from './flight.js';
+import {
+  HEARTBEAT_HEX,
+  cycle,
+  cycles,
+  frame,
+  readBack,
+  recordOptions,
+  scanBack,
+  writeLog,
+} from './flight.js';
 import { decompressHandlers, openIndexed } from './library-reader.js';
 
 const realWrite = fs.writeSync;
@@ -138,6 +148,26 @@ describe('format', () => {
     const frames = (await readBack(path)).on('/mavlink/frames');
     expect(frames.map(({ hex }) => hex)).toEqual([HEARTBEAT_HEX, `${signed}000000000000`]);
   });
+
+  it('groups neighbouring frames, and keeps their stamps and their place among the records', async () => {
+    const frames = (...stamps: number[]) => stamps.map((stamp) => frame(stamp));
+    const records = [...frames(5, 9, 9), ...cycle(1), ...frames(1e8 + 7, 1e8 + 2, 1e8 + 3)];
+    const path = await writeLog(records);
+    const read = (await readBack(path)).messages.slice(1);
+    expect(read.map(({ topic, timeNs }) => [topic, timeNs])).toEqual(
+      records.map(({ topic, timeNs }) => [topic, timeNs]),
+    );
+    expect((await scanBack(path)).chunks[1]).toHaveLength(1 + 4 + 2);
+  });
+
+  it.each(['{', '{"frames":[{}]}', 'fd0', 'fdzz', '', 'fd'.repeat(281)])(
+    'reads no frames from a malformed group (%#)',
+    (text) => {
+      const group = { frames: [{ after_ns: 0, link: 'a', to: [], verdict: 'passed', hex: text }] };
+      const data = Buffer.from(text.startsWith('{') ? text : JSON.stringify(group));
+      expect(framesIn({ timeNs: 0n, data })).toBeUndefined();
+    },
+  );
 
   it('gives the same bytes for the same input and date', async () => {
     vi.useFakeTimers({ toFake: ['Date'], now: 0 });

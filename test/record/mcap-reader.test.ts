@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { McapWriter, TempBuffer } from '@mcap/core';
+import { McapRecordBuilder, McapWriter, TempBuffer } from '@mcap/core';
 import type { McapWriterOptions } from '@mcap/core';
 import { expect, it } from 'vitest';
 import { readMcap } from '../../src/record/mcap-reader.js';
+import { loadZstd } from '../../src/record/zstd.js';
 import { cycles, readBack, scanBack, scratchDirectory, writeLog } from './flight.js';
 import { chunkSpans } from './library-reader.js';
 
@@ -91,7 +92,7 @@ it("never lets a changed type or length hide an unclosed file's last chunk", asy
 it.each([
   ['record', 1, 2n ** 63n, /absurd size/],
   ['decompressed', 25, 2n ** 40n, /absurd size/],
-  ['decompressed', 25, 2n ** 25n, /absurd size/],
+  ['decompressed', 25, 2n ** 23n, /absurd size/],
   ['decompressed', 25, 2n ** 20n, /not the size/],
 ])('refuses a false %s size', async (_, field, size, reason) => {
   const { bytes, spans, read } = await sample();
@@ -120,6 +121,28 @@ it('finds the next chunk beyond a long stretch of rubbish, and hashes all of the
 it('calls a second file joined to the first damage', async () => {
   const { bytes, read } = await sample();
   expect((await read(Buffer.concat([bytes, bytes]))).damage[0]?.reason).toBe('bytes follow the footer');
+});
+
+it('gives up on a file of compression bombs, and takes a huge chunk of tiny messages in parts', async () => {
+  const { read } = await sample();
+  const zstd = await loadZstd();
+  const fileOf = (plain: Uint8Array, copies: number) => {
+    const builder = new McapRecordBuilder();
+    builder.writeMagic();
+    const sizes = { uncompressedSize: BigInt(plain.length), uncompressedCrc: 0 };
+    const chunk = { messageStartTime: 0n, messageEndTime: 0n, compression: 'zstd', ...sizes };
+    const records = zstd.compress(plain);
+    for (let copy = 0; copy < copies; copy++) builder.writeChunk({ ...chunk, records });
+    return builder.buffer;
+  };
+  const { damage } = await read(fileOf(new Uint8Array(8 << 20), 1000));
+  expect(damage.map(({ reason }) => reason)).toEqual(new Array(100).fill('a chunk claims an absurd size'));
+
+  const tiny = new McapRecordBuilder();
+  tiny.writeChannel({ id: 1, schemaId: 0, topic: '/a', messageEncoding: 'json', metadata: new Map() });
+  const message = { channelId: 1, sequence: 0, logTime: 0n, publishTime: 0n, data: new Uint8Array() };
+  for (let count = 0; count < 25_000; count++) tiny.writeMessage(message);
+  expect((await read(fileOf(tiny.buffer, 1))).chunks.map(({ length }) => length)).toEqual([20_000, 5000]);
 });
 
 async function writeWithLibrary(options: Partial<McapWriterOptions>): Promise<string> {

@@ -65,7 +65,7 @@ describe('a true record', () => {
       const flown = autopilot === 'ardupilot' ? flight : fly(autopilot);
       expect(flown.rig.decisionsSince(3)).toEqual(expect.arrayContaining(['proceed', 'hold']));
       for (const [second, { snapshot, index }] of flown.starts.entries()) {
-        const records = flown.records.slice(index, flown.starts[second + 2]?.index);
+        const records = flown.records.slice(index, flown.starts[second + 1]?.index);
         const result = await replay(await write(records, { snapshot }, flown));
         expect(result.text).toMatch(/^Replay: SAME\n {2}All \d+ records came out the same: .*\.$/);
         expect(result.counts.records).toBe(records.length);
@@ -85,6 +85,7 @@ describe('a true record', () => {
     rig.kernel = new Kernel(rig.config, LINKS, { profile });
     rig.run(4);
     expect((await replay(await write(rig.records, { profile }))).verdict).toBe('same');
+    expect((await replay(await write(rig.records))).verdict).toBe('differs');
   });
 
   it('replays though its signatures and keys are blanked, and says so', async () => {
