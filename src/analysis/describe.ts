@@ -30,6 +30,7 @@ const MISSED_PREDICTIONS = {
   gps_fix: 'the GPS lost its fix',
   compass_in_use: 'the estimator stopped using its compass',
   gps_track: 'the GPS position moved against the GPS velocity',
+  gps_walk: 'the GPS position walked away from the GPS velocity and from the estimate',
   gps_position: "the GPS position and the estimate's parted",
   gps_velocity: "the GPS velocity and the estimate's parted",
   barometer_gps: 'the barometer and the GPS height parted',

@@ -15,6 +15,8 @@ export interface Detector {
   channels: unknown[];
   /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
   clockOffsetS: number;
+  /** When the vehicle was last on the ground. */
+  groundedS: number;
   speed: { mps: number; atS: number };
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
@@ -30,6 +32,7 @@ export function newDetector(): Detector {
   return {
     channels: CHANNELS.map((channel) => channel.initial()),
     clockOffsetS: NaN,
+    groundedS: -Infinity,
     speed: { mps: 0, atS: 0 },
     pending: {},
     history: [],
@@ -65,6 +68,8 @@ export function scoreSample(
       atS: nowS,
     };
   }
+  if (!airborne) detector.groundedS = nowS;
+  const airborneS = nowS - detector.groundedS;
   const moment: Moment = {
     nowS,
     armed,
@@ -74,13 +79,13 @@ export function scoreSample(
     maxGpsAgeS,
     bootS: nowS + detector.clockOffsetS,
     widening: wideningAt(detector.speed.mps),
-    isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborne) < BAD_SIGMAS),
+    isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborneS) < BAD_SIGMAS),
   };
   CHANNELS.forEach((channel, index) => {
     const errors: Errors | undefined = channel.observe(detector.channels[index], sample, moment);
     if (!errors) return;
     for (const [prediction, error] of Object.entries(errors) as [Prediction, number][]) {
-      const exact = error / sigmaOf(prediction, profile, airborne);
+      const exact = error / sigmaOf(prediction, profile, airborneS);
       // Rounded down, so that the recorded score is the one that was judged, and short.
       const sigmas = exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS;
       detector.pending[prediction] = Math.max(detector.pending[prediction] ?? 0, sigmas);

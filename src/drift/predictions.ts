@@ -36,9 +36,12 @@ export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
   ...dragModel.expects,
 };
 
-/** A profile is fitted to flight, so on the ground it can only loosen a sigma. */
-export function sigmaOf(prediction: Prediction, profile: Profile | undefined, airborne: boolean): number {
+/** An estimator finds its heading and its biases in the first manoeuvres of a flight, and misses meanwhile. */
+const SETTLING_S = 30;
+
+/** A profile widens a sigma at once, but tightens it only as the flight settles. */
+export function sigmaOf(prediction: Prediction, profile: Profile | undefined, airborneS: number): number {
   const { sigma } = EXPECTATIONS[prediction];
   const fitted = profile?.sigmas[prediction] ?? sigma;
-  return airborne ? fitted : Math.max(fitted, sigma);
+  return Math.max(fitted, fitted + (sigma - fitted) * Math.max(0, 1 - airborneS / SETTLING_S));
 }

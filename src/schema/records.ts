@@ -46,6 +46,7 @@ export const PREDICTIONS = [
   'gps_fix',
   'compass_in_use',
   'gps_track',
+  'gps_walk',
   'gps_position',
   'gps_velocity',
   'barometer_gps',

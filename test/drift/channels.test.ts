@@ -123,6 +123,15 @@ it('takes a step of 5 m that the estimator does not announce for a jump', () => 
   expect(first).toMatchObject({ channel: 'position_velocity', start_s: expect.closeTo(ONSET_S + 0.1, 1) });
 });
 
+it('catches a walking GPS sooner when the estimator doubts it too', () => {
+  const walk = (s, t) => void (s.latitudeDeg += 0.7 * t * DEG_PER_M);
+  const [alone] = interventions({ faults: { gps: walk, global: walk } });
+  const estimator = (s) => void (s.ratios.position = 0.22);
+  const [doubted] = interventions({ faults: { gps: walk, global: walk, estimator } });
+  expect(doubted.channel).toBe('gps_walk');
+  expect(doubted.start_s).toBeLessThan(alone.start_s - 2);
+});
+
 it('ends an intervention when a GPS that jumped comes back', () => {
   const found = interventions({
     faults: { gps: (s, t) => void (s.latitudeDeg += t < 2 ? 20 * DEG_PER_M : 0) },
@@ -144,6 +153,15 @@ it.each([
   expect(found).toHaveLength(1);
   expect(found[0].start_s).toBeLessThan(ONSET_S + 0.3);
   expect(found[0].end_s).toBeLessThan(ONSET_S + 5);
+});
+
+it("gives the estimator time to settle before a profile's tighter sigma holds", () => {
+  const profile = { version: 1, sigmas: { velocity_ratio: 0.05 } };
+  const raisedAt = (atS) => ({
+    estimator: (s, t) => void (s.ratios.velocity = Math.abs(t + ONSET_S - atS) < 1 ? 0.4 : 0.1),
+  });
+  expect(interventions({ always: raisedAt(10), profile })).toEqual([]);
+  expect(interventions({ always: raisedAt(40), profile })).toMatchObject([{ channel: 'velocity_ratio' }]);
 });
 
 it("catches with a profile's sigma what the default lets by", () => {

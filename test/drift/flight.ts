@@ -45,6 +45,7 @@ export function interventions({ faults = {}, always = {}, profile, hz = 10, ...m
     for (const { record } of kernel.step({ ...event, timeNs })) findings.take(record);
   };
   step(0, { type: 'boot', autopilot: 'px4', rotors: 4 });
+  step(0, { type: 'sample', sample: { type: 'landed', state: 'on_ground' } });
   let spoofM = 0;
   for (let tick = 1; tick <= END_S * 10; tick++) {
     const t = tick / 10;
