@@ -101,3 +101,9 @@ test('a quadplane is not taken for a multicopter', async () => {
   for (const Message of ['ArduPlane V4.5.7', 'Frame: QUAD/X']) log.add('MSG', 'QZ', { TimeUS: 0, Message });
   expect((await read(log.bytes)).vehicle).toMatchObject({ mavType: 1 });
 });
+
+test('a boot that ended in the air leaves the next one disarmed', async () => {
+  const flying = attitude(new Dataflash().add('EV', 'QB', { TimeUS: 2e6, Id: 28 }), 2);
+  const { ofType } = await read(Buffer.concat([flying.bytes, attitude(new Dataflash(), 1).bytes]));
+  expect(ofType('heartbeat')).toMatchObject([{ armed: true }, { armed: false }]);
+});

@@ -29,7 +29,7 @@ export class DataflashParser implements RecordParser {
   readonly #layouts = new Map([[FORMAT_ID, FORMAT]]);
   readonly #thinning: Thinning<string>;
   readonly #airframe: Airframe;
-  readonly #messages = new Messages();
+  #messages = new Messages();
 
   constructor(emit: Emit, thinToS = 0) {
     this.#thinning = new Thinning(thinToS);
@@ -61,6 +61,8 @@ export class DataflashParser implements RecordParser {
 
   #define(row: DataflashRow): void {
     const [id, sizeBytes] = [row.get('Type'), row.get('Length')];
+    // Each boot's log opens by defining FMT, and owes nothing to the boot before.
+    if (id === FORMAT_ID) this.#messages = new Messages();
     if (id === FORMAT_ID || sizeBytes < HEADER_BYTES) return;
     this.#layouts.set(id, new Layout(row.text('Name'), sizeBytes, row.text('Format'), row.text('Columns')));
   }
