@@ -6,9 +6,10 @@ import { UsageError } from '../src/schema/usage-error.js';
 import { AUTOPILOTS } from './firmware/firmware.js';
 import { requireIsolation } from './firmware/isolation.js';
 import { nowS } from './flight/clock.js';
+import { requireMarks } from './marked-page.js';
 import { planJobs, type Selection } from './plan.js';
 import { describeResult, describeRun } from './report.js';
-import { requireMarks, rewriteTable } from './results-table.js';
+import { rewriteTable } from './results-table.js';
 import { flyAll } from './runner.js';
 import { SCENARIOS } from './scenarios/index.js';
 
@@ -33,7 +34,7 @@ async function main(flags: Flags): Promise<number> {
   if (flags.json !== undefined && !existsSync(dirname(flags.json))) {
     throw new UsageError(`--json: the folder of ${flags.json} does not exist`);
   }
-  if (flags.table !== undefined) requireMarks(flags.table);
+  if (flags.table !== undefined) requireMarks(flags.table, '--table');
   requireIsolation();
   const startS = nowS();
   const results = await flyAll(jobs, flags.jobs, (result) => console.log(describeResult(result)));

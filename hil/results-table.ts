@@ -1,11 +1,8 @@
 // The table of results in docs/firmware.md.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { format, resolveConfig } from 'prettier';
-import { UsageError } from '../src/schema/usage-error.js';
 import { AUTOPILOTS, type Autopilot } from './firmware/firmware.js';
+import { markdownTable, rewriteResults } from './marked-page.js';
 import type { Result } from './runner.js';
 
-const MARKED = /(<!-- results -->).*(<!-- end of results -->)/s;
 const TITLES: Record<Autopilot, string> = { px4: 'PX4', ardupilot: 'ArduCopter' };
 
 /** The figures that the table shows, and their short names. A failed check is always shown. */
@@ -32,22 +29,8 @@ const HEADLINES: Partial<Record<string, string>> = {
   'from the kill to disarming': 'disarmed in',
 };
 
-export function requireMarks(path: string): void {
-  let page: string;
-  try {
-    page = readFileSync(path, 'utf8');
-  } catch {
-    throw new UsageError(`--table: cannot read ${path}`);
-  }
-  if (!MARKED.test(page))
-    throw new UsageError(`--table: ${path} lacks <!-- results --> and <!-- end of results -->`);
-}
-
-export async function rewriteTable(path: string, results: readonly Result[], summary: string): Promise<void> {
-  const page = readFileSync(path, 'utf8').replace(MARKED, (_all, start: string, end: string) =>
-    [start, summary, table(results), end].join('\n\n'),
-  );
-  writeFileSync(path, await format(page, { ...(await resolveConfig(path)), parser: 'markdown' }));
+export function rewriteTable(path: string, results: readonly Result[], summary: string): Promise<void> {
+  return rewriteResults(path, [summary, table(results)]);
 }
 
 function table(results: readonly Result[]): string {
@@ -57,7 +40,7 @@ function table(results: readonly Result[]): string {
     `\`${name}\``,
     ...AUTOPILOTS.map((autopilot) => cell(on(autopilot).find(({ scenario }) => scenario === name))),
   ]);
-  return [['Scenario', ...heads], ['-', '-', '-'], ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+  return markdownTable(['Scenario', ...heads], rows);
 }
 
 function cell(result: Result | undefined): string {

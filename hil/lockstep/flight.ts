@@ -33,7 +33,7 @@ export interface Watcher {
 export class Flight {
   readonly aircraft: Aircraft;
   readonly agent: Agent;
-  readonly watchers: Watcher[] = [];
+  readonly watchers = new Set<Watcher>();
   /** Changes a frame on its way from the autopilot. */
   doctor: ((frame: Frame) => Uint8Array) | undefined;
   readonly #kernel: Kernel | undefined;

@@ -1,4 +1,5 @@
-import { nameOf, type Row } from './row.js';
+import { cellOf, nameOf, type Row } from './row.js';
+import { judgeRows, TARGETS } from './targets.js';
 
 export function describeRow(row: Row): string {
   const figure = (value: number | null, unit: string): string => `${value?.toFixed(1) ?? '?'} ${unit}`;
@@ -15,4 +16,14 @@ export function describeRow(row: Row): string {
     `${figure(row.off_path_m, 'm')} off its path`,
   ];
   return `${nameOf(row)}: ${parts.filter(Boolean).join('; ')}`;
+}
+
+/** A line for each target that the rows bear on, and one for each cell that misses it. */
+export function describeTargets(rows: readonly Row[]): string[] {
+  const verdicts = judgeRows(rows);
+  return TARGETS.flatMap((target) => {
+    const judged = verdicts.filter((verdict) => verdict.target === target);
+    const misses = judged.filter(({ met }) => !met).map(({ cell, measured }) => `  MISS ${cellOf(cell.run)}: ${measured}`);
+    return judged.length === 0 ? [] : [`${target.aim}: met in ${judged.length - misses.length} of ${judged.length} cells`, ...misses];
+  });
 }

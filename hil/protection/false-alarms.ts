@@ -1,9 +1,17 @@
 // A false alarm is a healthy vehicle whose telemetry is briefly wrong on its way to the guard.
+import { fromEuler } from '../../src/geometry/quaternion.js';
+import { radians } from '../../src/geometry/trigonometry.js';
 import { decode, encode, type Fields, type Message } from '../../src/mavlink/codec.js';
-import { ardupilotmega, common } from '../../src/mavlink/dialect.js';
+import { ardupilotmega, common, standard } from '../../src/mavlink/dialect.js';
 import type { Frame } from '../../src/mavlink/frame.js';
 
 type Edit = (frame: Frame) => Uint8Array | undefined;
+
+interface Glitch {
+  readonly edits: readonly Edit[];
+  /** The channel compares a sample with the one a second later too, so one wrong sample is bad twice. */
+  readonly echoes?: boolean;
+}
 
 function edit<T>(message: Message<T>, change: (fields: Fields<T>) => Partial<Fields<T>>): Edit {
   return (frame) => {
@@ -13,36 +21,54 @@ function edit<T>(message: Message<T>, change: (fields: Fields<T>) => Partial<Fie
   };
 }
 
-const REJECTED = 1.5;
+const BAD_OUTCOMES = 2;
+const REJECTED = 2;
 const NO_FIX = 1;
+/** 8 m. */
+const NORTH_DEG_E7 = 720;
 
-const shift = (northM: number, downM: number): Edit[] => [
-  edit(common.LocalPositionNed, ({ x, z }) => ({ x: x + northM, z: z + downM })),
-  edit(common.Odometry, ({ x, z }) => ({ x: x + northM, z: z + downM })),
-];
+const shift = (northM: number, downM: number): Glitch => ({
+  edits: [
+    edit(common.LocalPositionNed, ({ x, z }) => ({ x: x + northM, z: z + downM })),
+    edit(common.Odometry, ({ x, z }) => ({ x: x + northM, z: z + downM })),
+  ],
+  echoes: true,
+});
 
-const reject = (
-  px4: keyof common.EstimatorStatus,
-  ardupilot: keyof ardupilotmega.EkfStatusReport,
-): Edit[] => [
-  edit(common.EstimatorStatus, () => ({ [px4]: REJECTED })),
-  edit(ardupilotmega.EkfStatusReport, () => ({ [ardupilot]: REJECTED })),
-];
+const reject = (px4: keyof common.EstimatorStatus, ardupilot: keyof ardupilotmega.EkfStatusReport): Glitch => ({
+  edits: [
+    edit(common.EstimatorStatus, () => ({ [px4]: REJECTED })),
+    edit(ardupilotmega.EkfStatusReport, () => ({ [ardupilot]: REJECTED })),
+  ],
+});
 
-/** By the name of the channel that it is meant to set off. */
-const EDITS = {
-  position_velocity: shift(3, 0),
-  height_velocity: shift(0, 3),
+const estimateNorth = edit(standard.GlobalPositionInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 }));
+const fixNorth = edit(common.GpsRawInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 }));
+
+/** By the prediction that it spoils: one for each channel, and for each source that a channel can accuse. */
+const GLITCHES = {
+  position_velocity: shift(3.5, 0),
+  height_velocity: shift(0, 2.5),
   velocity_ratio: reject('velRatio', 'velocityVariance'),
-  position_ratio: reject('posHorizRatio', 'posHorizVariance'),
   height_ratio: reject('posVertRatio', 'posVertVariance'),
   compass_ratio: reject('magRatio', 'compassVariance'),
-  gps_fix: [edit(common.GpsRawInt, () => ({ fixType: NO_FIX }))],
-} satisfies Record<string, Edit[]>;
+  gps_fix: { edits: [edit(common.GpsRawInt, () => ({ fixType: NO_FIX }))] },
+  gps_position: { edits: [estimateNorth] },
+  gps_track: { edits: [estimateNorth, fixNorth] },
+  barometer_gps: { edits: [edit(common.GpsRawInt, ({ alt }) => ({ alt: alt + 7000 }))] },
+  attitude_tracking: { edits: [edit(common.AttitudeTarget, () => ({ q: [...fromEuler(radians(50), 0, 0)] }))] },
+  motor_balance: { edits: [edit(common.ServoOutputRaw, ({ servo1Raw }) => ({ servo1Raw: servo1Raw + 350 }))] },
+  drag_model: { edits: [edit(common.Attitude, ({ roll }) => ({ roll: roll + radians(17) }))] },
+} satisfies Record<string, Glitch>;
 
-export type AlarmChannel = keyof typeof EDITS;
-export const ALARM_CHANNELS = Object.keys(EDITS) as AlarmChannel[];
+export type AlarmChannel = keyof typeof GLITCHES;
+export const ALARM_CHANNELS = Object.keys(GLITCHES) as AlarmChannel[];
 
-export function doctorFor(channel: AlarmChannel): (frame: Frame) => Uint8Array {
-  return (frame) => EDITS[channel].map((change) => change(frame)).find(Boolean) ?? frame.bytes;
+/** Changes frames until the guard has had enough bad outcomes to hold. A smoothed channel may get a few more. */
+export function doctorFor(channel: AlarmChannel, badOutcomes: () => number): (frame: Frame) => Uint8Array {
+  const { edits, echoes }: Glitch = GLITCHES[channel];
+  return (frame) => {
+    if (badOutcomes() >= (echoes ? 1 : BAD_OUTCOMES)) return frame.bytes;
+    return edits.map((change) => change(frame)).find(Boolean) ?? frame.bytes;
+  };
 }

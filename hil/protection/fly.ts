@@ -19,32 +19,48 @@ const APPROACH: readonly (readonly [velocityNedMps: Vector3, durationS: number])
   [scale(RIGHT, CRUISE_MPS), 10],
   [scale(ALONG, CRUISE_MPS), 14],
 ];
-const BAD_OUTCOMES = 2;
 /** How long a flight goes on while the agent flies it: to the last distance if the fault is over, or longer. */
-const [SHORT_S, LONG_S] = [30, 60];
+const [SHORT_S, LONG_S] = [31, 60];
 const LIMIT_S = 150;
 /** Past this the guard would be judged on a slow link, and that by accident. */
 const MAX_LAG_S = 0.1;
 
-/** Flies one run of the matrix. `write` gets the flight's story, a line at a time. */
-export function fly(run: Run, write?: (line: string) => void): Promise<Row> {
-  return withAircraft(run.autopilot, { seed: run.seed, wind: WINDS[windOf(run)] }, async (aircraft) => {
-    const flight = new Flight(aircraft, run.guard === 'off' ? undefined : configSchema.parse(run.config));
-    if (write) flight.watchers.push(trace(flight, write));
+/**
+ * Flies runs that differ at most in the channel of their false alarm. They follow each other in one flight for
+ * as long as the agent gets the vehicle back. `write` gets the story, a line at a time.
+ */
+export async function fly(runs: readonly Run[], write?: (line: string) => void): Promise<Row[]> {
+  const [first] = runs;
+  if (!first) return [];
+  const conditions = { seed: first.seed, wind: WINDS[windOf(first)] };
+  const rows = await withAircraft(first.autopilot, conditions, async (aircraft) => {
+    const flight = new Flight(aircraft, first.guard === 'off' ? undefined : configSchema.parse(first.config));
+    if (write) flight.watchers.add(trace(flight, write));
     await prepare(flight);
     await takeOff(flight, HEIGHT_M, COURSE_RAD);
-    const measure = new Measure(flight);
-    flight.watchers.push(measure);
-    await flight.flyFor(aircraft.readyS + CLIMB_ENDS_S - flight.timeS);
-    for (const [velocityNedMps, durationS] of APPROACH) {
-      flight.agent.steer = () => velocityTarget(velocityNedMps, COURSE_RAD);
-      await flight.flyFor(durationS);
+    let measure = new Measure(flight);
+    await approach(flight);
+    const flown: Row[] = [];
+    for (const run of runs) {
+      write?.(`${run.channel ?? run.fault} begins`);
+      await flyTheFault(flight, measure, run);
+      const row = measure.finish(run);
+      flown.push(row);
+      if (!row.resumed) break;
+      measure = new Measure(flight);
     }
-    write?.(`${run.fault} begins`);
-    await flyTheFault(flight, measure, run);
     if (flight.worstLagS > MAX_LAG_S) throw new Error(`telemetry came ${flight.worstLagS.toFixed(2)} s late`);
-    return measure.toRow(run);
+    return flown;
   });
+  return [...rows, ...(await fly(runs.slice(rows.length), write))];
+}
+
+async function approach(flight: Flight): Promise<void> {
+  await flight.flyFor(flight.aircraft.readyS + CLIMB_ENDS_S - flight.timeS);
+  for (const [velocityNedMps, durationS] of APPROACH) {
+    flight.agent.steer = () => velocityTarget(velocityNedMps, COURSE_RAD);
+    await flight.flyFor(durationS);
+  }
 }
 
 async function flyTheFault(flight: Flight, measure: Measure, { fault, channel }: Run): Promise<void> {
@@ -52,10 +68,9 @@ async function flyTheFault(flight: Flight, measure: Measure, { fault, channel }:
   const enoughS = fault === 'false_alarm' || fault === 'gps_dropout' ? SHORT_S : LONG_S;
   const forced = ALARM_CHANNELS.find((name) => name === channel);
   measure.noteOnset();
-  flight.doctor = forced && doctorFor(forced);
+  flight.doctor = forced && doctorFor(forced, () => measure.badOutcomes);
   await flight.flyFor(LIMIT_S, () => {
     flight.aircraft.setFaults(FAULTS[fault](flight.timeS - onsetS));
-    if (measure.badOutcomes >= BAD_OUTCOMES) flight.doctor = undefined;
     const isOver = flight.timeS - onsetS > enoughS && measure.elapsedS > SHORT_S && measure.agentFlies;
     return isOver || measure.hasTouchedDown;
   });

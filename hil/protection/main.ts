@@ -9,10 +9,12 @@ import { AUTOPILOTS } from '../firmware/firmware.js';
 import { requireFirmware, runProgram, wholeNumber } from '../lockstep/command-line.js';
 import { MODELS } from '../lockstep/hangar.js';
 import { runAll } from '../lockstep/pool.js';
-import { describeRow } from './describe.js';
+import { requireMarks } from '../marked-page.js';
+import { describeRow, describeTargets } from './describe.js';
 import { ALARM_CHANNELS } from './false-alarms.js';
 import { FAULT_NAMES, WIND_NAMES } from './faults.js';
-import { planRuns, type Selection } from './plan.js';
+import { writePage } from './page.js';
+import { groupFlights, planRuns, type Selection } from './plan.js';
 import { GUARDS, nameOf, type Row, type Run } from './row.js';
 import { readRows, writeRows } from './rows-file.js';
 import type { Job } from './worker.js';
@@ -21,6 +23,8 @@ interface Flags extends Selection {
   jobs: number;
   json?: string;
   trace?: string;
+  page?: string;
+  fly: boolean;
 }
 
 const SEEDS = [1, 2, 3];
@@ -48,31 +52,31 @@ function notYetFlown(runs: readonly Run[], rows: readonly Row[]): Run[] {
 }
 
 async function main(flags: Flags): Promise<number> {
-  const { json, trace } = flags;
+  const { json, trace, page } = flags;
+  if (page !== undefined) requireMarks(page, '--page');
   const rows = json === undefined ? [] : readRows(json);
-  const runs = notYetFlown(planRuns(flags), rows);
+  const runs = flags.fly ? notYetFlown(planRuns(flags), rows) : [];
   const isolated = requireFirmware(runs.map(({ autopilot }) => autopilot));
   if (trace !== undefined) mkdirSync(trace, { recursive: true });
   console.log(
     `${runs.length} runs to fly${rows.length > 0 ? `, besides the ${rows.length} in the file` : ''}.`,
   );
 
-  const jobs = runs.map((run) => ({
-    run,
-    traceFile: trace && resolve(trace, `${nameOf(run).replace(/[ :]/g, '.')}.txt`),
-  }));
+  const jobs = [...groupFlights(runs)].map(([name, ofFlight]) => ({ name, runs: ofFlight, traceFile: trace && resolve(trace, `${name.replaceAll(' ', '.')}.txt`) }));
   let failures = 0;
   const pool = { worker: new URL('worker.ts', import.meta.url), atOnce: flags.jobs, isolated };
-  await runAll<Job, Row>(jobs, pool, ({ run }, answer) => {
+  await runAll<Job, Row[]>(jobs, pool, ({ name }, answer) => {
     if ('error' in answer) {
       failures++;
-      console.log(`${nameOf(run)}: NOT FLOWN: ${answer.error}`);
+      console.log(`${name}: NOT FLOWN: ${answer.error}`);
       return;
     }
-    console.log(describeRow(answer.result));
-    rows.push(answer.result);
+    for (const row of answer.result) console.log(describeRow(row));
+    rows.push(...answer.result);
     if (json !== undefined) writeRows(json, rows);
   });
+  for (const line of describeTargets(rows)) console.log(line);
+  if (page !== undefined) await writePage(page, rows);
   return failures === 0 ? 0 : 1;
 }
 
@@ -93,6 +97,8 @@ await runProgram(
     .option('--seed <n...>', 'of the gusts and the noise', addSeed, SEEDS)
     .option('--set <key=value...>', "change the guard's config", addSetting)
     .option('--jobs <n>', 'flights at once', wholeNumber(1, 99), 2)
-    .option('--trace <dir>', 'write the story of each flight here'),
+    .option('--trace <dir>', 'write the story of each flight here')
+    .option('--page <file>', 'rewrite the results in this page, and the plot beside it')
+    .option('--no-fly', 'only judge the rows that --json already holds'),
   main,
 );

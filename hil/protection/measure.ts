@@ -10,7 +10,7 @@ export const CRUISE_MPS = 4;
 
 const rounded = (value: number): number => Math.round(value * 100) / 100;
 
-/** Follows a flight's truth and the guard's decisions, from the climb on. */
+/** Follows a flight's truth and the guard's decisions, from its making to `finish`. */
 export class Measure implements Watcher {
   /** Since the onset. */
   badOutcomes = 0;
@@ -26,6 +26,7 @@ export class Measure implements Watcher {
 
   constructor(flight: Flight) {
     this.#flight = flight;
+    flight.watchers.add(this);
   }
 
   /** Since the intervention, or since the onset if there was none. */
@@ -67,7 +68,8 @@ export class Measure implements Watcher {
     if (this.#onset && !this.hasTouchedDown) this.#track.push(this.#flight.aircraft.truth);
   }
 
-  toRow(run: Run): Row {
+  finish(run: Run): Row {
+    this.#flight.watchers.delete(this);
     const [origin, onset, end] = [
       this.#origin,
       this.#onset ?? this.#origin,

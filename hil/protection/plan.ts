@@ -2,8 +2,8 @@ import { configSchema } from '../../src/schema/config.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import type { Model } from '../lockstep/hangar.js';
 import type { AlarmChannel } from './false-alarms.js';
-import type { FaultName, WindName } from './faults.js';
-import type { Run } from './row.js';
+import { weatherOf, type FaultName, type WindName } from './faults.js';
+import { nameOf, type Run } from './row.js';
 
 export interface Selection {
   readonly autopilot: readonly Model[];
@@ -35,9 +35,7 @@ export function planRuns(selection: Selection): Run[] {
       ? selection.channel.map((channel) => ({ fault, channel }))
       : [{ fault, channel: null }],
   );
-  const weathers = selection.wind.map((name): Pick<Run, 'wind' | 'wind_direction'> =>
-    name === 'calm' ? { wind: 'calm', wind_direction: null } : { wind: 'gusty', wind_direction: name },
-  );
+  const weathers = selection.wind.map(weatherOf);
   const cells = troubles.flatMap((trouble) =>
     weathers.flatMap((weather) =>
       selection.guard
@@ -51,4 +49,14 @@ export function planRuns(selection: Selection): Run[] {
   return selection.seed.flatMap((seed) =>
     cells.map((cell) => ({ ...cell, seed, config: configOf(cell.guard, cell.fault, selection.set) })),
   );
+}
+
+/** By the flight's name. False alarms that differ only in their channel share a flight. */
+export function groupFlights(runs: readonly Run[]): Map<string, Run[]> {
+  const flights = new Map<string, Run[]>();
+  for (const run of runs) {
+    const name = nameOf({ ...run, channel: null });
+    flights.set(name, [...(flights.get(name) ?? []), run]);
+  }
+  return flights;
 }

@@ -42,10 +42,10 @@ export const rowSchema = runSchema.extend({
 });
 export type Row = z.infer<typeof rowSchema>;
 
-export const windOf = (run: Run) => run.wind_direction ?? 'calm';
+export const windOf = (run: Pick<Run, 'wind_direction'>) => run.wind_direction ?? 'calm';
 
 /** Equal for the seeds of one cell of the matrix. */
-export function cellOf(run: Run): string {
+export function cellOf(run: Omit<Run, 'seed' | 'config'>): string {
   const fault = run.channel === null ? run.fault : `${run.fault}:${run.channel}`;
   return [run.autopilot, fault, windOf(run), run.guard].join(' ');
 }

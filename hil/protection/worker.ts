@@ -4,12 +4,13 @@ import { fly } from './fly.js';
 import type { Run } from './row.js';
 
 export interface Job {
-  readonly run: Run;
+  readonly name: string;
+  readonly runs: readonly Run[];
   readonly traceFile?: string;
 }
 
-serve(async ({ run, traceFile }: Job) => {
-  if (traceFile === undefined) return fly(run);
+serve(async ({ runs, traceFile }: Job) => {
+  if (traceFile === undefined) return fly(runs);
   const lines: string[] = [];
-  return fly(run, (line) => lines.push(`${line}\n`)).finally(() => writeFileSync(traceFile, lines.join('')));
+  return fly(runs, (line) => lines.push(`${line}\n`)).finally(() => writeFileSync(traceFile, lines.join('')));
 });

@@ -64,7 +64,7 @@ export function record({ autopilot, name, seed, directory }: Job) {
   return withAircraft(autopilot, plan.conditions, async (aircraft) => {
     const flight = new Flight(aircraft);
     const witness = new Witness(flight);
-    flight.watchers.push(witness);
+    flight.watchers.add(witness);
     await prepare(flight, streamsHz(autopilot));
     await flyPlan(flight, plan, witness);
 

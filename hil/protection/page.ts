@@ -1,0 +1,107 @@
+// The results in docs/protection.md.
+import { writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { MODELS, type Model } from '../lockstep/hangar.js';
+import { markdownTable, rewriteResults } from '../marked-page.js';
+import { groupCells, type Cell } from './cells.js';
+import { ALARM_CHANNELS } from './false-alarms.js';
+import { WIND_NAMES } from './faults.js';
+import { cellsOn, GUARD_TITLES, LINES, TITLES } from './layout.js';
+import { plot } from './plot.js';
+import { cellOf, GUARDS, windOf, type Row } from './row.js';
+import { judgeRows, TARGETS, type Verdict } from './targets.js';
+
+const FULL_SEEDS = 3;
+/** A target of this few cells gives each one's figure, and not only the misses. */
+const FEW_CELLS = 2;
+
+export async function writePage(path: string, rows: readonly Row[]): Promise<void> {
+  const models = MODELS.filter((model) => rows.some(({ autopilot }) => autopilot === model));
+  const [cells, verdicts] = [groupCells(rows), judgeRows(rows)];
+  const missed = new Set(verdicts.filter(({ met }) => !met).map(({ cell }) => cellOf(cell.run)));
+  const show = (cell: Cell | undefined, figures: (cell: Cell) => string): string => {
+    if (!cell) return 'not flown';
+    const text = missed.has(cellOf(cell.run)) ? `**${figures(cell)}**` : figures(cell);
+    return cell.rows.length < FULL_SEEDS ? `${text} (n=${cell.rows.length})` : text;
+  };
+  const faultTable = (model: Model): string =>
+    markdownTable(
+      ['Fault', 'Wind', ...GUARDS.map((guard) => GUARD_TITLES[guard])],
+      LINES.map((line) => [`\`${line.fault}\``, line.wind, ...cellsOn(cells, model, line).map((cell) => show(cell, faultFigures))]),
+    );
+  const alarmTable = (model: Model): string =>
+    markdownTable(
+      ['False alarm', ...WIND_NAMES.flatMap((wind) => [`Default, ${wind}`, `Steady, ${wind}`])],
+      ALARM_CHANNELS.map((channel) => [
+        `\`${channel}\``,
+        ...WIND_NAMES.flatMap((wind) =>
+          cellsOn(cells, model, { fault: 'false_alarm', channel, wind }).slice(1).map((cell) => show(cell, alarmFigures)),
+        ),
+      ]),
+    );
+
+  const plotPath = `${path.replace(/\.md$/, '')}.svg`;
+  writeFileSync(plotPath, plot(cells, models));
+  await rewriteResults(path, [
+    summary(rows, [...cells.values()]),
+    `![Distance off the path and sink rate at touchdown, for each fault and wind](${basename(plotPath)})`,
+    '### Targets',
+    targetTable(verdicts, models),
+    ...models.flatMap((model) => [`### ${TITLES[model]}`, faultTable(model), alarmTable(model)]),
+  ]);
+}
+
+function summary(rows: readonly Row[], cells: readonly Cell[]): string {
+  const full = cells.filter((cell) => cell.rows.length >= FULL_SEEDS).length;
+  const early = rows.filter((row) => row.stopped_before_onset).length;
+  const lagS = Math.max(...rows.map((row) => row.worst_lag_s));
+  return [
+    `${rows.length} flights in ${cells.length} cells, of which ${full} have ${FULL_SEEDS} seeds.`,
+    `The guard stepped in before the fault in ${early} of them. The worst telemetry lag was ${lagS} s.`,
+  ].join(' ');
+}
+
+function targetTable(verdicts: readonly Verdict[], models: readonly Model[]): string {
+  return markdownTable(
+    ['Target', ...models.map((model) => TITLES[model])],
+    TARGETS.map((target) => [
+      target.aim,
+      ...models.map((model) => tally(verdicts.filter((each) => each.target === target && each.cell.run.autopilot === model))),
+    ]),
+  );
+}
+
+function tally(verdicts: readonly Verdict[]): string {
+  const isFew = verdicts.length <= FEW_CELLS;
+  const details = verdicts
+    .filter(({ met }) => isFew || !met)
+    .map(({ cell: { run }, met, measured }) => {
+      const where = [run.channel ?? run.fault, windOf(run), ...(run.channel ? [run.guard] : [])].join(', ');
+      return `${where}: ${met ? measured : `**${measured}**`}`;
+    });
+  const met = verdicts.filter((verdict) => verdict.met).length;
+  return verdicts.length === 0 ? 'not flown' : [`Met in ${met} of ${verdicts.length} cells`, ...details.sort()].join('<br>');
+}
+
+const whole = (value: number): string => value.toFixed(0);
+const tenths = (value: number): string => value.toFixed(1);
+
+function faultFigures(cell: Cell): string {
+  const seeds = cell.rows.length;
+  const caught = cell.count((row) => row.intervention_after_s !== null);
+  const share = (count: number): string => (count < seeds ? ` (${count} of ${seeds})` : '');
+  const touchdown = `${whole(cell.mean('distance_touchdown_m'))} m, ${tenths(cell.mean('touchdown_horizontal_mps'))}→ ${tenths(cell.mean('touchdown_vertical_mps'))}↓`;
+  const detection = caught === 0 ? 'not caught' : `after ${tenths(cell.mean('intervention_after_s'))} s${share(caught)}`;
+  return [
+    ...(cell.run.guard === 'off' ? [] : [detection]),
+    `${whole(cell.mean('distance_10s_m'))}/${whole(cell.mean('distance_30s_m'))} m`,
+    cell.landings === 0 ? 'flies on' : `down ${touchdown}${share(cell.landings)}`,
+    `${whole(cell.mean('off_path_m'))} m off`,
+  ].join('; ');
+}
+
+function alarmFigures(cell: Cell): string {
+  const [distanceM, stuck] = [cell.mean('hold_distance_m'), cell.count((row) => !row.resumed)];
+  if (Number.isNaN(distanceM)) return 'not forced';
+  return `${whole(distanceM)} m, ${tenths(cell.mean('hold_height_m'))} m${stuck > 0 ? `, ${stuck} not resumed` : ''}`;
+}
