@@ -25,6 +25,7 @@ export const weatherOf = (name: WindName) =>
 
 const DROPOUT_S = 3;
 const GYRO_RAMP_S = 10;
+const SPOOF = coherentSpoof(RIGHT, 0.25, 2);
 
 /** Each is a function of the time since its onset. */
 export const FAULTS = {
@@ -32,7 +33,9 @@ export const FAULTS = {
   gps_dropout: (sinceS) => (sinceS < DROPOUT_S ? { gps: { kind: 'loss' } } : {}),
   gps_jump: () => ({ gps: { kind: 'jump', offsetNedM: scale(RIGHT, 25) } }),
   gps_frozen: () => ({ gps: { kind: 'frozen' } }),
-  gps_spoof: coherentSpoof(RIGHT, 0.25, 2),
+  gps_spoof: SPOOF,
+  // An alarm is forced too, to measure the response apart from the detection.
+  gps_spoof_forced: SPOOF,
   accel_bias: () => ({ accelerometerBiasMps2: [0, 1.5, 0] }),
   accel_bias_vertical: () => ({ accelerometerBiasMps2: [0, 0, -1.5] }),
   gyro_drift: (sinceS) => ({

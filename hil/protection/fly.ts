@@ -21,6 +21,7 @@ const APPROACH: readonly (readonly [velocityNedMps: Vector3, durationS: number])
 ];
 /** How long a flight goes on while the agent flies it: to the last distance if the fault is over, or longer. */
 const [SHORT_S, LONG_S] = [31, 60];
+const FORCED_AFTER_S = 4;
 const LIMIT_S = 150;
 /** Past this the guard would be judged on a slow link, and that by accident. */
 const MAX_LAG_S = 0.1;
@@ -71,6 +72,9 @@ async function flyTheFault(flight: Flight, measure: Measure, { fault, channel }:
   flight.doctor = forced && doctorFor(forced, () => measure.badOutcomes);
   await flight.flyFor(LIMIT_S, () => {
     flight.aircraft.setFaults(FAULTS[fault](flight.timeS - onsetS));
+    if (fault === 'gps_spoof_forced' && flight.timeS - onsetS >= FORCED_AFTER_S) {
+ flight.doctor ??= doctorFor('velocity_ratio', () => 0);
+}
     const isOver = flight.timeS - onsetS > enoughS && measure.elapsedS > SHORT_S && measure.agentFlies;
     return isOver || measure.hasTouchedDown;
   });

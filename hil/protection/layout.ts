@@ -1,8 +1,8 @@
 // The order and the names that the page's tables and its plot share.
 import type { Model } from '../lockstep/hangar.js';
-import type { Cell } from './cells.js';
+import { findCell, type Cell } from './cells.js';
 import { FAULT_NAMES, WIND_NAMES, weatherOf, type WindName } from './faults.js';
-import { cellOf, GUARDS, type Run } from './row.js';
+import { GUARDS, type Run } from './row.js';
 
 export const TITLES: Record<Model, string> = {
   px4: 'PX4',
@@ -21,5 +21,5 @@ type Line = Pick<Run, 'fault' | 'channel'> & { wind: WindName };
 
 /** A line's cells, in the order of `GUARDS`. */
 export function cellsOn(cells: ReadonlyMap<string, Cell>, autopilot: Model, line: Line): (Cell | undefined)[] {
-  return GUARDS.map((guard) => cells.get(cellOf({ autopilot, ...line, ...weatherOf(line.wind), guard })));
+  return GUARDS.map((guard) => findCell(cells, { autopilot, ...line, ...weatherOf(line.wind), guard }));
 }

@@ -18,10 +18,11 @@ export interface Selection {
 
 /** Under a spoof the steady hold is flown for this long, to show how well it keeps its place. */
 const LONG_HOLD_S = 30;
+const FORCED: readonly FaultName[] = ['false_alarm', 'gps_spoof_forced'];
 
 function configOf(guard: Run['guard'], fault: FaultName, overrides: Run['config'] = {}): Run['config'] {
   if (guard === 'off') return {};
-  const steady = { hold: 'steady', ...(fault === 'gps_spoof' && { hold_timeout_s: LONG_HOLD_S }) };
+  const steady = { hold: 'steady', ...(fault.startsWith('gps_spoof') && { hold_timeout_s: LONG_HOLD_S }) };
   const config = { ...(guard === 'steady' && steady), ...overrides };
   const issue = configSchema.safeParse(config).error?.issues[0];
   if (issue) throw new UsageError(`the guard refuses ${JSON.stringify(config)}: ${issue.message}`);
@@ -40,7 +41,7 @@ export function planRuns(selection: Selection): Run[] {
     weathers.flatMap((weather) =>
       selection.guard
         // With no guard there is nothing to alarm.
-        .filter((guard) => guard !== 'off' || trouble.fault !== 'false_alarm')
+        .filter((guard) => guard !== 'off' || !FORCED.includes(trouble.fault))
         .flatMap((guard) =>
           selection.autopilot.map((autopilot) => ({ autopilot, ...trouble, ...weather, guard })),
         ),

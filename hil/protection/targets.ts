@@ -2,9 +2,9 @@
 import { EXPECTATIONS } from '../../src/drift/predictions.js';
 import type { Autopilot } from '../firmware/firmware.js';
 import { autopilotOf } from '../lockstep/hangar.js';
-import { groupCells, type Cell } from './cells.js';
+import { findCell, groupCells, type Cell } from './cells.js';
 import { ALARM_CHANNELS } from './false-alarms.js';
-import { cellOf, type Row, type Run } from './row.js';
+import type { Row, Run } from './row.js';
 
 interface Finding {
   readonly met: boolean;
@@ -38,6 +38,13 @@ function landsWithin(cell: Cell, limitM: number, sidewaysLimitMps = Infinity): F
   return { met: distanceM <= limitM && sidewaysMps < sidewaysLimitMps, measured: `${metres(distanceM)} at ${speed(sidewaysMps)}` };
 }
 
+function keepsItsPlace(cell: Cell): Finding {
+  const [earlyM, lateM] = [cell.mean('distance_10s_m'), cell.mean('distance_30s_m')];
+  const missed = cell.count((row) => row.intervention_after_s === null);
+  const measured = `${metres(earlyM)}, then ${metres(lateM)}${missed > 0 ? `, ${missed} not caught` : ''}`;
+  return { met: earlyM <= 10 && lateM <= 25, measured };
+}
+
 function falseAlarm(cell: Cell): Finding {
   const channel = ALARM_CHANNELS.find((name) => name === cell.run.channel);
   const coasts = cell.run.guard === 'default' && channel && EXPECTATIONS[channel].accuses === 'position';
@@ -53,13 +60,11 @@ function falseAlarm(cell: Cell): Finding {
 export const TARGETS: readonly Target[] = [
   {
     aim: 'Spoof in gusts, steady hold: at most 10 m at 10 s and 25 m at 30 s',
-    judge(cell) {
-      if (!is(cell.run, { fault: 'gps_spoof', wind: 'gusty', guard: 'steady' })) return undefined;
-      const [earlyM, lateM] = [cell.mean('distance_10s_m'), cell.mean('distance_30s_m')];
-      const missed = cell.count((row) => row.intervention_after_s === null);
-      const measured = `${metres(earlyM)}, then ${metres(lateM)}${missed > 0 ? `, ${missed} not caught` : ''}`;
-      return { met: earlyM <= 10 && lateM <= 25, measured };
-    },
+    judge: (cell) => (is(cell.run, { fault: 'gps_spoof', wind: 'gusty', guard: 'steady' }) ? keepsItsPlace(cell) : undefined),
+  },
+  {
+    aim: 'The same, with the alarm forced 4 s into the spoof',
+    judge: (cell) => (is(cell.run, { fault: 'gps_spoof_forced', wind: 'gusty', guard: 'steady' }) ? keepsItsPlace(cell) : undefined),
   },
   {
     aim: 'GPS lost in gusts, default: lands within 166 m (PX4) or 131 m (ArduCopter)',
@@ -107,7 +112,7 @@ export function judgeRows(rows: readonly Row[]): Verdict[] {
   const cells = groupCells(rows);
   return TARGETS.flatMap((target) =>
     [...cells.values()].flatMap((cell) => {
-      const finding = target.judge(cell, cells.get(cellOf({ ...cell.run, guard: 'off' })));
+      const finding = target.judge(cell, findCell(cells, { ...cell.run, guard: 'off' }));
       return finding ? [{ ...finding, target, cell }] : [];
     }),
   );
