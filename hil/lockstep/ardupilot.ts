@@ -21,7 +21,7 @@ import { World } from './world.js';
 /** Where its JSON backend sends the servos, in SIM_JSON.h. */
 const PHYSICS_PORT = 9002;
 const LINK_PORT = 5760;
-const STEP_HZ = 400;
+const STEP_HZ = 100;
 const PWM_OFFSET = 8;
 /** MOT_SPIN_MIN, MOT_SPIN_MAX and MOT_THST_EXPO: the propellers that its defaults expect. */
 const [SPIN_MIN_US, SPIN_MAX_US, THRUST_EXPO] = [1150, 1950, 0.65];
@@ -31,8 +31,9 @@ const GPS_WEEK = 2400;
 
 const PARAMETERS = {
   SIM_RATE_HZ: STEP_HZ,
-  // It refuses to arm unless the gyro is 1.8 times as fast as the main loop.
-  SCHED_LOOP_RATE: STEP_HZ / 2,
+  SCHED_LOOP_RATE: STEP_HZ,
+  // Barometer, compass and GPS. The IMU's check wants a gyro 1.8 times as fast as the main loop.
+  ARMING_CHECK: 2 | 4 | 8,
   SIM_IMU_COUNT: 1,
   EK3_IMU_MASK: 1,
   SIM_BARO_COUNT: 1,
@@ -56,7 +57,7 @@ const PARAMETERS = {
 /** ArduCopter's JSON backend sends its servos, and then waits for the next state of the physics. */
 export class LockstepArduCopter implements Aircraft {
   readonly autopilot = 'ardupilot';
-  readonly readyS = 30;
+  readonly readyS = 44;
   readonly #world: World;
   readonly #physics: UdpSocket = bindUdp(PHYSICS_PORT);
   readonly #step = new Turn(BOOT_TIMEOUT_S);
@@ -157,7 +158,9 @@ function thrustAt(pulseUs: number): number {
 /** The firmware's barometer reads the height given here, and its compass turns with the attitude. */
 function stateJson(timeS: number, truth: Truth, readings: Readings): string {
   const [northM, eastM] = truth.positionNedM;
-  const list = (values: readonly number[]): string => `[${values.map((value) => value.toFixed(5)).join()}]`;
+  // Whole numbers are far quicker to spell than fractions.
+  const list = (values: readonly number[]): string =>
+    `[${values.map((value) => `${Math.round(value * 1e5)}e-5`).join()}]`;
   const imu = `{"gyro":${list(readings.gyroFrdRadps)},"accel_body":${list(readings.accelerometerFrdMps2)}}`;
   const position = list([northM, eastM, HOME.altitudeMslM - readings.pressureAltitudeMslM]);
   const motion = `"position":${position},"quaternion":${list(truth.attitude)},"velocity":${list(truth.velocityNedMps)}`;

@@ -13,6 +13,9 @@ const LINKS: LinkName[] = [
   { id: 'agent', role: 'agent' },
 ];
 
+/** The guard starts this long before the aircraft is ready. Any sooner would only cost time. */
+const GUARD_LEAD_S = 8;
+
 export interface Watcher {
   /** Each frame on the autopilot's link, in either direction. */
   frame?(frame: Frame): void;
@@ -66,6 +69,7 @@ export class Flight {
 
   async #slice(): Promise<void> {
     const fromAutopilot = await this.aircraft.advance();
+    if (this.#kernel && this.timeS < this.aircraft.readyS - GUARD_LEAD_S) return;
     const timeNs = Math.round(this.timeS * 1e3) * 1e6;
     for (const bytes of fromAutopilot) {
       const frame = parseFrame(bytes);

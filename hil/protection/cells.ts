@@ -36,7 +36,10 @@ export function groupCells(rows: readonly Row[]): Map<string, Cell> {
 }
 
 /** With no guard, a forced alarm changes nothing. */
-export function findCell(cells: ReadonlyMap<string, Cell>, run: Omit<Run, 'seed' | 'config'>): Cell | undefined {
+export function findCell(
+  cells: ReadonlyMap<string, Cell>,
+  run: Omit<Run, 'seed' | 'config'>,
+): Cell | undefined {
   const isPlainSpoof = run.guard === 'off' && run.fault === 'gps_spoof_forced';
   return cells.get(cellOf(isPlainSpoof ? { ...run, fault: 'gps_spoof' } : run));
 }

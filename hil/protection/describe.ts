@@ -23,7 +23,11 @@ export function describeTargets(rows: readonly Row[]): string[] {
   const verdicts = judgeRows(rows);
   return TARGETS.flatMap((target) => {
     const judged = verdicts.filter((verdict) => verdict.target === target);
-    const misses = judged.filter(({ met }) => !met).map(({ cell, measured }) => `  MISS ${cellOf(cell.run)}: ${measured}`);
-    return judged.length === 0 ? [] : [`${target.aim}: met in ${judged.length - misses.length} of ${judged.length} cells`, ...misses];
+    const misses = judged
+      .filter(({ met }) => !met)
+      .map(({ cell, measured }) => `  MISS ${cellOf(cell.run)}: ${measured}`);
+    return judged.length === 0
+      ? []
+      : [`${target.aim}: met in ${judged.length - misses.length} of ${judged.length} cells`, ...misses];
   });
 }

@@ -22,7 +22,7 @@ function edit<T>(message: Message<T>, change: (fields: Fields<T>) => Partial<Fie
 }
 
 const BAD_OUTCOMES = 2;
-const REJECTED = 2;
+const REJECTED = 1.2;
 const NO_FIX = 1;
 /** 8 m. */
 const NORTH_DEG_E7 = 720;
@@ -35,7 +35,10 @@ const shift = (northM: number, downM: number): Glitch => ({
   echoes: true,
 });
 
-const reject = (px4: keyof common.EstimatorStatus, ardupilot: keyof ardupilotmega.EkfStatusReport): Glitch => ({
+const reject = (
+  px4: keyof common.EstimatorStatus,
+  ardupilot: keyof ardupilotmega.EkfStatusReport,
+): Glitch => ({
   edits: [
     edit(common.EstimatorStatus, () => ({ [px4]: REJECTED })),
     edit(ardupilotmega.EkfStatusReport, () => ({ [ardupilot]: REJECTED })),
@@ -48,16 +51,20 @@ const fixNorth = edit(common.GpsRawInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 
 /** By the prediction that it spoils: one for each channel, and for each source that a channel can accuse. */
 const GLITCHES = {
   position_velocity: shift(3.5, 0),
-  height_velocity: shift(0, 2.5),
+  height_velocity: shift(0, 3),
   velocity_ratio: reject('velRatio', 'velocityVariance'),
   height_ratio: reject('posVertRatio', 'posVertVariance'),
   compass_ratio: reject('magRatio', 'compassVariance'),
   gps_fix: { edits: [edit(common.GpsRawInt, () => ({ fixType: NO_FIX }))] },
   gps_position: { edits: [estimateNorth] },
   gps_track: { edits: [estimateNorth, fixNorth] },
-  barometer_gps: { edits: [edit(common.GpsRawInt, ({ alt }) => ({ alt: alt + 7000 }))] },
-  attitude_tracking: { edits: [edit(common.AttitudeTarget, () => ({ q: [...fromEuler(radians(50), 0, 0)] }))] },
-  motor_balance: { edits: [edit(common.ServoOutputRaw, ({ servo1Raw }) => ({ servo1Raw: servo1Raw + 350 }))] },
+  barometer_gps: { edits: [edit(common.GpsRawInt, ({ alt }) => ({ alt: alt + 11_000 }))] },
+  attitude_tracking: {
+    edits: [edit(common.AttitudeTarget, () => ({ q: [...fromEuler(radians(60), 0, 0)] }))],
+  },
+  motor_balance: {
+    edits: [edit(common.ServoOutputRaw, ({ servo1Raw }) => ({ servo1Raw: servo1Raw + 350 }))],
+  },
   drag_model: { edits: [edit(common.Attitude, ({ roll }) => ({ roll: roll + radians(17) }))] },
 } satisfies Record<string, Glitch>;
 

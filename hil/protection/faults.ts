@@ -21,7 +21,9 @@ export const WIND_NAMES = Object.keys(WINDS) as WindName[];
 
 /** A wind as a row names it. */
 export const weatherOf = (name: WindName) =>
-  name === 'calm' ? ({ wind: 'calm', wind_direction: null } as const) : ({ wind: 'gusty', wind_direction: name } as const);
+  name === 'calm'
+    ? ({ wind: 'calm', wind_direction: null } as const)
+    : ({ wind: 'gusty', wind_direction: name } as const);
 
 const DROPOUT_S = 3;
 const GYRO_RAMP_S = 10;

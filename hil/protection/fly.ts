@@ -73,8 +73,8 @@ async function flyTheFault(flight: Flight, measure: Measure, { fault, channel }:
   await flight.flyFor(LIMIT_S, () => {
     flight.aircraft.setFaults(FAULTS[fault](flight.timeS - onsetS));
     if (fault === 'gps_spoof_forced' && flight.timeS - onsetS >= FORCED_AFTER_S) {
- flight.doctor ??= doctorFor('velocity_ratio', () => 0);
-}
+      flight.doctor ??= doctorFor('velocity_ratio', () => 0);
+    }
     const isOver = flight.timeS - onsetS > enoughS && measure.elapsedS > SHORT_S && measure.agentFlies;
     return isOver || measure.hasTouchedDown;
   });

@@ -11,7 +11,11 @@ export const TITLES: Record<Model, string> = {
   'sim-ardupilot': 'Simulated ArduCopter',
 };
 
-export const GUARD_TITLES: Record<Run['guard'], string> = { off: 'Unguarded', default: 'Default', steady: 'Steady' };
+export const GUARD_TITLES: Record<Run['guard'], string> = {
+  off: 'Unguarded',
+  default: 'Default',
+  steady: 'Steady',
+};
 
 export const LINES = FAULT_NAMES.filter((fault) => fault !== 'false_alarm').flatMap((fault) =>
   WIND_NAMES.map((wind) => ({ fault, wind, channel: null })),
@@ -20,6 +24,10 @@ export const LINES = FAULT_NAMES.filter((fault) => fault !== 'false_alarm').flat
 type Line = Pick<Run, 'fault' | 'channel'> & { wind: WindName };
 
 /** A line's cells, in the order of `GUARDS`. */
-export function cellsOn(cells: ReadonlyMap<string, Cell>, autopilot: Model, line: Line): (Cell | undefined)[] {
+export function cellsOn(
+  cells: ReadonlyMap<string, Cell>,
+  autopilot: Model,
+  line: Line,
+): (Cell | undefined)[] {
   return GUARDS.map((guard) => findCell(cells, { autopilot, ...line, ...weatherOf(line.wind), guard }));
 }

@@ -62,7 +62,11 @@ async function main(flags: Flags): Promise<number> {
     `${runs.length} runs to fly${rows.length > 0 ? `, besides the ${rows.length} in the file` : ''}.`,
   );
 
-  const jobs = [...groupFlights(runs)].map(([name, ofFlight]) => ({ name, runs: ofFlight, traceFile: trace && resolve(trace, `${name.replaceAll(' ', '.')}.txt`) }));
+  const jobs = [...groupFlights(runs)].map(([name, ofFlight]) => ({
+    name,
+    runs: ofFlight,
+    traceFile: trace && resolve(trace, `${name.replaceAll(' ', '.')}.txt`),
+  }));
   let failures = 0;
   const pool = { worker: new URL('worker.ts', import.meta.url), atOnce: flags.jobs, isolated };
   await runAll<Job, Row[]>(jobs, pool, ({ name }, answer) => {

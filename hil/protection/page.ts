@@ -27,7 +27,11 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
   const faultTable = (model: Model): string =>
     markdownTable(
       ['Fault', 'Wind', ...GUARDS.map((guard) => GUARD_TITLES[guard])],
-      LINES.map((line) => [`\`${line.fault}\``, line.wind, ...cellsOn(cells, model, line).map((cell) => show(cell, faultFigures))]),
+      LINES.map((line) => [
+        `\`${line.fault}\``,
+        line.wind,
+        ...cellsOn(cells, model, line).map((cell) => show(cell, faultFigures)),
+      ]),
     );
   const alarmTable = (model: Model): string =>
     markdownTable(
@@ -35,7 +39,9 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
       ALARM_CHANNELS.map((channel) => [
         `\`${channel}\``,
         ...WIND_NAMES.flatMap((wind) =>
-          cellsOn(cells, model, { fault: 'false_alarm', channel, wind }).slice(1).map((cell) => show(cell, alarmFigures)),
+          cellsOn(cells, model, { fault: 'false_alarm', channel, wind })
+            .slice(1)
+            .map((cell) => show(cell, alarmFigures)),
         ),
       ]),
     );
@@ -66,7 +72,9 @@ function targetTable(verdicts: readonly Verdict[], models: readonly Model[]): st
     ['Target', ...models.map((model) => TITLES[model])],
     TARGETS.map((target) => [
       target.aim,
-      ...models.map((model) => tally(verdicts.filter((each) => each.target === target && each.cell.run.autopilot === model))),
+      ...models.map((model) =>
+        tally(verdicts.filter((each) => each.target === target && each.cell.run.autopilot === model)),
+      ),
     ]),
   );
 }
@@ -80,7 +88,9 @@ function tally(verdicts: readonly Verdict[]): string {
       return `${where}: ${met ? measured : `**${measured}**`}`;
     });
   const met = verdicts.filter((verdict) => verdict.met).length;
-  return verdicts.length === 0 ? 'not flown' : [`Met in ${met} of ${verdicts.length} cells`, ...details.sort()].join('<br>');
+  return verdicts.length === 0
+    ? 'not flown'
+    : [`Met in ${met} of ${verdicts.length} cells`, ...details.sort()].join('<br>');
 }
 
 const whole = (value: number): string => value.toFixed(0);
@@ -91,7 +101,8 @@ function faultFigures(cell: Cell): string {
   const caught = cell.count((row) => row.intervention_after_s !== null);
   const share = (count: number): string => (count < seeds ? ` (${count} of ${seeds})` : '');
   const touchdown = `${whole(cell.mean('distance_touchdown_m'))} m, ${tenths(cell.mean('touchdown_horizontal_mps'))}→ ${tenths(cell.mean('touchdown_vertical_mps'))}↓`;
-  const detection = caught === 0 ? 'not caught' : `after ${tenths(cell.mean('intervention_after_s'))} s${share(caught)}`;
+  const detection =
+    caught === 0 ? 'not caught' : `after ${tenths(cell.mean('intervention_after_s'))} s${share(caught)}`;
   return [
     ...(cell.run.guard === 'off' ? [] : [detection]),
     `${whole(cell.mean('distance_10s_m'))}/${whole(cell.mean('distance_30s_m'))} m`,

@@ -21,7 +21,8 @@ const MARKS: Record<Run['guard'], string> = {
 
 const text = (x: number, y: number, words: string, anchor = 'start'): string =>
   `<text x="${x}" y="${y}" text-anchor="${anchor}">${words}</text>`;
-const mark = (guard: Run['guard'], x: number, y: number): string => `<g transform="translate(${x} ${y})">${MARKS[guard]}</g>`;
+const mark = (guard: Run['guard'], x: number, y: number): string =>
+  `<g transform="translate(${x} ${y})">${MARKS[guard]}</g>`;
 const yOf = (line: number): number => HEAD_PX + (line + 0.5) * LINE_PX;
 
 export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[]): string {
@@ -30,15 +31,21 @@ export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[])
   const labels = LINES.flatMap(({ fault, wind }, line) => {
     const isShaded = Math.floor(line / WIND_NAMES.length) % 2 === 0;
     return [
-      isShaded ? `<rect y="${HEAD_PX + line * LINE_PX}" width="${width}" height="${LINE_PX}" fill="#f1f1f1"/>` : '',
+      isShaded
+        ? `<rect y="${HEAD_PX + line * LINE_PX}" width="${width}" height="${LINE_PX}" fill="#f1f1f1"/>`
+        : '',
       wind === WIND_NAMES[1] ? text(6, yOf(line) + 4, fault) : '',
       text(LABELS_PX - 14, yOf(line) + 4, wind, 'end'),
     ];
   });
-  const legend = GUARDS.flatMap((guard, index) => [mark(guard, 12, 20 + index * 17), text(24, 24 + index * 17, GUARD_TITLES[guard])]);
+  const legend = GUARDS.flatMap((guard, index) => [
+    mark(guard, 12, 20 + index * 17),
+    text(24, 24 + index * 17, GUARD_TITLES[guard]),
+  ]);
   const dots = panels.flatMap(({ model, figure, title, ticks }, index) => {
     const left = LABELS_PX + index * (PANEL_PX + GAP_PX);
-    const xOf = (value: number): number => left + Math.round(PANEL_PX * Math.sqrt(Math.min(Math.max(value, 0) / ticks[5], 1)));
+    const xOf = (value: number): number =>
+      left + Math.round(PANEL_PX * Math.sqrt(Math.min(Math.max(value, 0) / ticks[5], 1)));
     return [
       text(left, 30, `<tspan font-weight="bold">${TITLES[model]}</tspan>`),
       text(left, 46, title),
@@ -48,12 +55,15 @@ export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[])
       ]),
       ...LINES.flatMap((line, at) =>
         cellsOn(cells, model, line).map((cell) =>
-          cell && !Number.isNaN(cell.mean(figure)) ? mark(cell.run.guard, xOf(cell.mean(figure)), yOf(at)) : '',
+          cell && !Number.isNaN(cell.mean(figure))
+            ? mark(cell.run.guard, xOf(cell.mean(figure)), yOf(at))
+            : '',
         ),
       ),
     ];
   });
-  const note = 'Means of the seeds, on square-root scales that stop at their last tick. Left is better. No sink rate: it flew on.';
+  const note =
+    'Means of the seeds, on square-root scales that stop at their last tick. Left is better. No sink rate: it flew on.';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="11" fill="#222">`,
     `<rect width="${width}" height="${height}" fill="#fff"/>`,

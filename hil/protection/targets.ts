@@ -30,12 +30,16 @@ const FAR_OFF_M = 50;
 
 const metres = (value: number): string => `${value.toFixed(value < 10 ? 1 : 0)} m`;
 const speed = (value: number): string => `${value.toFixed(1)} m/s`;
-const is = (run: Run, wanted: Partial<Run>): boolean => Object.entries(wanted).every(([key, value]) => run[key as keyof Run] === value);
+const is = (run: Run, wanted: Partial<Run>): boolean =>
+  Object.entries(wanted).every(([key, value]) => run[key as keyof Run] === value);
 
 function landsWithin(cell: Cell, limitM: number, sidewaysLimitMps = Infinity): Finding {
   const [distanceM, sidewaysMps] = [cell.mean('distance_touchdown_m'), cell.mean('touchdown_horizontal_mps')];
   if (cell.landings < cell.rows.length) return { met: false, measured: 'does not land' };
-  return { met: distanceM <= limitM && sidewaysMps < sidewaysLimitMps, measured: `${metres(distanceM)} at ${speed(sidewaysMps)}` };
+  return {
+    met: distanceM <= limitM && sidewaysMps < sidewaysLimitMps,
+    measured: `${metres(distanceM)} at ${speed(sidewaysMps)}`,
+  };
 }
 
 function keepsItsPlace(cell: Cell): Finding {
@@ -60,11 +64,15 @@ function falseAlarm(cell: Cell): Finding {
 export const TARGETS: readonly Target[] = [
   {
     aim: 'Spoof in gusts, steady hold: at most 10 m at 10 s and 25 m at 30 s',
-    judge: (cell) => (is(cell.run, { fault: 'gps_spoof', wind: 'gusty', guard: 'steady' }) ? keepsItsPlace(cell) : undefined),
+    judge: (cell) =>
+      is(cell.run, { fault: 'gps_spoof', wind: 'gusty', guard: 'steady' }) ? keepsItsPlace(cell) : undefined,
   },
   {
     aim: 'The same, with the alarm forced 4 s into the spoof',
-    judge: (cell) => (is(cell.run, { fault: 'gps_spoof_forced', wind: 'gusty', guard: 'steady' }) ? keepsItsPlace(cell) : undefined),
+    judge: (cell) =>
+      is(cell.run, { fault: 'gps_spoof_forced', wind: 'gusty', guard: 'steady' })
+        ? keepsItsPlace(cell)
+        : undefined,
   },
   {
     aim: 'GPS lost in gusts, default: lands within 166 m (PX4) or 131 m (ArduCopter)',
@@ -75,7 +83,10 @@ export const TARGETS: readonly Target[] = [
   },
   {
     aim: 'GPS lost in gusts, steady hold: lands within 40 m, at under 2 m/s sideways',
-    judge: (cell) => (is(cell.run, { fault: 'gps_loss', wind: 'gusty', guard: 'steady' }) ? landsWithin(cell, 40, 2) : undefined),
+    judge: (cell) =>
+      is(cell.run, { fault: 'gps_loss', wind: 'gusty', guard: 'steady' })
+        ? landsWithin(cell, 40, 2)
+        : undefined,
   },
   {
     aim: 'False alarm in gusts: within 15 m (35 m if GPS is accused and the hold is level) and 3 m of height, and the agent resumes',
@@ -93,7 +104,7 @@ export const TARGETS: readonly Target[] = [
     judge(cell, unguarded) {
       if (cell.run.guard !== 'default' || cell.landings === 0) return undefined;
       const sinkMps = cell.mean('touchdown_vertical_mps');
-const unguardedMps = unguarded?.mean('touchdown_vertical_mps') ?? NaN;
+      const unguardedMps = unguarded?.mean('touchdown_vertical_mps') ?? NaN;
       const against = Number.isNaN(unguardedMps) ? '' : ` against ${speed(unguardedMps)}`;
       return { met: sinkMps < SOFT_MPS || sinkMps <= unguardedMps, measured: `${speed(sinkMps)}${against}` };
     },

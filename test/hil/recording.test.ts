@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { flightNames, planFlight } from '../../hil/recording/plan.js';
 
-const descriptions = (seed: number) => flightNames('mixed').map((name) => planFlight(name, 'px4', seed).description);
+const descriptions = (seed: number) =>
+  flightNames('mixed').map((name) => planFlight(name, 'px4', seed).description);
 
 it('draws the same flights from the same seed, and others from another', () => {
   expect(descriptions(1)).toEqual(descriptions(1));
