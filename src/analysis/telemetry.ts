@@ -96,10 +96,11 @@ export class TelemetryPass {
   #take(entry: LogEntry, timeline: Timeline): void {
     switch (entry.type) {
       case 'frame':
-        return timeline.push({
+        timeline.push({
           stampUs: entry.stampUs,
           samples: this.#samplesIn(entry.bytes, entry.stampUs),
         });
+        return;
       case 'samples':
         timeline.push(entry);
         return;
