@@ -123,6 +123,11 @@ it('takes a step of 5 m that the estimator does not announce for a jump', () => 
   expect(first).toMatchObject({ channel: 'position_velocity', start_s: expect.closeTo(ONSET_S + 0.1, 1) });
 });
 
+it('sees that jump at 1 Hz too', () => {
+  const faults = { position: (s) => void (s.positionNedM[0] += 5) };
+  expect(interventions({ faults, hz: 1, speedMps: 0 })).toMatchObject([{ channel: 'position_velocity' }]);
+});
+
 it('catches a walking GPS sooner when the estimator doubts it too', () => {
   const walk = (s, t) => void (s.latitudeDeg += 0.7 * t * DEG_PER_M);
   const [alone] = interventions({ faults: { gps: walk, global: walk } });

@@ -5,7 +5,8 @@ import type { PositionSample } from '../../schema/samples.js';
 import type { Channel } from '../channel.js';
 import { followVector, isContinuous, remember } from '../series.js';
 
-const SHORT_S = 1;
+/** Over a second, so that even at 1 Hz a jump is scored twice. */
+const SHORT_S = 1.1;
 const LONG_S = 6;
 
 interface State {
