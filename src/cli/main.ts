@@ -6,6 +6,8 @@ import { UsageError } from '../schema/usage-error.js';
 import type { AnalyzeFlags } from './analyze.js';
 import type { CalibrateFlags } from './calibrate.js';
 import type { runDemo } from './demo.js';
+import type { ExportFlags } from './export.js';
+import type { runReport } from './report.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
 import type { runVerify } from './verify.js';
@@ -140,6 +142,26 @@ program
   .argument('<file>', 'an MCAP flight record')
   .action(async (file: string) => {
     process.exitCode = await (await import('./replay.js')).runReplay(file);
+  });
+
+program
+  .command('report')
+  .description('write a flight record up as one offline page')
+  .argument('<file>', 'an MCAP flight record')
+  .requiredOption('--out <file.html>', 'where to write the page', single)
+  .option('--public-key <file>', "the vehicle's public key, to confirm who sealed the record", single)
+  .action(async (file: string, flags: Parameters<typeof runReport>[1]) => {
+    process.exitCode = await (await import('./report.js')).runReport(file, flags);
+  });
+
+program
+  .command('export')
+  .description('write a flight record in another format, or repair it')
+  .argument('<file>', 'an MCAP flight record')
+  .requiredOption('--format <format>', 'mcap (repaired and indexed), tlog, csv or ghost', single)
+  .requiredOption('--out <path>', 'where to write it', single)
+  .action(async (file: string, flags: ExportFlags) => {
+    process.exitCode = await (await import('./export.js')).runExport(file, flags);
   });
 
 process.on('uncaughtException', crash);

@@ -1,0 +1,16 @@
+import { cautions } from '../export/describe.js';
+import { chooseFormat, exportLog } from '../export/export.js';
+
+export interface ExportFlags {
+  format: string;
+  out: string;
+}
+
+/** `baudguard export`. It exits 0 once the file is written, whatever is wrong with the record. */
+export async function runExport(file: string, flags: ExportFlags): Promise<number> {
+  const format = chooseFormat(flags.format);
+  const { path, source } = await exportLog(file, format, flags.out);
+  const lines = [`Wrote ${path}`, ...cautions(source, format).map((line) => `  ${line}`)];
+  process.stdout.write(`${lines.join('\n')}\n`);
+  return 0;
+}
