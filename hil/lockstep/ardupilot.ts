@@ -57,7 +57,7 @@ const PARAMETERS = {
 /** ArduCopter's JSON backend sends its servos, and then waits for the next state of the physics. */
 export class LockstepArduCopter implements Aircraft {
   readonly autopilot = 'ardupilot';
-  readonly readyS = 44;
+  readonly readyS = 47;
   readonly #world: World;
   readonly #physics: UdpSocket = bindUdp(PHYSICS_PORT);
   readonly #step = new Turn(BOOT_TIMEOUT_S);
