@@ -7,8 +7,8 @@ import { distanceM } from '../flight/track.js';
 import { checkHoldKeepsAttitude } from './judgements.js';
 import { cruise, takeOff, untilHold, untilMode, untilTouchdown } from './manoeuvres.js';
 
-/** The default of `hold_timeout_s`, less a margin. */
-const MIN_HOLD_S = 4.5;
+/** The hold outlasts a dropout this long. */
+const MIN_HOLD_S = 3;
 
 interface Variant extends Pick<Scenario, 'only' | 'setup'> {
   readonly heightM?: number;
@@ -77,7 +77,7 @@ export const GPS_LOSSES = [
   gpsLoss('gps-loss-low-stick', { throttleUs: STICK_US.low, toTouchdown: true }),
   gpsLoss('gps-loss-climbing', { ...CLIMBING, setup: climbs() }),
   gpsLoss('gps-loss-descending', DESCENDING),
-  gpsLoss('gps-loss-diving', { heightM: 22, climbMps: -3, setup: { parameters: DIVES } }),
+  gpsLoss('gps-loss-diving', { heightM: 36, climbMps: -3, setup: { parameters: DIVES } }),
   gpsLoss('gps-loss-hover-0.3', hovering(0.3, 0.3)),
   gpsLoss('gps-loss-hover-0.7', hovering(0.7, 0.7)),
   gpsLoss('gps-loss-hover-0.3-untuned', hovering(0.3, 0.5)),

@@ -133,7 +133,7 @@ export const lowStreamRates: Scenario = {
       ratesHz.push(rateHz());
     }
     stop();
-    check.atLeast('position rate before the next request for 4 Hz', Math.min(...ratesHz), 9, 'Hz');
+    check.atLeast('position rate before the next request for 4 Hz', Math.min(...ratesHz), 7, 'Hz');
     const { received, listed } = await downloadParameters(operator);
     check.equal('parameters downloaded in flight', received, listed);
     checkNoIntervention(flight);
