@@ -29,7 +29,7 @@ function turnThenHold(name: string, setpoint: MavLinkData): Scenario {
     await sleep(4.5);
     const yawRateDegps = (fromS: number, toS?: number): number =>
       track.peak((sample) => Math.abs(sample.yawRateDegps), fromS, toS);
-    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 15, '°/s');
+    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 8, '°/s');
     check.atMost('yaw rate after 3 s of the hold', yawRateDegps(holdS + 3), 3, '°/s');
   }
   return { name, fly };

@@ -5,11 +5,13 @@ import type { Flight } from './step.js';
 
 /** A sensor is trusted again this long after a channel last accused it. */
 export const ACCUSATION_S = 5;
+/** A barometer that steps back looks like a false climb rate until the height has settled again. */
+const BAROMETER_DOUBT_S = 15;
 
 const accused = ({ state, nowS }: Flight, source: Source) =>
   nowS - state.detector.accusedS[source] <= ACCUSATION_S;
 const barometerIsOut = ({ state, nowS }: Flight) =>
-  nowS - (state.detector.missedS.barometer_gps ?? -Infinity) <= ACCUSATION_S;
+  nowS - (state.detector.missedS.barometer_gps ?? -Infinity) <= BAROMETER_DOUBT_S;
 
 /** On raw thrust the hold can follow the barometer, where the autopilot would follow its estimate. */
 function holdKeepsHeightBetter(flight: Flight): boolean {
