@@ -8,7 +8,7 @@ const VERSION = { schema_version: 1 };
 /** Ghost's `ActuatorLevel`. */
 const COMMAND_LEVELS = { motors: 0, attitude: 2 };
 const BLOCK_UNITS = { position: 'm', velocity: 'mps', orientation: 'rad' };
-const ORIENTATION_CHANNELS = new Set(['compass_ratio', 'attitude_tracking']);
+const ORIENTATION_CHANNELS = /^(compass|attitude)_/;
 
 export type Outcome = MessageOf<'/predictions/outcomes'>;
 type Assessment = MessageOf<'/self_assessment/calibrated'>;
@@ -69,7 +69,7 @@ function ghostHistory(
   const worst = { position: 0, orientation: 0 };
   for (const { channel, score, scores } of window) {
     for (const [name, sigmas] of Object.entries({ ...scores, [channel]: score })) {
-      const block = ORIENTATION_CHANNELS.has(name) ? 'orientation' : 'position';
+      const block = ORIENTATION_CHANNELS.test(name) ? 'orientation' : 'position';
       worst[block] = Math.max(worst[block], sigmas);
     }
   }

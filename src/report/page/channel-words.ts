@@ -8,13 +8,21 @@ export interface ChannelWords {
   failure: string;
 }
 
-type Channel = Prediction | 'gps_fix' | 'estimate_valid' | 'position' | 'orientation';
+type Channel = Prediction | 'position' | 'orientation';
 
 function testRatio(name: string, sensor: string): ChannelWords {
   return {
     name,
     question: 'Does the autopilot accept them?',
     failure: `The autopilot rejected its ${sensor} readings`,
+  };
+}
+
+function lastingRatio(name: string, sensor: string): ChannelWords {
+  return {
+    name,
+    question: 'Does the autopilot keep doubting them?',
+    failure: `The autopilot kept doubting its ${sensor} readings`,
   };
 }
 
@@ -43,10 +51,34 @@ const CHANNELS: Record<Channel, ChannelWords> = {
   position_ratio: testRatio('Position readings', 'position'),
   height_ratio: testRatio('Height readings', 'height'),
   compass_ratio: testRatio('Compass readings', 'compass'),
+  velocity_ratio_long: lastingRatio('Speed readings over time', 'speed'),
+  position_ratio_long: lastingRatio('Position readings over time', 'position'),
+  height_ratio_long: lastingRatio('Height readings over time', 'height'),
+  compass_ratio_long: lastingRatio('Compass readings over time', 'compass'),
+  compass_in_use: {
+    name: 'Compass in use',
+    question: 'Does the autopilot still use its compass?',
+    failure: 'The autopilot stopped using its compass',
+  },
+  gps_track: {
+    name: 'GPS track',
+    question: 'Does the GPS move as far as its speed says?',
+    failure: 'The GPS position moved in a way that its own speed did not explain',
+  },
+  gps_walk: {
+    name: 'GPS creep',
+    question: 'Is the GPS position slowly slipping away?',
+    failure: 'The GPS position was slowly slipping away',
+  },
+  barometer_gps_long: {
+    name: 'Barometer and GPS over time',
+    question: 'Do they agree about the height for long?',
+    failure: 'The barometer and the GPS slowly drifted apart',
+  },
   gps_position: {
     name: 'GPS position',
-    question: "Does it fit the vehicle's motion?",
-    failure: "The GPS position did not fit the vehicle's motion",
+    question: "Does it match the autopilot's own?",
+    failure: "The GPS position did not match the autopilot's own",
   },
   gps_velocity: {
     name: 'GPS speed',
