@@ -35,7 +35,7 @@ export class Recounter {
     const recounted = this.#windows[0].advance(outcomes);
     const recountedAsConfigured = this.#windows[1].advance(outcomes);
     const drift = this.#drift(cycle.assessment.calibration_history, recounted);
-    return { ...cycle, followsLoss, recounted, recountedAsConfigured, drift };
+    return Object.assign(cycle, { followsLoss, recounted, recountedAsConfigured, drift });
   }
 
   /** A history that hides bad outcomes excuses nothing, so the recount can meet the precondition too. */

@@ -37,7 +37,11 @@ it('prints JSON alone with --json, all of it even through a pipe', async () => {
   const flags = ['--min-outcomes', '0', '--downgrade-threshold', '1', '--max-history', '200'];
   const { status, stdout, stderr } = verify(await recordOf(RIG), '--json', ...flags);
   expect([status, stderr, stdout.length > 1 << 16]).toEqual([1, '', true]);
-  expect(JSON.parse(stdout).parameters).toEqual({ min_outcomes: 0, downgrade_threshold: 1, max_history: 200 });
+  expect(JSON.parse(stdout).parameters).toEqual({
+    min_outcomes: 0,
+    downgrade_threshold: 1,
+    max_history: 200,
+  });
 });
 
 it('refuses a missing or foreign file in one line', () => {

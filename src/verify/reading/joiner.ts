@@ -24,6 +24,8 @@ export interface JoinedCycle {
 /** Records of one topic that wait, in the order of their stamps, for their cycle. */
 class Queue<T> {
   readonly #records: T[] = [];
+  /** Those before it are taken. They are removed together, because each removal moves all the rest. */
+  #next = 0;
   readonly #stampOf: (record: T) => bigint;
   readonly #onStray: (stampNs: bigint) => void;
 
@@ -33,13 +35,18 @@ class Queue<T> {
   }
 
   add(record: T): void {
+    if (this.#next > 0) this.#records.splice(0, this.#next);
+    this.#next = 0;
     if (this.#records.length < MAX_WAITING) this.#records.push(record);
     else this.#onStray(this.#stampOf(record));
   }
 
   takeUntil(stampNs: bigint): T[] {
-    const later = this.#records.findIndex((record) => this.#stampOf(record) > stampNs);
-    return this.#records.splice(0, later < 0 ? Infinity : later);
+    const due = [];
+    for (let record; (record = this.#records[this.#next]) && this.#stampOf(record) <= stampNs; this.#next++) {
+      due.push(record);
+    }
+    return due;
   }
 
   /** The first with this stamp. A second never replaces it, because that could hide a violation. */
@@ -51,7 +58,7 @@ class Queue<T> {
   }
 
   end(): void {
-    for (const record of this.#records.splice(0)) this.#onStray(this.#stampOf(record));
+    for (const record of this.#records.splice(this.#next)) this.#onStray(this.#stampOf(record));
   }
 }
 

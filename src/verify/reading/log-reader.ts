@@ -34,6 +34,7 @@ export class LogReader {
   #isFromRecorder = false;
   #needsOpening = false;
   #hasBegun = false;
+  #isPlainJson = true;
 
   /** `compat`: reads only the topics that Ghost's verdicts depend on, and the opening. */
   constructor(path: string, compat: boolean, doubts: Doubts, listener: Listener) {
@@ -136,6 +137,15 @@ export class LogReader {
   }
 
   #parse<T>(message: LogMessage, schemaFor: (json: unknown) => z.ZodType<T>): T | undefined {
+    // Looking for Python's JSON costs a fifth of parsing, so that waits until a record needs it.
+    if (this.#isPlainJson) {
+      try {
+        const plain: unknown = JSON.parse(message.data.toString());
+        return schemaFor(plain).parse(plain);
+      } catch {
+        this.#isPlainJson = false;
+      }
+    }
     let json;
     try {
       json = parseJson(message.data);
