@@ -12,7 +12,7 @@ import { ghostRlb, rlb } from './properties/rlb.js';
 import type { JoinedCycle } from './reading/joiner.js';
 import type { Listener } from './reading/log-reader.js';
 import { parametersOfPolicy, type Terms } from './terms.js';
-import { WireAudit } from './wire/audit.js';
+import type { WireAudit } from './wire/audit.js';
 
 function propertiesFor(terms: Terms): Property[] {
   if (terms.compat) return [baud(terms), erur(terms), md, ghostRlb(terms), fpb(terms)];
@@ -34,8 +34,7 @@ export class Judge implements Listener {
   readonly #wire: WireAudit | undefined;
   #policyId: string | undefined;
 
-  constructor(terms: Terms, doubts: Doubts) {
-    const { opening, compat, baudVersion } = terms;
+  constructor(terms: Terms, doubts: Doubts, wire: WireAudit | undefined) {
     this.terms = terms;
     this.#doubts = doubts;
     this.#recounter = new Recounter(terms, doubts);
@@ -43,7 +42,7 @@ export class Judge implements Listener {
       property,
       tally: new Tally(property),
     }));
-    if (opening && !opening.analysis && !compat) this.#wire = new WireAudit(opening, baudVersion, doubts);
+    this.#wire = wire;
   }
 
   cycle(joined: JoinedCycle): void {

@@ -1,3 +1,4 @@
+import { OPENING_TOPIC } from '../record/format.js';
 import { readPublicKey } from '../record/keys.js';
 import { type ReadEvent, readMcap } from '../record/mcap-reader.js';
 import { DOUBTS, Doubts } from './doubts.js';
@@ -33,7 +34,17 @@ export async function verifyLog(path: string, options: VerifyOptions = {}): Prom
 
   // The terms depend on the log's opening, so the judge is made when it is first needed.
   let judge: Judge | undefined;
-  const seated = (policyId?: string) => (judge ??= new Judge(chooseTerms(options, reader, policyId), doubts));
+  let wire: typeof import('./wire/audit.js') | undefined;
+  function seated(policyId?: string): Judge {
+    if (judge) return judge;
+    const terms = chooseTerms(options, reader, policyId);
+    const flown = terms.opening?.analysis || terms.compat ? undefined : terms.opening;
+    return (judge = new Judge(
+      terms,
+      doubts,
+      flown && wire && new wire.WireAudit(flown, terms.baudVersion, doubts),
+    ));
+  }
   const reader: LogReader = new LogReader(path, options.compat !== undefined, doubts, {
     cycle: (cycle) => seated(cycle.assessment.adjustment_policy_id).cycle(cycle),
     frame: (frame) => reader.opening && seated().frame(frame),
@@ -41,6 +52,10 @@ export async function verifyLog(path: string, options: VerifyOptions = {}): Prom
   });
 
   for await (const event of readMcap(path, { publicKey })) {
+    // MAVLink's definitions are slow to load, and a log without an opening has no frames to read.
+    if (!wire && event.type === 'messages' && event.messages.some(({ topic }) => topic === OPENING_TOPIC)) {
+      wire = await import('./wire/audit.js');
+    }
     reader.take(event);
     if (event.type !== 'end') continue;
     if (publicKey && event.seal.status === 'absent') {

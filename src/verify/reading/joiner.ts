@@ -2,8 +2,8 @@ import type { Doubts } from '../doubts.js';
 import { seconds } from '../wording.js';
 import type { Actuation, Assessment, Decision, Outcome } from './records.js';
 
-/** How many records of a topic may wait for their cycle. In a log written in order, one does. */
-const MAX_WAITING = 10_000;
+/** How many cycles may wait for their records, and records for their cycle. In a log in order, one does. */
+const [MAX_WAITING_CYCLES, MAX_WAITING] = [5000, 10_000];
 
 /** The records that share a stamp. */
 export interface JoinedCycle {
@@ -41,6 +41,12 @@ class Queue<T> {
     else this.#onStray(this.#stampOf(record));
   }
 
+  /** Whether this topic has gone past the stamp, so that nothing more is to come for it. */
+  isPast(stampNs: bigint): boolean {
+    const newest = this.#records.at(-1);
+    return newest !== undefined && this.#stampOf(newest) > stampNs;
+  }
+
   takeUntil(stampNs: bigint): T[] {
     const due = [];
     for (let record; (record = this.#records[this.#next]) && this.#stampOf(record) <= stampNs; this.#next++) {
@@ -69,16 +75,19 @@ export class CycleJoiner {
   readonly actuations: Queue<Actuation>;
   readonly #doubts: Doubts;
   readonly #onCycle: (cycle: JoinedCycle) => void;
+  readonly #awaited: readonly Pick<Queue<unknown>, 'isPast'>[];
   readonly #waiting: JoinedCycle[] = [];
   #latest: JoinedCycle | undefined;
   #followsLoss = false;
 
-  constructor(doubts: Doubts, onCycle: (cycle: JoinedCycle) => void) {
+  /** `onlyActuations`: the other topics are not being read. */
+  constructor(doubts: Doubts, onlyActuations: boolean, onCycle: (cycle: JoinedCycle) => void) {
     const stray = (name: string) => (stampNs: bigint) =>
       doubts.add('mismatch', `the ${name} at ${seconds(stampNs)} is a repeat, or belongs to no cycle`);
     this.outcomes = new Queue((outcome) => outcome.actual_belief_stamp_sim_ns, stray('outcome'));
     this.decisions = new Queue((decision) => decision.belief_stamp_sim_ns, stray('decision'));
     this.actuations = new Queue((actuation) => actuation.directive_stamp_sim_ns, stray('actuation'));
+    this.#awaited = onlyActuations ? [this.actuations] : [this.outcomes, this.decisions, this.actuations];
     this.#doubts = doubts;
     this.#onCycle = onCycle;
   }
@@ -90,8 +99,9 @@ export class CycleJoiner {
     if (this.#latest && stampNs <= this.#latest.stampNs) {
       this.#doubts.add('mismatch', `cycle ${index} is not later than the cycle before it`);
       this.noteLoss();
-      this.release(0);
+      this.releaseAll();
     }
+    this.#releaseSettled();
     this.#latest = {
       index,
       stampNs,
@@ -111,9 +121,21 @@ export class CycleJoiner {
     this.#followsLoss = true;
   }
 
-  /** Hands on all but the newest `keep` cycles, whose records may be yet to come. */
-  release(keep: number): void {
-    for (const cycle of this.#waiting.splice(0, this.#waiting.length - keep)) {
+  releaseAll(): void {
+    this.#release(Infinity);
+  }
+
+  /** Ghost reads by stamp, so a log for it may hold its topics in any order. */
+  #releaseSettled(): void {
+    const unsettled = this.#waiting.findIndex(
+      ({ stampNs }) => !this.#awaited.every((queue) => queue.isPast(stampNs)),
+    );
+    const excess = this.#waiting.length > MAX_WAITING_CYCLES ? MAX_WAITING_CYCLES / 10 : 0;
+    this.#release(unsettled < 0 ? Infinity : Math.max(unsettled, excess));
+  }
+
+  #release(count: number): void {
+    for (const cycle of this.#waiting.splice(0, count)) {
       cycle.outcomes = this.outcomes.takeUntil(cycle.stampNs);
       cycle.decision = this.decisions.takeAt(cycle.stampNs);
       cycle.actuation = this.actuations.takeAt(cycle.stampNs);
@@ -123,7 +145,7 @@ export class CycleJoiner {
 
   /** An outcome may be left: the cycle that would have counted it never ran, or was cut off. */
   end(): void {
-    this.release(0);
+    this.releaseAll();
     this.decisions.end();
     this.actuations.end();
   }

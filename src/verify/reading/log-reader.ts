@@ -10,9 +10,6 @@ import { seconds } from '../wording.js';
 import { CycleJoiner, type JoinedCycle } from './joiner.js';
 import * as records from './records.js';
 
-/** Ghost reads by stamp, so a log for it may hold its topics this many cycles apart. */
-const FOREIGN_LAG_CYCLES = 500;
-
 const BEYOND_GHOST = [FRAMES_TOPIC, '/predictions/outcomes', '/decisions'];
 
 /** Told of a log's content. In a log with an opening, that is in the order in which it happened. */
@@ -42,7 +39,7 @@ export class LogReader {
     this.#path = path;
     this.#doubts = doubts;
     this.#listener = listener;
-    this.#joiner = new CycleJoiner(doubts, (cycle) => listener.cycle(cycle));
+    this.#joiner = new CycleJoiner(doubts, compat, (cycle) => listener.cycle(cycle));
   }
 
   /** The log is ours, but its opening has not been read. */
@@ -58,7 +55,6 @@ export class LogReader {
         break;
       case 'messages':
         for (const message of event.messages) this.#takeMessage(message);
-        this.#joiner.release(FOREIGN_LAG_CYCLES);
         break;
       case 'damage':
         this.#lose('damage', `the file is damaged at byte ${event.offset}: ${event.reason}`);
@@ -114,7 +110,7 @@ export class LogReader {
         const actuation = this.#parse(message, () => records.actuationSchema);
         if (actuation) this.#joiner.actuations.add(actuation);
         // It is the last record of a cycle of ours, and the frames that follow are judged by that cycle.
-        if (this.opening) this.#joiner.release(0);
+        if (this.opening) this.#joiner.releaseAll();
       }
     }
   }
@@ -166,7 +162,7 @@ export class LogReader {
   #lose(kind: 'damage' | 'gap' | 'invalid_record', message: string): void {
     this.#doubts.add(kind, message);
     this.#joiner.noteLoss();
-    if (this.opening) this.#joiner.release(0);
+    if (this.opening) this.#joiner.releaseAll();
     this.#listener.loss();
   }
 }

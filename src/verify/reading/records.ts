@@ -1,5 +1,6 @@
 // The fields that the verifier relies on, stated apart from the guard's schemas so that a mistake there
 // can't excuse itself here. Other fields are ignored. Where Ghost's logs differ, both forms are here.
+// The schemas that every cycle meets are compiled, which makes them several times faster.
 import { z } from 'zod';
 
 const count = z.int().nonnegative();
@@ -33,15 +34,19 @@ const at = (value: unknown, key: string): unknown =>
   (value as Record<string, unknown> | null | undefined)?.[key];
 
 const outcome = z.object({ actual_belief_stamp_sim_ns: stampNs, verdict: band });
-const ownOutcome = outcome.extend({ score: z.number(), scores: z.record(z.string(), z.number()).optional() });
-const ghostOutcome = outcome.extend({
-  position_error_enu_m: ghostArray,
-  orientation_error_rad: ghostArray,
-  prediction: z.object({
-    source_belief_stamp_sim_ns: stampNs,
-    predicted_pose_std: z.object({ position_std_enu_m: ghostArray, orientation_std_rad: ghostArray }),
+const ownOutcome = z.compile(
+  outcome.extend({ score: z.number(), scores: z.record(z.string(), z.number()).optional() }),
+);
+const ghostOutcome = z.compile(
+  outcome.extend({
+    position_error_enu_m: ghostArray,
+    orientation_error_rad: ghostArray,
+    prediction: z.object({
+      source_belief_stamp_sim_ns: stampNs,
+      predicted_pose_std: z.object({ position_std_enu_m: ghostArray, orientation_std_rad: ghostArray }),
+    }),
   }),
-});
+);
 export type Outcome = z.infer<typeof ownOutcome | typeof ghostOutcome>;
 
 export const outcomeSchemaFor = (json: unknown): z.ZodType<Outcome> =>
@@ -96,22 +101,24 @@ const assessment = z.object({
   adjusted_overall_level: level,
   adjustment_policy_id: z.string(),
 });
-const ownAssessment = assessment.extend({ raw_assessment: ownRaw });
-const ghostAssessment = assessment.extend({ raw_assessment: ghostRaw });
+const ownAssessment = z.compile(assessment.extend({ raw_assessment: ownRaw }));
+const ghostAssessment = z.compile(assessment.extend({ raw_assessment: ghostRaw }));
 export type Assessment = z.infer<typeof ownAssessment | typeof ghostAssessment>;
 
 export const assessmentSchemaFor = (json: unknown): z.ZodType<Assessment> =>
   at(at(json, 'raw_assessment'), 'inputs') === undefined ? ghostAssessment : ownAssessment;
 
 /** Only our logs have the optional fields. */
-export const decisionSchema = z.object({
-  belief_stamp_sim_ns: stampNs,
-  decision: z.object({ kind: decisionKind, reason: z.string() }),
-  cycle: count.optional(),
-  holder: z.enum(['nobody', 'agent', 'pilot', 'operator', 'failsafe']).optional(),
-  latch: z.string().nullish(),
-  vehicle: z.object({ armed: z.boolean(), height_m: reading }).optional(),
-});
+export const decisionSchema = z.compile(
+  z.object({
+    belief_stamp_sim_ns: stampNs,
+    decision: z.object({ kind: decisionKind, reason: z.string() }),
+    cycle: count.optional(),
+    holder: z.enum(['nobody', 'agent', 'pilot', 'operator', 'failsafe']).optional(),
+    latch: z.string().nullish(),
+    vehicle: z.object({ armed: z.boolean(), height_m: reading }).optional(),
+  }),
+);
 export type Decision = z.infer<typeof decisionSchema>;
 
 const command = z.object({
@@ -123,13 +130,15 @@ const command = z.object({
 });
 export type ActuatorCommand = z.infer<typeof command>;
 
-export const actuationSchema = z.object({
-  directive_stamp_sim_ns: stampNs,
-  decision: z.object({ kind: decisionKind }),
-  actuator_command: command.nullable(),
-  mode_request: z.string().nullish(),
-  reason: z.string(),
-});
+export const actuationSchema = z.compile(
+  z.object({
+    directive_stamp_sim_ns: stampNs,
+    decision: z.object({ kind: decisionKind }),
+    actuator_command: command.nullable(),
+    mode_request: z.string().nullish(),
+    reason: z.string(),
+  }),
+);
 export type Actuation = z.infer<typeof actuationSchema>;
 
 export const versionSchema = z.object({ format_version: count });
