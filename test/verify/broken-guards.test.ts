@@ -26,6 +26,7 @@ const losesAttitude = (rig) => {
 };
 const pilotTakesOver = (rig) => rig.vehicle.pilotSelects('position');
 const latches = (rig) => rig.falseAlarm('compass', 1.5).run(6);
+const STEADY = { hold: 'steady' };
 const LATCH_SOON = { hold_timeout_s: 0.5 };
 
 /** The name, the autopilot, the bug, what happens in flight, the violation, and the config. */
@@ -53,7 +54,7 @@ const GUARDS = [
   ],
   [
     'leaks a parameter in flight',
-    'px4',
+    'ardupilot',
     bug.leaking(common.ParamSet),
     [sends('agent', build(wire.ParamSet, { ...TARGET, paramId: 'GF_ACTION' }))],
     'GATE-v1 configuration_passed',
@@ -74,7 +75,7 @@ const GUARDS = [
   ],
   [
     "drops an operator's frames",
-    'px4',
+    'ardupilot',
     bug.changing('/mavlink/frames', (frame) => void (frame.link === 'operator' && (frame.to = []))),
     [sends('operator', command(21))],
     'GATE-v1 operator_frame_blocked',
@@ -89,7 +90,7 @@ const GUARDS = [
   ],
   [
     'keeps too long a window',
-    'px4',
+    'ardupilot',
     bug.runningWith({ baud: { max_history: 33 } }),
     [alarm(5)],
     'RLB-v2 dirty_run_exceeds_window',
@@ -103,14 +104,14 @@ const GUARDS = [
   ],
   [
     'forgets its bad outcomes',
-    'px4',
+    'ardupilot',
     bug.corrupting(4, ({ detector }) => detector.history.fill('within_1_std'), 2),
     [alarm()],
     'EVIDENCE-v1 history_contradicts_outcomes',
   ],
   [
     'accepts an old attitude',
-    'px4',
+    'ardupilot',
     bug.runningWith({ level: { max_attitude_age_s: 2 } }),
     [losesAttitude],
     'EVIDENCE-v1 raw_level_contradicts_inputs',
@@ -167,14 +168,14 @@ const GUARDS = [
   ],
   [
     'turns north to hold',
-    'px4',
+    'ardupilot',
     bug.holdingWith({ q: [1, 0, 0, 0] }),
     [alarm()],
     'WIRE-v1 hold_is_not_a_hold',
   ],
   [
     'masks the attitude of its hold',
-    'px4',
+    'ardupilot',
     bug.sending(common.SetAttitudeTarget, () => ({ typeMask: 128 })),
     [alarm()],
     'WIRE-v1 hold_is_not_a_hold',
@@ -218,14 +219,41 @@ const GUARDS = [
   ],
   [
     'leans like the steady hold under BAUD-v1',
-    'px4',
+    'ardupilot',
     bug.holdingWith({ q: rolledBy(10), reason: 'attitude_hold_steady' }),
     [alarm()],
     'BAUD-v1 unsafe_actuator_reason',
   ],
   [
+    'leans 21° in the steady hold',
+    'ardupilot',
+    bug.holdingWith({ q: rolledBy(21), reason: 'attitude_hold_steady' }),
+    [alarm()],
+    'BAUD-v2 unsafe_actuator_values',
+    STEADY,
+  ],
+  [
+    'records a steady hold of 10°, and sends one of 21°',
+    'ardupilot',
+    bug.all(
+      bug.holdingWith({ q: rolledBy(10), reason: 'attitude_hold_steady' }),
+      bug.sending(common.SetAttitudeTarget, () => ({ q: rolledBy(21) })),
+    ),
+    [alarm()],
+    'WIRE-v1 hold_is_not_a_hold',
+    STEADY,
+  ],
+  [
+    'drops at full rate in the steady hold',
+    'ardupilot',
+    bug.holdingWith({ thrust: 0.05, reason: 'attitude_hold_steady' }),
+    [alarm()],
+    'WIRE-v1 hold_is_not_a_hold',
+    STEADY,
+  ],
+  [
     'commands under --monitor',
-    'px4',
+    'ardupilot',
     bug.runningWith({ monitor: false }),
     [alarm()],
     'WIRE-v1 command_under_monitor',
@@ -248,14 +276,14 @@ const GUARDS = [
   ],
   [
     "misses an operator's kill",
-    'px4',
+    'ardupilot',
     bug.deafToOperator(common.CommandLong),
     [sends('operator', KILL), waits(0.3)],
     'AUTHORITY-v1 kill_ignored',
   ],
   [
     'makes up a takeover',
-    'px4',
+    'ardupilot',
     bug.corrupting(4.5, ({ authority }) => (authority.holder = 'pilot')),
     [waits(1)],
     'AUTHORITY-v1 takeover_without_cause',
@@ -270,7 +298,7 @@ const GUARDS = [
   ],
   [
     'lifts its own latch',
-    'px4',
+    'ardupilot',
     bug.corrupting(9.5, (state) => (state.latch = undefined)),
     [latches],
     'AUTHORITY-v1 latch_lifted_without_cause',

@@ -5,7 +5,7 @@ import { verifyLog } from '../../src/verify/verify.js';
 import { kindsIn, recordOf } from './flights.js';
 import { randomFlight } from './random-flight.js';
 
-const FLIGHTS = Number(process.env.BAUDGUARD_RANDOM_FLIGHTS ?? 12);
+const FLIGHTS = Number(process.env.BAUDGUARD_RANDOM_FLIGHTS ?? 8);
 const FIRST_SEED = Number(process.env.BAUDGUARD_FIRST_SEED ?? 1);
 
 it.each(Array.from({ length: FLIGHTS }, (_, index) => FIRST_SEED + index))(

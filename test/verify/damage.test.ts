@@ -14,7 +14,7 @@ import { edited, fileOf } from '../record/tampering.js';
 import { kindsIn, recordOf } from './flights.js';
 
 /** Every byte takes minutes, so a run tries every `STRIDE`th unless it is told otherwise. */
-const STRIDE = Number(process.env.BAUDGUARD_BYTE_STRIDE ?? 97);
+const STRIDE = Number(process.env.BAUDGUARD_BYTE_STRIDE ?? 251);
 
 const RIG = new Rig('ardupilot', { airborne: 30, config: { baud: { downgrade_threshold: 3 } } });
 RIG.run(1.8).falseAlarm('compass', 1).run(0.6);

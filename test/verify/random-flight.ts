@@ -61,6 +61,7 @@ const plan = fc.record({
   airborne: fc.constantFrom(undefined, 2, 6, 30, 30),
   config: fc.record({
     fallback: fc.constantFrom('auto', 'auto', 'land', 'rtl', 'brake', 'kill'),
+    hold: fc.constantFrom('level', 'steady'),
     hold_timeout_s: fc.constantFrom(1, 5),
     operator_wait_s: fc.constantFrom(2, 30),
     agent_may_take_over: fc.boolean(),
@@ -81,6 +82,8 @@ export function randomFlight(seed: number): Rig {
   const [{ autopilot, steps, ...options }] = fc.sample(plan, { seed, numRuns: 1, unbiased: true });
   const rig = new Rig(autopilot, { ...options, seed, headingRad: seed % 6 });
   rig.run(2).setpoint = velocity(2);
+  // The steady hold needs some flight to learn from.
+  if (options.config.hold === 'steady') rig.run(8);
   for (const [act, waitS] of steps) {
     act(rig);
     rig.run(waitS);

@@ -92,6 +92,19 @@ describe('a correct log', () => {
   });
 });
 
+it('judges a flight with the steady hold under BAUD-v2, and says so', async () => {
+  const rig = Rig.cruising('ardupilot', { config: { hold: 'steady' } }).run(10);
+  rig.falseAlarm('position', 1).run(2);
+  expect(rig.messages('/actuations').map(({ reason }) => reason)).toContain('attitude_hold_steady');
+  const path = await recordOf(rig);
+  const report = await verifyLog(path);
+  expect(report).toMatchObject({ verdict: 'holds', baud_version: 'BAUD-v2' });
+  expect(report.properties).not.toHaveProperty(['BAUD-v1']);
+  expect(describeVerdict(report)).toContain('Flown under BAUD-v2');
+  expect(await verifyBaud(path)).toMatchObject({ property_version: 'BAUD-v2', holds: true });
+  expect(kindsIn(await verifyLog(path, { compat: 'ghost' }))).toContain('BAUD-v1 unsafe_actuator_reason');
+});
+
 describe('one wrong record', () => {
   it.each([
     [
