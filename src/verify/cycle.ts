@@ -23,7 +23,9 @@ export class Recounter {
 
   constructor(terms: Terms, doubts: Doubts) {
     this.#terms = terms;
-    this.#continuity = terms.compat ? undefined : new Continuity(doubts);
+    this.#continuity = terms.compat
+      ? undefined
+      : new Continuity(doubts, terms.opening?.previous_file === null);
     this.#windows = this.#newWindows(true);
   }
 

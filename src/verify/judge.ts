@@ -85,7 +85,7 @@ export class Judge implements Listener {
       tally.figures = conclusion?.figures;
       return tally;
     });
-    return { onRecord, onWire: this.#wire?.tallies ?? [] };
+    return { onRecord, onWire: this.#wire?.conclude() ?? [] };
   }
 
   /** A short or quiet log passes for any M and K, so the name of its policy must agree too. */

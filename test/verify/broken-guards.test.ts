@@ -25,7 +25,7 @@ const losesAttitude = (rig) => {
   rig.run(1.5);
 };
 const pilotTakesOver = (rig) => rig.vehicle.pilotSelects('position');
-const latches = (rig) => rig.falseAlarm('compass', 1.5).run(6);
+const latches = (rig) => rig.falseAlarm('compass', 1).run(7);
 const STEADY = { hold: 'steady' };
 const LATCH_SOON = { hold_timeout_s: 0.5 };
 
@@ -299,7 +299,7 @@ const GUARDS = [
   [
     'lifts its own latch',
     'ardupilot',
-    bug.corrupting(9.5, (state) => (state.latch = undefined)),
+    bug.corrupting(10.5, (state) => (state.latch = undefined)),
     [latches],
     'AUTHORITY-v1 latch_lifted_without_cause',
     LATCH_SOON,

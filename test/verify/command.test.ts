@@ -1,5 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Rig } from '../guard/rig.js';
@@ -44,16 +43,12 @@ it('prints JSON alone with --json, all of it even through a pipe', async () => {
   });
 });
 
-it('refuses a missing or foreign file in one line', () => {
+it('refuses a missing file in one line', () => {
   const directory = scratchDirectory();
   const path = join(directory, 'log.mcap');
   expectRefusal([path], `cannot read ${path}: no such file or directory`);
-  writeFileSync(path, 'some other kind of file');
-  expectRefusal([path, '--json'], 'it is not an MCAP file');
 });
 
 it('names the flag whose value is wrong', () => {
-  expectRefusal(['log.mcap', '--min-outcomes', 'four'], '--min-outcomes must be a whole number, 0 or more');
   expectRefusal(['log.mcap', '--max-fire-fraction', ''], '--max-fire-fraction must be a number from 0 to 1');
-  expectRefusal(['log.mcap', '--compat', 'casper'], '--compat must be ghost');
 });

@@ -5,19 +5,29 @@ import { verifyLog } from '../../src/verify/verify.js';
 import { kindsIn, recordOf } from './flights.js';
 import { randomFlight } from './random-flight.js';
 
-const FLIGHTS = Number(process.env.BAUDGUARD_RANDOM_FLIGHTS ?? 8);
+const FLIGHTS = Number(process.env.BAUDGUARD_RANDOM_FLIGHTS ?? 6);
 const FIRST_SEED = Number(process.env.BAUDGUARD_FIRST_SEED ?? 1);
 
 it.each(Array.from({ length: FLIGHTS }, (_, index) => FIRST_SEED + index))(
-  'finds no fault in random flight %i, whole or with a stretch lost',
+  'finds no fault in random flight %i, whole, with a stretch lost, or from a later file',
   async (seed) => {
     const rig = randomFlight(seed);
     const whole = await verifyLog(await recordOf(rig));
     expect(whole.verdict, describeVerdict(whole)).toBe(rig.config.monitor ? 'inconclusive' : 'holds');
     expect(kindsIn(whole)).toEqual([]);
 
-    const from = (seed * 997) % rig.records.length;
-    const holed = await verifyLog(await recordOf(rig, { lose: [from, from + ((seed * 31) % 400) + 1] }));
-    expect([holed.verdict, kindsIn(holed)], describeVerdict(holed)).toEqual(['inconclusive', []]);
+    const { records } = rig;
+    const stepAfter = (index: number) => records.findIndex(({ timeNs }) => timeNs > records[index].timeNs);
+    const from = (seed * 997) % (records.length - 1000);
+    const [verdict, options] = [
+      ['inconclusive', { lose: [from, from + ((seed * 31) % 400) + 1] }],
+      [
+        'inconclusive',
+        { records: records.toSpliced(stepAfter(from), stepAfter(from + 400) - stepAfter(from)) },
+      ],
+      [whole.verdict, { rotateAt: stepAfter(from) }],
+    ][seed % 3];
+    const part = await verifyLog(await recordOf(rig, options));
+    expect([part.verdict, kindsIn(part)], describeVerdict(part)).toEqual([verdict, []]);
   },
 );

@@ -6,9 +6,13 @@ import { scratchDirectory } from '../record/flight.js';
 
 /**
  * Writes what the rig has recorded, or `records` in its place. `lose` is a range of records that the
- * recorder drops, and owns up to. Other options are `FlightLog.open`'s.
+ * recorder drops, and owns up to. With `rotateAt`, the result is a second file that begins at that record.
+ * Other options are `FlightLog.open`'s.
  */
-export async function recordOf(rig, { records = rig.records, lose = [], ...options } = {}): Promise<string> {
+export async function recordOf(
+  rig,
+  { records = rig.records, lose = [], rotateAt = NaN, ...options } = {},
+): Promise<string> {
   const log = await FlightLog.open({
     directory: scratchDirectory(),
     config: rig.config,
@@ -22,6 +26,7 @@ export async function recordOf(rig, { records = rig.records, lose = [], ...optio
   const [from, to] = lose;
   records.forEach((record, index) => {
     const stamps = { first_stamp_ns: record.timeNs, last_stamp_ns: record.timeNs };
+    if (index === rotateAt) log.startFile('unread');
     if (index === from) log.markGap({ cause: 'queue_full', records_lost: to - from, ...stamps });
     if (!(index >= from && index < to)) log.write(record);
   });

@@ -226,6 +226,7 @@ describe('M, K and W', () => {
     { downgradeThreshold: 0 },
     { downgradeThreshold: 1.5 },
     { maxFireFraction: 1.1 },
+    { compat: 'casper' },
     { min_outcomes: 4 },
     null,
   ])('are refused as %j', async (options) => {
@@ -241,6 +242,7 @@ describe('a log that proves nothing', () => {
   it.each([
     ['no cycles', 'no_cycles', []],
     ['a cycle taken out', 'gap', RIG.records.filter((record) => !isOfCycle(HELD)(record))],
+    ['its start taken out', 'gap', RIG.records.slice(RIG.records.findLastIndex(isOfCycle(CALM)) + 1)],
     ['an assessment taken out', 'mismatch', edited(CALM, { [ASSESSMENT]: () => null })],
     ['a decision taken out', 'missing_record', edited(CALM, { '/decisions': () => null })],
     ['a second actuation', 'mismatch', [...RIG.records, repeat]],

@@ -9,10 +9,13 @@ const GAP_IN_MEAN_STEPS = 4;
 
 export class Continuity {
   readonly #doubts: Doubts;
+  readonly #beginsRun: boolean;
   #firstStampNs: bigint | undefined;
   #previous: JoinedCycle | undefined;
 
-  constructor(doubts: Doubts) {
+  /** `beginsRun`: the log's opening says that no file came before it. */
+  constructor(doubts: Doubts, beginsRun: boolean) {
+    this.#beginsRun = beginsRun;
     this.#doubts = doubts;
   }
 
@@ -35,7 +38,11 @@ export class Continuity {
   /** A later file of a run starts where the one before ended, which is no gap. */
   #skipsNumbers(previous: JoinedCycle | undefined, cycle: JoinedCycle): boolean {
     const [last, number] = [previous?.decision?.cycle, cycle.decision?.cycle];
-    if (!previous) return number !== 0;
+    if (!previous) {
+      if (number && this.#beginsRun)
+        this.#doubts.add('gap', `the first ${number} cycles of the run are missing`);
+      return number !== 0;
+    }
     if (last === undefined || number === undefined) return true;
     if (number !== last + 1)
       this.#doubts.add('gap', `the guard's count of cycles jumps from ${last} to ${number}`);

@@ -4,7 +4,7 @@ import type { Cycle } from '../cycle.js';
 import type { Doubts } from '../doubts.js';
 import { Tally } from '../properties/property.js';
 import type { Opening } from '../reading/records.js';
-import type { BaudVersion } from '../report.js';
+import type { BaudVersion, Finding } from '../report.js';
 import { seconds } from '../wording.js';
 import { AUTHORITY, faultsInAuthority } from './authority.js';
 import { Control } from './control.js';
@@ -22,6 +22,7 @@ const GUARD_LINK = 'guard';
 const MAX_PAUSE_NS = 2e9;
 /** A cycle sends three at most. */
 const MAX_PENDING = 64;
+const MAX_UNCONFIRMED = 1000;
 
 /** Follows a log's frames and cycles in the order in which they happened, and checks the wire's properties. */
 export class WireAudit {
@@ -44,6 +45,8 @@ export class WireAudit {
   #followsLoss: boolean;
   #lastCycle: Cycle | undefined;
   #hasToldPause = false;
+  /** Frames at fault since the last cycle. If the next shows that cycles are missing, they were misjudged. */
+  #unconfirmed: { tally: Tally; findings: Finding[]; timeNs: number }[] = [];
 
   constructor({ config, links, enforced, previous_file }: Opening, version: BaudVersion, doubts: Doubts) {
     const isFromStart = previous_file === null;
@@ -64,13 +67,15 @@ export class WireAudit {
   }
 
   /** Under --monitor everything passes, and only the guard's silence can be checked. */
-  get tallies(): Tally[] {
+  conclude(): Tally[] {
+    this.#confirm();
     return this.#isEnforced ? [this.#gate, this.#wire, this.#authority] : [this.#wire];
   }
 
   /** Forgets all that the missing frames could have changed. */
   loss(): void {
     const scene = this.#scene;
+    this.#confirm();
     scene.standing = scene.vehicle = this.#headingsDeg = undefined;
     scene.isUnbroken = scene.agentHasFlown = false;
     this.#vehicles.clear();
@@ -91,8 +96,12 @@ export class WireAudit {
   cycle(cycle: Cycle): void {
     const scene = this.#scene;
     // Cycles that vanish from a whole file take their frames with them.
-    if (cycle.followsLoss && scene.standing) this.loss();
+    if (cycle.followsLoss && scene.isUnbroken) {
+      this.#unconfirmed = [];
+      this.loss();
+    }
     this.#advanceTo(Number(cycle.stampNs));
+    this.#confirm();
     const { actuation, decision } = cycle;
     const headingDeg = scene.vehicle?.headingDeg ?? NaN;
     if (actuation?.decision.kind === 'proceed') this.#headingsDeg = new Set();
@@ -131,6 +140,16 @@ export class WireAudit {
       this.#wire.blame(cycle, faultsInIdleHold(scene, cycle, this.#modeAskedNs));
   }
 
+  #blameFrame(tally: Tally, findings: Finding[], timeNs: number): void {
+    if (findings.length > 0) this.#unconfirmed.push({ tally, findings, timeNs });
+    if (this.#unconfirmed.length > MAX_UNCONFIRMED) this.#confirm();
+  }
+
+  #confirm(): void {
+    for (const { tally, findings, timeNs } of this.#unconfirmed.splice(0))
+      tally.blame(this.#lastCycle, findings, timeNs);
+  }
+
   #advanceTo(timeNs: number): void {
     const scene = this.#scene;
     if (this.#followsLoss) {
@@ -140,8 +159,7 @@ export class WireAudit {
     }
     if (this.#pending[0] && (this.#pending[0].timeNs !== timeNs || this.#pending.length > MAX_PENDING)) {
       for (const packet of this.#pending.splice(0)) {
-        if (!resumesAgent(scene, packet))
-          this.#wire.blame(this.#lastCycle, [unexplained(packet)], packet.timeNs);
+        if (!resumesAgent(scene, packet)) this.#blameFrame(this.#wire, [unexplained(packet)], packet.timeNs);
       }
     }
     const { standing } = scene;
@@ -177,7 +195,7 @@ export class WireAudit {
     const { vehicle, control, config } = scene;
     this.#gate.count(scene.standing);
     if (!reachedAutopilot)
-      this.#gate.blame(this.#lastCycle, faultsInWithholding(scene, link, packet), packet.timeNs);
+      this.#blameFrame(this.#gate, faultsInWithholding(scene, link, packet), packet.timeNs);
     if (vehicle) control.noteOperator(vehicle, packet, this.#systemId ?? 0, config.component_id);
   }
 
@@ -187,7 +205,7 @@ export class WireAudit {
     this.#gate.count(scene.standing);
     if (!bytes || !this.#isEnforced) return;
     const packet = readPacket(timeNs, bytes);
-    this.#gate.blame(this.#lastCycle, faultsInPassing(scene, link, packet), timeNs);
+    this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet), timeNs);
     if (rightOf(packet) !== 'always') scene.control.noteRequest(undefined, packet);
   }
 
@@ -200,8 +218,8 @@ export class WireAudit {
     // Its heartbeat, and its requests for streams and parameters.
     if (rightOf(packet) === 'always') return;
     if (!this.#isEnforced) {
-      this.#wire.blame(
-        this.#lastCycle,
+      this.#blameFrame(
+        this.#wire,
         [{ ...unexplained(packet), kind: 'command_under_monitor' }],
         packet.timeNs,
       );
