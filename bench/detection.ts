@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
 import { analyzeFile } from '../src/analysis/analyze.js';
-import { calibrate, type Evidence, gatherEvidence } from '../src/analysis/calibrate.js';
+import { fitProfile, type Evidence, gatherEvidence } from '../src/analysis/calibrate.js';
 import type { Intervention } from '../src/analysis/findings.js';
 import { readProfileFile } from '../src/daemon/profile-file.js';
 import { UsageError } from '../src/schema/usage-error.js';
@@ -77,7 +77,7 @@ async function main(): Promise<void> {
         other.flight.autopilot === flight.autopilot &&
         other.flight.onset_s == null,
     );
-    const profile = given ?? calibrate(others.map((other) => other.evidence)).profile;
+    const profile = given ?? fitProfile(others.map((other) => other.evidence)).profile;
     const alarmS = flight.autopilot_alarm_s;
     const columns = [
       alarmS == null ? [] : [{ start_s: alarmS, channel: 'alarm' }],

@@ -83,8 +83,8 @@ function whyLeaveOut({ analysis }: Evidence, keepAll: boolean): string | undefin
   return `doesn't look healthy (${first.channel} at ${first.start_s.toFixed(1)} s), and is left out; --keep-all uses it`;
 }
 
-/** @throws UsageError if the logs hold no healthy flight, or are from two autopilots. */
-export function calibrate(given: readonly Evidence[], { keepAll = false } = {}): Calibration {
+/** @throws UsageError if the logs hold no flight, or are from two autopilots. */
+export function fitProfile(given: readonly Evidence[], { keepAll = false } = {}): Calibration {
   const warnings: string[] = [];
   const logs = given.filter((log) => {
     const reason = whyLeaveOut(log, keepAll);
@@ -92,7 +92,13 @@ export function calibrate(given: readonly Evidence[], { keepAll = false } = {}):
     return reason === undefined;
   });
   const [first] = logs;
-  if (!first) throw new UsageError(`no healthy flight to calibrate on: ${warnings.join('; ')}`);
+  if (given.every((log) => log.analysis.airborne_s === 0)) {
+    throw new UsageError(`no flight to calibrate on: ${warnings.join('; ')}`);
+  }
+  if (!first) {
+    warnings.push('no healthy flight is left, so the profile keeps every default');
+    return { profile: { version: PROFILE_VERSION, flights: 0, airborne_s: 0, sigmas: {} }, warnings };
+  }
   const stranger = logs.find((log) => log.analysis.autopilot !== first.analysis.autopilot);
   if (stranger) {
     throw new UsageError(

@@ -1,6 +1,6 @@
 import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { calibrate, type Evidence, gatherEvidence } from '../analysis/calibrate.js';
+import { fitProfile, type Evidence, gatherEvidence } from '../analysis/calibrate.js';
 import { profileText } from '../analysis/profile-text.js';
 import { readConfigFile } from '../daemon/config-file.js';
 import { readProfileFile } from '../daemon/profile-file.js';
@@ -58,7 +58,7 @@ export async function runCalibrate(named: string[], flags: CalibrateFlags): Prom
     progress.clear();
   }
 
-  const { profile, warnings } = calibrate(evidence, flags);
+  const { profile, warnings } = fitProfile(evidence, flags);
   await writeWhole(flags.out, profileText(profile));
   for (const warning of warnings) console.error(`warning: ${warning}`);
   const { flights = 0, airborne_s: airborneS = 0, sigmas } = profile;

@@ -15,7 +15,7 @@ export interface Expectation {
 
 export interface Moment {
   nowS: number;
-  /** The autopilot's clock, for samples with no stamp of their own. A burst on the link doesn't bend it. */
+  /** The autopilot's clock, for samples with no stamp of their own. It runs ahead in a stall of the link. */
   bootS: number;
   armed: boolean;
   airborne: boolean;

@@ -4,6 +4,7 @@ import type { Profile } from '../schema/profile.js';
 import type { MessageOf, Prediction } from '../schema/records.js';
 import type { Sample } from '../schema/samples.js';
 import type { Errors, Moment, Source } from './channel.js';
+import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
 import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
 import { recentSpeedMps, wideningAt } from './speed.js';
@@ -15,6 +16,7 @@ export interface Detector {
   channels: unknown[];
   /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
   clockOffsetS: number;
+  gpsUse: GpsUse;
   /** When the vehicle was last on the ground. */
   groundedS: number;
   speed: { mps: number; atS: number };
@@ -44,6 +46,7 @@ export function newDetector(): Detector {
       motors: -Infinity,
     },
     missedS: {},
+    gpsUse: newGpsUse(),
     lastBad: undefined,
   };
 }
@@ -81,8 +84,9 @@ export function scoreSample(
     widening: wideningAt(detector.speed.mps),
     isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborneS) < BAD_SIGMAS),
   };
+  const judged = withoutUnusedFix(detector.gpsUse, sample, airborne);
   CHANNELS.forEach((channel, index) => {
-    const errors: Errors | undefined = channel.observe(detector.channels[index], sample, moment);
+    const errors: Errors | undefined = channel.observe(detector.channels[index], judged, moment);
     if (!errors) return;
     for (const [prediction, error] of Object.entries(errors) as [Prediction, number][]) {
       const exact = error / sigmaOf(prediction, profile, airborneS);

@@ -29,12 +29,15 @@ export interface Authority {
   /** An operator's command that took the vehicle from the agent, until the autopilot acts on it or not. */
   claim: { command: number; fromMode: number; toMode: number | undefined; atS: number } | undefined;
   operatorSteeredS: number;
+  /** The operator took the vehicle from the agent with the sticks, and has done nothing else. */
+  bySticksAlone: boolean;
 }
 
 /** Longer than one heartbeat period, so that the answer to a request is seen in time. */
 const ASK_S = 1.5;
 const MAX_ASKS = 8;
 const CLAIM_S = 0.6;
+const IDLE_STICKS_S = 2;
 
 export function newAuthority(): Authority {
   return {
@@ -47,6 +50,7 @@ export function newAuthority(): Authority {
     lost: undefined,
     claim: undefined,
     operatorSteeredS: -Infinity,
+    bySticksAlone: false,
   };
 }
 
@@ -83,6 +87,7 @@ function give(flight: Flight, holder: Holder): void {
   authority.holder = holder;
   authority.agentHasFlown ||= holder === 'agent';
   authority.lost = authority.claim = undefined;
+  authority.bySticksAlone = false;
 }
 
 function takeOver(flight: Flight, holder: 'pilot' | 'operator' | 'failsafe'): void {
@@ -149,7 +154,18 @@ function reviewClaim(flight: Flight): void {
   else authority.claim = undefined;
 }
 
-type Reading = Pick<VehicleState, 'armed' | 'mode' | 'intendedMode'>;
+/**
+ * Sticks do nothing in a setpoint mode, so the agent's last target is still being flown. Once they are idle
+ * nobody has that vehicle, and a fault is the guard's to answer. Call in a cycle whose level is not `known`.
+ */
+export function reviewIdleSticks(flight: Flight): void {
+  const { state, vehicle, autopilot, nowS } = flight;
+  const { bySticksAlone, operatorSteeredS } = state.authority;
+  const isIdle = nowS - operatorSteeredS >= IDLE_STICKS_S;
+  if (bySticksAlone && isIdle && autopilot.modeKind(vehicle.mode) === 'setpoint') dropClaim(flight);
+}
+
+type Reading = Pick<VehicleState, 'armed' | 'mode' | 'intendedMode' | 'modeS'>;
 
 function followModeChange(flight: Flight, before: Reading, ask: ModeAsk | undefined): void {
   const { state, vehicle, autopilot, nowS } = flight;
@@ -176,6 +192,10 @@ function followModeChange(flight: Flight, before: Reading, ask: ModeAsk | undefi
 export function followVehicle(flight: Flight, before: Reading): void {
   const { state, vehicle, autopilot, nowS } = flight;
   const { authority } = state;
+  // A stall on the link delays the answers too, and they must not be taken for a human's choice.
+  if (nowS - before.modeS > ASK_S) {
+    for (const ask of authority.asks) if (ask.atS > before.modeS - ASK_S) ask.atS = nowS;
+  }
   const changed = vehicle.mode !== before.mode;
   const ask = changed ? liveAsks(flight).find(({ mode }) => mode === vehicle.mode) : undefined;
   if (changed) {

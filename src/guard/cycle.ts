@@ -7,11 +7,10 @@ import { decide, NOT_READY } from './decision.js';
 import { decideAsObserver } from './observer.js';
 import { actuate } from './order.js';
 import { reviewReadiness } from './readiness.js';
+import { ACCUSATION_S } from './response.js';
 import { type Flight, flightOf, record, type Step } from './step.js';
 import { keepUp } from './upkeep.js';
 
-/** The position is trusted again this long after a channel last accused it. */
-const ACCUSATION_S = 5;
 /** Stands in for a sigma that is not a number, which JSON cannot hold. It is over every threshold. */
 const WORST_STD = 1e6;
 const POLICY_ID = 'baudguard_v1';

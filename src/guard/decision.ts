@@ -1,6 +1,6 @@
 import type { CalibratedAssessment } from '../schema/records.js';
 import { isOnGround } from '../vehicle/state.js';
-import { isLanding } from './authority.js';
+import { isLanding, reviewIdleSticks } from './authority.js';
 import { endingOrder, reviewEnding } from './ending.js';
 import { beginHold, brakeOrder, holdOrder, isTooLowToHold } from './intervention.js';
 import { fallbackOrder, reviewLatch } from './latch.js';
@@ -34,6 +34,7 @@ function escalate(flight: Flight, { raw_assessment: raw }: CalibratedAssessment)
 /** The first line that fits wins. Only a level of `known` can lead to `proceed`. */
 export function decide(flight: Flight, assessment: CalibratedAssessment): Order {
   reckon(flight);
+  if (flight.state.level !== 'known') reviewIdleSticks(flight);
   reviewEnding(flight);
   escalate(flight, assessment);
 

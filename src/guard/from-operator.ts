@@ -53,7 +53,9 @@ function notePassed(flight: Flight, link: string, request: Request): void {
   } else if (modeAsked !== undefined || steers) {
     if (steers) state.authority.operatorSteeredS = nowS;
     if (command?.id === CMD.DO_PAUSE_CONTINUE) state.paused = command.params[0] !== CONTINUE;
+    const fromAgent = state.authority.holder === 'agent' || state.authority.bySticksAlone;
     claimForOperator(flight, command?.id ?? frame.messageId, modeAsked);
+    state.authority.bySticksAlone = fromAgent && act === 'sticks';
   }
 }
 

@@ -66,7 +66,12 @@ export function takeSample(flight: Flight, sample: Sample): void {
     return;
   }
 
-  const before = { armed: vehicle.armed, mode: vehicle.mode, intendedMode: vehicle.intendedMode };
+  const before = {
+    armed: vehicle.armed,
+    mode: vehicle.mode,
+    intendedMode: vehicle.intendedMode,
+    modeS: vehicle.modeS,
+  };
   applySample(vehicle, sample, nowS);
   if (!flight.analysis && (sample.type === 'heartbeat' || sample.type === 'mode'))
     followVehicle(flight, before);

@@ -32,6 +32,8 @@ export const RECENT_HOLDS_S = 60;
 /** A level vehicle drifts with the wind, so the autopilot's brake takes over when it can be trusted. */
 const LEVEL_BEFORE_BRAKE_S = 1;
 const TRY_NEXT_MODE_S = 1.2;
+/** More than a height estimate drifts in a flight. */
+const WELL_BELOW_HOME_M = 10;
 const MAX_DISOBEDIENCE_S = 1.5;
 const MAX_TARGET_MISS_RAD = radians(4);
 const MAX_ATTITUDE_MISS_RAD = radians(20);
@@ -61,8 +63,10 @@ export function beginHold(flight: Flight, cause: string): void {
   announce(flight, 'critical', 'hold_started', `hold, ${inWords(cause)}; the agent's motion is refused`);
 }
 
+/** Well below home, as after a launch from a hilltop, the ground is evidently not at home's height. */
 export function isTooLowToHold({ vehicle, config }: Flight): boolean {
-  return !((vehicle.heightM ?? NaN) >= config.min_hold_height_m);
+  const heightM = vehicle.heightM ?? NaN;
+  return !(heightM < -WELL_BELOW_HOME_M || heightM >= config.min_hold_height_m);
 }
 
 /** The chord between two attitudes' verticals, which is nearly their angle. */

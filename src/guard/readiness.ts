@@ -2,8 +2,8 @@ import { notify } from './notices.js';
 import { type Flight, flightOf, type Step } from './step.js';
 
 const SILENCE_S = 3;
-/** Long enough for a requested position to arrive, so that a start in flight is no false hold. */
-const POSITION_WAIT_S = 3;
+/** Long enough for a requested stream to arrive, so that a start in flight is no false hold. */
+const STREAM_WAIT_S = 3;
 
 export function autopilotIsSilent({ vehicle, nowS }: Flight): boolean {
   return nowS - vehicle.heartbeatS > SILENCE_S;
@@ -19,9 +19,11 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
     return unread ? `reading ${unread}` : 'implausible hover thrust';
   }
   if (!vehicle.attitude) return 'waiting for attitude';
-  if (!vehicle.landed) return 'waiting for landed state';
+  const isPatient = nowS - state.foundS < STREAM_WAIT_S;
+  // Without it an armed vehicle counts as airborne, and its height keeps a hold from lifting it.
+  if (!vehicle.landed && (isPatient || !vehicle.armed)) return 'waiting for landed state';
   if (!vehicle.estimator) return 'waiting for estimator';
-  if (!vehicle.position && nowS - state.foundS < POSITION_WAIT_S) return 'waiting for position';
+  if (!vehicle.position && isPatient) return 'waiting for position';
   return undefined;
 }
 

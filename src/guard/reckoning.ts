@@ -1,9 +1,9 @@
 // The vehicle's velocity without GPS. While the state is trusted it fits
 // acceleration = push − k × (velocity − wind), and when it is not, it integrates that from the tilt alone.
 import { type DragFit, learnDrag, newDragFit, predictDragNedMps2 } from '../drift/drag-fit.js';
+import { SCALE_HEIGHT_M } from '../geometry/atmosphere.js';
 import { pushOf } from '../geometry/lean.js';
 import { add, dot, horizontal, length, scale, subtract, type Vector3 } from '../geometry/vector.js';
-import { SCALE_HEIGHT_M } from '../vehicle/climb-rate.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
 import type { Flight } from './step.js';
 

@@ -49,7 +49,8 @@ export type Sample =
   | { type: 'mode'; mode: number; intendedMode: number }
   | { type: 'landed'; state: LandedState }
   | { type: 'attitude'; bootS: number; attitude: Attitude }
-  | { type: 'attitude_target'; attitude: Attitude; thrust: number }
+  /** `setS` is when the target was set, on the autopilot's clock, where that is known. */
+  | { type: 'attitude_target'; attitude: Attitude; thrust: number; setS?: number }
   | PositionSample
   | GlobalSample
   | EstimatorSample

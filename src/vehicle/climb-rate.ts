@@ -1,10 +1,9 @@
 // Checks the estimator's climb rate against the barometer. The estimator's rate is integrated into
 // a height, and a third-order filter finds the bias that keeps that height on the barometer's.
 // A real climb moves both alike, so the corrected rate has none of a barometer's lag.
+import { SCALE_HEIGHT_M } from '../geometry/atmosphere.js';
 import { clamp } from '../geometry/vector.js';
 
-/** Metres per unit of relative pressure, in the standard atmosphere at sea level. */
-export const SCALE_HEIGHT_M = 8434;
 /** Three poles near 1 rad/s. The third follows the ramp that a biased accelerometer puts into the rate. */
 const [HEIGHT_GAIN_PER_S, BIAS_GAIN_PER_S2, RAMP_GAIN_PER_S3] = [2.4, 2.2, 0.75];
 /** Limits how fast a barometer glitch can pull the bias. */

@@ -17,6 +17,8 @@ export interface VehicleState {
   /** The mode last chosen by anyone but a failsafe, if known. */
   intendedMode: number | undefined;
   modeS: number;
+  /** Its stamps have been seen to advance, so one that doesn't is a repeat. */
+  clockRuns: boolean;
 
   landed: { state: LandedState; atS: number } | undefined;
   attitude: Latest<'attitude'>;
@@ -50,6 +52,7 @@ export function newVehicle(identity: Identity): VehicleState {
     mode: NaN,
     intendedMode: undefined,
     modeS: -Infinity,
+    clockRuns: false,
     landed: undefined,
     attitude: undefined,
     attitudeTarget: undefined,
@@ -105,11 +108,25 @@ export function barometerDisputesClimb(vehicle: VehicleState, nowS: number): boo
   return disputes(fresh(vehicle.climbCheck, nowS));
 }
 
-/** Whether a sample repeats, with less detail, a position that arrives in another message too. */
+/**
+ * Whether a sample says nothing new, and so must not count as fresh. Under rate control PX4 repeats its
+ * last attitude target for ever, with the old stamp.
+ */
 export function isRedundant(vehicle: VehicleState, sample: Sample, nowS: number): boolean {
-  return (
-    sample.type === 'position' && !sample.quality && fresh(vehicle.position, nowS)?.quality !== undefined
-  );
+  const { clockRuns, attitude, attitudeTarget, position } = vehicle;
+  switch (sample.type) {
+    case 'attitude':
+      return clockRuns && sample.bootS === attitude?.bootS;
+    case 'attitude_target':
+      return clockRuns && (sample.setS ?? 0) > 0 && sample.setS === attitudeTarget?.setS;
+    case 'position':
+      // PX4 sends each position twice, once with its quality.
+      if (!sample.quality && fresh(position, nowS)?.quality) return true;
+      if (sample.quality && !position?.quality) return false;
+      return clockRuns && sample.bootS > 0 && sample.bootS === position?.bootS;
+    default:
+      return false;
+  }
 }
 
 function updateLocalHeight(vehicle: VehicleState, downM: number, nowS: number): void {
@@ -140,6 +157,7 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       vehicle.landed = { state: sample.state, atS: nowS };
       return;
     case 'attitude':
+      vehicle.clockRuns ||= sample.bootS > (vehicle.attitude?.bootS ?? NaN);
       vehicle.attitude = { atS: nowS, ...sample };
       return;
     case 'attitude_target':

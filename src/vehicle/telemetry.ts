@@ -60,8 +60,9 @@ const READERS = new Map([
     if (!Number.isFinite(m.roll + m.pitch + m.yaw)) return undefined;
     return { type: 'attitude', bootS: m.timeBootMs / 1e3, attitude: fromEuler(m.roll, m.pitch, m.yaw) };
   }),
-  reader(common.AttitudeTarget, ({ q: [w = NaN, x = NaN, y = NaN, z = NaN], thrust }) => ({
+  reader(common.AttitudeTarget, ({ q: [w = NaN, x = NaN, y = NaN, z = NaN], thrust, timeBootMs }) => ({
     type: 'attitude_target',
+    setS: timeBootMs / 1e3,
     attitude: [w, x, y, z],
     thrust,
   })),

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { calibrate } from '../../src/analysis/calibrate.js';
+import { fitProfile } from '../../src/analysis/calibrate.js';
 import { profileText } from '../../src/analysis/profile-text.js';
 import { profileSchema } from '../../src/schema/profile.js';
 
@@ -12,18 +12,18 @@ function log(file, worstM, { seconds = 500, autopilot = 'px4', interventions = [
   return { file, analysis: { autopilot, airborne_s: seconds, interventions }, misses };
 }
 const faulty = log('bad', 9, { interventions: [{ channel: 'gps_track', start_s: 40 }] });
-const sigmaFrom = (logs, options) => calibrate(logs, options).profile.sigmas.gps_track;
+const sigmaFrom = (logs, options) => fitProfile(logs, options).profile.sigmas.gps_track;
 
 describe('calibrate', () => {
   it('puts the limit at one and a half times the worst miss, and says what it rests on', () => {
-    expect(calibrate([log('a', 0.8), log('b', 1)])).toEqual({
+    expect(fitProfile([log('a', 0.8), log('b', 1)])).toEqual({
       profile: { version: 1, autopilot: 'px4', flights: 2, airborne_s: 1000, sigmas: { gps_track: 0.5 } },
       warnings: [],
     });
   });
 
   it('stays nearer the default on little flight, and keeps it on almost none', () => {
-    const { profile, warnings } = calibrate([log('a', 1, { seconds: 100 })]);
+    const { profile, warnings } = fitProfile([log('a', 1, { seconds: 100 })]);
     expect(profile.sigmas.gps_track).toBeGreaterThan(0.7);
     expect(profile.sigmas.gps_track).toBeLessThan(0.9);
     expect(warnings).toEqual([expect.stringContaining('under 15 minutes')]);
@@ -37,25 +37,32 @@ describe('calibrate', () => {
   it('leaves out a log with an intervention and names it, unless told to keep all', () => {
     const logs = [log('a', 1), log('b', 1), faulty];
     expect(sigmaFrom(logs)).toBe(0.5);
-    expect(calibrate(logs).warnings).toEqual([expect.stringMatching(/^bad doesn't look healthy.*gps_track/)]);
+    expect(fitProfile(logs).warnings).toEqual([
+      expect.stringMatching(/^bad doesn't look healthy.*gps_track/),
+    ]);
     expect(sigmaFrom(logs, { keepAll: true })).toBe(4.5);
   });
 
   it('warns of a log that is far worse than the others', () => {
-    const { warnings } = calibrate([log('a', 0.6), log('b', 0.6), log('odd', 2.5)]);
+    const { warnings } = fitProfile([log('a', 0.6), log('b', 0.6), log('odd', 2.5)]);
     expect(warnings).toEqual([expect.stringMatching(/^odd may not be healthy.*gps_track/)]);
   });
 
+  it('keeps every default, with a warning, when no healthy log is left', () => {
+    const { profile, warnings } = fitProfile([faulty]);
+    expect(profile).toMatchObject({ flights: 0, sigmas: {} });
+    expect(warnings).toHaveLength(2);
+  });
+
   it.each([
-    ['no healthy flight', [faulty]],
     ['no flight in it', [log('bench', 0, { seconds: 0 })]],
     ['different autopilots', [log('a', 1), log('b', 1, { autopilot: 'ardupilot' })]],
   ])('refuses logs with %s', (words, logs) => {
-    expect(() => calibrate(logs)).toThrow(words);
+    expect(() => fitProfile(logs)).toThrow(words);
   });
 
   it.each([500, 5])('writes a profile that reads back the same, from %d s of flight', (seconds) => {
-    const { profile } = calibrate([log('a', 1, { seconds })]);
+    const { profile } = fitProfile([log('a', 1, { seconds })]);
     expect(profileSchema.parse(parse(profileText(profile)))).toEqual(profile);
   });
 });

@@ -24,6 +24,22 @@ describe('a healthy flight has no intervention', () => {
       },
     ],
     [
+      'indoors, when GPS finds a far fix for a moment',
+      {
+        always: {
+          gps: (s, t) => void Object.assign(s, { hasFix: t > 0 && t < 4, latitudeDeg: 40 * DEG_PER_M }),
+        },
+      },
+    ],
+    [
+      'under rate control, where PX4 repeats an old attitude target',
+      {
+        faults: {
+          attitude_target: (s) => void Object.assign(s, { attitude: fromEuler(0.7, 0, 0), setS: 69 }),
+        },
+      },
+    ],
+    [
       'when the estimator announces a reset of 5 m',
       { faults: { position: (s) => void ((s.positionNedM[0] += 5), s.quality.resetCount++) } },
     ],
@@ -39,7 +55,7 @@ describe('a healthy flight has no intervention', () => {
       { faults: { motors: (s) => void (s.outputsUs = [1550, 1600, 1450, 1400]) } },
     ],
     [
-      'under rate control, where the attitude target is empty',
+      'when the attitude target is empty',
       { faults: { attitude_target: (s) => void (s.attitude = [0, 0, 0, 0]) } },
     ],
   ])('%s', (_, flight) => {
@@ -121,6 +137,11 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
 it('takes a step of 5 m that the estimator does not announce for a jump', () => {
   const [first] = interventions({ faults: { position: (s) => void (s.positionNedM[0] += 5) } });
   expect(first).toMatchObject({ channel: 'position_velocity', start_s: expect.closeTo(ONSET_S + 0.1, 1) });
+});
+
+it('takes a stream that repeats its stamp for a stale one', () => {
+  const found = interventions({ faults: { position: (s) => void (s.bootS = ONSET_S) } });
+  expect(found).toMatchObject([{ cause: 'stale', start_s: expect.closeTo(ONSET_S + 1.5, 0) }]);
 });
 
 it('sees that jump at 1 Hz too', () => {

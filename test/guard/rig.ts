@@ -2,6 +2,7 @@
 import { common, minimal } from 'node-mavlink';
 import { headingOf } from '../../src/geometry/quaternion.js';
 import { Kernel } from '../../src/guard/kernel.js';
+import { parseFrame } from '../../src/mavlink/frame.js';
 import { configSchema } from '../../src/schema/config.js';
 import { build, FrameReader, FrameWriter } from '../../src/sim/protocol/codec.js';
 import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
@@ -81,6 +82,7 @@ export class Rig {
   /** May change a message from the autopilot, or return null to lose it. */
   tamper;
   onEvent;
+  #stall;
   #ticks = 0;
   #undecoded = [];
   #received = { autopilot: [], agent: [], operator: [] };
@@ -227,6 +229,27 @@ export class Rig {
     return this.run(6);
   }
 
+  /** Delays all telemetry, from the next message of id `firstId` on, and then lets it arrive at once. */
+  stall(seconds, firstId) {
+    this.#stall = { seconds, firstId, frames: [] };
+    return this;
+  }
+
+  #telemetry() {
+    const frames = this.vehicle.advanceTo(this.nowS);
+    const stall = this.#stall;
+    if (!stall) return frames;
+    const from = stall.untilS
+      ? 0
+      : frames.findIndex((bytes) => parseFrame(bytes).messageId === stall.firstId);
+    if (from < 0) return frames;
+    stall.untilS ??= this.nowS + stall.seconds;
+    stall.frames.push(...frames.slice(from));
+    if (this.nowS < stall.untilS) return frames.slice(0, from);
+    this.#stall = undefined;
+    return stall.frames;
+  }
+
   run(seconds, each) {
     for (let left = Math.round(seconds * TICKS_PER_S); left > 0; left--) {
       this.#tick();
@@ -251,7 +274,7 @@ export class Rig {
 
   #tick() {
     this.#ticks++;
-    for (const bytes of this.vehicle.advanceTo(this.nowS)) {
+    for (const bytes of this.#telemetry()) {
       const [{ message }] = this.tamper ? this.#telemetryReader.push(bytes) : [{}];
       if (!message) this.#step({ type: 'frame', link: 'autopilot', bytes });
       else if (this.tamper(message) !== null) this.send('autopilot', message);

@@ -13,7 +13,7 @@ const BODY_DOWN: Vector3 = [0, 0, 1];
 
 interface State {
   targets: { atS: number; down: Vector3 }[];
-  /** The tilts since the last target, which the next one may explain. */
+  /** The newest tilt, if it has not been scored. It waits for the next target, which may explain it. */
   down: Vector3 | undefined;
 }
 
@@ -27,7 +27,7 @@ export const attitudeTracking: Channel<State, 'attitude_tracking'> = {
     const { targets, down } = state;
     state.down = undefined;
     const [w, x, y, z] = sample.attitude;
-    // Under rate control there is no attitude to follow, and the quaternion is zero or NaN.
+    // A log may hold zeros or NaN where there was no attitude to follow.
     const isAttitude = Math.abs(w * w + length([x, y, z]) * length([x, y, z]) - 1) < 0.1;
     if (!aloft || !isAttitude || !(bootS - (targets.at(-1)?.atS ?? bootS) <= MAX_TARGET_AGE_S))
       targets.length = 0;

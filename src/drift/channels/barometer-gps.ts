@@ -1,9 +1,8 @@
 // The barometer and the GPS should climb together. Either may be the one at fault.
+import { SCALE_HEIGHT_M } from '../../geometry/atmosphere.js';
 import type { Channel, Errors } from '../channel.js';
 import { follow, isContinuous } from '../series.js';
 
-/** Metres per unit of relative pressure, in the standard atmosphere at sea level. */
-const SCALE_HEIGHT_M = 8434;
 const SMOOTHING_S = 0.5;
 const MEMORIES_S = [
   ['barometer_gps', 25],

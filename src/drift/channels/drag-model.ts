@@ -11,7 +11,7 @@ import {
   scatterMps2,
 } from '../drag-fit.js';
 import { type DragGauge, measureDrag, newDragGauge } from '../drag-gauge.js';
-import { followVector } from '../series.js';
+import { follow, followVector } from '../series.js';
 
 /** A point is learnt only after this long with no bad score, since a spoof starts gently. */
 const QUARANTINE_S = 14;
@@ -28,6 +28,9 @@ const DOUBT_S = 25;
 const WIND_SHARE = 0.15;
 /** The model's own error, for each m/s beyond the velocities that it has seen. */
 const REACH_PER_S = 0.3;
+/** The wind grows with height. This is for each metre from where the vehicle has lately flown. */
+const SHEAR_PER_S2 = 0.05;
+const HEIGHT_MEMORY_S = 45;
 
 interface State {
   gauge: DragGauge;
@@ -35,6 +38,8 @@ interface State {
   fit: DragFit;
   /** After a bad score, the miss must come back within one gust to be good again. */
   alarmed: boolean;
+  /** Integrated from the climb rate, and fading. */
+  climbedM: number;
   lasting: { missNedMps2: Vector3; velocityNedMps: Vector3; atS: number } | undefined;
 }
 
@@ -43,11 +48,12 @@ const initial = (): State => ({
   waiting: [],
   fit: newDragFit(),
   alarmed: false,
+  climbedM: 0,
   lasting: undefined,
 });
 
 function excessMps2(
-  { fit, alarmed }: State,
+  { fit, alarmed, climbedM }: State,
   missNedMps2: Vector3,
   velocityNedMps: Vector3,
   gusts: number,
@@ -56,7 +62,10 @@ function excessMps2(
   const doubt = DOUBT_S / fit.learntS;
   const beyondMps =
     length(subtract(velocityNedMps, fit.mean.velocityNedMps)) - Math.sqrt(fit.velocityVariance);
-  const excusedMps2 = gusts * gustMps2 * (1 + doubt * doubt) + REACH_PER_S * Math.max(0, beyondMps);
+  const excusedMps2 =
+    gusts * gustMps2 * (1 + doubt * doubt) +
+    REACH_PER_S * Math.max(0, beyondMps) +
+    SHEAR_PER_S2 * Math.abs(climbedM);
   return length(missNedMps2) - (alarmed ? gustMps2 : excusedMps2);
 }
 
@@ -89,8 +98,11 @@ export const dragModel: Channel<State, 'drag_model'> = {
 
   observe(state, sample, moment) {
     if (!moment.aloft) Object.assign(state, initial());
+    const before = state.gauge.last?.position;
     const point = moment.aloft ? measureDrag(state.gauge, sample) : undefined;
-    if (!point) return undefined;
+    if (!point || !before) return undefined;
+    const stepS = point.atS - before.bootS;
+    state.climbedM = follow(state.climbedM - before.velocityNedMps[2] * stepS, 0, stepS, HEIGHT_MEMORY_S);
     const error = state.fit.learntS >= MIN_LEARNT_S ? errorOf(state, point) : undefined;
     state.alarmed = error !== undefined && moment.isBad('drag_model', error);
     if (state.alarmed) state.waiting = [];

@@ -44,7 +44,8 @@ export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk'> = {
       sample.hasFix &&
       moment.airborne &&
       Number.isFinite(length(velocityNedMps) + sample.latitudeDeg + sample.longitudeDeg);
-    if (usable && stepS <= 0 && stepS > -MAX_WAIT_S) return undefined;
+    // The first fix after a stall on the link is timed late. Waiting for the clock to pass it undoes that.
+    if (usable && (stepS === 0 || isContinuous(-stepS))) return undefined;
     state.last = usable ? { fix: sample, velocityNedMps, bootS } : undefined;
     if (!moment.airborne) state.slipNedM = ZERO;
     if (!usable || !last || !isContinuous(stepS)) return undefined;
