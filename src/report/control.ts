@@ -3,14 +3,14 @@ import type { Cycle, Opening } from '../export/entries.js';
 
 export const CONTROLLERS = [
   'agent',
+  /** An analysis doesn't know who flew. */
+  'someone',
   'guard',
   /** The guard would have had it, but was only watching. */
   'unguarded',
   'pilot',
   'operator',
   'failsafe',
-  /** An analysis doesn't know who flew. */
-  'someone',
   /** The guard had not found the autopilot, or was not ready for a vehicle that was already armed. */
   'starting',
   'nobody',

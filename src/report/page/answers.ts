@@ -27,7 +27,7 @@ function rulesText(report: LogReport): string {
   if (report.sealed === 'broken') return 'No violation shows, but the record may have been changed.';
   if (!report.enforced) return 'No violation shows, but the decisions were not carried out.';
   if (threeAnswers(report).rules.answer !== 'yes') return 'No violation shows, but the record leaves doubt.';
-  return `It holds ${counted(report.cycles_total, 'decision')} of the guard's. Each was checked, and none broke a rule.`;
+  return `The guard made ${counted(report.cycles_total, 'decision')}. Each was checked, and none broke a rule.`;
 }
 
 function completeText(report: LogReport): string {

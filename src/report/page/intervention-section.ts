@@ -153,7 +153,7 @@ function refusalTable({ durationS }: Flight, { kinds, total }: Refusals): Html {
       <td class="figure">${count(times)}</td>
     </tr>`;
   });
-  return html`<table>
+  return html`<table class="refusals">
       <tr>
         <th>The agent asked to</th>
         <th>Why not</th>

@@ -2,7 +2,7 @@ import type { Flight } from '../flight.js';
 import { SCORE_LIMIT } from '../interventions.js';
 import type { Peaks } from '../peaks.js';
 import { channelWords } from './channel-words.js';
-import { moment, score } from './figures.js';
+import { counted, moment, score } from './figures.js';
 import { type Content, type Html, html } from './html.js';
 import type { TimeChart } from './time-chart.js';
 
@@ -11,12 +11,17 @@ const TOP_SCORE = 2 * SCORE_LIMIT;
 /** The slowest channel scores about once a second. */
 const MAX_SCORE_GAP_S = 3;
 
+/** Calmer channels than these are folded away, unless they failed. */
+const MIN_OPEN_CHANNELS = 6;
+
 const worstOf = (peaks: Peaks) => peaks.highest?.value ?? 0;
 
 export function scoreSection(flight: Flight, chart: TimeChart): Content {
   if (flight.scores.size === 0) return undefined;
   const channels = [...flight.scores].sort(([, a], [, b]) => worstOf(b) - worstOf(a));
   const failed = channels.filter(([, peaks]) => worstOf(peaks) >= SCORE_LIMIT).length;
+  const rows = channels.map(([channel, peaks]) => channelRow(flight, chart, channel, peaks));
+  const calm = rows.splice(Math.max(failed, MIN_OPEN_CHANNELS));
   return html`<section>
     <h2>How the checks scored</h2>
     <p>
@@ -25,7 +30,14 @@ export function scoreSection(flight: Flight, chart: TimeChart): Content {
       ${failed === 0 ? 'No check' : `${failed} of the ${channels.length} checks`} reached the limit.
     </p>
     <div class="panel">
-      ${channels.map(([channel, peaks]) => channelRow(flight, chart, channel, peaks))} ${chart.axis()}
+      ${rows} ${chart.axis()}
+      ${
+        calm.length > 0 &&
+        html`<details>
+          <summary>${counted(calm.length, 'more check')}, with lower scores</summary>
+          ${calm} ${chart.axis()}
+        </details>`
+      }
     </div>
     <p class="note">
       Scores above ${TOP_SCORE} are drawn at the top.

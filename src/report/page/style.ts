@@ -83,12 +83,9 @@ a.badge, .pin { position: absolute; top: 50%; transform: translate(-50%, -50%); 
 .route.doubted { stroke-dasharray: 1 6; stroke-width: 3.5; }
 .pin { width: 11px; height: 11px; border: 2px solid var(--ink); border-radius: 50%; background: #fff; }
 .pin.last { background: var(--ink); border-radius: 2px; }
-.pin i, .scale { position: absolute; font-size: .75rem; font-style: normal; white-space: nowrap;
-  background: #f7f8fbd9; padding: 0 4px; }
-.pin i { left: 50%; transform: translateX(-50%); }
-.above i { bottom: 14px; }
-.below i { top: 14px; }
-.scale { left: 4px; bottom: 4px; color: var(--soft); }
+.scale { position: absolute; left: 4px; bottom: 4px; padding: 0 4px; background: #f7f8fbd9; color: var(--soft);
+  font-size: .75rem; }
+dt .pin { position: static; display: inline-block; transform: none; margin-right: 6px; vertical-align: -1px; }
 .legend { list-style: none; font-size: .875rem; }
 .legend i { display: inline-block; width: 24px; margin-right: 10px; vertical-align: middle; border-top: 3px solid var(--hue); }
 .legend .doubted { border-top: 4px dotted var(--soft); }
@@ -114,11 +111,13 @@ code { font-size: .8rem; }
 @media screen and (max-width: 720px) {
   main { padding: 16px 12px 32px; }
   h1 { font-size: 1.4rem; }
-  .panel, .neutral { --tone: #24466f; --tint: #e6eef9; }
-.verdict { padding: 14px; }
+  .panel, .verdict { padding: 14px; }
   .answers { grid-template-columns: 1fr 1fr; }
   .row, .track, .facts { grid-template-columns: minmax(0, 1fr); }
   .row { padding: 6px 0; }
+  .refusals tr { display: grid; grid-template-columns: 1fr 4.6em 3.6em; }
+  .refusals tr > :first-child { grid-column: 1 / 4; padding-bottom: 0; }
+  .refusals td + td { border: 0; }
   .axis .label { order: 1; text-align: center; }
   .steps li { grid-template-columns: 4.6em 1fr; }
 }

@@ -44,9 +44,9 @@ export function trackSection(flight: Flight): Html {
         <dl>
           <dt>Furthest from the start</dt>
           <dd>${distance(Math.max(...points.map(fromStartM)))}</dd>
-          <dt>First position, at ${moment(first.timeS, flight.durationS)}</dt>
+          <dt><span class="pin"></span>First position, at ${moment(first.timeS, flight.durationS)}</dt>
           <dd>${isGlobal ? coordinates(flight.firstLocation) : 'the start'}</dd>
-          <dt>Last position, at ${moment(last.timeS, flight.durationS)}</dt>
+          <dt><span class="pin last"></span>Last position, at ${moment(last.timeS, flight.durationS)}</dt>
           <dd>
             ${isGlobal ? coordinates(flight.lastLocation) : `${distance(fromStartM(last))} from the start`}
           </dd>
@@ -71,15 +71,14 @@ function map(flight: Flight, points: readonly TrackPoint[], [first, last]: [Trac
     return html`<a class="badge" href="#intervention-${number}" style="${at(point)}">${number}</a>`;
   });
   const squareM = roundStep(WIDTH / 12 / unitsPerM);
-  const startsAbove = first.northM > last.northM;
   return html`<div class="map">
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="The ground track, seen from above">
       <path class="grid" d="${grid(squareM * unitsPerM)}" />
       ${strokes(points, place)}
     </svg>
-    <span class="pin ${startsAbove ? 'above' : 'below'}" style="${at(first)}"><i>Start</i></span>
-    <span class="pin last ${startsAbove ? 'below' : 'above'}" style="${at(last)}"><i>Last position</i></span>
     ${badges}
+    <span class="pin" title="First position" style="${at(first)}"></span>
+    <span class="pin last" title="Last position" style="${at(last)}"></span>
     <span class="scale"
       >${flight.track.source === 'global' && '↑ North · '}1 square = ${distance(squareM)}</span
     >

@@ -64,7 +64,8 @@ function story(flight: Flight, { enforced, complete }: LogReport): string {
   const start = moment(first.startS, flight.durationS);
   const did = enforced ? 'The guard stepped in' : 'The guard would have stepped in';
   if (times === 1) return `${did} once, at ${start}, for ${total}. ${causeOf(first)}.`;
-  return `${did} ${count(times)} times, for ${total} in all. The first was at ${start}. ${causeOf(first)}.`;
+  const often = times === 2 ? 'twice' : `${count(times)} times`;
+  return `${did} ${often}, for ${total} in all. The first was at ${start}. ${causeOf(first)}.`;
 }
 
 function findings(flight: Flight, report: LogReport): Content {
