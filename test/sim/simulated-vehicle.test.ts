@@ -262,7 +262,7 @@ describe.each(AUTOPILOT_NAMES)('as %s', (autopilot) => {
     bench.run(15);
     const norths = bench.all(common.LocalPositionNed).map(({ x }) => x);
     expect(Math.max(...norths.map((x, index) => x - (norths[index - 1] ?? x)))).toBeLessThan(0.25);
-    expect(norths.at(-1)).toBeGreaterThan(4);
+    expect(norths.at(-1) - bench.vehicle.truth.positionNedM[0]).toBeGreaterThan(4);
   });
 
   it('rejects a GPS jump of 25 m for a time, and then steps onto it', () => {
