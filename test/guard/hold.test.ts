@@ -73,7 +73,10 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
   });
 
   it('follows the barometer on raw thrust when the estimator reports a false climb', () => {
-    const rig = Rig.cruising(autopilot, { parameters: rawThrust, config: { hold_timeout_s: 4, fallback: 'land' } });
+    const rig = Rig.cruising(autopilot, {
+      parameters: rawThrust,
+      config: { hold_timeout_s: 4, fallback: 'land' },
+    });
     const startS = rig.nowS;
     rig.tamper = (message) => {
       if ('z' in message && 'vz' in message) message.vz -= Math.min(rig.nowS - startS, 2);
