@@ -108,7 +108,7 @@ async function main(): Promise<void> {
   row(['Flight', ...headings]);
   row(['-', '-', '-', '-']);
   for (const { flight, verdicts: each } of results) {
-    row([`${flight.autopilot} ${flight.file.replace(/\..*/, '')}`, ...each.map(({ words }) => words)]);
+    row([`${flight.autopilot} ${flight.file.replace(/\.tlog.*/, '')}`, ...each.map(({ words }) => words)]);
   }
 }
 

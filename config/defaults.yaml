@@ -47,7 +47,7 @@ level:
 
 hold: level # or steady, which leans into the wind and is safe under BAUD-v2 only
 min_hold_height_m: 3 # below this the guard brakes or lands instead of holding level
-hold_timeout_s: 5 # bad outcomes this far into a hold latch the guard
+hold_timeout_s: 5 # bad outcomes this far into a hold latch the guard; auto scales it by the cause
 fallback: auto # what a latch does: auto, land, rtl, brake or kill
 operator_wait_s: 30 # how long `auto` brakes for a human before it lands
 agent_may_take_over: false # true: an agent may ask for the vehicle after a manual take-off

@@ -14,22 +14,23 @@ import { type DragGauge, measureDrag, newDragGauge } from '../drag-gauge.js';
 import { follow, followVector } from '../series.js';
 
 /** A point is learnt only after this long with no bad score, since a spoof starts gently. */
-const QUARANTINE_S = 14;
+const QUARANTINE_S = 20;
 const POINT_SPACING_S = 0.25;
 const MAX_POINT_WEIGHT_S = 1;
 const MIN_LEARNT_S = 12;
 
 /** Gusts come and go, so a miss that lasts is allowed fewer of them than a sudden one. */
-const LASTING_S = 5;
-const [SUDDEN_GUSTS, LASTING_GUSTS] = [4, 2.6];
+const LASTING_S = 10;
+const [SUDDEN_GUSTS, LASTING_GUSTS] = [4, 1.9];
 /** A fit that has seen only this much flight is allowed twice as many. */
-const DOUBT_S = 25;
+const DOUBT_S = 20;
 /** Gusts grow with the wind, even if none has been met yet. */
 const WIND_SHARE = 0.15;
-/** The model's own error, for each m/s beyond the velocities that it has seen. */
-const REACH_PER_S = 0.3;
+/** The model's error for each m/s beyond the velocities that it has seen: always, and while they hardly varied. */
+const [REACH_PER_S, UNTRIED_REACH_PER_S] = [0.08, 0.25];
 /** The wind grows with height. This is for each metre from where the vehicle has lately flown. */
 const SHEAR_PER_S2 = 0.05;
+const SAME_AIR_M = 4;
 const HEIGHT_MEMORY_S = 45;
 
 interface State {
@@ -52,21 +53,17 @@ const initial = (): State => ({
   lasting: undefined,
 });
 
-function excessMps2(
-  { fit, alarmed, climbedM }: State,
-  missNedMps2: Vector3,
-  velocityNedMps: Vector3,
-  gusts: number,
-): number {
+function excessMps2(state: State, missNedMps2: Vector3, velocityNedMps: Vector3, gusts: number): number {
+  const { fit, alarmed, climbedM } = state;
   const gustMps2 = Math.max(scatterMps2(fit), WIND_SHARE * length(predictDragNedMps2(fit, ZERO)));
+  if (alarmed) return length(missNedMps2) - gustMps2;
+
   const doubt = DOUBT_S / fit.learntS;
-  const beyondMps =
+  const reachMps =
     length(subtract(velocityNedMps, fit.mean.velocityNedMps)) - Math.sqrt(fit.velocityVariance);
-  const excusedMps2 =
-    gusts * gustMps2 * (1 + doubt * doubt) +
-    REACH_PER_S * Math.max(0, beyondMps) +
-    SHEAR_PER_S2 * Math.abs(climbedM);
-  return length(missNedMps2) - (alarmed ? gustMps2 : excusedMps2);
+  const reachMps2 = (REACH_PER_S + UNTRIED_REACH_PER_S / (1 + fit.velocityVariance)) * Math.max(0, reachMps);
+  const shearMps2 = SHEAR_PER_S2 * Math.max(0, Math.abs(climbedM) - SAME_AIR_M);
+  return length(missNedMps2) - gusts * gustMps2 * (1 + doubt * doubt) - reachMps2 - shearMps2;
 }
 
 function errorOf(state: State, { atS, dragNedMps2, velocityNedMps }: DragPoint): number {
