@@ -51,7 +51,12 @@ function completeAnswer({ complete, truncated, doubts }: LogReport): Answer {
 function unalteredAnswer({ seal, doubts }: LogReport): Answer {
   const answers = { valid: 'yes', broken: 'no', absent: 'cannot tell' } as const;
   const unmet = doubts.find(({ kind }) => kind === 'not_sealed');
-  return { answer: answers[seal.status], text: unmet ? describeDoubt(unmet) : sentence(describeSeal(seal)) };
+  const text = unmet ? describeDoubt(unmet) : sentence(describeSeal(seal));
+  const isUnconfirmed = seal.status === 'valid' && !seal.confirmed;
+  const proviso = isUnconfirmed
+    ? " Anyone can seal a file afresh, so check that this is the vehicle's key."
+    : '';
+  return { answer: answers[seal.status], text: text + proviso };
 }
 
 /** Whether the rules held, whether the record is complete, and whether it is unaltered. */
