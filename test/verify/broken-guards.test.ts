@@ -126,7 +126,7 @@ const GUARDS = [
   [
     'stops trusting a healthy vehicle',
     'ardupilot',
-    bug.corrupting(4.5, (state) => ((state.notReady = 'starting'), (state.vehicle.landed = undefined)), 1),
+    bug.corrupting(4.5, (state) => ((state.notReady = 'starting'), (state.vehicle.parameters = {})), 1),
     [waits(1.5)],
     'ERUR-v1 decision_kind_not_proceed',
   ],

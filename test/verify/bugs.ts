@@ -113,7 +113,12 @@ export const repeatingAttitude = (kernel) => {
   let last;
   return guardOf((event) => {
     if (event.type === 'frame' && carries(event.bytes, common.Attitude)) last = event;
-    if (event.type === 'tick' && last) kernel.step({ ...last, timeNs: event.timeNs });
+    if (event.type === 'tick' && last) {
+      const bytes = edited(last.bytes, common.Attitude, ({ timeBootMs }) => ({
+        timeBootMs: timeBootMs + 10,
+      }));
+      kernel.step((last = { ...last, bytes, timeNs: event.timeNs }));
+    }
     return recordsOf(kernel, event);
   });
 };

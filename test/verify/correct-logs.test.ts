@@ -1,7 +1,9 @@
 // The verifier must never accuse the real guard.
+import { common } from 'node-mavlink';
 import { expect, it } from 'vitest';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyLog } from '../../src/verify/verify.js';
+import { Rig } from '../guard/rig.js';
 import { kindsIn, recordOf } from './flights.js';
 import { randomFlight } from './random-flight.js';
 
@@ -31,3 +33,10 @@ it.each(Array.from({ length: FLIGHTS }, (_, index) => FIRST_SEED + index))(
     expect([part.verdict, kindsIn(part)], describeVerdict(part)).toEqual([verdict, []]);
   },
 );
+
+it("does not take the stalled answer to the guard's mode request for a takeover", async () => {
+  const rig = new Rig('ardupilot', { airborne: 30 }).run(3).flyMission();
+  rig.stall(6, common.Attitude.MSG_ID).run(8);
+  const report = await verifyLog(await recordOf(rig));
+  expect(report.verdict, describeVerdict(report)).toBe('holds');
+});

@@ -182,12 +182,11 @@ export class WireAudit {
     const vehicle = this.#vehicles.get(frame.systemId) ?? Vehicle.announcedBy(frame);
     if (vehicle?.componentId !== frame.componentId) return;
     this.#vehicles.set(frame.systemId, vehicle);
-    const { mode, armed } = vehicle;
+    const { mode, armed, modeNs } = vehicle;
     vehicle.hear(frame, timeNs);
     if (frame.systemId !== this.#systemId) return;
     this.#scene.vehicle = vehicle;
-    if (vehicle.mode !== mode || vehicle.armed !== armed)
-      this.#scene.control.noteChange(vehicle, { mode, armed });
+    if (vehicle.modeNs === timeNs) this.#scene.control.noteReading(vehicle, { mode, armed, modeNs });
   }
 
   #fromOperator(link: string, packet: Packet, reachedAutopilot: boolean): void {

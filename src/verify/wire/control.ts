@@ -8,6 +8,8 @@ import type { Vehicle } from './vehicle.js';
 
 /** A change of mode this soon after a request may be its answer. */
 const ANSWER_NS = 3e9;
+/** Longer than a heartbeat's period. */
+const STALL_NS = 1.4e9;
 const MAX_ASKS = 64;
 const ANY_MODE = -1;
 
@@ -69,8 +71,17 @@ export class Control {
     }
   }
 
-  /** Call it when the vehicle reports another mode, or arms or disarms. */
-  noteChange({ make, mode, armed, modeNs }: Vehicle, before: Pick<Vehicle, 'mode' | 'armed'>): void {
+  /** Call it when the vehicle reports its mode, with what it reported before. */
+  noteReading(
+    { make, mode, armed, modeNs }: Vehicle,
+    before: Pick<Vehicle, 'mode' | 'armed' | 'modeNs'>,
+  ): void {
+    // A stall on the link delays the answers too.
+    if (modeNs - before.modeNs > STALL_NS) {
+      for (const [asked, atNs] of this.#askedNs)
+        if (before.modeNs - atNs <= ANSWER_NS) this.#askedNs.set(asked, modeNs);
+    }
+    if (mode === before.mode && armed === before.armed) return;
     this.causes.add('vehicle_changed');
     const wasAsked = [mode, ANY_MODE].some(
       (each) => modeNs - (this.#askedNs.get(each) ?? -Infinity) <= ANSWER_NS,
