@@ -82,7 +82,8 @@ export class Measure implements Watcher {
     const held = this.#track.filter(({ timeS }) => timeS >= origin.timeS && timeS <= this.#handedBackS);
     const peakInHold = (of: (truth: Truth) => number) =>
       this.#intervention ? rounded(Math.max(0, ...held.map(of))) : null;
-    const touchdown = this.hasTouchedDown ? end.lastTouchdown : undefined;
+    // The last slice in the air, since by the next the vehicle may have bounced.
+    const touchdown = this.hasTouchedDown ? this.#track.at(-2)?.velocityNedMps : undefined;
     return {
       ...run,
       intervention_after_s: this.#intervention ? rounded(origin.timeS - onset.timeS) : null,
@@ -92,8 +93,8 @@ export class Measure implements Watcher {
       distance_10s_m: rounded(distanceM(after(10))),
       distance_30s_m: rounded(distanceM(after(30))),
       distance_touchdown_m: touchdown ? rounded(distanceM(end)) : null,
-      touchdown_horizontal_mps: touchdown ? rounded(touchdown.sidewaysMps) : null,
-      touchdown_vertical_mps: touchdown ? rounded(touchdown.sinkMps) : null,
+      touchdown_horizontal_mps: touchdown ? rounded(horizontalLength(touchdown)) : null,
+      touchdown_vertical_mps: touchdown ? rounded(touchdown[2]) : null,
       off_path_m: rounded(Math.abs(dot(subtract(end.positionNedM, onset.positionNedM), RIGHT))),
       hold_distance_m: peakInHold(distanceM),
       hold_height_m: peakInHold(({ positionNedM }) => Math.abs(positionNedM[2] - origin.positionNedM[2])),
