@@ -22,7 +22,7 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
   const show = (cell: Cell | undefined, figures: (cell: Cell) => string): string => {
     if (!cell) return 'not flown';
     const text = missed.has(cellOf(cell.run)) ? `**${figures(cell)}**` : figures(cell);
-    return cell.rows.length < FULL_SEEDS ? `${text} (n=${cell.rows.length})` : text;
+    return text + shortfall(cell);
   };
   const faultTable = (model: Model): string =>
     markdownTable(
@@ -57,12 +57,14 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
   ]);
 }
 
+const shortfall = ({ rows }: Cell): string => (rows.length < FULL_SEEDS ? ` (n=${rows.length})` : '');
+
 function summary(rows: readonly Row[], cells: readonly Cell[]): string {
   const full = cells.filter((cell) => cell.rows.length >= FULL_SEEDS).length;
   const early = rows.filter((row) => row.stopped_before_onset).length;
   const lagS = Math.max(...rows.map((row) => row.worst_lag_s));
   return [
-    `${rows.length} flights in ${cells.length} cells, of which ${full} have ${FULL_SEEDS} seeds.`,
+    `${rows.length} runs in ${cells.length} cells, of which ${full} have ${FULL_SEEDS} seeds.`,
     `The guard stepped in before the fault in ${early} of them. The worst telemetry lag was ${lagS} s.`,
   ].join(' ');
 }
@@ -83,14 +85,15 @@ function tally(verdicts: readonly Verdict[]): string {
   const isFew = verdicts.length <= FEW_CELLS;
   const details = verdicts
     .filter(({ met }) => isFew || !met)
-    .map(({ cell: { run }, met, measured }) => {
+    .map(({ cell, met, measured }) => {
+      const { run } = cell;
       const where = [run.channel ?? run.fault, windOf(run), ...(run.channel ? [run.guard] : [])].join(', ');
-      return `${where}: ${met ? measured : `**${measured}**`}`;
+      return `${where}: ${met ? measured : `**${measured}**`}${shortfall(cell)}`;
     });
   const met = verdicts.filter((verdict) => verdict.met).length;
   return verdicts.length === 0
     ? 'not flown'
-    : [`Met in ${met} of ${verdicts.length} cells`, ...details.sort()].join('<br>');
+    : [`Met in ${met} of ${verdicts.length} cells flown`, ...details.sort()].join('<br>');
 }
 
 const whole = (value: number): string => value.toFixed(0);

@@ -63,7 +63,7 @@ export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[])
     ];
   });
   const note =
-    'Means of the seeds, on square-root scales that stop at their last tick. Left is better. No sink rate: it flew on.';
+    'Means of the seeds, on square-root scales that stop at their last tick. Left is better. No mark: not flown, or no touchdown.';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="11" fill="#222">`,
     `<rect width="${width}" height="${height}" fill="#fff"/>`,
