@@ -20,6 +20,7 @@ import type { Flight, Step } from './step.js';
 
 const MAX_ATTITUDE_AGE_S = 2;
 const MAX_RECENT_HOLDS = 2;
+const MAX_STEADY_PATIENCE = 2;
 
 interface Situation extends Flight {
   raw: RawAssessment;
@@ -31,8 +32,8 @@ const brakeFailed = (flight: Flight) => hasFailed(flight, fallbackMode(flight, '
 
 function patience(flight: Flight): number {
   if (flight.config.fallback !== 'auto') return 1;
-  // A longer hold only puts off the autopilot's Land, which a steady descent doesn't need.
-  return Math.min(responseTo(flight).patience, steadyVelocityNedMps(flight) ? 1 : Infinity);
+  // A long hold only puts off the autopilot's Land, which a steady descent doesn't need.
+  return Math.min(responseTo(flight).patience, steadyVelocityNedMps(flight) ? MAX_STEADY_PATIENCE : Infinity);
 }
 
 /** The first that is true latches. */

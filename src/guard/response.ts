@@ -5,6 +5,8 @@ import type { Flight } from './step.js';
 
 /** A sensor is trusted again this long after a channel last accused it. */
 export const ACCUSATION_S = 5;
+/** Of the slowest receiver. */
+const FIX_PERIOD_S = 1;
 /** A barometer that steps back looks like a false climb rate until the height has settled again. */
 const BAROMETER_DOUBT_S = 15;
 
@@ -20,12 +22,19 @@ function holdKeepsHeightBetter(flight: Flight): boolean {
   return isRaw && barometerDisputesClimb(vehicle, nowS) && !barometerIsOut(flight);
 }
 
+/** An estimator takes a few seconds to settle on a fix that has come back, and scores badly meanwhile. */
+function fixIsBack({ state, nowS }: Flight): boolean {
+  const lostS = state.detector.missedS.gps_fix ?? -Infinity;
+  return lostS >= (state.intervention?.sinceS ?? nowS) && nowS - lostS > FIX_PERIOD_S;
+}
+
 /** The first that is true is the cause. */
 const CAUSES = {
   climb_rate: (now: Flight) => accused(now, 'height') && holdKeepsHeightBetter(now),
   control: (now: Flight) => accused(now, 'motors') || accused(now, 'attitude'),
   heading: (now: Flight) => accused(now, 'heading'),
   no_fix: (now: Flight) => accused(now, 'position') && now.state.detector.lastBad?.channel === 'gps_fix',
+  fix_back: (now: Flight) => accused(now, 'position') && fixIsBack(now),
   position: (now: Flight) => accused(now, 'position'),
   barometer: barometerIsOut,
   other: () => true,
@@ -50,6 +59,7 @@ const RESPONSES: Record<keyof typeof CAUSES, Response> = {
   control:    { brake: true,  steady: false, height: 'barometer', patience: 1,     waits: false },
   heading:    { brake: true,  steady: false, height: 'barometer', patience: 1,     waits: true },
   no_fix:     { brake: false, steady: true,  height: 'barometer', patience: 2 / 3, waits: false },
+  fix_back:   { brake: false, steady: true,  height: 'barometer', patience: 2,     waits: false },
   position:   { brake: false, steady: true,  height: 'barometer', patience: 1,     waits: false },
   barometer:  { brake: true,  steady: true,  height: 'estimator', patience: 1,     waits: true },
   other:      { brake: true,  steady: true,  height: 'barometer', patience: 1,     waits: true },

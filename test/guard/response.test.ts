@@ -21,6 +21,16 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
     expect(rig.run(0.3).mode).toBe('land');
   });
 
+  it.each([
+    [2.5, null],
+    [9, 'fault_persists'],
+  ])('to an estimator that is unsettled for %f s after a dropout is the latch %s', (unsettledS, latch) => {
+    const rig = Rig.cruising(autopilot);
+    rig.vehicle.inject(GPS_LOSS);
+    rig.run(3).vehicle.clearFaults();
+    expect(rig.falseAlarm('position', unsettledS).run(9).cycle.latch).toBe(latch);
+  });
+
   it('to a doubted position is to hold for all of hold_timeout_s, and then land', () => {
     const rig = Rig.cruising(autopilot).falseAlarm('position', 9);
     expect(patienceS(rig)).toBeCloseTo(5, 0);
