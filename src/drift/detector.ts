@@ -17,8 +17,9 @@ export interface Detector {
   /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
   clockOffsetS: number;
   gpsUse: GpsUse;
-  /** When the vehicle was last on the ground. */
+  /** When the vehicle was last on the ground, or had come back down near it. */
   groundedS: number;
+  wasAloft: boolean;
   speed: { mps: number; atS: number };
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
@@ -35,6 +36,7 @@ export function newDetector(): Detector {
     channels: CHANNELS.map((channel) => channel.initial()),
     clockOffsetS: NaN,
     groundedS: -Infinity,
+    wasAloft: false,
     speed: { mps: 0, atS: 0 },
     pending: {},
     history: [],
@@ -71,7 +73,9 @@ export function scoreSample(
       atS: nowS,
     };
   }
-  if (!airborne) detector.groundedS = nowS;
+  // A touchdown jolts the estimator seconds before the autopilot says that it has landed.
+  detector.wasAloft = aloft || (airborne && detector.wasAloft);
+  if (!airborne || (detector.wasAloft && !aloft)) detector.groundedS = nowS;
   const airborneS = nowS - detector.groundedS;
   const moment: Moment = {
     nowS,

@@ -190,6 +190,15 @@ it("gives the estimator time to settle before a profile's tighter sigma holds", 
   expect(interventions({ always: raisedAt(40), profile })).toMatchObject([{ channel: 'velocity_ratio' }]);
 });
 
+it("does not judge a touchdown by a profile's tighter sigma", () => {
+  const profile = { version: 1, sigmas: { velocity_ratio: 0.05 } };
+  const faults = {
+    landed: (s) => void (s.state = 'landing'),
+    estimator: (s) => void (s.ratios.velocity = 0.4),
+  };
+  expect(interventions({ faults, profile })).toEqual([]);
+});
+
 it("catches with a profile's sigma what the default lets by", () => {
   const faults = { motors: (s) => void (s.outputsUs[0] += 150) };
   expect(interventions({ faults })).toEqual([]);
