@@ -8,7 +8,7 @@ import { decode } from '../../src/mavlink/codec.js';
 import { parseFrame } from '../../src/mavlink/frame.js';
 import { Splitter } from '../../src/mavlink/splitter.js';
 import { MOTORS_OFF, type Truth } from '../../src/sim/physics/quadrotor.js';
-import { FrameWriter } from '../../src/sim/protocol/codec.js';
+import { build, FrameWriter } from '../../src/sim/protocol/codec.js';
 import { BOOT_TIMEOUT_S, HARNESS, type Installation } from '../firmware/firmware.js';
 import { ANSWER_TIMEOUT_S, hilGps, hilSensor, SLOW_SENSORS_HZ } from '../firmware/px4-bridge.js';
 import { COMPANION_LOCAL_PORT, SIMULATOR_PORT, spawnPx4 } from '../firmware/px4.js';
@@ -119,7 +119,7 @@ export class LockstepPx4 implements Aircraft {
   }
 
   #deliver(): void {
-    const ping = this.#writer.encode(new common.Ping());
+    const ping = this.#writer.encode(build(common.Ping, {}));
     this.#link.send([...this.#unsent.splice(0), ping], COMPANION_LOCAL_PORT, LOOPBACK);
     this.#pingsOut++;
   }

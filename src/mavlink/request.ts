@@ -66,9 +66,9 @@ function sticksIn(frame: Frame): number[] {
 
 function uploadMeaning(frame: Frame): Meaning {
   const message = MESSAGES.get(frame.messageId) as typeof common.MissionItemInt;
-  const { current, missionType }: { current?: number; missionType: number } = decode(message, frame);
-  // ArduCopter flies an item at once when `current` is 2, and changes height when it is 3.
-  if ((current ?? 0) >= 2) return { class: 'motion', act: 'goto' };
+  const { current, missionType } = decode(message, frame);
+  // ArduCopter flies an item at once when `current` is 2, and changes height when it is 3. Only items have it.
+  if (current >= 2) return { class: 'motion', act: 'goto' };
   return { class: missionType === MISSION_TYPE_MISSION ? 'mission_upload' : 'configuration', act: undefined };
 }
 
