@@ -34,6 +34,11 @@ export class McapLayout {
     return this.#sizeBytes;
   }
 
+  /** Whether a chunk so far has declared the id of this schema or channel. */
+  declares(record: Buffer): boolean {
+    return (mcap.opcodeOf(record) === Opcode.SCHEMA ? this.#schemas : this.#channels).has(mcap.idOf(record));
+  }
+
   /** The opening bytes and the header. */
   start(header: { profile: string; library: string }): Buffer {
     this.#records.writeMagic();

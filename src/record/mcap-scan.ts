@@ -101,9 +101,11 @@ class Scan {
     const bytes = await this.#need(mcap.parsing(() => mcap.recordBytes(head)));
     const opcode = mcap.opcodeOf(bytes);
     const chunk = opcode === Opcode.CHUNK ? mcap.parsing(() => mcap.openChunk(bytes, this.#zstd)) : undefined;
-    // Zeros at the end may stand for bytes that never arrived. An index can be done without.
+    // Zeros at the end may stand for bytes that never arrived. An index can be done without, and no CRC
+    // would show them in a header or in a message outside a chunk.
     const isIndex = this.#isInSummary || opcode === Opcode.MESSAGE_INDEX || opcode === Opcode.DATA_END;
-    if ((isIndex || opcode === Opcode.HEADER) && this.#neededUntil > this.#contentBytes) {
+    const isUnchecked = opcode === Opcode.HEADER || opcode === Opcode.MESSAGE;
+    if ((isIndex || isUnchecked) && this.#neededUntil > this.#contentBytes) {
       throw new mcap.DamageError('a record runs into zeros');
     }
     this.#isInSummary ||= opcode === Opcode.DATA_END;

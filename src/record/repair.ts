@@ -17,16 +17,33 @@ const NEW_CHUNK_BYTES = 1 << 20;
  */
 export async function* repairedMcap(path: string): AsyncGenerator<Uint8Array, void> {
   const repair = new Repair(await loadZstd());
+  let isFirstDamage = true;
   try {
     for await (const found of scanMcap(path)) {
       if (found.type === 'record') yield* repair.take(found);
       else if (found.type === 'damage') yield* repair.note('damage');
       else if (!found.hasClosingBytes) yield* repair.note('cut');
+      if (found.type !== 'damage' || !isFirstDamage) continue;
+      isFirstDamage = false;
+      for await (const declaration of declarationsInSummary(path)) yield* repair.restore(declaration);
     }
     yield* repair.end();
   } catch (error) {
     if (!(error instanceof mcap.DamageError)) throw error;
     throw new UsageError(`cannot repair ${path}: ${error.message}`);
+  }
+}
+
+const isDeclaration = (opcode: Opcode) => opcode === Opcode.SCHEMA || opcode === Opcode.CHANNEL;
+
+/** A damaged chunk takes its schemas and channels with it, and no reader can use a later chunk without them. */
+async function* declarationsInSummary(path: string): AsyncGenerator<Buffer, void> {
+  let isInSummary = false;
+  for await (const found of scanMcap(path)) {
+    if (found.type !== 'record') continue;
+    const opcode = mcap.opcodeOf(found.bytes);
+    isInSummary ||= opcode === Opcode.DATA_END;
+    if (isInSummary && isDeclaration(opcode)) yield found.bytes;
   }
 }
 
@@ -46,14 +63,11 @@ class Repair {
   *take({ bytes, chunk }: ScannedRecord): Generator<Uint8Array> {
     const opcode = mcap.opcodeOf(bytes);
     yield* this.#start(opcode === Opcode.HEADER ? bytes : undefined);
-    const isDeclaration = opcode === Opcode.SCHEMA || opcode === Opcode.CHANNEL;
     if (chunk) {
       yield* this.#gatherLoose();
       yield mcap.parsing(() => this.#layout.chunk(chunk));
-    } else if (opcode === Opcode.MESSAGE || (isDeclaration && !this.#isInSummary)) {
-      this.#loose.push(bytes);
-      this.#looseBytes += bytes.length;
-      if (this.#looseBytes >= NEW_CHUNK_BYTES) yield* this.#gatherLoose();
+    } else if (opcode === Opcode.MESSAGE || (isDeclaration(opcode) && !this.#isInSummary)) {
+      yield* this.#addLoose(bytes);
     } else if (opcode === Opcode.METADATA) {
       yield* this.#gatherLoose();
       yield mcap.parsing(() => this.#layout.metadata(bytes));
@@ -68,6 +82,11 @@ class Repair {
     yield this.#layout.metadata(LOSS_RECORDS[loss]);
   }
 
+  /** Adds a schema or a channel, unless the copy has it already. */
+  *restore(declaration: Buffer): Generator<Uint8Array> {
+    if (!mcap.parsing(() => this.#layout.declares(declaration))) yield* this.#addLoose(declaration);
+  }
+
   *end(): Generator<Uint8Array> {
     yield* this.#start(undefined);
     yield* this.#gatherLoose();
@@ -79,6 +98,12 @@ class Repair {
     yield this.#layout.start(
       header ? mcap.parsing(() => mcap.parseHeader(header)) : { profile: '', library: '' },
     );
+  }
+
+  *#addLoose(record: Buffer): Generator<Uint8Array> {
+    this.#loose.push(record);
+    this.#looseBytes += record.length;
+    if (this.#looseBytes >= NEW_CHUNK_BYTES) yield* this.#gatherLoose();
   }
 
   *#gatherLoose(): Generator<Uint8Array> {

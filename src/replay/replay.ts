@@ -47,6 +47,8 @@ class Replay {
   #otherKernel: ReplayResult['otherKernel'];
   #kernelFaulted = false;
   #monitor = false;
+  /** A tool that rewrites a record of ours puts its own name in the header, but keeps the opening or seals. */
+  #seemsForeign = false;
 
   constructor(path: string) {
     this.#path = path;
@@ -58,9 +60,7 @@ class Replay {
   }
 
   take(event: Exclude<ReadEvent, { type: 'end' }>): void {
-    if (event.type === 'header' && event.library !== LIBRARY) {
-      throw new UsageError(`cannot replay ${this.#path}: baudguard did not record it`);
-    }
+    if (event.type === 'header') this.#seemsForeign = event.library !== LIBRARY;
     if (event.type === 'damage' && !this.#isOver) {
       this.#obstacle = `the file is damaged at byte ${event.offset}: ${event.reason}`;
     }
@@ -76,6 +76,9 @@ class Replay {
   }
 
   finish({ truncated, seal }: Extract<ReadEvent, { type: 'end' }>): ReplayResult {
+    if (this.#seemsForeign && seal.status === 'absent') {
+      throw new UsageError(`cannot replay ${this.#path}: baudguard did not record it`);
+    }
     // A cut may fall between two records of one step.
     if (!this.#isOver && !truncated) this.#comparison?.end();
     const { counts = noCounts(), difference } = this.#comparison ?? {};
@@ -109,6 +112,7 @@ class Replay {
       this.#obstacle = "the log lacks its opening, which holds the kernel's state";
       return;
     }
+    this.#seemsForeign = false;
     if (origin.analysis) {
       this.#obstacle = 'it is an analysis, which does not hold its inputs; run analyze on the original again';
       return;

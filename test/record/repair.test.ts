@@ -52,6 +52,23 @@ it('mends no broken seal', async () => {
   expect((await repair(path, bytes)).seal.first_break).toMatchObject({ cause: 'damage', chunk: 2 });
 });
 
+it('restores the channels that a damaged first chunk declared, and leaves the seal broken', async () => {
+  const { path, bytes, spans, read } = await sealedSample();
+  const later = (await scanBack(path)).chunks.slice(1).flat();
+  bytes[spans[0]!.end - 20]! ^= 0xff;
+  writeFileSync(path, bytes);
+  const repaired = await buffer(repairedMcap(path));
+  const indexed = await openIndexed(repaired);
+  const topics = [];
+  for await (const { channelId } of indexed.readMessages())
+    topics.push(indexed.channelsById.get(channelId)?.topic);
+  expect(topics).toHaveLength(later.length);
+  expect(topics).not.toContain(undefined);
+  const after = await read(repaired);
+  expect(after.chunks.flat()).toEqual(later);
+  expect(after.seal.first_break).toMatchObject({ cause: 'damage', chunk: 0 });
+});
+
 it('lets no cut or damaged record pass for whole, even without seals', async () => {
   const path = await writeLog(cycles(24));
   const bytes = readFileSync(path);
@@ -59,6 +76,21 @@ it('lets no cut or damaged record pass for whole, even without seals', async () 
   expect(await repair(path, bytes.subarray(0, spans[2]!.end))).toMatchObject({ truncated: true, damage: [] });
   bytes[spans[2]!.end - 20]! ^= 0xff;
   expect(await repair(path, bytes)).toMatchObject({ truncated: false, damage: [{}] });
+});
+
+it('leaves out a loose message that a cut left half zeros', async () => {
+  const writable = new TempBuffer();
+  const writer = new McapWriter({ writable, useChunks: false });
+  await writer.start({ profile: '', library: 'other' });
+  const channel = { topic: '/a', schemaId: 0, messageEncoding: 'json', metadata: new Map() };
+  const message = { channelId: await writer.registerChannel(channel), sequence: 0, publishTime: 5n };
+  for (const text of ['"whole"', '"torn"'])
+    await writer.addMessage({ ...message, logTime: 5n, data: Buffer.from(text) });
+  await writer.end();
+  const bytes = Buffer.from(writable.get());
+  bytes.fill(0, bytes.indexOf('torn') + 2);
+  const { chunks, truncated, damage } = await repair(await writeLog([]), bytes);
+  expect([chunks.flat().map(({ data }) => String(data)), truncated, damage]).toEqual([['"whole"'], true, []]);
 });
 
 it("indexes another writer's loose messages, and keeps its metadata", async () => {

@@ -5,6 +5,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { Kernel } from '../../src/guard/kernel.js';
 import { FlightLog } from '../../src/record/flight-log.js';
 import type { RecordOptions } from '../../src/record/flight-log.js';
+import { scanMcap } from '../../src/record/mcap-scan.js';
 import { describeReplay } from '../../src/replay/describe.js';
 import { replayLog } from '../../src/replay/replay.js';
 import type { LogRecord } from '../../src/schema/records.js';
@@ -13,7 +14,7 @@ import { build } from '../../src/sim/protocol/codec.js';
 import { AUTOPILOTS, LINKS, RESUME, Rig, velocity } from '../guard/rig.js';
 import { HEARTBEAT_HEX, readBack, recordOptions } from '../record/flight.js';
 import { chunkSpans } from '../record/library-reader.js';
-import { newKey } from '../record/tampering.js';
+import { fileOf, newKey } from '../record/tampering.js';
 
 /** A short flight with a hold in it. `starts` has the kernel's state, and the count of records, each second. */
 function fly(autopilot: string, config = {}) {
@@ -239,6 +240,18 @@ describe('a record that is not whole', () => {
       obstacle: expect.stringContaining(obstacle),
     });
   });
+});
+
+it.each([
+  ['sealed', {}],
+  ['unsealed', { key: undefined }],
+])('finds the difference in a record that another program rewrote: %s', async (_, options) => {
+  const path = await write(withOtherDecision(), options);
+  const plains = [];
+  for await (const found of scanMcap(path))
+    if (found.type === 'record' && found.chunk) plains.push(found.chunk.plain);
+  writeFileSync(path, fileOf(plains, { profile: '', library: 'other' }));
+  expect(await replay(path)).toMatchObject({ verdict: 'differs', difference: { afterCycle: 29 } });
 });
 
 it("refuses another program's MCAP file", async () => {
