@@ -1,5 +1,5 @@
 // Measures drag from telemetry: it is what the tilt pushes and the vehicle doesn't gain.
-import { rotate } from '../geometry/quaternion.js';
+import { pushOf } from '../geometry/lean.js';
 import { GRAVITY_MPS2, horizontal, length, scale, subtract, type Vector3, ZERO } from '../geometry/vector.js';
 import type { PositionSample, Sample } from '../schema/samples.js';
 import type { DragPoint } from './drag-fit.js';
@@ -8,8 +8,6 @@ import { followVector } from './series.js';
 const SMOOTHING_S = 1;
 /** Slower samples miss too much of the tilt between them. */
 const MAX_STEP_S = 0.45;
-/** Beyond 60° the thrust no longer carries the weight. */
-const MIN_UPRIGHTNESS = 0.5;
 
 export interface DragGauge {
   /** The tangent of the tilt, toward where it pushes. */
@@ -52,9 +50,8 @@ function takePosition(gauge: DragGauge, position: PositionSample): DragPoint | u
 /** A smoothed point for each new position, once there is enough to smooth. */
 export function measureDrag(gauge: DragGauge, sample: Sample): DragPoint | undefined {
   if (sample.type === 'attitude') {
-    const down = rotate(sample.attitude, [0, 0, 1]);
-    const isUpright = down[2] > MIN_UPRIGHTNESS;
-    gauge.lean = isUpright ? { bootS: sample.bootS, ned: scale(horizontal(down), -1 / down[2]) } : undefined;
+    const pushNedMps2 = pushOf(sample.attitude);
+    gauge.lean = pushNedMps2 && { bootS: sample.bootS, ned: scale(pushNedMps2, 1 / GRAVITY_MPS2) };
   }
   const isNew = sample.type === 'position' && sample.bootS !== gauge.last?.position.bootS;
   return isNew ? takePosition(gauge, sample) : undefined;

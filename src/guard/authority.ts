@@ -165,7 +165,14 @@ export function reviewIdleSticks(flight: Flight): void {
   if (bySticksAlone && isIdle && autopilot.modeKind(vehicle.mode) === 'setpoint') dropClaim(flight);
 }
 
-type Reading = Pick<VehicleState, 'armed' | 'mode' | 'intendedMode' | 'modeS'>;
+type Reading = Pick<VehicleState, 'armed' | 'mode' | 'intendedMode' | 'modeS' | 'failsafe'>;
+
+/** A failsafe goes on being reported after a pilot has switched to a manual mode. */
+function failsafeChoseMode({ vehicle, autopilot }: Flight, before: Reading): boolean {
+  const isManual = autopilot.modeKind(vehicle.mode) === 'other';
+  const wasIntended = autopilot.announcesModes || vehicle.mode === vehicle.intendedMode;
+  return vehicle.failsafe && !(before.failsafe && isManual && wasIntended);
+}
 
 function followModeChange(flight: Flight, before: Reading, ask: ModeAsk | undefined): void {
   const { state, vehicle, autopilot, nowS } = flight;
@@ -176,7 +183,7 @@ function followModeChange(flight: Flight, before: Reading, ask: ModeAsk | undefi
     const wasAgents = authority.holder === 'agent';
     if (wasAgents && !vehicle.failsafe && autopilot.finished(before.mode, vehicle, nowS)) return;
     const human = authority.holder === 'operator' ? 'operator' : 'pilot';
-    takeOver(flight, vehicle.failsafe ? 'failsafe' : human);
+    takeOver(flight, failsafeChoseMode(flight, before) ? 'failsafe' : human);
     if (wasAgents && !vehicle.failsafe) authority.lost = { mode: before.mode, atS: nowS };
   } else {
     // PX4 goes back to Offboard when a failsafe clears, and as it disarms after a landing.

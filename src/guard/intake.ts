@@ -71,6 +71,7 @@ export function takeSample(flight: Flight, sample: Sample): void {
     mode: vehicle.mode,
     intendedMode: vehicle.intendedMode,
     modeS: vehicle.modeS,
+    failsafe: vehicle.failsafe,
   };
   applySample(vehicle, sample, nowS);
   if (!flight.analysis && (sample.type === 'heartbeat' || sample.type === 'mode'))

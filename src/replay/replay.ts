@@ -143,7 +143,9 @@ class Replay {
     try {
       this.#feed(comparison, message);
     } catch (error) {
-      this.#obstacle = `the record on ${message.topic} ${at()} cannot be replayed: ${errorText(error)}`;
+      const cause =
+        this.#otherKernel === undefined ? errorText(error) : "this kernel cannot use the other's state";
+      this.#obstacle = `the record on ${message.topic} ${at()} cannot be replayed: ${cause}`;
     }
   }
 

@@ -14,6 +14,13 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     expect(rig.run(8).decisionsSince(5)).toEqual(['proceed']);
   });
 
+  it('names the pilot who takes over while a failsafe is still reported', () => {
+    const rig = hovering(autopilot).run(3);
+    rig.vehicle.inject(GPS_LOSS);
+    rig.run(12).vehicle.pilotSelects('altitude');
+    expect(rig.run(1).cycle.holder).toBe('pilot');
+  });
+
   it('guards a flying vehicle that never reports its landed state', () => {
     const rig = hovering(autopilot);
     rig.tamper = (message) => (message instanceof common.ExtendedSysState ? null : undefined);
