@@ -15,6 +15,8 @@ const LINKS: LinkName[] = [
 
 /** The guard starts this long before the aircraft is ready. Any sooner would only cost time. */
 const GUARD_LEAD_S = 8;
+/** The agent asks for ATTITUDE at least this often. */
+const SLOWEST_ATTITUDE_S = 0.2;
 
 export interface Watcher {
   /** Each frame on the autopilot's link, in either direction. */
@@ -42,6 +44,8 @@ export class Flight {
   readonly #kernel: Kernel | undefined;
   /** The least and the most by which ATTITUDE's stamp was behind our clock. */
   readonly #behindS = { least: Infinity, most: -Infinity };
+  #attitudeS: number | undefined;
+  #worstGapS = 0;
 
   constructor(aircraft: Aircraft, config?: Config) {
     this.aircraft = aircraft;
@@ -53,9 +57,9 @@ export class Flight {
     return this.aircraft.truth.timeS;
   }
 
-  /** How much later than its promptest frame the autopilot's telemetry ever came, once it was ready. */
+  /** How late the autopilot's telemetry ever came, or how long it was overdue, once it was ready. */
   get worstLagS(): number {
-    return Math.max(this.#behindS.most - this.#behindS.least, 0);
+    return Math.max(this.#behindS.most - this.#behindS.least, this.#worstGapS - SLOWEST_ATTITUDE_S, 0);
   }
 
   /** Flies until `done`, or until the time is up. Resolves to whether it was done. */
@@ -106,6 +110,8 @@ export class Flight {
   #measureLag(frame: Frame): void {
     if (frame.messageId !== common.Attitude.MSG_ID || this.timeS < this.aircraft.readyS) return;
     const behindS = this.timeS - decode(common.Attitude, frame).timeBootMs / 1000;
+    this.#worstGapS = Math.max(this.#worstGapS, this.timeS - (this.#attitudeS ?? this.timeS));
+    this.#attitudeS = this.timeS;
     this.#behindS.least = Math.min(this.#behindS.least, behindS);
     this.#behindS.most = Math.max(this.#behindS.most, behindS);
   }

@@ -43,7 +43,8 @@ export class Measure implements Watcher {
   }
 
   get hasTouchedDown(): boolean {
-    return this.#track.at(-1)?.onGround ?? false;
+    // It may have bounced clear again within the slice.
+    return (this.#track.at(-1)?.lastTouchdown?.timeS ?? -Infinity) > (this.#onset?.timeS ?? Infinity);
   }
 
   noteOnset(): void {
