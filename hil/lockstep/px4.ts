@@ -20,6 +20,9 @@ import { Turn } from './turn.js';
 import { accept } from './wire.js';
 import { World } from './world.js';
 
+// eslint-disable-next-line @typescript-eslint/no-deprecated -- PX4 still echoes it, which marks the end of a batch
+const { Ping } = common;
+
 const LINK_PORT = 14540;
 /** The lowest IMU_INTEG_RATE, and its estimator's own rate. Each step costs twenty thread switches. */
 const STEP_HZ = 100;
@@ -119,7 +122,7 @@ export class LockstepPx4 implements Aircraft {
   }
 
   #deliver(): void {
-    const ping = this.#writer.encode(build(common.Ping, {}));
+    const ping = this.#writer.encode(build(Ping, {}));
     this.#link.send([...this.#unsent.splice(0), ping], COMPANION_LOCAL_PORT, LOOPBACK);
     this.#pingsOut++;
   }
@@ -142,7 +145,7 @@ export class LockstepPx4 implements Aircraft {
   }
 
   #hear(frame: Uint8Array): void {
-    if (parseFrame(frame).messageId !== common.Ping.MSG_ID) this.#heard.push(frame);
+    if (parseFrame(frame).messageId !== Ping.MSG_ID) this.#heard.push(frame);
     else if (--this.#pingsOut === 0) this.#ping.end();
   }
 }
