@@ -5,6 +5,7 @@ import { PROFILE_VERSION, type Profile } from '../schema/profile.js';
 import { type LogRecord, type Prediction, PREDICTIONS } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { type Analysis, type AnalyzeOptions, analyzeFile } from './analyze.js';
+import { isAirborne } from './findings.js';
 
 /** The limit is this many times the worst miss, once a prediction has been watched for `AMPLE_S`. */
 const MARGIN = 1.5;
@@ -36,9 +37,8 @@ export async function gatherEvidence(
   function onRecord({ topic, message, timeNs }: LogRecord): void {
     if (topic === '/predictions/outcomes') scores = message.scores;
     if (topic !== '/decisions') return;
-    const airborne = message.vehicle.armed && message.vehicle.landed_state !== 'on_ground';
     const second = Math.floor(timeNs / 1e9);
-    for (const prediction of airborne ? PREDICTIONS : []) {
+    for (const prediction of isAirborne(message.vehicle) ? PREDICTIONS : []) {
       const score = scores[prediction];
       if (score === undefined) continue;
       const miss = (seen[prediction] ??= { worst: 0, watchedS: 0, lastS: NaN });

@@ -15,6 +15,10 @@ export interface Intervention {
 
 const toSeconds = (timeNs: number) => Math.round(timeNs / 1e6) / 1e3;
 
+export function isAirborne({ armed, landed_state }: MessageOf<'/decisions'>['vehicle']): boolean {
+  return armed && landed_state !== 'on_ground';
+}
+
 /** Sums up the records of a kernel that judges a recorded flight. */
 export class Findings {
   readonly interventions: Intervention[] = [];
@@ -53,7 +57,7 @@ export class Findings {
   #takeCycle({ decision, vehicle }: MessageOf<'/decisions'>, timeNs: number): void {
     this.cycles++;
     this.#lastCycleNs = timeNs;
-    this.isAirborne = vehicle.armed && vehicle.landed_state !== 'on_ground';
+    this.isAirborne = isAirborne(vehicle);
     if (this.isAirborne) this.#airborneCycles++;
     // While streams catch up after a gap, a stretch neither grows nor ends.
     if (decision.kind === 'proceed' || !this.isAirborne) this.#open = undefined;

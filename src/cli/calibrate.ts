@@ -1,10 +1,9 @@
-import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { realpath, stat } from 'node:fs/promises';
 import { fitProfile, type Evidence, gatherEvidence } from '../analysis/calibrate.js';
 import { profileText } from '../analysis/profile-text.js';
 import { readConfigFile } from '../daemon/config-file.js';
 import { readProfileFile } from '../daemon/profile-file.js';
-import { describeSystemError } from '../links/system-error.js';
+import { writeWhole } from '../export/output-file.js';
 import { UsageError } from '../schema/usage-error.js';
 import { Progress } from './progress.js';
 
@@ -22,18 +21,6 @@ async function requireReplaceable(path: string): Promise<void> {
   await readProfileFile(path).catch(() => {
     throw new UsageError(`cannot write ${path}: it exists and is not a profile; choose another name`);
   });
-}
-
-async function writeWhole(path: string, text: string): Promise<void> {
-  const aside = `${path}.${process.pid}.part`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(aside, text);
-    await rename(aside, path);
-  } catch (error) {
-    await rm(aside, { force: true }).catch(() => undefined);
-    throw new UsageError(`cannot write ${path}: ${describeSystemError(error)}`);
-  }
 }
 
 /** A log that is named twice is no more flight. */
@@ -59,7 +46,7 @@ export async function runCalibrate(named: string[], flags: CalibrateFlags): Prom
   }
 
   const { profile, warnings } = fitProfile(evidence, flags);
-  await writeWhole(flags.out, profileText(profile));
+  await writeWhole(flags.out, [profileText(profile)]);
   for (const warning of warnings) console.error(`warning: ${warning}`);
   const { flights = 0, airborne_s: airborneS = 0, sigmas } = profile;
   console.log(
