@@ -18,6 +18,7 @@ const MAY_IMPORT = {
   record: [...LEAVES, 'mavlink'],
   verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/dialect.js', 'mavlink/frame.js'],
   sim: ['geometry'],
+  console: [...LEAVES, 'report/page/words.js', 'report/page/channel-words.js'],
 };
 
 const PURE = [...LEAVES, ...KERNEL];
@@ -36,7 +37,7 @@ function layer(folder, depth) {
     patterns.push({ regex: '^node:|^node-mavlink$', message: 'The kernel does no I/O.' });
   }
   return {
-    files: [`src/${folder}/${'*/'.repeat(depth)}*.ts`],
+    files: [`src/${folder}/${'*/'.repeat(depth)}*.{ts,tsx}`],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
   };
 }
@@ -46,7 +47,7 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ['src/**/*.ts', 'hil/**/*.ts', 'bench/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}', 'hil/**/*.ts', 'bench/**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
