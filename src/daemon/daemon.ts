@@ -5,8 +5,10 @@ import { Kernel } from '../guard/kernel.js';
 import type { Address } from '../links/address.js';
 import { Recorder } from '../record/recorder.js';
 import type { Config } from '../schema/config.js';
-import type { LogRecord } from '../schema/records.js';
+import type { Health } from '../schema/health.js';
+import type { LogRecord, MessageOf } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
+import { healthOf } from './health.js';
 import { HeldLines } from './held-lines.js';
 import { KernelLoop } from './kernel-loop.js';
 import { planLinks } from './link-plan.js';
@@ -32,6 +34,8 @@ export interface Daemon {
   readonly addresses: Partial<Record<string, Address>>;
   /** Resolves only if an internal error has stopped the guard. `stop` must still be called. */
   readonly failed: Promise<void>;
+  /** Link, cycle and recorder counters. It waits for nothing. */
+  health(): Health;
   /** Closes the links, then the record. */
   stop(): Promise<void>;
 }
@@ -64,14 +68,17 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const links = new LinkSet();
   const lines = new HeldLines();
   const rotation = new Rotation();
+  let lastCycle: MessageOf<'/decisions'> | undefined;
   let fail: () => void;
   const failed = new Promise<void>((resolve) => (fail = resolve));
   const loop = new KernelLoop({
     kernel,
+    cycleHz: config.cycle_hz,
     send: (link, bytes) => links.send(link, bytes),
     record(record) {
       recorder.write(record);
       if (record.topic === '/notices') lines.add(() => logNotice(logger, record.message));
+      if (record.topic === '/decisions') lastCycle = record.message;
       onRecord?.(record);
     },
     afterTick(timeNs) {
@@ -88,6 +95,11 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       if (fatal) fail();
     },
   });
+
+  function health(): Health {
+    const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
+    return healthOf({ uptime_s: loop.uptimeS, monitor: config.monitor, ...counters }, lastCycle);
+  }
 
   async function close(): Promise<void> {
     loop.stop();
@@ -122,6 +134,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     },
     addresses: links.addresses,
     failed,
+    health,
     stop: () => (stopped ??= close()),
   };
 }

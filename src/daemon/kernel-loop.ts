@@ -1,5 +1,7 @@
 import type { Effect, KernelEvent } from '../schema/events.js';
+import type { CycleHealth } from '../schema/health.js';
 import type { LogRecord } from '../schema/records.js';
+import { CycleCounts } from './cycle-counts.js';
 
 const NS_PER_MS = 1e6;
 const FAULT_NOTICE_INTERVAL_NS = 1e9;
@@ -8,6 +10,7 @@ type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' }>;
 
 interface KernelLoopOptions {
   kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
+  cycleHz: number;
   send: (link: string, bytes: Uint8Array) => void;
   record: (record: LogRecord) => void;
   /** Called after each tick, when the kernel is between steps. */
@@ -25,6 +28,7 @@ interface KernelLoopOptions {
  */
 export class KernelLoop {
   readonly #options: KernelLoopOptions;
+  readonly #cycles: CycleCounts;
   readonly #startNs = process.hrtime.bigint();
   #lastNs = -1;
   #timer: NodeJS.Timeout | undefined;
@@ -35,6 +39,7 @@ export class KernelLoop {
 
   constructor(options: KernelLoopOptions) {
     this.#options = options;
+    this.#cycles = new CycleCounts(options.cycleHz);
     this.#schedule();
   }
 
@@ -43,6 +48,14 @@ export class KernelLoop {
     this.#tickIfDue();
     this.#step({ type: 'frame', timeNs: this.#nowNs(), link, bytes });
     this.#schedule();
+  }
+
+  get uptimeS(): number {
+    return Math.round(this.#nowNs() / NS_PER_MS) / 1e3;
+  }
+
+  health(): CycleHealth {
+    return { ...this.#cycles.at(this.#nowNs()), kernel_faults: this.#faults };
   }
 
   stop(): void {
@@ -60,6 +73,7 @@ export class KernelLoop {
   #step(event: LiveEvent): void {
     if (this.#stopped) return;
     const { kernel, send, record } = this.#options;
+    const dueNs = kernel.nextCycleNs;
     let effects: Effect[];
     try {
       effects = kernel.step(event);
@@ -69,6 +83,7 @@ export class KernelLoop {
     }
     for (const effect of effects) if (effect.type === 'send') send(effect.link, effect.bytes);
     for (const effect of effects) if (effect.type === 'record') record(effect.record);
+    if (kernel.nextCycleNs !== dueNs) this.#cycles.ran(dueNs, event.timeNs);
   }
 
   #fault(event: LiveEvent, error: unknown): void {

@@ -1,6 +1,7 @@
 import type { Address } from '../links/address.js';
 import { openLink, type Link } from '../links/link.js';
 import type { LinkStatus } from '../links/status.js';
+import type { LinkHealth } from '../schema/health.js';
 import { UsageError } from '../schema/usage-error.js';
 import type { PlannedLink } from './link-plan.js';
 
@@ -32,6 +33,13 @@ export class LinkSet {
 
   send(link: string, bytes: Uint8Array): void {
     this.#links.get(link)?.send(bytes);
+  }
+
+  health(plan: PlannedLink[]): LinkHealth[] {
+    return plan.flatMap(({ id, role }) => {
+      const link = this.#links.get(id);
+      return link ? { id, role, ...link.health() } : [];
+    });
   }
 
   async close(): Promise<void> {

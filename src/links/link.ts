@@ -1,3 +1,4 @@
+import type { LinkHealth } from '../schema/health.js';
 import { resolveAddress, type Address } from './address.js';
 import { PeerTable } from './peer-table.js';
 import { openSerial } from './serial.js';
@@ -21,6 +22,7 @@ export interface Link {
   /** Where the link listens, if it does. */
   readonly address?: Address;
   readonly counts: Readonly<LinkCounts>;
+  health(): Omit<LinkHealth, 'id' | 'role'>;
   close(): Promise<void>;
 }
 
@@ -60,6 +62,7 @@ export async function openLink(url: string, options: LinkOptions): Promise<Link>
     send: (bytes) => peers.send(bytes),
     address: transport.address,
     counts: status.counts,
+    health: () => status.health(),
     close() {
       closePeers();
       return (closed ??= transport.close());

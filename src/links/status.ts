@@ -1,5 +1,7 @@
+import type { LinkHealth } from '../schema/health.js';
+
 /** What a link is doing now. Reported when it changes. */
-type LinkState = 'down' | 'connected' | 'bytes_no_frames' | 'receiving' | 'silent';
+type LinkState = LinkHealth['state'];
 
 /** Something that may happen at any rate. Each kind is reported at most once in `INCIDENT_INTERVAL_MS`. */
 type LinkIncident = 'garbage' | 'frames_dropped' | 'peer_refused' | 'peer_ignored' | 'peer_replaced';
@@ -35,6 +37,8 @@ export class StatusReporter {
   #state: LinkState | undefined;
   #stateMessage = '';
   #frameAtMs = -Infinity;
+  /** Unlike `#frameAtMs`, it outlasts the connection. */
+  #heardAtMs: number | undefined;
   #bytesAtMs = -Infinity;
   #bytesSinceFrame = 0;
   #reportedGarbageBytes = 0;
@@ -44,6 +48,20 @@ export class StatusReporter {
     this.#onStatus = onStatus;
   }
 
+  health(): Omit<LinkHealth, 'id' | 'role'> {
+    const { frames, bytes, garbageBytes, ignoredFrames, droppedFrames } = this.counts;
+    return {
+      state: this.#state ?? 'down',
+      last_heard_s:
+        this.#heardAtMs === undefined ? null : Math.round(performance.now() - this.#heardAtMs) / 1e3,
+      frames,
+      bytes,
+      garbage_bytes: garbageBytes,
+      ignored_frames: ignoredFrames,
+      dropped_frames: droppedFrames,
+    };
+  }
+
   received({ bytes, frames, garbageBytes }: Pick<LinkCounts, 'bytes' | 'frames' | 'garbageBytes'>): void {
     this.counts.bytes += bytes;
     this.counts.frames += frames;
@@ -51,7 +69,7 @@ export class StatusReporter {
     this.#bytesSinceFrame = frames > 0 ? 0 : this.#bytesSinceFrame + bytes;
     this.#bytesAtMs = performance.now();
     if (frames === 0) return;
-    this.#frameAtMs = this.#bytesAtMs;
+    this.#frameAtMs = this.#heardAtMs = this.#bytesAtMs;
     this.#enter('receiving', 'receiving frames');
   }
 

@@ -66,6 +66,8 @@ interface OpenFile {
  * ```
  */
 export class FlightLog {
+  /** Totals of what the disk refused. */
+  readonly losses = { records: 0, gaps: 0 };
   readonly #options: RecordOptions;
   readonly #zstd: Zstd;
   readonly #sealer: Sealer | undefined;
@@ -78,6 +80,7 @@ export class FlightLog {
   #unsynced: Gap | undefined;
   /** Records lost to a failed write, which the next file will own up to. */
   #lost: Gap | undefined;
+  #failure: string | undefined;
   #retryAtNs = 0;
   #isClosed = false;
 
@@ -101,6 +104,11 @@ export class FlightLog {
   /** The newest file. */
   get path(): string {
     return this.#path;
+  }
+
+  /** What the disk said, while nothing is being recorded. */
+  get failure(): string | undefined {
+    return this.#failure;
   }
 
   /** Why `startFile` should be called: on `error` at once, and on `size` when the vehicle is disarmed. */
@@ -142,6 +150,7 @@ export class FlightLog {
     try {
       this.#beginFile(snapshot);
     } catch (error) {
+      this.#fail(error);
       this.#retryAtNs = this.#nowNs + RETRY_AFTER_NS;
       const { directory, onProblem } = this.#options;
       onProblem(`cannot start a file in ${directory}: ${errorText(error)}; nothing is being recorded`);
@@ -169,7 +178,17 @@ export class FlightLog {
 
   #account(records: Gap): void {
     if (this.#open) this.#unsynced = joinGaps(this.#unsynced, records);
-    else this.#lost = joinGaps(this.#lost, records);
+    else this.#lose(records);
+  }
+
+  #lose(records: Gap): void {
+    this.#lost = joinGaps(this.#lost, records);
+    this.losses.records += records.records_lost;
+  }
+
+  #fail(error: unknown): void {
+    if (this.#failure === undefined) this.losses.gaps++;
+    this.#failure = errorText(error);
   }
 
   /** Gives the file up if `write` fails: going on after a partial write would corrupt it. */
@@ -180,7 +199,8 @@ export class FlightLog {
     } catch (error) {
       this.#open.file.close();
       this.#open = undefined;
-      this.#lost = this.#unsynced && { ...this.#unsynced, cause: 'write_failed' };
+      this.#fail(error);
+      if (this.#unsynced) this.#lose({ ...this.#unsynced, cause: 'write_failed' });
       this.#options.onProblem(`cannot write ${this.#path}: ${errorText(error)}; the file ends here`);
     }
     this.#unsynced = undefined;
@@ -207,7 +227,7 @@ export class FlightLog {
     }
     this.#open = { file, writer, openingBytes: writer.sizeBytes };
     this.#path = file.path;
-    this.#lost = undefined;
+    this.#lost = this.#failure = undefined;
   }
 
   #opening(snapshot: string): Opening {

@@ -1,10 +1,22 @@
 // The thread that waits for the disk, so that the kernel's thread never does.
+import { statfsSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { MessagePort } from 'node:worker_threads';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
 import { FlightLog } from './flight-log.js';
 import type { Reply, Request, WorkerOptions } from './worker-protocol.js';
+
+const SPACE_CHECK_INTERVAL_MS = 5000;
+
+function freeMbIn(directory: string): number | null {
+  try {
+    const { bavail, bsize } = statfsSync(directory);
+    return Math.floor((bavail * bsize) / 1e6);
+  } catch {
+    return null;
+  }
+}
 
 async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
   const reply = (message: Reply) => port.postMessage(message);
@@ -19,8 +31,12 @@ async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
 
   let recordsTaken = 0;
   let startsTaken = 0;
-  const report = () =>
-    reply({ type: 'progress', path: log.path, wantsNewFile: log.wantsNewFile, recordsTaken, startsTaken });
+  let freeMb = freeMbIn(options.directory);
+  setInterval(() => (freeMb = freeMbIn(options.directory)), SPACE_CHECK_INTERVAL_MS).unref();
+  function report(): void {
+    const { path, wantsNewFile, failure, losses } = log;
+    reply({ type: 'progress', path, wantsNewFile, failure, losses, freeMb, recordsTaken, startsTaken });
+  }
 
   port.on('message', (request: Request) => {
     switch (request.type) {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import type { RecorderHealth } from '../schema/health.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { packBatch } from './batch.js';
@@ -16,6 +17,8 @@ const WORKER_URL = new URL('../../dist/record/recorder-worker.js', import.meta.u
 
 const BATCH_DELAY_MS = 25;
 const BATCH_RECORDS = 256;
+/** A healthy SD card pauses for up to a second. */
+const STALL_MS = 2000;
 /** About a minute and a half of PX4's onboard streams. Beyond it, new records are dropped. */
 export const MAX_QUEUED_RECORDS = 50_000;
 
@@ -35,6 +38,9 @@ export class Recorder {
   #startsSent = 0;
   /** Records dropped since the queue filled, of which the worker has not been told. */
   #dropped: Gap | undefined;
+  readonly #droppedTotal = { records: 0, gaps: 0 };
+  /** Since when the worker has had records and has not answered. */
+  #waitingSinceMs: number | undefined;
   #isRunning = true;
 
   private constructor(worker: Worker, progress: Progress, onProblem: (message: string) => void) {
@@ -43,7 +49,7 @@ export class Recorder {
     this.#onProblem = onProblem;
     this.#exited = new Promise((resolve) => worker.once('exit', resolve));
     worker.on('message', (reply: Reply) => {
-      if (reply.type === 'progress') this.#progress = reply;
+      if (reply.type === 'progress') this.#noteProgress(reply);
       else onProblem(reply.message);
     });
     worker.on('error', (error) => {
@@ -70,6 +76,18 @@ export class Recorder {
   get wantsNewFile(): NewFileReason | undefined {
     const isUpToDate = this.#progress.startsTaken === this.#startsSent;
     return this.#isRunning && isUpToDate ? this.#progress.wantsNewFile : undefined;
+  }
+
+  health(): RecorderHealth {
+    const { path, losses, freeMb } = this.#progress;
+    return {
+      ...this.#state(),
+      path,
+      queued_records: this.#queuedRecords,
+      records_lost: losses.records + this.#droppedTotal.records,
+      gaps: losses.gaps + this.#droppedTotal.gaps,
+      free_mb: freeMb,
+    };
   }
 
   /** Nobody may change `record` afterwards. */
@@ -99,6 +117,23 @@ export class Recorder {
     await this.#exited;
   }
 
+  get #queuedRecords(): number {
+    return this.#recordsSent - this.#progress.recordsTaken;
+  }
+
+  #state(): Pick<RecorderHealth, 'state' | 'cause'> {
+    const { failure } = this.#progress;
+    if (!this.#isRunning) return { state: 'stopped', cause: 'the recorder has stopped' };
+    if (this.#dropped || performance.now() - (this.#waitingSinceMs ?? Infinity) > STALL_MS)
+      return { state: 'stalled', cause: 'the disk is stalled' };
+    return failure === undefined ? { state: 'recording', cause: null } : { state: 'failing', cause: failure };
+  }
+
+  #noteProgress(progress: Progress): void {
+    this.#progress = progress;
+    this.#waitingSinceMs = this.#queuedRecords > 0 ? performance.now() : undefined;
+  }
+
   #sendBatch(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
@@ -109,13 +144,14 @@ export class Recorder {
 
     // Once full, the queue must half drain, so that a slow disk gives a few long gaps and not thousands.
     const limit = this.#dropped ? MAX_QUEUED_RECORDS / 2 : MAX_QUEUED_RECORDS;
-    if (this.#recordsSent - this.#progress.recordsTaken + records.length > limit) {
+    if (this.#queuedRecords + records.length > limit) {
       this.#drop(records.length, first.timeNs, last.timeNs);
       return;
     }
     this.#sendGap();
     const batch = packBatch(records);
     this.#recordsSent += records.length;
+    this.#waitingSinceMs ??= performance.now();
     this.#send({ type: 'write', batch }, [batch.frameBytes]);
   }
 
@@ -127,7 +163,10 @@ export class Recorder {
       first_stamp_ns: firstNs,
       last_stamp_ns: lastNs,
     });
-    if (isFirstLoss) this.#onProblem(`the disk is not keeping up with ${this.path}; records are being lost`);
+    this.#droppedTotal.records += count;
+    if (!isFirstLoss) return;
+    this.#droppedTotal.gaps++;
+    this.#onProblem(`the disk is not keeping up with ${this.path}; records are being lost`);
   }
 
   #sendGap(): void {

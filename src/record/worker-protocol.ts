@@ -16,6 +16,9 @@ export interface Progress {
   type: 'progress';
   path: string;
   wantsNewFile: NewFileReason | undefined;
+  failure: string | undefined;
+  losses: { records: number; gaps: number };
+  freeMb: number | null;
   recordsTaken: number;
   startsTaken: number;
 }

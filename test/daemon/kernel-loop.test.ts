@@ -30,6 +30,7 @@ function start(throwsOn: (event: KernelEvent) => boolean = () => false) {
   };
   const loop = new KernelLoop({
     kernel,
+    cycleHz: 10,
     send: (link) => done.push(`send ${link}`),
     record: (record) => done.push(`record ${record.topic === '/notices' && record.message.code}`),
     afterTick: () => undefined,
