@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
 const LEAVES = ['geometry', 'schema'];
-const KERNEL = ['mavlink', 'vehicle', 'drift', 'guard'];
+const KERNEL = ['mavlink', 'vehicle', 'drift', 'governance', 'guard'];
 
 /** The folders of src/ that each folder may import. The programs (cli, daemon, demo) may import any. */
 const MAY_IMPORT = {
@@ -12,6 +12,7 @@ const MAY_IMPORT = {
   mavlink: LEAVES,
   vehicle: [...LEAVES, 'mavlink'],
   drift: LEAVES,
+  governance: LEAVES,
   guard: [...LEAVES, ...KERNEL],
   links: [...LEAVES, 'mavlink'],
   'flight-logs': [...LEAVES, 'mavlink'],

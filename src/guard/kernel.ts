@@ -71,7 +71,7 @@ export class Kernel {
       return step.effects;
     }
     if (event.type === 'frame') this.#receive(step, event.link, event.bytes);
-    else observe(step, event);
+    else if (event.type === 'boot' || event.type === 'sample' || event.type === 'gap') observe(step, event);
     const isPending = timeNs > state.lastCycleNs && timeNs >= state.nextCycleNs - this.#periodNs;
     if (isPending && wouldStartDrift(state.detector, step.config.baud)) this.#cycle(step, 'frame');
     return step.effects;

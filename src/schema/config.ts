@@ -1,32 +1,12 @@
 // The one config file. Its keys are public: add to them, never rename them.
 import { z } from 'zod';
+import { flag, list, section, unquoted } from './lenient.js';
 
 const CONFIG_VERSION = 1;
-
-/** People quote numbers in YAML. Anything else that is not a number stays as it is, and is refused. */
-export function unquoted<T extends z.ZodType>(schema: T) {
-  const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
-  return z.preprocess(
-    (value) => (typeof value === 'string' && NUMBER.test(value) ? Number(value) : value),
-    schema,
-  );
-}
 
 const number = (min: number, max: number, preset: number) =>
   unquoted(z.number().min(min).max(max)).default(preset);
 const integer = (min: number, max: number) => unquoted(z.int().min(min).max(max));
-const flag = (preset: boolean) =>
-  z.union([z.boolean(), z.stringbool()], 'expected true or false').default(preset);
-
-/** A section whose keys are all commented out reads as null. */
-function section<Shape extends z.ZodRawShape>(shape: Shape) {
-  const schema = z.strictObject(shape);
-  return z.preprocess((value) => value ?? {}, schema);
-}
-
-function list<T extends z.ZodType>(item: T) {
-  return z.preprocess((value) => value ?? [], z.array(item));
-}
 
 const link = z.union(
   [z.string(), z.strictObject({ id: z.string(), url: z.string() })],

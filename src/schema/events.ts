@@ -1,4 +1,4 @@
-import type { LogRecord } from './records.js';
+import type { GovernanceInput, LogRecord } from './records.js';
 import type { AutopilotName, Sample } from './samples.js';
 
 /** Trust comes from the link that a frame arrives on, never from the ids inside it. */
@@ -20,6 +20,12 @@ export type KernelEvent =
   | { type: 'sample'; timeNs: number; sample: Sample }
   /** For analysis: the logger missed everything since the last event, which is no fault of the vehicle's. */
   | { type: 'gap'; timeNs: number }
+  /**
+   * From the registry, an agent or an operator, who has been authenticated. A proposal is answered on
+   * `/flows`, unless its agent is unknown; so is a ruling, unless its flow is not ESCALATED. An order is
+   * answered on `/orders`. The last such record of a step is the answer.
+   */
+  | (GovernanceInput & { timeNs: number })
   /** Runs the pending cycle if it is due, and otherwise does nothing. */
   | { type: 'tick'; timeNs: number };
 

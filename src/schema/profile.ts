@@ -1,6 +1,6 @@
 // Sigmas fitted to one vehicle's healthy flights. Old profiles must open for ever: add, never rename.
 import { z } from 'zod';
-import { unquoted } from './config.js';
+import { unquoted } from './lenient.js';
 import { PREDICTIONS } from './records.js';
 
 export const PROFILE_VERSION = 1;

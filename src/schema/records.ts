@@ -1,6 +1,9 @@
 // The messages of the flight record. Field names are Project Ghost's where they mean the same.
 // Every number is finite, so each message is plain JSON. Stamps are the kernel's monotonic time.
 import { z } from 'zod';
+import { orderSchema, proposalSchema, rulingSchema } from './action.js';
+import { registeredAgentSchema, standingSchema } from './contract.js';
+import { flowSchema } from './flow.js';
 
 export const RECORD_FORMAT_VERSION = 1;
 
@@ -149,6 +152,7 @@ const frame = z.object({
     .enum(['passed', 'refused', 'would_refuse', 'consumed', 'sent'])
     .describe('`would_refuse`: passed under --monitor. `consumed`: addressed to the guard. `sent`: its own.'),
   reason: z.string().optional(),
+  dfid: z.string().optional().describe('The flow that it flies'),
   hex: z.string().describe('The whole frame, with any signature or signing key zeroed'),
 });
 export type FrameVerdict = z.infer<typeof frame>['verdict'];
@@ -168,6 +172,29 @@ const clock = z
   })
   .describe("Ties the kernel's time to the autopilot's clocks");
 
+const governanceInput = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('registry'),
+    run_id: z.string().describe('Unique to the run. It begins the DFIDs that the guard makes itself.'),
+    agents: z.array(registeredAgentSchema).describe('All of them, each in its current version'),
+  }),
+  z.object({ type: z.literal('proposal'), dfid: z.string(), agent_id: z.string(), proposal: proposalSchema }),
+  z.object({ type: z.literal('ruling'), dfid: z.string(), operator: z.string(), ruling: rulingSchema }),
+  z.object({ type: z.literal('order'), operator: z.string(), order: orderSchema }),
+]);
+export type GovernanceInput = z.infer<typeof governanceInput>;
+
+const contracts = z
+  .object({ agents: z.array(registeredAgentSchema) })
+  .describe('The contracts in force from now on. A new mission waits until the vehicle is disarmed.');
+
+const orderResult = z.object({
+  operator: z.string(),
+  order: orderSchema,
+  accepted: z.boolean(),
+  message: z.string(),
+});
+
 /** The schema of each topic but `/vehicle/location`, which is Foxglove's. */
 export const TOPIC_SCHEMAS = {
   '/predictions/outcomes': outcome,
@@ -177,6 +204,11 @@ export const TOPIC_SCHEMAS = {
   '/mavlink/frames': frame,
   '/notices': notice,
   '/clock': clock,
+  '/governance/inputs': governanceInput,
+  '/contracts': contracts,
+  '/agents': standingSchema,
+  '/flows': flowSchema,
+  '/orders': orderResult,
 };
 
 export type MessageOf<T extends keyof typeof TOPIC_SCHEMAS> = z.infer<(typeof TOPIC_SCHEMAS)[T]>;

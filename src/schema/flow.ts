@@ -1,0 +1,133 @@
+// A decision flow: one proposal, from the context that it met to its receipt. Stamps are the kernel's time.
+import { z } from 'zod';
+import { actionSchema, proposalSchema } from './action.js';
+
+const stampNs = z.int().nonnegative();
+
+export const flowState = z.enum(['VALIDATING', 'REJECTED', 'ESCALATED', 'EXECUTING', 'CLOSED', 'ABORTED']);
+export type FlowState = z.infer<typeof flowState>;
+
+const reasonCode = z.enum([
+  'action_not_allowed',
+  'prohibited_zone',
+  'mission_hash_mismatch',
+  'expired',
+  'agent_suspended',
+  'guard_not_proceeding',
+  'retries_exhausted',
+  'escalation_budget_spent',
+  'state_changed',
+  'vehicle_busy',
+  'not_flyable',
+  'limit_exceeded',
+  'low_confidence',
+  'execution_failed',
+  'role_escalates',
+  'operator_abort',
+  'escalation_expired',
+  'guard_intervened',
+  'superseded',
+  'guard_restarted',
+]);
+export type ReasonCode = z.infer<typeof reasonCode>;
+
+const quantity = z.union([z.number(), z.string()]).nullable();
+
+export const reasonSchema = z.object({
+  code: reasonCode,
+  message: z.string().describe('Stands alone: it names the rule, the limit, the value and the remedy'),
+  rule: z
+    .string()
+    .optional()
+    .describe('The key of the contract, or the part of the context, that it is about'),
+  limit: quantity.optional(),
+  value: quantity.optional(),
+  remedy: z.string().optional(),
+});
+export type Reason = z.infer<typeof reasonSchema>;
+
+const usage = z.record(z.string(), z.number()).describe('By key of the contract: the value over the limit');
+export type Usage = z.infer<typeof usage>;
+
+export const pointSchema = z.object({
+  north_of_home_m: z.number(),
+  east_of_home_m: z.number(),
+  altitude_above_home_m: z.number(),
+});
+export type Point = z.infer<typeof pointSchema>;
+
+const known = z.number().nullable();
+
+/** Null: the autopilot has not said, or not lately. */
+export const situationSchema = z.object({
+  stamp_ns: stampNs,
+  vehicle: z.object({
+    latitude_deg: known,
+    longitude_deg: known,
+    north_of_home_m: known,
+    east_of_home_m: known,
+    altitude_above_home_m: known,
+    velocity_north_mps: known,
+    velocity_east_mps: known,
+    velocity_up_mps: known,
+    heading_deg: known,
+    battery_percent: known,
+    mode: z.string().nullable(),
+    armed: z.boolean(),
+    airborne: z.boolean(),
+  }),
+  home: z.object({ latitude_deg: z.number(), longitude_deg: z.number() }).nullable(),
+  guard: z.object({
+    decision: z.string(),
+    reason: z.string().nullable().describe('Why no agent may move the vehicle'),
+    holder: z.string(),
+    interruptions: z.int().describe('Counts the times that the decision has left `proceed`'),
+  }),
+});
+export type Situation = z.infer<typeof situationSchema>;
+
+const receipt = z.object({
+  stamp_ns: stampNs,
+  duration_s: z.number(),
+  frames_sent: z.int(),
+  frames_refused: z.int(),
+  end: pointSchema.nullable(),
+  miss_m: known.describe('From the end of the path'),
+  max_speed_mps: z.number(),
+});
+export type Receipt = z.infer<typeof receipt>;
+
+export const flowSchema = z.object({
+  dfid: z.string(),
+  state: flowState,
+  reasons: z.array(reasonSchema).describe('Why it is in this state'),
+  agent_id: z.string(),
+  contract_version: z.string(),
+  source: z
+    .enum(['proposal', 'link', 'silence'])
+    .describe("`link`: a run of raw MAVLink. `silence`: the contract's `on_silence`."),
+  proposal: proposalSchema.nullable().describe('Null for raw MAVLink'),
+  action: actionSchema.nullable().describe("What is flown: the proposal's, unless an operator modified it"),
+  path: z.array(pointSchema).describe('What was checked, from where the vehicle was'),
+  usage,
+  frozen_context: situationSchema.describe('When it was proposed, or last escalated'),
+  escalation: z
+    .object({ reasons: z.array(reasonSchema), expires_ns: stampNs })
+    .nullable()
+    .describe('Stays after the ruling'),
+  ruling: z
+    .object({
+      ruling: z.enum(['OVERRIDE', 'MODIFY', 'ABORT']),
+      operator: z.string(),
+      note: z.string().nullable(),
+      context: situationSchema.describe('What the just-in-time check saw'),
+    })
+    .nullable(),
+  receipt: receipt.nullable().describe('From telemetry, once it has stopped executing'),
+  opened_ns: stampNs,
+  changed_ns: stampNs,
+});
+export type Flow = z.infer<typeof flowSchema>;
+
+export const isOpen = ({ state }: { state: FlowState }): boolean =>
+  state === 'VALIDATING' || state === 'ESCALATED' || state === 'EXECUTING';

@@ -1,0 +1,41 @@
+// What the kernel shows an agent and an operator.
+import { z } from 'zod';
+import { contractSchema, standingSchema } from './contract.js';
+import { flowSchema, situationSchema } from './flow.js';
+
+const { vehicle, guard } = situationSchema.shape;
+
+/** The API adds `recent_flows` from the ledger, if the contract's `context_fields` has it. */
+export const agentContextSchema = z.object({
+  agent_id: z.string(),
+  contract_version: z.string(),
+  mission: z.string(),
+  mission_context_hash: z.string(),
+  contract: contractSchema,
+  suspension: z.string().nullable(),
+  escalations_left: z.int(),
+  vehicle: vehicle.partial().describe('Without what `context_fields` leaves out'),
+  guard: guard.extend({ flying_agent: z.string().nullable() }),
+});
+export type AgentContext = z.infer<typeof agentContextSchema>;
+
+export const statusSchema = situationSchema.extend({
+  monitor: z.boolean(),
+  autopilot: z.string().nullable(),
+  level: z.string(),
+  not_ready: z.string().nullable(),
+  latch: z.string().nullable(),
+  killed: z.boolean(),
+  flying_agent: z.string().nullable(),
+  drift: z.object({
+    scores: z.record(z.string(), z.number()).describe("Each channel's latest score, in sigmas"),
+    bad_score: z.number().describe('A score from this up is a bad outcome'),
+    window: z.array(z.string()).describe('The band of each outcome, oldest first'),
+    max_history: z.int(),
+    downgrade_threshold: z.int(),
+    last_bad_channel: z.string().nullable(),
+  }),
+  agents: z.array(standingSchema.extend({ contract_version: z.string() })),
+  open_flows: z.array(flowSchema).describe('Escalated or executing'),
+});
+export type GuardStatus = z.infer<typeof statusSchema>;
