@@ -1,0 +1,225 @@
+// The HTTP API: every route, with who may call it, what it takes and what it answers.
+// The server, its OpenAPI document and its clients all read this table. Add to it, never rename.
+import { z } from 'zod';
+import { orderSchema, proposalSchema, rulingSchema } from './action.js';
+import { registeredAgentSchema } from './contract.js';
+import { flowSchema, flowState } from './flow.js';
+import { healthSchema } from './health.js';
+import { unquoted } from './lenient.js';
+import { TOPIC_SCHEMAS } from './records.js';
+import { agentContextSchema, statusSchema } from './views.js';
+
+export const MAX_BODY_BYTES = 64 * 1024;
+export const MAX_WAIT_S = 60;
+
+/** The HTTP status of each error. */
+export const ERROR_STATUS = {
+  malformed_request: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  method_not_allowed: 405,
+  not_escalated: 409,
+  idempotency_conflict: 409,
+  body_too_large: 413,
+  unreadable_log: 422,
+  rate_limited: 429,
+  internal_error: 500,
+  busy: 503,
+  ledger_unavailable: 503,
+} as const;
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** The body of every answer that is not a 2xx. */
+export const errorSchema = z.object({
+  error: z.object({
+    code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
+    message: z.string().describe('What was wrong, and what to do about it'),
+  }),
+});
+export type ApiErrorBody = z.infer<typeof errorSchema>;
+
+const flow = flowSchema.extend({
+  opened_at: z.string().describe("The vehicle's computer's date, which may be wrong"),
+});
+export type ApiFlow = z.infer<typeof flow>;
+
+const recentFlow = flow.pick({ dfid: true, state: true, reasons: true, action: true, source: true });
+export type RecentFlow = z.infer<typeof recentFlow>;
+
+const context = agentContextSchema.extend({
+  recent_flows: z.array(recentFlow).describe('Newest first. Empty if `context_fields` leaves it out.'),
+});
+export type ApiContext = z.infer<typeof context>;
+
+const flowQuery = z.strictObject({
+  wait_s: unquoted(z.number().min(0))
+    .default(0)
+    .describe(`Answers once the flow has ended, or after this long. More than ${MAX_WAIT_S} counts as that.`),
+  while: flowState.optional().describe('Ends the wait as soon as the state is another'),
+});
+
+const flowsQuery = z.strictObject({
+  search: z
+    .string()
+    .max(200)
+    .optional()
+    .describe('For operators. Words that must all be in the DFID, agent, state, action, reasons or notes.'),
+  limit: unquoted(z.int().min(1).max(100)).default(20),
+  before: unquoted(z.int().min(0)).optional().describe('The `next` of the page before'),
+});
+
+const flowPage = z.object({
+  flows: z.array(flow).describe('Newest first'),
+  next: z.int().nullable().describe('Null on the last page'),
+});
+export type FlowPage = z.infer<typeof flowPage>;
+
+const status = statusSchema.extend({ operator: z.string().describe('Who asked'), health: healthSchema });
+export type ApiStatus = z.infer<typeof status>;
+
+const logFile = z.object({
+  name: z.string(),
+  bytes: z.int(),
+  modified_at: z.string(),
+  recording: z.boolean().describe('It is still growing'),
+});
+export type LogFile = z.infer<typeof logFile>;
+
+export type Role = 'agent' | 'operator';
+
+export interface Route {
+  method: 'GET' | 'POST';
+  /** With `{name}` for each parameter. */
+  path: string;
+  summary: string;
+  /** Whose token it takes. */
+  roles: readonly Role[];
+  /** Who may call it with no token. */
+  open?: 'anyone' | 'loopback';
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  /** The schema of a JSON answer, or the media type of a download. */
+  answer: z.ZodType | string;
+}
+
+export const ROUTES = {
+  context: {
+    method: 'GET',
+    path: '/v1/context',
+    summary: 'The mission, the contract, the vehicle and the recent flows of this agent',
+    roles: ['agent'],
+    answer: context,
+  },
+  propose: {
+    method: 'POST',
+    path: '/v1/proposals',
+    summary: 'Propose an action. The answer is its flow, whatever the verdict.',
+    roles: ['agent'],
+    body: proposalSchema,
+    answer: flow,
+  },
+  flow: {
+    method: 'GET',
+    path: '/v1/flows/{dfid}',
+    summary: 'One flow, at once or when it ends. An agent sees only its own.',
+    roles: ['agent', 'operator'],
+    query: flowQuery,
+    answer: flow,
+  },
+  flows: {
+    method: 'GET',
+    path: '/v1/flows',
+    summary: 'A page of flows. An agent sees only its own.',
+    roles: ['agent', 'operator'],
+    query: flowsQuery,
+    answer: flowPage,
+  },
+  escalations: {
+    method: 'GET',
+    path: '/v1/escalations',
+    summary: 'The flows that wait for a ruling, oldest first',
+    roles: ['operator'],
+    answer: z.array(flow),
+  },
+  rule: {
+    method: 'POST',
+    path: '/v1/escalations/{dfid}',
+    summary: 'Rule on an escalated flow. The answer is the flow, after the just-in-time check.',
+    roles: ['operator'],
+    body: rulingSchema,
+    answer: flow,
+  },
+  status: {
+    method: 'GET',
+    path: '/v1/status',
+    summary: 'The vehicle, the guard, the agents and the open flows, as they are now',
+    roles: ['operator'],
+    answer: status,
+  },
+  order: {
+    method: 'POST',
+    path: '/v1/orders',
+    summary: 'Stop, land, resume, kill, or suspend an agent. The answer says whether the guard accepted it.',
+    roles: ['operator'],
+    body: orderSchema,
+    answer: TOPIC_SCHEMAS['/orders'],
+  },
+  agents: {
+    method: 'GET',
+    path: '/v1/agents',
+    summary: 'Each agent, with the contract in force and its standing',
+    roles: ['operator'],
+    answer: z.array(registeredAgentSchema),
+  },
+  logs: {
+    method: 'GET',
+    path: '/v1/logs',
+    summary: 'The flight records, newest first',
+    roles: ['operator'],
+    answer: z.array(logFile),
+  },
+  log: {
+    method: 'GET',
+    path: '/v1/logs/{name}',
+    summary: 'Download a flight record',
+    roles: ['operator'],
+    answer: 'application/octet-stream',
+  },
+  report: {
+    method: 'GET',
+    path: '/v1/logs/{name}/report',
+    summary: 'Download the report of a flight record, which takes a while to make',
+    roles: ['operator'],
+    answer: 'text/html',
+  },
+  health: {
+    method: 'GET',
+    path: '/v1/health',
+    summary:
+      "Counters of the links, the cycle and the recorder. On the vehicle's computer it needs no token.",
+    roles: ['operator'],
+    open: 'loopback',
+    answer: healthSchema,
+  },
+  openapi: {
+    method: 'GET',
+    path: '/openapi.json',
+    summary: 'This API, as an OpenAPI document',
+    roles: [],
+    open: 'anyone',
+    answer: z.looseObject({ openapi: z.string() }),
+  },
+} as const satisfies Record<string, Route>;
+
+export type RouteName = keyof typeof ROUTES;
+type Routes = typeof ROUTES;
+
+/** What a client sends. */
+export type BodyOf<Name extends RouteName> = Routes[Name] extends { body: infer S } ? z.input<S> : undefined;
+export type QueryOf<Name extends RouteName> = Routes[Name] extends { query: infer S }
+  ? Partial<z.output<S>>
+  : undefined;
+export type AnswerOf<Name extends RouteName> = Routes[Name]['answer'] extends string
+  ? Response
+  : z.output<Routes[Name]['answer']>;
