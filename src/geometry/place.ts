@@ -1,9 +1,9 @@
-import { cos, radians, wrapAngle } from './trigonometry.js';
+import { cos, degrees, radians, wrapAngle } from './trigonometry.js';
 import type { Vector3 } from './vector.js';
 
 const EARTH_RADIUS_M = 6_371_000;
 
-interface Coordinates {
+export interface Coordinates {
   latitudeDeg: number;
   longitudeDeg: number;
 }
@@ -12,4 +12,14 @@ interface Coordinates {
 export function offsetNedM(from: Coordinates, to: Coordinates): Vector3 {
   const eastRad = wrapAngle(radians(to.longitudeDeg - from.longitudeDeg)) * cos(radians(from.latitudeDeg));
   return [radians(to.latitudeDeg - from.latitudeDeg) * EARTH_RADIUS_M, eastRad * EARTH_RADIUS_M, 0];
+}
+
+/** The inverse of `offsetNedM`. The offset's down is left out. */
+export function placeAt(from: Coordinates, [northM, eastM]: Vector3): Coordinates {
+  const eastRad = eastM / EARTH_RADIUS_M / cos(radians(from.latitudeDeg));
+  const longitudeDeg = from.longitudeDeg + degrees(eastRad);
+  return {
+    latitudeDeg: from.latitudeDeg + degrees(northM / EARTH_RADIUS_M),
+    longitudeDeg: longitudeDeg - 360 * Math.round(longitudeDeg / 360),
+  };
 }

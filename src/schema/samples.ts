@@ -58,6 +58,9 @@ export type Sample =
   /** The first eight outputs, as pulse widths of about 1000 to 2000 µs. The motors come first. */
   | { type: 'motors'; outputsUs: readonly number[] }
   | { type: 'barometer'; bootS: number; pressureHpa: number }
+  | ({ type: 'home' } & Place)
+  /** Undefined where the autopilot makes no estimate. */
+  | { type: 'battery'; percent: number | undefined }
   | { type: 'parameter'; name: string; value: number }
   | { type: 'mission_length'; items: number }
   | { type: 'mission_item_reached'; index: number }

@@ -78,6 +78,8 @@ export const ardupilot: Autopilot = {
     [common.ScaledPressure.MSG_ID, 10],
     [common.ServoOutputRaw.MSG_ID, 5],
     [common.SystemTime.MSG_ID, 1],
+    [common.HomePosition.MSG_ID, 1],
+    [common.SysStatus.MSG_ID, 1],
   ]),
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN'],
 

@@ -81,6 +81,8 @@ export const px4: Autopilot = {
     [common.ScaledPressure.MSG_ID, 10],
     [common.ServoOutputRaw.MSG_ID, 5],
     [common.SystemTime.MSG_ID, 1],
+    [common.HomePosition.MSG_ID, 1],
+    [common.SysStatus.MSG_ID, 1],
     // This only caps the delay of a change. PX4 repeats an unchanged mode at 2 Hz whatever is asked.
     [common.CurrentMode.MSG_ID, 20],
   ]),

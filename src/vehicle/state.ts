@@ -26,6 +26,8 @@ export interface VehicleState {
   position: Latest<'position'>;
   global: Latest<'global'>;
   estimator: Latest<'estimator'>;
+  home: Latest<'home'>;
+  battery: Latest<'battery'>;
   parameters: Partial<Record<string, number>>;
 
   /** Above home, or above the take-off point where there is no global position. The last one known. */
@@ -59,6 +61,8 @@ export function newVehicle(identity: Identity): VehicleState {
     position: undefined,
     global: undefined,
     estimator: undefined,
+    home: undefined,
+    battery: undefined,
     parameters: {},
     heightM: undefined,
     groundDownM: 0,
@@ -173,6 +177,12 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     case 'estimator':
       vehicle.estimator = { atS: nowS, ...sample };
+      return;
+    case 'home':
+      vehicle.home = { atS: nowS, ...sample };
+      return;
+    case 'battery':
+      vehicle.battery = { atS: nowS, ...sample };
       return;
     case 'barometer': {
       const check = checkClimb(vehicle.climbCheck, sample, estimatedClimbMps(vehicle, nowS));

@@ -132,6 +132,19 @@ const READERS = new Map([
     bootS: m.timeBootMs / 1e3,
     pressureHpa: m.pressAbs,
   })),
+  reader(common.HomePosition, (m) => {
+    if (m.latitude === 0 && m.longitude === 0) return undefined;
+    return {
+      type: 'home',
+      latitudeDeg: m.latitude / 1e7,
+      longitudeDeg: m.longitude / 1e7,
+      altitudeAmslM: m.altitude / 1e3,
+    };
+  }),
+  reader(common.SysStatus, (m) => ({
+    type: 'battery',
+    percent: m.batteryRemaining >= 0 ? m.batteryRemaining : undefined,
+  })),
   reader(common.ParamValue, (m) => ({ type: 'parameter', name: m.paramId, value: m.paramValue })),
   reader(common.MissionCurrent, (m) => ({ type: 'mission_length', items: m.total })),
   reader(common.MissionItemReached, (m) => ({ type: 'mission_item_reached', index: m.seq })),
