@@ -1,0 +1,115 @@
+// Circles and polygons on the ground, in metres. Heights play no part.
+import { clamp, type Vector3 } from './vector.js';
+
+/** For a polygon, `centerNedM` and `radiusM` give a circle around it. */
+export interface Region {
+  centerNedM: Vector3;
+  radiusM: number;
+  cornersNedM: readonly Vector3[] | undefined;
+}
+
+/** Which side of a region's edge is forbidden. */
+export type Side = 'inside' | 'outside';
+
+export interface Trespass {
+  /** How far a leg gets into the forbidden side. If it stays out, minus its closest approach. */
+  depthM: number;
+  /** It crosses into the forbidden side, whichever side it started on. */
+  enters: boolean;
+}
+
+/** Inside a polygon the deepest point of a leg has no closed form, so it is looked for at these shares. */
+const PROBES = [0.001, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1];
+
+const span = (north: number, east: number) => Math.sqrt(north * north + east * east);
+export const groundDistanceM = (a: Vector3, b: Vector3): number => span(a[0] - b[0], a[1] - b[1]);
+
+function distanceToLegM(point: Vector3, from: Vector3, to: Vector3): number {
+  const north = to[0] - from[0];
+  const east = to[1] - from[1];
+  const along = (point[0] - from[0]) * north + (point[1] - from[1]) * east;
+  const share = clamp(along / (north * north + east * east || 1), 0, 1);
+  return span(from[0] + share * north - point[0], from[1] + share * east - point[1]);
+}
+
+export const circle = (centerNedM: Vector3, radiusM: number): Region => ({
+  centerNedM,
+  radiusM,
+  cornersNedM: undefined,
+});
+
+export function polygon(cornersNedM: readonly Vector3[]): Region {
+  const middle = (axis: 0 | 1) => {
+    const values = cornersNedM.map((corner) => corner[axis]);
+    return (Math.min(...values) + Math.max(...values)) / 2;
+  };
+  const centerNedM: Vector3 = [middle(0), middle(1), 0];
+  const radiusM = Math.max(...cornersNedM.map((corner) => groundDistanceM(corner, centerNedM)));
+  return { centerNedM, radiusM, cornersNedM };
+}
+
+/** No point of the leg is nearer to the region than this. It costs the same for any shape. */
+export function leastGapM({ centerNedM, radiusM }: Region, from: Vector3, to: Vector3): number {
+  return distanceToLegM(centerNedM, from, to) - radiusM;
+}
+
+function forEachEdge(corners: readonly Vector3[], visit: (from: Vector3, to: Vector3) => void): void {
+  let previous = corners.at(-1);
+  for (const corner of corners) {
+    visit(previous ?? corner, corner);
+    previous = corner;
+  }
+}
+
+/** From the nearest edge: positive on the forbidden side, negative on the other. */
+export function depthM(region: Region, side: Side, point: Vector3): number {
+  let sign = side === 'inside' ? 1 : -1;
+  if (!region.cornersNedM) return sign * (region.radiusM - groundDistanceM(point, region.centerNedM));
+  let nearestM = Infinity;
+  forEachEdge(region.cornersNedM, (a, b) => {
+    nearestM = Math.min(nearestM, distanceToLegM(point, a, b));
+    // A ray to the north crosses an odd number of edges from inside.
+    if (a[1] > point[1] === b[1] > point[1]) return;
+    if (point[0] < a[0] + ((point[1] - a[1]) / (b[1] - a[1])) * (b[0] - a[0])) sign = -sign;
+  });
+  return -sign * nearestM;
+}
+
+/** The shares of the leg at which it meets an edge, in order. */
+function crossings(corners: readonly Vector3[], from: Vector3, to: Vector3): number[] {
+  const [north, east] = [to[0] - from[0], to[1] - from[1]];
+  const sideOf = (corner: Vector3) => north * (corner[1] - from[1]) - east * (corner[0] - from[0]);
+  const shares: number[] = [];
+  forEachEdge(corners, (a, b) => {
+    const sideA = sideOf(a);
+    const sideB = sideOf(b);
+    if (sideA * sideB > 0 || sideA === sideB) return;
+    const share = ((a[0] - from[0]) * (b[1] - a[1]) - (a[1] - from[1]) * (b[0] - a[0])) / (sideB - sideA);
+    if (share > 0 && share < 1) shares.push(share);
+  });
+  return shares.sort((a, b) => a - b);
+}
+
+/** The worst of a straight leg, ends included. */
+export function trespass(region: Region, side: Side, from: Vector3, to: Vector3): Trespass {
+  const startM = depthM(region, side, from);
+  let deepestM = Math.max(startM, depthM(region, side, to));
+  if (!region.cornersNedM) {
+    if (side === 'inside') deepestM = -leastGapM(region, from, to);
+    return { depthM: deepestM, enters: startM <= 0 && deepestM > 0 };
+  }
+
+  const depthAt = (share: number) =>
+    depthM(region, side, [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), 0]);
+  let [start, enters] = [0, false];
+  for (const end of [...crossings(region.cornersNedM, from, to), 1]) {
+    if (depthAt((start + end) / 2) > 0) {
+      enters ||= start > 0 || startM <= 0;
+      for (const probe of PROBES) deepestM = Math.max(deepestM, depthAt(start + probe * (end - start)));
+    }
+    start = end;
+  }
+  // Two segments that don't cross are closest at an end of one of them.
+  for (const corner of region.cornersNedM) deepestM = Math.max(deepestM, -distanceToLegM(corner, from, to));
+  return { depthM: deepestM, enters };
+}
