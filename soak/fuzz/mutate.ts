@@ -9,11 +9,27 @@ import type { Zstd } from '../../src/record/zstd.js';
 import type { Dice } from '../dice.js';
 
 /** Little-endian: zero, all ones, the limits of integers, NaN and infinity, and each format's start bytes. */
-const ODD_BYTES = '0000000000000000 ffffffffffffffff ffff ffffff7f 00000080 0000c07f 0000807f ffff7f7f fd fe a39580'
-  .split(' ')
-  .map((hex) => Buffer.from(hex, 'hex'));
+const ODD_BYTES =
+  '0000000000000000 ffffffffffffffff ffff ffffff7f 00000080 0000c07f 0000807f ffff7f7f fd fe a39580'
+    .split(' ')
+    .map((hex) => Buffer.from(hex, 'hex'));
 
-const ODD_VALUES = [null, true, 0, -1, 0.5, 2 ** 53, 1e308, -1e308, '', 'constructor', '<b>\u001b=1', [], [[]], {}];
+const ODD_VALUES = [
+  null,
+  true,
+  0,
+  -1,
+  0.5,
+  2 ** 53,
+  1e308,
+  -1e308,
+  '',
+  'constructor',
+  '<b>\u001b=1',
+  [],
+  [[]],
+  {},
+];
 
 function spoiltOnce(bytes: Buffer, dice: Dice): Buffer {
   // Half of the damage is near the start, where a format declares how to read the rest.
@@ -26,7 +42,14 @@ function spoiltOnce(bytes: Buffer, dice: Dice): Buffer {
   return dice.weighted<() => Buffer>([
     [6, () => splice(1, Uint8Array.of((bytes[at] ?? 0) ^ (1 << dice.below(8))))],
     [6, () => splice(odd.length, odd)],
-    [2, () => splice(length, Uint8Array.from({ length }, () => dice.below(256)))],
+    [
+      2,
+      () =>
+        splice(
+          length,
+          Uint8Array.from({ length }, () => dice.below(256)),
+        ),
+    ],
     [2, () => splice(length, new Uint8Array(0))],
     [2, () => splice(0, bytes.subarray(from, from + length))],
     [1, () => splice(0, Buffer.alloc(length, odd))],

@@ -40,11 +40,15 @@ export function split(bytes: Uint8Array, dice: Dice): void {
   const splitter = new Splitter();
   const frames = [];
   const longest = dice.pick([3, 100, 3000]);
-  for (let start = 0; start < bytes.length; ) {
+  for (let start = 0; start < bytes.length;) {
     frames.push(...splitter.push(bytes.subarray(start, (start += 1 + dice.below(longest)))));
     assert.ok(splitter.pendingBytes <= 2 * LONGEST_FRAME_BYTES, 'the splitter holds over two frames');
   }
   frames.push(...splitter.flush());
   const framedBytes = frames.reduce((sum, { length }) => sum + length, 0);
-  assert.equal(framedBytes + splitter.counts.garbageBytes, bytes.length, 'the splitter lost or made up bytes');
+  assert.equal(
+    framedBytes + splitter.counts.garbageBytes,
+    bytes.length,
+    'the splitter lost or made up bytes',
+  );
 }

@@ -40,8 +40,15 @@ export function toJson(record: LogRecord): string {
   }
 }
 
-export function spellFrame({ link, to, verdict, reason, bytes }: FrameEntry): MessageOf<'/mavlink/frames'> {
-  return { link, to, verdict, reason, hex: Buffer.from(blankSecrets(bytes)).toString('hex') };
+export function spellFrame({
+  link,
+  to,
+  verdict,
+  reason,
+  dfid,
+  bytes,
+}: FrameEntry): MessageOf<'/mavlink/frames'> {
+  return { link, to, verdict, reason, dfid, hex: Buffer.from(blankSecrets(bytes)).toString('hex') };
 }
 
 function locationFix(timeNs: number, location: Location): object {

@@ -12,6 +12,7 @@ import { CycleBoundary } from './cycle-boundary.js';
 import { errorText } from './error-text.js';
 import { GAP_TOPIC, OPENING_TOPIC, joinGaps } from './format.js';
 import type { Gap, Opening } from './format.js';
+import { InForce } from './in-force.js';
 import { kernelVersion } from './kernel-version.js';
 import { spellPublicKey } from './keys.js';
 import { McapWriter } from './mcap-writer.js';
@@ -72,6 +73,7 @@ export class FlightLog {
   readonly #zstd: Zstd;
   readonly #sealer: Sealer | undefined;
   readonly #boundary = new CycleBoundary();
+  readonly #inForce = new InForce();
   /** Undefined between a failed write and the next file, and after `close`. */
   #open: OpenFile | undefined;
   #path = '';
@@ -122,6 +124,7 @@ export class FlightLog {
 
   write(record: LogRecord): void {
     if (this.#isClosed) return;
+    this.#inForce.take(record);
     const hasStamp = Number.isSafeInteger(record.timeNs) && record.timeNs >= 0;
     if (hasStamp) this.#nowNs = Math.max(this.#nowNs, record.timeNs);
     if (this.#boundary.precedes(record) && this.#isChunkDue()) this.#commit((writer) => writer.endChunk());
@@ -138,6 +141,7 @@ export class FlightLog {
 
   /** Records that records are missing here. */
   markGap(gap: Gap): void {
+    this.#inForce.noteLoss();
     this.#nowNs = Math.max(this.#nowNs, gap.last_stamp_ns);
     this.#open?.writer.addJson(GAP_TOPIC, this.#nowNs, JSON.stringify(gap));
     this.#account(gap);
@@ -242,6 +246,7 @@ export class FlightLog {
       config,
       profile,
       links: links.map(({ id, role }) => ({ id, role })),
+      governance: this.#inForce.summary,
       kernel_snapshot: snapshot,
       previous_file: this.#path === '' ? null : basename(this.#path),
       untrusted_wall_clock: new Date().toISOString(),

@@ -1,5 +1,7 @@
 // What a flight record holds besides the kernel's records. Old files must open for ever: add, never rename.
 import { z } from 'zod';
+import { registeredAgentSchema } from '../schema/contract.js';
+import { flowSchema } from '../schema/flow.js';
 
 /** In the MCAP header. It holds no version, so that equal input gives equal bytes. */
 export const LIBRARY = 'baudguard';
@@ -23,6 +25,13 @@ export const openingSchema = z.object({
   config: z.record(z.string(), z.unknown()),
   profile: z.record(z.string(), z.unknown()).nullable(),
   links: z.array(z.object({ id: z.string(), role: z.string() })),
+  governance: z
+    .object({
+      contracts: z.array(registeredAgentSchema),
+      open_flows: z.array(flowSchema).describe('Escalated or executing'),
+      certain: z.boolean().describe('False once the run has lost records, which may have changed these'),
+    })
+    .describe("What is in force before this file's first record"),
   kernel_snapshot: z.string().describe("The kernel's whole state before this file's first record"),
   previous_file: z.string().nullable().describe('The file before this one in the same run'),
   untrusted_wall_clock: z.string().describe("The computer's date when the file began, which may be wrong"),

@@ -34,12 +34,12 @@ export function framesIn(message: Pick<LogMessage, 'timeNs' | 'data'>): LoggedFr
   }
   const frames: LoggedFrame[] = [];
   let timeNs = Number(message.timeNs);
-  for (const { after_ns: afterNs, link, to, verdict, reason, hex } of group.frames) {
+  for (const { after_ns: afterNs, link, to, verdict, reason, dfid, hex } of group.frames) {
     if (hex.length === 0 || hex.length > LONGEST_FRAME) return undefined;
     const bytes = Buffer.from(hex, 'hex');
     if (2 * bytes.length !== hex.length) return undefined;
     timeNs += afterNs;
-    frames.push({ timeNs, link, to, verdict, reason, bytes });
+    frames.push({ timeNs, link, to, verdict, reason, dfid, bytes });
   }
   return frames;
 }

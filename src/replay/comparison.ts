@@ -5,6 +5,7 @@ import { toJson } from '../record/channels.js';
 import { FRAMES_TOPIC } from '../record/frames.js';
 import type { LoggedFrame } from '../record/frames.js';
 import type { KernelEvent } from '../schema/events.js';
+import type { GovernanceInput } from '../schema/records.js';
 import { noCounts } from './result.js';
 import type { Difference, Entry } from './result.js';
 
@@ -13,7 +14,7 @@ const MAX_WAITING_RECORDS = 1000;
 
 /**
  * Steps a kernel through a log's records, and compares what it writes with them. The inputs are among
- * those records: each frame from a link, and a tick for each cycle that no frame ran. A step may write
+ * those records: each frame from a link, each governance input, and a tick for each cycle that no frame ran. A step may write
  * other records before its input's, so these wait for it.
  */
 export class Comparison {
@@ -50,8 +51,13 @@ export class Comparison {
     this.#lastCycle = cycle;
   }
 
+  takeInput(entry: Entry, input: GovernanceInput): void {
+    this.#take(entry, { ...input, timeNs: entry.timeNs });
+  }
+
   takeOther(entry: Entry): void {
     this.#take(entry, undefined);
+    if (entry.topic === '/flows' && !this.#difference) this.counts.flowRecords++;
   }
 
   /** The log is whole and ends here, so neither side may have a record left. */

@@ -37,8 +37,9 @@ export function describeReplay(result: ReplayResult): string {
   return [`Replay: ${verdict.toUpperCase()}`, ...lines.map((line) => `  ${printable(line)}`)].join('\n');
 }
 
-function describeCounts({ records, cycles, framesIn, framesOut }: Counts): string {
-  return `${records} records came out the same: ${cycles} cycles, ${framesIn} frames in and ${framesOut} out`;
+function describeCounts({ records, cycles, framesIn, framesOut, flowRecords }: Counts): string {
+  const flows = flowRecords > 0 ? `${flowRecords} changes of flows, ` : '';
+  return `${records} records came out the same: ${cycles} cycles, ${flows}${framesIn} frames in and ${framesOut} out`;
 }
 
 function describeDifference({ afterCycle, recorded, replayed }: Difference): string[] {

@@ -8,11 +8,11 @@ import { readMcap } from '../record/mcap-reader.js';
 import type { LogMessage, ReadEvent } from '../record/mcap-reader.js';
 import { configSchema } from '../schema/config.js';
 import { profileSchema } from '../schema/profile.js';
-import { RECORD_FORMAT_VERSION } from '../schema/records.js';
+import { type GovernanceInput, RECORD_FORMAT_VERSION, TOPIC_SCHEMAS } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { Comparison, valueOf } from './comparison.js';
 import { noCounts } from './result.js';
-import type { ReplayResult } from './result.js';
+import type { Entry, ReplayResult } from './result.js';
 
 const versionPart = openingSchema.pick({ format_version: true });
 const originPart = openingSchema.pick({ package_version: true, kernel_version: true, analysis: true });
@@ -38,6 +38,13 @@ export async function replayLog(path: string): Promise<ReplayResult> {
     replay.take(event);
   }
   throw new Error('the reading has no end');
+}
+
+/** As the kernel got it: parsing would put the keys in the schema's order, and trim its texts. */
+function inputIn(entry: Entry): GovernanceInput {
+  const input = valueOf(entry);
+  if (!TOPIC_SCHEMAS['/governance/inputs'].safeParse(input).success) throw new Error('it is malformed');
+  return input as GovernanceInput;
 }
 
 class Replay {
@@ -160,6 +167,7 @@ class Replay {
     const entry = { timeNs: Number(message.timeNs), topic, json: message.data.toString() };
     const decision = topic === '/decisions' ? decisionPart.safeParse(valueOf(entry)).data : undefined;
     if (decision) comparison.takeDecision(entry, decision);
+    else if (topic === '/governance/inputs') comparison.takeInput(entry, inputIn(entry));
     else if (topic === '/notices' && kernelFault.safeParse(valueOf(entry)).success)
       this.#kernelFaulted = true;
     else comparison.takeOther(entry);

@@ -21,11 +21,19 @@ export interface Counts {
   cycles: number;
   framesIn: number;
   framesOut: number;
+  flowRecords: number;
   /** Frames whose signature the record had zeroed. */
   signedFrames: number;
 }
 
-export const noCounts = (): Counts => ({ records: 0, cycles: 0, framesIn: 0, framesOut: 0, signedFrames: 0 });
+export const noCounts = (): Counts => ({
+  records: 0,
+  cycles: 0,
+  framesIn: 0,
+  framesOut: 0,
+  flowRecords: 0,
+  signedFrames: 0,
+});
 
 export interface ReplayResult {
   verdict: 'same' | 'differs' | 'inconclusive';

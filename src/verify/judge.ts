@@ -9,6 +9,7 @@ import { fpb } from './properties/fpb.js';
 import { md } from './properties/md.js';
 import { type Property, Tally } from './properties/property.js';
 import { ghostRlb, rlb } from './properties/rlb.js';
+import type { Governance } from './reading/governance.js';
 import type { JoinedCycle } from './reading/joiner.js';
 import type { Listener } from './reading/log-reader.js';
 import { parametersOfPolicy, type Terms } from './terms.js';
@@ -59,6 +60,10 @@ export class Judge implements Listener {
 
   frame(frame: LoggedFrame): void {
     this.#wire?.frame(frame);
+  }
+
+  governance(record: Governance, timeNs: number): void {
+    this.#wire?.governance(record, timeNs);
   }
 
   loss(): void {

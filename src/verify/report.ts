@@ -18,7 +18,8 @@ export type PropertyName =
   | 'COMMAND-v1'
   | 'GATE-v1'
   | 'WIRE-v1'
-  | 'AUTHORITY-v1';
+  | 'AUTHORITY-v1'
+  | 'FLOW-v1';
 
 /** What is wrong, without when. */
 export interface Finding<Kind extends string = string> {

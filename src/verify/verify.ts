@@ -48,6 +48,7 @@ export async function verifyLog(path: string, options: VerifyOptions = {}): Prom
   const reader: LogReader = new LogReader(path, options.compat !== undefined, doubts, {
     cycle: (cycle) => seated(cycle.assessment.adjustment_policy_id).cycle(cycle),
     frame: (frame) => reader.opening && seated().frame(frame),
+    governance: (record, timeNs) => reader.opening && seated().governance(record, timeNs),
     loss: () => reader.opening && seated().loss(),
   });
 

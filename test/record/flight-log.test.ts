@@ -92,6 +92,7 @@ describe('files', () => {
       profile: null,
       config: options.config,
       links: options.links,
+      governance: { contracts: [], open_flows: [], certain: true },
       kernel_snapshot: 'second state',
       previous_file: 'flight-000001.mcap',
       untrusted_wall_clock: expect.stringMatching(/^\d{4}-.*Z$/),

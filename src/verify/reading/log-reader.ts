@@ -7,15 +7,17 @@ import { UsageError } from '../../schema/usage-error.js';
 import type { Doubts } from '../doubts.js';
 import { parseJson } from '../json.js';
 import { seconds } from '../wording.js';
+import { type Governance, GOVERNANCE_SCHEMAS } from './governance.js';
 import { CycleJoiner, type JoinedCycle } from './joiner.js';
 import * as records from './records.js';
 
-const BEYOND_GHOST = [FRAMES_TOPIC, '/predictions/outcomes', '/decisions'];
+const BEYOND_GHOST = [FRAMES_TOPIC, '/predictions/outcomes', '/decisions', ...GOVERNANCE_SCHEMAS.keys()];
 
 /** Told of a log's content. In a log with an opening, that is in the order in which it happened. */
 export interface Listener {
   cycle(cycle: JoinedCycle): void;
   frame(frame: LoggedFrame): void;
+  governance(record: Governance, timeNs: number): void;
   /** Records may be missing here. */
   loss(): void;
 }
@@ -111,6 +113,12 @@ export class LogReader {
         if (actuation) this.#joiner.actuations.add(actuation);
         // It is the last record of a cycle of ours, and the frames that follow are judged by that cycle.
         if (this.opening) this.#joiner.releaseAll();
+        break;
+      }
+      default: {
+        const schema = GOVERNANCE_SCHEMAS.get(message.topic);
+        const record = schema && this.#parse(message, () => schema);
+        if (record) this.#listener.governance(record, Number(message.timeNs));
       }
     }
   }

@@ -2,6 +2,7 @@
 // can't excuse itself here. Other fields are ignored. Where Ghost's logs differ, both forms are here.
 // The schemas that every cycle meets are compiled, which makes them several times faster.
 import { z } from 'zod';
+import { inForceSchema } from './governance.js';
 
 const count = z.int().nonnegative();
 const stampNs = z.union([count, z.string().regex(/^\d{16,20}$/)]).transform((stamp) => BigInt(stamp));
@@ -150,6 +151,8 @@ export const openingSchema = z.object({
   analysis: z.boolean().default(false),
   previous_file: z.string().nullable(),
   links: z.array(z.object({ id: z.string(), role: z.string() })),
+  /** Format version 1 has no contracts. */
+  governance: inForceSchema.optional(),
   config: z.object({
     baud: z.object({ min_outcomes: count, downgrade_threshold: count.min(1), max_history: count }),
     level: z.object({

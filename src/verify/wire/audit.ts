@@ -2,7 +2,9 @@ import { parseFrame } from '../../mavlink/frame.js';
 import type { LoggedFrame } from '../../record/frames.js';
 import type { Cycle } from '../cycle.js';
 import type { Doubts } from '../doubts.js';
+import { FLOW, FlowAudit } from '../flows/audit.js';
 import { Tally } from '../properties/property.js';
+import type { Governance } from '../reading/governance.js';
 import type { Opening } from '../reading/records.js';
 import type { BaudVersion, Finding } from '../report.js';
 import { seconds } from '../wording.js';
@@ -11,8 +13,8 @@ import { Control } from './control.js';
 import { faultsInPassing, faultsInWithholding, GATE } from './gate.js';
 import { faultsInIdleHold } from './idle-hold.js';
 import { faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
-import { type Packet, readPacket } from './packet.js';
-import { rightOf } from './rights.js';
+import { nameOf, type Packet, readPacket } from './packet.js';
+import { rightOf, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 import { faultsInAges } from './telemetry-ages.js';
 import { Vehicle } from './vehicle.js';
@@ -29,6 +31,9 @@ export class WireAudit {
   readonly #gate = new Tally(GATE);
   readonly #wire = new Tally(WIRE);
   readonly #authority = new Tally(AUTHORITY);
+  readonly #flow = new Tally(FLOW);
+  /** Undefined for a log of format version 1, which has no flows. */
+  readonly #flows: FlowAudit | undefined;
   readonly #isEnforced: boolean;
   readonly #version: BaudVersion;
   readonly #doubts: Doubts;
@@ -48,7 +53,9 @@ export class WireAudit {
   /** Frames at fault since the last cycle. If the next shows that cycles are missing, they were misjudged. */
   #unconfirmed: { tally: Tally; findings: Finding[]; timeNs: number }[] = [];
 
-  constructor({ config, links, enforced, previous_file }: Opening, version: BaudVersion, doubts: Doubts) {
+  constructor(opening: Opening, version: BaudVersion, doubts: Doubts) {
+    const { config, links, enforced, previous_file, governance } = opening;
+    this.#flows = governance && new FlowAudit(governance);
     const isFromStart = previous_file === null;
     this.#isEnforced = enforced;
     this.#version = version;
@@ -69,7 +76,8 @@ export class WireAudit {
   /** Under --monitor everything passes, and only the guard's silence can be checked. */
   conclude(): Tally[] {
     this.#confirm();
-    return this.#isEnforced ? [this.#gate, this.#wire, this.#authority] : [this.#wire];
+    if (!this.#isEnforced) return [this.#wire];
+    return [this.#gate, this.#wire, this.#authority, ...(this.#flows ? [this.#flow] : [])];
   }
 
   /** Forgets all that the missing frames could have changed. */
@@ -79,18 +87,29 @@ export class WireAudit {
     scene.standing = scene.vehicle = this.#headingsDeg = undefined;
     scene.isUnbroken = scene.agentHasFlown = false;
     this.#vehicles.clear();
+    this.#flows?.loss();
     this.#pending = [];
     this.#followsLoss = true;
   }
 
-  frame({ timeNs, link, to, bytes }: LoggedFrame): void {
+  frame({ timeNs, link, to, dfid, bytes }: LoggedFrame): void {
     this.#advanceTo(timeNs);
     const role = link === GUARD_LINK ? 'guard' : this.#roles.get(link);
     const reachedAutopilot = to.some((id) => this.#roles.get(id) === 'autopilot');
     if (role === 'autopilot') this.#fromAutopilot(timeNs, bytes);
     else if (role === 'operator') this.#fromOperator(link, readPacket(timeNs, bytes), reachedAutopilot);
-    else if (role !== 'guard') this.#fromAgent(link, timeNs, reachedAutopilot ? bytes : undefined);
-    else if (reachedAutopilot) this.#fromGuard(readPacket(timeNs, bytes));
+    else if (role !== 'guard' || (dfid !== undefined && this.#flows && this.#isEnforced)) {
+      // What the guard sends to fly an agent's action has the agent's rights, and no more.
+      this.#fromAgent(link, dfid, reachedAutopilot ? readPacket(timeNs, bytes) : undefined);
+    } else if (reachedAutopilot) this.#fromGuard(readPacket(timeNs, bytes));
+  }
+
+  governance(record: Governance, timeNs: number): void {
+    this.#advanceTo(timeNs);
+    const { standing, vehicle, control } = this.#scene;
+    if (record.type === 'order' && vehicle) control.noteOrder(record.order.command);
+    if (record.type === 'flow') this.#flow.count(standing);
+    this.#blameFrame(this.#flow, this.#flows?.take(record, timeNs, standing) ?? [], timeNs);
   }
 
   cycle(cycle: Cycle): void {
@@ -198,14 +217,24 @@ export class WireAudit {
     if (vehicle) control.noteOperator(vehicle, packet, this.#systemId ?? 0, config.component_id);
   }
 
-  /** `bytes` is undefined for a frame that was refused. A link that the opening doesn't name is an agent's. */
-  #fromAgent(link: string, timeNs: number, bytes: Uint8Array | undefined): void {
+  /** `packet` is undefined for a frame that was refused. A link that the opening doesn't name is an agent's. */
+  #fromAgent(link: string, dfid: string | undefined, packet: Packet | undefined): void {
     const scene = this.#scene;
     this.#gate.count(scene.standing);
-    if (!bytes || !this.#isEnforced) return;
-    const packet = readPacket(timeNs, bytes);
-    this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet), timeNs);
+    if (!packet || !this.#isEnforced) return;
+    this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet), packet.timeNs);
     if (rightOf(packet) !== 'always') scene.control.noteRequest(undefined, packet);
+    if (this.#flows) this.#traceToFlow(this.#flows, link, dfid, packet);
+  }
+
+  #traceToFlow(flows: FlowAudit, link: string, dfid: string | undefined, packet: Packet): void {
+    const { config, standing } = this.#scene;
+    const needsFlow =
+      flows.isBound(link) && rightsUnder(config, packet).every((right) => right === 'as_motion');
+    if (dfid === undefined && !needsFlow) return;
+    const agentId = link === GUARD_LINK ? undefined : link;
+    this.#flow.count(standing);
+    this.#blameFrame(this.#flow, flows.faultsInFlying(dfid, agentId, nameOf(packet)), packet.timeNs);
   }
 
   #fromGuard(packet: Packet): void {

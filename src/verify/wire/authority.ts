@@ -3,12 +3,18 @@ import type { Cycle } from '../cycle.js';
 import { finding } from '../properties/observed.js';
 import type { Claim } from '../properties/property.js';
 import type { Finding } from '../report.js';
+import type { Cause } from './control.js';
 import type { Scene } from './scene.js';
 
 export const AUTHORITY: Claim = {
   name: 'AUTHORITY-v1',
   claim: 'The guard gave way to each takeover and kill on the wire, and made up or lifted none by itself.',
 };
+
+const ORDER_OF_LATCH = new Map<string, Cause>([
+  ['operator_stop', 'stop'],
+  ['operator_land', 'land'],
+]);
 
 /** `scene.standing` is still the cycle before. */
 export function faultsInAuthority({ config, standing, control }: Scene, cycle: Cycle): Finding[] {
@@ -37,6 +43,10 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
   }
   if (wasKill && !isKill && !causes.has('resume')) {
     return fault('kill_lifted_without_cause', 'a kill ended, though no operator sent Resume');
+  }
+  const order = ORDER_OF_LATCH.get(now.latch ?? '');
+  if (order && now.latch !== before.latch && !causes.has(order)) {
+    return fault('latch_without_order', `the guard latched as if an operator had ordered it to ${order}`);
   }
   if (before.holder !== 'agent' || causes.size > 0) return [];
   if (now.holder === 'pilot' || now.holder === 'operator') {

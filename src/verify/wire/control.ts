@@ -14,7 +14,7 @@ const MAX_ASKS = 64;
 const ANY_MODE = -1;
 
 /** What could explain a change in the guard's account of who has the vehicle. */
-export type Cause = 'vehicle_changed' | 'operator_spoke' | 'kill' | 'resume';
+export type Cause = 'vehicle_changed' | 'operator_spoke' | 'kill' | 'resume' | 'stop' | 'land';
 
 export class Control {
   /** How a human or a failsafe took the vehicle, while they have it. */
@@ -69,6 +69,15 @@ export class Control {
       this.isKilled = false;
       this.causes.add('resume');
     }
+  }
+
+  /** An order that an operator gave through the API. */
+  noteOrder(command: string): void {
+    if (command !== 'stop' && command !== 'land' && command !== 'kill' && command !== 'resume') return;
+    this.causes.add(command);
+    // Each of them may take the vehicle back from whoever had it.
+    this.takeover = undefined;
+    if (command === 'kill' || command === 'resume') this.isKilled = command === 'kill';
   }
 
   /** Call it when the vehicle reports its mode, with what it reported before. */

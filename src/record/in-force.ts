@@ -1,0 +1,32 @@
+import type { LogRecord } from '../schema/records.js';
+import type { Flow } from '../schema/flow.js';
+import { isOpen } from '../schema/flow.js';
+import type { Opening } from './format.js';
+
+/** Follows the records to know what a new file must open with, so that it can be read alone. */
+export class InForce {
+  #contracts: Opening['governance']['contracts'] = [];
+  readonly #openFlows = new Map<string, Flow>();
+  #isCertain = true;
+
+  get summary(): Opening['governance'] {
+    return {
+      contracts: this.#contracts,
+      open_flows: [...this.#openFlows.values()],
+      certain: this.#isCertain,
+    };
+  }
+
+  take({ topic, message }: LogRecord): void {
+    if (topic === '/contracts') this.#contracts = message.agents;
+    if (topic !== '/flows') return;
+    if (isOpen(message)) this.#openFlows.set(message.dfid, message);
+    else this.#openFlows.delete(message.dfid);
+  }
+
+  /** Records were dropped before they came here. Any flow may have ended among them. */
+  noteLoss(): void {
+    this.#isCertain = false;
+    this.#openFlows.clear();
+  }
+}
