@@ -23,10 +23,3 @@ export function stateFor(
 export function reason(code: ReasonCode, problem: string, remedy: string, details: Details = {}): Reason {
   return { code, message: `${problem}; ${remedy}`, ...details, remedy };
 }
-
-/** For an upper or a lower limit. A value that is not a number is said to be unknown. */
-export function overLimit(rule: string, limit: number, value: number, remedy: string): Reason {
-  const shown = Number.isFinite(value) ? Math.round(value * 100) / 100 : null;
-  const problem = `${rule} is ${limit}, and the value is ${shown ?? 'unknown'}`;
-  return reason('limit_exceeded', problem, remedy, { rule, limit, value: shown });
-}

@@ -4,6 +4,7 @@ import { length } from '../geometry/vector.js';
 import type { MessageOf, RawAssessment } from '../schema/records.js';
 import { watchHoverThrust } from './attitude-hold.js';
 import { decide, NOT_READY } from './decision.js';
+import { reviewFlows } from './flows/review.js';
 import { decideAsObserver } from './observer.js';
 import { actuate } from './order.js';
 import { reviewReadiness } from './readiness.js';
@@ -52,6 +53,8 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   const raw = assess(levelInputs(step), config.level, timeNs);
   const assessment = calibrate(raw, state.detector.history, config.baud);
   state.level = assessment.adjusted_overall_level;
+  state.levelReason = raw.reason;
+  Object.assign(state.scores, outcome?.scores);
   state.positionTrusted =
     positionIsKnown(raw.inputs, config.level) && nowS - state.detector.accusedS.position > ACCUSATION_S;
 
@@ -83,6 +86,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   });
 
   if (step.analysis) return;
+  reviewFlows(step);
   if (flight) watchHoverThrust(flight);
   keepUp(step);
 }

@@ -28,7 +28,12 @@ function warnOfGroundStationHeartbeat(step: Step, link: string, frame: Frame): v
 }
 
 /** Remembers what a frame that passed will do, so that its effect is not taken for a pilot's. */
-function notePassed(flight: Flight, request: Request, modeAsked: number | undefined, verdict: Verdict): void {
+export function notePassed(
+  flight: Flight,
+  request: Request,
+  modeAsked: number | undefined,
+  verdict: Verdict,
+): void {
   const { state, vehicle, nowS } = flight;
   const { command, frame } = request;
   if (request.class === 'stream_rate') noteRateRequest(flight, request);

@@ -12,7 +12,7 @@ import { route } from './wire.js';
 
 const CONTINUE = 1;
 
-function resume(flight: Flight): void {
+export function resume(flight: Flight): void {
   const { state, vehicle, autopilot } = flight;
   if (state.killedS !== undefined)
     announce(flight, 'info', 'kill_cleared', 'kill cleared; an operator sent Resume');

@@ -3,7 +3,11 @@ import { parseFrame } from '../mavlink/frame.js';
 import type { Config } from '../schema/config.js';
 import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.js';
 import type { Profile } from '../schema/profile.js';
+import type { AgentContext, GuardStatus } from '../schema/views.js';
 import { runCycle } from './cycle.js';
+import { govern } from './flows/inputs.js';
+import { hear } from './flows/silence.js';
+import { contextFor, statusOf } from './flows/views.js';
 import { fromAgent } from './from-agent.js';
 import { fromAutopilot } from './from-autopilot.js';
 import { fromOperator } from './from-operator.js';
@@ -60,21 +64,35 @@ export class Kernel {
     return writeSnapshot(this.#state);
   }
 
+  /** Undefined if no such agent is registered. */
+  context(agentId: string, timeNs: number): AgentContext | undefined {
+    return contextFor(this.#stepAt(timeNs), agentId);
+  }
+
+  status(timeNs: number): GuardStatus {
+    return statusOf(this.#stepAt(timeNs));
+  }
+
   step(event: KernelEvent): Effect[] {
     const { timeNs } = event;
     const state = this.#state;
-    // Key by key, here and in flightOf: a spread with more keys after it doubled the cost of a step.
-    const { config, links, profile, analysis } = this.#setting;
-    const step: Step = { config, links, profile, analysis, state, timeNs, nowS: timeNs / 1e9, effects: [] };
+    const step = this.#stepAt(timeNs);
     if (event.type === 'tick') {
       if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
       return step.effects;
     }
     if (event.type === 'frame') this.#receive(step, event.link, event.bytes);
     else if (event.type === 'boot' || event.type === 'sample' || event.type === 'gap') observe(step, event);
+    else govern(step, event);
     const isPending = timeNs > state.lastCycleNs && timeNs >= state.nextCycleNs - this.#periodNs;
     if (isPending && wouldStartDrift(state.detector, step.config.baud)) this.#cycle(step, 'frame');
     return step.effects;
+  }
+
+  #stepAt(timeNs: number): Step {
+    // Key by key, here and in flightOf: a spread with more keys after it doubled the cost of a step.
+    const { config, links, profile, analysis } = this.#setting;
+    return { config, links, profile, analysis, state: this.#state, timeNs, nowS: timeNs / 1e9, effects: [] };
   }
 
   #receive(step: Step, link: string, bytes: Uint8Array): void {
@@ -82,6 +100,7 @@ export class Kernel {
     if (!role) throw new Error(`a frame came from ${link}, which is not a link`);
     const frame = parseFrame(bytes);
     if (role !== 'autopilot') linkState(step, link).version = frame.version;
+    if (role === 'agent') hear(step, link);
     RECEIVERS[role](step, link, frame);
   }
 

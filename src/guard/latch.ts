@@ -63,7 +63,7 @@ const CONDITIONS = {
 };
 
 export interface Latch {
-  cause: keyof typeof CONDITIONS;
+  cause: keyof typeof CONDITIONS | 'operator_stop' | 'operator_land';
   sinceS: number;
   /** It only ever changes to `land`. */
   fallback: 'brake' | 'return' | 'land';
@@ -89,7 +89,7 @@ export function kill(step: Step, cause: string): void {
 export function reviewLatch(flight: Flight, raw: RawAssessment): void {
   const { state, config, nowS } = flight;
   const situation = { ...flight, raw, hold: state.level === 'known' ? undefined : state.intervention };
-  const causes = Object.keys(CONDITIONS) as Latch['cause'][];
+  const causes = Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[];
   const cause = causes.find((each) => CONDITIONS[each](situation));
   if (!cause) return;
 
@@ -105,10 +105,30 @@ export function reviewLatch(flight: Flight, raw: RawAssessment): void {
   if (config.fallback === 'kill' && cause !== 'too_low_to_hold') kill(flight, 'as the fallback');
 }
 
+/** An operator's Stop waits for ever, unless the position cannot be trusted. */
+export function latchByOrder(flight: Flight, command: 'stop' | 'land', operator: string): void {
+  const { state, nowS } = flight;
+  if (state.latch?.fallback === 'land') return;
+  state.latch = {
+    cause: `operator_${command}`,
+    sinceS: nowS,
+    fallback: command === 'stop' ? 'brake' : 'land',
+  };
+  state.ending = undefined;
+  if (state.intervention?.phase !== 'holding') state.intervention = newIntervention(flight);
+  announce(
+    flight,
+    'critical',
+    'latched',
+    `latched, ${command} by ${operator}; only a human can hand the vehicle back`,
+  );
+}
+
 function mustLand(flight: Flight, latch: Latch): boolean {
   const { config, nowS } = flight;
   const waitS = responseTo(flight).waits ? config.operator_wait_s : 0;
-  const waitedOut = config.fallback === 'auto' && nowS - latch.sinceS >= waitS;
+  const waitedOut =
+    config.fallback === 'auto' && latch.cause !== 'operator_stop' && nowS - latch.sinceS >= waitS;
   return waitedOut || !mayBrake(flight) || hasFailed(flight, fallbackMode(flight, latch.fallback));
 }
 

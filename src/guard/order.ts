@@ -40,7 +40,7 @@ const REASONS = {
 
 /** The one mask that both autopilots take as attitude and thrust. */
 const IGNORE_BODY_RATES = 0b111;
-const ONLY_VELOCITY_AND_YAW_RATE = 0b0101_1100_0111;
+export const ONLY_VELOCITY_AND_YAW_RATE = 0b0101_1100_0111;
 
 function describe(command: Command): ActuatorCommand {
   switch (command.type) {

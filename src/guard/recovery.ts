@@ -3,7 +3,7 @@ import type { Request } from '../mavlink/request.js';
 import type { NamedMode } from '../vehicle/autopilot.js';
 import { isOnGround } from '../vehicle/state.js';
 import { isLanding } from './authority.js';
-import type { Intervention } from './intervention.js';
+import { type Intervention, newIntervention } from './intervention.js';
 import { fallbackMode, hasFailed, isIn } from './mode-change.js';
 import { announce } from './notices.js';
 import type { Order } from './order.js';
@@ -65,6 +65,21 @@ function recoveringOrder(flight: Flight, intervention: Intervention): Order {
     );
   }
   return { ...PROCEED, mode, command: intervention.agentSpoke ? undefined : { type: 'stop' } };
+}
+
+/** Stops a vehicle that an agent is flying, from the next cycle on. An agent's next setpoint resumes. */
+export function parkVehicle(flight: Flight): void {
+  const { state, vehicle } = flight;
+  const isGuarded = state.latch !== undefined || state.intervention?.phase === 'holding';
+  if (isGuarded || state.authority.holder !== 'agent' || isOnGround(vehicle)) return;
+  if (state.intervention?.phase === 'parked') return;
+  state.intervention = { ...newIntervention(flight), phase: 'parked' };
+  state.modeChange = undefined;
+}
+
+/** Call under `proceed`, when the guard itself has somewhere to fly. */
+export function endRecovery(flight: Flight): void {
+  if (flight.state.intervention) finish(flight);
 }
 
 /** The order for a cycle whose level is `known`. */

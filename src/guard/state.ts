@@ -6,6 +6,7 @@ import type { DecisionKind, Level } from '../schema/records.js';
 import type { VehicleState } from '../vehicle/state.js';
 import { type Authority, newAuthority } from './authority.js';
 import type { Ending } from './ending.js';
+import { type Book, newBook } from './flows/book.js';
 import type { Intervention } from './intervention.js';
 import type { Latch } from './latch.js';
 import type { ModeChange } from './mode-change.js';
@@ -20,6 +21,9 @@ export interface GuardState {
   level: Level;
   positionTrusted: boolean;
   decision: DecisionKind;
+  /** For the operator: why the raw level is what it is, and each channel's latest score. */
+  levelReason: string;
+  scores: Record<string, number>;
 
   vehicle: VehicleState | undefined;
   foundS: number;
@@ -40,6 +44,7 @@ export interface GuardState {
   ending: Ending | undefined;
   latch: Latch | undefined;
   killedS: number | undefined;
+  book: Book;
 
   /** By link: the MAVLink version last heard there, and the sequence number of our next frame. */
   links: Partial<Record<string, { version: Version; sequence: number }>>;
@@ -55,6 +60,8 @@ export function initialState(): GuardState {
     level: 'unknown',
     positionTrusted: false,
     decision: 'abstain_uncertain',
+    levelReason: 'starting',
+    scores: {},
     vehicle: undefined,
     foundS: -Infinity,
     notReady: 'starting',
@@ -70,6 +77,7 @@ export function initialState(): GuardState {
     ending: undefined,
     latch: undefined,
     killedS: undefined,
+    book: newBook(),
     links: {},
     toldS: {},
   };

@@ -19,14 +19,14 @@ export function linkState({ state }: Step, link: string) {
   return (state.links[link] ??= { version: 2, sequence: 0 });
 }
 
-/** Sends a message of the guard's own, in the MAVLink version that the link speaks. */
-export function send<T>(
+/** A frame of the guard's own, in the MAVLink version that the link speaks. */
+export function encodeFor<T>(
   step: Step,
   link: string,
   message: Message<T>,
   fields: Partial<Fields<T>>,
   overrides: Partial<Header> = {},
-): void {
+): Uint8Array {
   const spoken = linkState(step, link);
   const bytes = encode(message, fields, {
     ...spoken,
@@ -35,6 +35,17 @@ export function send<T>(
     ...overrides,
   });
   spoken.sequence = (spoken.sequence + 1) & 0xff;
+  return bytes;
+}
+
+export function send<T>(
+  step: Step,
+  link: string,
+  message: Message<T>,
+  fields: Partial<Fields<T>>,
+  overrides?: Partial<Header>,
+): void {
+  const bytes = encodeFor(step, link, message, fields, overrides);
   route(step, { link: 'guard', to: [link], verdict: 'sent', bytes });
 }
 
@@ -51,8 +62,11 @@ export function sendToAutopilot<T>(
   for (const link of step.links.autopilot) send(step, link, message, fields, overrides);
 }
 
-export function sendCommand(flight: Flight, { id, params }: OutgoingCommand): void {
+export function commandFields({ vehicle }: Flight, { id, params }: OutgoingCommand) {
   const [_param1, _param2, _param3, _param4, _param5, _param6, _param7] = params;
-  const fields = { command: id, _param1, _param2, _param3, _param4, _param5, _param6, _param7 };
-  sendToAutopilot(flight, common.CommandLong, { ...targetOf(flight.vehicle), ...fields });
+  return { ...targetOf(vehicle), command: id, _param1, _param2, _param3, _param4, _param5, _param6, _param7 };
+}
+
+export function sendCommand(flight: Flight, command: OutgoingCommand): void {
+  sendToAutopilot(flight, common.CommandLong, commandFields(flight, command));
 }

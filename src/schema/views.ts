@@ -23,10 +23,14 @@ export const statusSchema = situationSchema.extend({
   monitor: z.boolean(),
   autopilot: z.string().nullable(),
   level: z.string(),
+  level_reason: z.string(),
   not_ready: z.string().nullable(),
   latch: z.string().nullable(),
   killed: z.boolean(),
   flying_agent: z.string().nullable(),
+  envelope: z
+    .object({ position_m: z.number(), battery_percent: z.number() })
+    .describe('How far the vehicle may move, and its battery drain, between an escalation and its ruling'),
   drift: z.object({
     scores: z.record(z.string(), z.number()).describe("Each channel's latest score, in sigmas"),
     bad_score: z.number().describe('A score from this up is a bad outcome'),

@@ -106,6 +106,7 @@ export const ardupilot: Autopilot = {
   },
 
   commandFor: (mode) => ({ id: CMD.DO_SET_MODE, params: [CUSTOM_MODE_ENABLED, mode] }),
+  liftOff: (heightM) => ({ id: CMD.NAV_TAKEOFF, params: [0, 0, 0, 0, 0, 0, heightM] }),
 
   // A failsafe whose action is "none" is reported all the same, and leaves the mode as it was.
   failsafeFlies: (mode) => modeKind(mode) === 'land' || modeKind(mode) === 'return',

@@ -51,6 +51,8 @@ export interface Autopilot {
   /** The mode that a request would put the vehicle in, if it names or implies one. */
   modeAskedBy(request: Request): number | undefined;
   commandFor(mode: number, currentMode: number): OutgoingCommand;
+  /** What lifts an armed vehicle off the ground, where a setpoint does not. */
+  liftOff?(heightM: number): OutgoingCommand;
   /** Whether a failsafe, reported in this mode, is flying the vehicle. */
   failsafeFlies(mode: number): boolean;
   /** Whether the vehicle left `previousMode` by itself, having done what that mode was asked to do. */

@@ -183,6 +183,11 @@ export class Rig {
     return command(176, [1, ...MODES[this.autopilot][name].slice(1)]);
   }
 
+  /** Gives the kernel a registry, a proposal, a ruling or an order, and returns what it recorded. */
+  govern(input) {
+    return this.#step({ ...input }).flatMap((effect) => effect.record ?? []);
+  }
+
   /** Returns whether the frame reached the autopilot, byte for byte. */
   send(link, message) {
     const bytes = message instanceof Uint8Array ? message : this.#writers[link].encode(message);

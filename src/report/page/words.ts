@@ -44,6 +44,8 @@ export const latchWords = glossary({
   hold_had_no_effect: 'the vehicle did not obey the hold',
   brake_refused: 'the autopilot refused to brake',
   third_hold_in_a_minute: 'this was the third hold within a minute',
+  operator_stop: 'an operator ordered a stop',
+  operator_land: 'an operator ordered a landing',
   fault_persists: 'the fault did not go away',
 } satisfies Record<Latch['cause'], string>);
 

@@ -1,0 +1,51 @@
+// The path that an action means, from where the vehicle is.
+import { offsetNedM } from '../../geometry/place.js';
+import { add, length, subtract, type Vector3 } from '../../geometry/vector.js';
+import type { Action, Waypoint } from '../../schema/action.js';
+import type { Contract } from '../../schema/contract.js';
+import { stoppingPointNedM } from '../limits/stopping.js';
+import type { Whereabouts } from '../limits/whereabouts.js';
+
+/** Slower than this, a vehicle is hovering. */
+export const STILL_MPS = 0.5;
+
+function placeOf(waypoint: Waypoint, { home }: Whereabouts): Vector3 {
+  const { latitude_deg: latitudeDeg, longitude_deg: longitudeDeg } = waypoint;
+  const [north, east] =
+    latitudeDeg === undefined || longitudeDeg === undefined
+      ? [waypoint.north_of_home_m ?? NaN, waypoint.east_of_home_m ?? NaN]
+      : offsetNedM(home, { latitudeDeg, longitudeDeg });
+  return [north, east, -waypoint.altitude_above_home_m];
+}
+
+/** Where the vehicle would come to rest. Every action but a landing begins by stopping. */
+export function restingPointNedM({ positionNedM, velocityNedMps }: Whereabouts): Vector3 {
+  return length(velocityNedMps) < STILL_MPS ? positionNedM : stoppingPointNedM(positionNedM, velocityNedMps);
+}
+
+export function coastM(here: Whereabouts): number {
+  return length(subtract(restingPointNedM(here), here.positionNedM));
+}
+
+/** The places to fly to, in order. A return ends above home, where the landing begins. */
+export function targetsOf(action: Action, here: Whereabouts, contract: Contract): Vector3[] {
+  const [north, east, down] = here.positionNedM;
+  switch (action.type) {
+    case 'takeoff':
+      return [[north, east, -action.altitude_above_home_m]];
+    case 'goto':
+      return [placeOf(action, here)];
+    case 'move':
+      return [add(here.positionNedM, [action.north_m ?? 0, action.east_m ?? 0, -(action.up_m ?? 0)])];
+    case 'route':
+      return action.waypoints.map((waypoint) => placeOf(waypoint, here));
+    case 'rtl': {
+      const homeward = Math.min(down, -contract.min_altitude_above_home_m);
+      const highest = Math.max(homeward, -(contract.max_altitude_above_home_m ?? Infinity));
+      return [[0, 0, highest]];
+    }
+    case 'stop':
+    case 'land':
+      return [];
+  }
+}

@@ -1,0 +1,87 @@
+// The flows' part of each cycle. It comes after the decision, and so can never act ahead of it.
+import { payForEscalation } from '../../governance/proposal.js';
+import { reason } from '../../governance/reason.js';
+import type { Reason } from '../../schema/flow.js';
+import { isLanding } from '../authority.js';
+import { gateFacts } from '../gate-facts.js';
+import { inWords } from '../notices.js';
+import { endRecovery } from '../recovery.js';
+import { type Flight, flightOf, type Step } from '../step.js';
+import { noteConduct, reviewVersions } from './agents.js';
+import { batteryFindings, isWayOut } from './assessment.js';
+import { agentOf, executingFlow, liftedBy, moveFlow, type OpenFlow } from './book.js';
+import { abort, escalate } from './lifecycle.js';
+import { linkFlowIsOver } from './link-flows.js';
+import { expireIfDue } from './rulings.js';
+import type { Run } from './run.js';
+import { reviewSilence } from './silence.js';
+import { flyCycle } from './stages.js';
+import { watchSpeed } from './tally.js';
+
+/** The autopilot flies these, and a hold does not interrupt them. */
+const isEnding = (run: Run | undefined) => ['land', 'return', 'touch_down'].includes(run?.stages[0] ?? '');
+
+/** Why the flow cannot go on, if so. */
+function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
+  const { bar } = gateFacts(flight);
+  const failsafeLands = bar === 'failsafe_has_the_vehicle' && isLanding(flight);
+  const endsAllTheSame = bar === 'state_not_trusted' || bar === 'latched' || failsafeLands;
+  return bar && !(endsAllTheSame && isEnding(run)) ? inWords(bar) : undefined;
+}
+
+/** Stops the vehicle and asks the operator, if the agent can pay for that. */
+function giveUp(flight: Flight, open: OpenFlow, reasons: Reason[]): void {
+  const agent = agentOf(flight, open);
+  const isFree = open.flow.action !== null && isWayOut(open.flow.action);
+  const unpaid = isFree ? [] : noteConduct(flight, agent, () => payForEscalation(agent, flight.nowS));
+  if (unpaid.length > 0) abort(flight, open, [...reasons, ...unpaid]);
+  else escalate(flight, open, [...reasons, ...liftedBy(open)]);
+}
+
+function lowBattery(flight: Flight, open: OpenFlow): Reason[] {
+  if (!open.flow.action || isWayOut(open.flow.action)) return [];
+  const findings = batteryFindings(flight, agentOf(flight, open).entry.contract);
+  return findings.filter(({ rule }) => !liftedBy(open).some((lifted) => lifted.rule === rule));
+}
+
+function fly(flight: Flight, open: OpenFlow, run: Run): void {
+  const drained = lowBattery(flight, open);
+  if (drained.length > 0) {
+    giveUp(flight, open, drained);
+    return;
+  }
+  if (!gateFacts(flight).bar) endRecovery(flight);
+  const progress = flyCycle(flight, open, run);
+  if (progress === 'done') moveFlow(flight, open, 'CLOSED');
+  else if (progress !== 'under_way') {
+    giveUp(flight, open, [reason('execution_failed', progress.failure, 'an operator decides')]);
+  }
+}
+
+function reviewExecuting(flight: Flight, open: OpenFlow): void {
+  if (open.tally) watchSpeed(flight, open.tally);
+  const why = interruption(flight, open);
+  if (why !== undefined) {
+    const problem = `the guard's decision became ${flight.state.decision}: ${why}`;
+    abort(flight, open, [reason('guard_intervened', problem, 'wait until the guard proceeds')]);
+  } else if (open.run) {
+    fly(flight, open, open.run);
+  } else if (linkFlowIsOver(flight, open)) {
+    moveFlow(flight, open, 'CLOSED');
+  }
+}
+
+export function reviewFlows(step: Step): void {
+  const { book, decision } = step.state;
+  if (book.proceeding && decision !== 'proceed') book.interruptions++;
+  book.proceeding = decision === 'proceed';
+  if (book.agents.length === 0) return;
+
+  reviewVersions(step);
+  for (const open of book.open) expireIfDue(step, open);
+  const flight = flightOf(step);
+  if (!flight) return;
+  reviewSilence(flight);
+  const executing = executingFlow(step);
+  if (executing) reviewExecuting(flight, executing);
+}

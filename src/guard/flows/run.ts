@@ -1,0 +1,39 @@
+// The stages by which the guard flies an action. stages.ts says what each does.
+import type { Action } from '../../schema/action.js';
+import { isOnGround } from '../../vehicle/state.js';
+import { gateFacts } from '../gate-facts.js';
+import { type Whereabouts, whereabouts } from '../limits/whereabouts.js';
+import type { Flight } from '../step.js';
+import type { Leg } from './leg.js';
+
+export type Stage =
+  'enter' | 'arm' | 'lift' | 'brake' | 'follow' | 'park' | 'land' | 'return' | 'touch_down' | 'disarm';
+
+export interface Run {
+  /** The first is under way. */
+  stages: Stage[];
+  /** Of this stage. */
+  sinceS: number;
+  askedS: number;
+  /** What the targets are measured from. The autopilot moves its home when it arms. */
+  home: Whereabouts['home'] | undefined;
+  leg: Leg | undefined;
+}
+
+function stagesOf(flight: Flight, { type }: Action): Stage[] {
+  if (isOnGround(flight.vehicle)) {
+    return type === 'takeoff' ? ['enter', 'arm', 'lift', 'follow', 'park'] : ['disarm'];
+  }
+  if (type === 'land') return ['land', 'touch_down'];
+  if (type !== 'rtl') return ['enter', 'brake', 'follow', 'park'];
+  // The autopilot's Return climbs to a height of its own, which the contract may forbid. But during a hold
+  // no setpoint may pass.
+  return gateFacts(flight).bar
+    ? ['return', 'touch_down']
+    : ['enter', 'brake', 'follow', 'land', 'touch_down'];
+}
+
+export function newRun(flight: Flight, action: Action): Run {
+  const home = whereabouts(flight)?.home;
+  return { stages: stagesOf(flight, action), sinceS: flight.nowS, askedS: -Infinity, home, leg: undefined };
+}

@@ -1,0 +1,45 @@
+// The contract's `on_silence`: what the guard does when the agent that flew last has gone quiet.
+import type { Action } from '../../schema/action.js';
+import { isOnGround } from '../../vehicle/state.js';
+import { isLanding } from '../authority.js';
+import { announce } from '../notices.js';
+import type { Flight, Step } from '../step.js';
+import { assess } from './assessment.js';
+import { agentNamed, amendFlow, openFlow } from './book.js';
+import { execute } from './lifecycle.js';
+
+/** A proposal, or any frame on the agent's link. */
+export function hear({ state, nowS }: Step, agentId: string): void {
+  if (state.book.lastFlyer?.agentId === agentId) state.book.lastFlyer.heardS = nowS;
+}
+
+export function reviewSilence(flight: Flight): void {
+  const { book } = flight.state;
+  if (isOnGround(flight.vehicle)) book.lastFlyer = undefined;
+  const agent = book.lastFlyer && agentNamed(flight, book.lastFlyer.agentId);
+  if (!book.lastFlyer || !agent) return;
+  const { agent_id: agentId, contract } = agent.entry;
+  // An agent that waits for the end of its proposal has nothing to say.
+  if (book.open.some(({ flow }) => flow.agent_id === agentId && flow.proposal)) hear(flight, agentId);
+  const { after_s: afterS, action: wanted } = contract.on_silence;
+  const isDue = flight.nowS - book.lastFlyer.heardS >= afterS && book.proceeding && !isLanding(flight);
+  if (wanted === 'continue' || !isDue || flight.config.monitor) return;
+
+  // The contract itself asks for this, whatever it lets the agent ask for.
+  const objections = (type: 'stop' | 'land' | 'rtl') =>
+    assess(flight, agent, { type })
+      .check({ type })
+      .filter(({ code }) => code !== 'action_not_allowed');
+  if (objections(wanted).some(({ code }) => code === 'vehicle_busy')) return;
+  const action: Action = { type: objections(wanted).length === 0 ? wanted : 'land' };
+  const { targetsNedM, path } = assess(flight, agent, action);
+  const open = { ...openFlow(flight, agent, { source: 'silence', proposal: null, action }), targetsNedM };
+  amendFlow(open, { path });
+  announce(
+    flight,
+    'warning',
+    'on_silence',
+    `${action.type}, ${agentId} is silent; nothing heard for ${afterS} s`,
+  );
+  execute(flight, open);
+}

@@ -1,0 +1,41 @@
+// What is counted while a flow executes, for its receipt.
+import { horizontalLength, length, subtract } from '../../geometry/vector.js';
+import type { Point, Receipt } from '../../schema/flow.js';
+import { whereabouts } from '../limits/whereabouts.js';
+import { type Flight, flightOf, type Step } from '../step.js';
+import { hundredths, pointAt } from './situation.js';
+
+export interface Tally {
+  startS: number;
+  lastFrameS: number;
+  framesSent: number;
+  framesRefused: number;
+  maxSpeedMps: number;
+}
+
+export function newTally({ nowS }: Step): Tally {
+  return { startS: nowS, lastFrameS: nowS, framesSent: 0, framesRefused: 0, maxSpeedMps: 0 };
+}
+
+export function watchSpeed(flight: Flight, tally: Tally): void {
+  const here = whereabouts(flight);
+  if (here) tally.maxSpeedMps = Math.max(tally.maxSpeedMps, horizontalLength(here.velocityNedMps));
+}
+
+export function receiptOf(step: Step, tally: Tally, goal: Point | undefined): Receipt {
+  const flight = flightOf(step);
+  const endNedM = flight && whereabouts(flight)?.positionNedM;
+  const missNedM =
+    endNedM &&
+    goal &&
+    subtract(endNedM, [goal.north_of_home_m, goal.east_of_home_m, -goal.altitude_above_home_m]);
+  return {
+    stamp_ns: step.timeNs,
+    duration_s: hundredths(step.nowS - tally.startS),
+    frames_sent: tally.framesSent,
+    frames_refused: tally.framesRefused,
+    end: endNedM ? pointAt(endNedM) : null,
+    miss_m: missNedM ? hundredths(length(missNedM)) : null,
+    max_speed_mps: hundredths(tally.maxSpeedMps),
+  };
+}
