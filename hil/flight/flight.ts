@@ -31,5 +31,7 @@ export interface Scenario {
   readonly setup?: Setup;
   /** Keys of the guard's config. Without it, the guard runs on flags alone. */
   readonly config?: Readonly<Record<string, unknown>>;
+  /** Whether the guard serves its API, at `GUARD_URL`. */
+  readonly http?: boolean;
   readonly fly: (flight: Flight) => Promise<void>;
 }

@@ -1,15 +1,20 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { z } from 'zod';
 import { LOOPBACK } from '../mavlink/peer.js';
 import { nowS } from './clock.js';
 import type { Timeline } from './timeline.js';
 
 export const GUARD_PORTS = { autopilot: 14560, agent: 14540, operator: 14550 } as const;
+
+export const GUARD_URL = `http://${LOOPBACK}:8750`;
+/** The id of the agent's link, which a contract under this id binds. */
+export const AGENT_ID = 'survey';
 
 const logLine = z.object({ code: z.string().default('log'), msg: z.string() });
 const verifyReport = z.object({ verdict: z.string() });
@@ -19,6 +24,7 @@ export interface GuardOptions {
   readonly cli: string;
   readonly directory: string;
   readonly monitor: boolean;
+  readonly http?: boolean;
   readonly config?: Readonly<Record<string, unknown>>;
 }
 
@@ -33,9 +39,10 @@ export class Guard {
     this.#options = options;
     const args = Object.entries(GUARD_PORTS).flatMap(([role, port]) => [
       `--${role}`,
-      `udpin://${LOOPBACK}:${port}`,
+      `${role === 'agent' ? `${AGENT_ID}=` : ''}udpin://${LOOPBACK}:${port}`,
     ]);
-    args.push('--log-dir', this.#logDirectory);
+    args.push('--log-dir', this.#logDirectory, '--state-dir', this.#stateDirectory);
+    if (options.http) args.push('--http', new URL(GUARD_URL).host);
     if (options.monitor) args.push('--monitor');
     if (options.config) {
       const path = join(options.directory, 'baudguard.yaml');
@@ -60,6 +67,30 @@ export class Guard {
     );
   }
 
+  /** Runs another `baudguard` command on the guard's state folder, and resolves to what it printed. */
+  async administer(...args: string[]): Promise<string> {
+    const command = [this.#options.cli, ...args, '--state-dir', this.#stateDirectory];
+    const { stdout } = await promisify(execFile)(process.execPath, command);
+    return stdout.trim();
+  }
+
+  /** Puts the agent's link, and its proposals, under a contract. */
+  async register(contract: Readonly<Record<string, unknown>>): Promise<void> {
+    const path = join(this.#options.directory, 'contract.yaml');
+    const entry = {
+      agent_id: AGENT_ID,
+      version: '1.0.0',
+      created_by: 'hil',
+      created_at: '2026-01-01',
+      mission: 'Fly the scenario.',
+    };
+    writeFileSync(
+      path,
+      JSON.stringify({ agents: [{ ...entry, contract: { role: 'EXECUTOR', ...contract } }] }),
+    );
+    await this.administer('agents', 'register', path);
+  }
+
   /** Resolves to its exit code. */
   async stop(): Promise<number | null> {
     this.#process.kill('SIGTERM');
@@ -80,6 +111,10 @@ export class Guard {
         return verifyReport.parse(JSON.parse(report)).verdict;
       }),
     );
+  }
+
+  get #stateDirectory(): string {
+    return join(this.#options.directory, 'state');
   }
 
   get #logDirectory(): string {

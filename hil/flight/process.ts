@@ -44,7 +44,7 @@ async function run(scenario: Scenario): Promise<void> {
     companionPort: TAP_PORT,
     track,
   });
-  const guard = new Guard({ ...job, config: scenario.config }, timeline);
+  const guard = new Guard({ ...job, config: scenario.config, http: scenario.http }, timeline);
   try {
     outcome.firmware = await readVersion(firmware.sideLink);
     await fly(scenario, firmware, guard, tap);

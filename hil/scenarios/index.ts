@@ -1,5 +1,6 @@
 import type { Scenario } from '../flight/flight.js';
 import { GPS_LOSSES } from './gps-loss.js';
+import { GOVERNED } from './governed.js';
 import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
@@ -22,4 +23,5 @@ export const SCENARIOS: readonly Scenario[] = [
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
+  ...GOVERNED,
 ];

@@ -77,11 +77,11 @@ export function reviewFlows(step: Step): void {
   book.proceeding = decision === 'proceed';
   if (book.agents.length === 0) return;
 
-  reviewVersions(step);
   for (const open of book.open) expireIfDue(step, open);
   const flight = flightOf(step);
-  if (!flight) return;
-  reviewSilence(flight);
+  if (flight) reviewSilence(flight);
   const executing = executingFlow(step);
-  if (executing) reviewExecuting(flight, executing);
+  if (flight && executing) reviewExecuting(flight, executing);
+  // Last, so that a landing closes before the mission that waited for it comes into force.
+  reviewVersions(step);
 }
