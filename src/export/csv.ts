@@ -1,6 +1,6 @@
 // One row for each cycle. The columns are public: add to them, never rename them.
 import { UsageError } from '../schema/usage-error.js';
-import { type Cycle, type Entry, type Location, readEntries } from './entries.js';
+import { type Cycle, type Entry, type Flow, type Location, type Order, readEntries } from './entries.js';
 
 /** Without it Excel reads UTF-8 as Latin-1. */
 const BYTE_ORDER_MARK = '\uFEFF';
@@ -20,6 +20,9 @@ interface Row {
   refusals: number;
   notices: string;
   losses: string;
+  flows: string;
+  justifications: string;
+  orders: string;
 }
 
 const COLUMNS: Record<string, (row: Row) => Cell> = {
@@ -50,6 +53,9 @@ const COLUMNS: Record<string, (row: Row) => Cell> = {
   frames_refused: ({ refusals }) => refusals,
   notices: ({ notices }) => notices,
   missing: ({ losses }) => losses,
+  flows: ({ flows }) => flows,
+  justifications: ({ justifications }) => justifications,
+  orders: ({ orders }) => orders,
 };
 
 export async function* csvOf(path: string): AsyncGenerator<string> {
@@ -62,7 +68,15 @@ export async function* csvOf(path: string): AsyncGenerator<string> {
 
   yield BYTE_ORDER_MARK + line([...Object.keys(COLUMNS), ...channels.map((name) => `score_${name}`)]);
   const rows = new Rows();
-  for await (const entries of readEntries(path, ['cycle', 'frame', 'notice', 'location', 'loss'])) {
+  for await (const entries of readEntries(path, [
+    'cycle',
+    'frame',
+    'notice',
+    'location',
+    'loss',
+    'flow',
+    'order',
+  ])) {
     yield entries
       .flatMap((entry) => rows.take(entry) ?? [])
       .map(spell)
@@ -89,6 +103,9 @@ const blankRow = (): Row => ({
   refusals: 0,
   notices: '',
   losses: '',
+  flows: '',
+  justifications: '',
+  orders: '',
 });
 
 class Rows {
@@ -97,8 +114,8 @@ class Rows {
 
   /** What came after the last cycle, if that is anything to tell. */
   get rest(): Row | undefined {
-    const { refusals, notices, losses } = this.#row;
-    return refusals > 0 || notices !== '' || losses !== '' ? this.#row : undefined;
+    const { refusals, notices, losses, flows, orders } = this.#row;
+    return refusals > 0 || notices + losses + flows + orders !== '' ? this.#row : undefined;
   }
 
   /** Returns the row that `entry` completes. */
@@ -109,6 +126,11 @@ class Rows {
     if (entry.type === 'frame' && entry.frame.verdict === 'refused') row.refusals++;
     if (entry.type === 'notice') row.notices = joined(row.notices, entry.notice.message);
     if (entry.type === 'loss') row.losses = joined(row.losses, entry.message);
+    if (entry.type === 'order') row.orders = joined(row.orders, orderText(entry.order));
+    if (entry.type === 'flow') {
+      row.flows = joined(row.flows, flowText(entry.flow));
+      row.justifications = joined(row.justifications, entry.flow.proposal?.justification ?? '');
+    }
     if (entry.type !== 'cycle') return undefined;
 
     row.cycle = entry.cycle;
@@ -116,6 +138,22 @@ class Rows {
     this.#row = blankRow();
     return row;
   }
+}
+
+function flowText({ agent_id: agent, action, source, state, reasons, ruling, dfid }: Flow): string {
+  const ruled = ruling ? [`after ${ruling.ruling} by ${ruling.operator}`] : [];
+  return [
+    agent,
+    action?.type ?? source,
+    state,
+    ...reasons.map(({ code }) => code),
+    ...ruled,
+    `(${dfid})`,
+  ].join(' ');
+}
+
+function orderText({ operator, order: { command, agent_id: agent }, accepted }: Order): string {
+  return `${command}${agent === undefined ? '' : ` ${agent}`} by ${operator}${accepted ? '' : ' (refused)'}`;
 }
 
 function joined(texts: string, text: string): string {

@@ -8,6 +8,8 @@ import { contentOf } from './entry-schemas.js';
 
 export type Opening = z.infer<typeof schemas.openingSchema>;
 export type Location = z.infer<typeof schemas.locationSchema>;
+export type Flow = z.infer<typeof schemas.flowSchema>;
+export type Order = z.infer<typeof schemas.orderSchema>;
 
 export interface Cycle {
   /** From 0, as the verifier counts. */
@@ -24,6 +26,8 @@ export type Entry = { timeS: number } & (
   | { type: 'cycle'; cycle: Cycle }
   | { type: 'frame'; frame: LoggedFrame }
   | { type: 'notice'; notice: z.infer<typeof schemas.noticeSchema> }
+  | { type: 'flow'; flow: Flow }
+  | { type: 'order'; order: Order }
   | { type: 'location'; location: Location }
   /** Only in Ghost's logs. */
   | { type: 'position'; enuM: [number, number, number] }
@@ -40,6 +44,8 @@ const TOPICS: Record<EntryType, readonly string[]> = {
   cycle: ['/predictions/outcomes', '/self_assessment/calibrated', '/decisions', '/actuations'],
   frame: [FRAMES_TOPIC],
   notice: ['/notices'],
+  flow: ['/flows'],
+  order: ['/orders'],
   location: ['/vehicle/location'],
   position: ['/state/nav'],
   date: ['/clock'],
@@ -87,6 +93,12 @@ class Decoder {
         break;
       case '/notices':
         add(schemas.noticeSchema, (notice) => ({ type: 'notice', timeS, notice }));
+        break;
+      case '/flows':
+        add(schemas.flowSchema, (flow) => ({ type: 'flow', timeS, flow }));
+        break;
+      case '/orders':
+        add(schemas.orderSchema, (order) => ({ type: 'order', timeS, order }));
         break;
       case '/vehicle/location':
         add(schemas.locationSchema, (location) => ({ type: 'location', timeS, location }));

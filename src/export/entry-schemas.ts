@@ -2,10 +2,42 @@
 // guard can be shown too: judging a record is the verifier's job.
 import { z } from 'zod';
 import type { LogMessage } from '../record/mcap-reader.js';
+import { actionSchema } from '../schema/action.js';
+import { flowSchema as recordedFlow, situationSchema as recordedContext } from '../schema/flow.js';
 import { parseJson } from '../verify/json.js';
 
 /** Ghost scores an error over a sigma of zero as infinite. */
 const score = z.union([z.number(), z.literal(Infinity)]);
+
+/** Null for one that a later version added. */
+const action = actionSchema.nullable().catch(null);
+const context = recordedContext.pick({ stamp_ns: true, vehicle: true });
+
+export const flowSchema = z.object({
+  dfid: z.string(),
+  state: z.string(),
+  reasons: z.array(z.object({ code: z.string(), message: z.string() })),
+  agent_id: z.string(),
+  contract_version: z.string(),
+  source: z.string(),
+  proposal: z
+    .object({ action, justification: z.string().default(''), confidence: z.number().optional() })
+    .nullable(),
+  action,
+  frozen_context: context,
+  escalation: z.object({}).nullable(),
+  ruling: z
+    .object({ ruling: z.string(), operator: z.string(), note: z.string().nullable(), context })
+    .nullable(),
+  receipt: recordedFlow.shape.receipt,
+});
+
+export const orderSchema = z.object({
+  operator: z.string(),
+  order: z.object({ command: z.string(), agent_id: z.string().optional() }),
+  accepted: z.boolean(),
+  message: z.string(),
+});
 
 export const openingSchema = z.object({
   package_version: z.string(),
@@ -13,6 +45,10 @@ export const openingSchema = z.object({
   analysis: z.boolean().default(false),
   links: z.array(z.object({ id: z.string(), role: z.string() })),
   previous_file: z.string().nullish(),
+  governance: z
+    .object({ open_flows: z.array(flowSchema) })
+    .optional()
+    .catch(undefined),
   untrusted_wall_clock: z.string().optional(),
 });
 

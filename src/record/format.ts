@@ -63,8 +63,9 @@ export type Gap = z.infer<typeof gapSchema>;
 export function joinGaps(earlier: Gap | undefined, later: Gap): Gap {
   if (!earlier) return later;
   return {
-    ...earlier,
+    cause: earlier.cause,
     records_lost: earlier.records_lost + later.records_lost,
+    first_stamp_ns: earlier.first_stamp_ns,
     last_stamp_ns: later.last_stamp_ns,
   };
 }

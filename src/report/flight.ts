@@ -4,6 +4,7 @@ import { common } from '../mavlink/dialect.js';
 import { parseFrame } from '../mavlink/frame.js';
 import type { LoggedFrame } from '../record/frames.js';
 import { ControlTimeline, controllerOf } from './control.js';
+import { Flows } from './flows.js';
 import { Interventions } from './interventions.js';
 import { Peaks } from './peaks.js';
 import { Refusals } from './refusals.js';
@@ -20,6 +21,7 @@ const AUTOPILOT_COMPONENT = 1;
 export class Flight {
   readonly control = new ControlTimeline();
   readonly interventions = new Interventions();
+  readonly flows = new Flows();
   /** Those outside every intervention. */
   readonly otherRefusals = new Refusals();
   readonly scores = new Map<string, Peaks>();
@@ -67,6 +69,13 @@ export class Flight {
     switch (entry.type) {
       case 'opening':
         this.opening ??= entry.opening;
+        for (const flow of entry.opening.governance?.open_flows ?? []) this.flows.addFlow(timeS, flow);
+        break;
+      case 'flow':
+        this.flows.addFlow(timeS, entry.flow);
+        break;
+      case 'order':
+        this.flows.addOrder(timeS, entry.order);
         break;
       case 'cycle':
         this.#takeCycle(timeS, entry.cycle);

@@ -2,6 +2,7 @@ import type { LogReport } from '../../verify/report.js';
 import type { Flight } from '../flight.js';
 import { controlSection } from './control-section.js';
 import { date, duration } from './figures.js';
+import { flowSection, orderSection } from './flow-section.js';
 import { html } from './html.js';
 import { interventionSection } from './intervention-section.js';
 import { recordSection, ruleSection } from './record-section.js';
@@ -25,6 +26,8 @@ export function reportPage(flight: Flight, report: LogReport, fileName: string):
     trackSection(flight),
     scoreSection(flight, chart),
     interventionSection(flight),
+    flowSection(flight),
+    orderSection(flight),
     ruleSection(report),
   ];
   return html`<!doctype html>

@@ -93,6 +93,8 @@ dt { margin-top: 10px; }
 .facts { display: grid; grid-template-columns: 290px minmax(0, 1fr); gap: 4px 20px; align-items: baseline; font-size: .875rem; }
 .facts dt { margin: 0; }
 
+h3 .badge + span { min-width: 0; }
+.flow .badge { padding: 0 9px; }
 .steps { list-style: none; margin-top: 10px; font-size: .925rem; }
 .steps li { display: grid; grid-template-columns: 5em 1fr; }
 .steps time { text-align: right; padding: 2px 12px 2px 0; }

@@ -2,6 +2,7 @@ import type { LogReport, PropertyReport } from '../../verify/report.js';
 import type { Flight } from '../flight.js';
 import { fourAnswers } from './answers.js';
 import { count, counted, duration, moment } from './figures.js';
+import { flowSummary } from './flow-section.js';
 import { type Content, type Html, html } from './html.js';
 import { causeOf } from './intervention-section.js';
 import { sentence } from './words.js';
@@ -50,7 +51,7 @@ function summary(flight: Flight, report: LogReport): Content {
     return 'This page shows what the file says now, which may not be what happened.';
   if (flight.cycles === 0) return 'It has none of the decisions that the guard makes ten times a second.';
   const caution = report.verdict === 'violated' && "By the guard's own account, which may be wrong: ";
-  return [caution, story(flight, report)];
+  return [caution, story(flight, report), flight.flows.counts.flows > 0 && ` ${flowSummary(flight.flows)}`];
 }
 
 function story(flight: Flight, { enforced, complete }: LogReport): string {

@@ -3,7 +3,7 @@ import type { Refusal } from '../../guard/gate.js';
 import type { Latch } from '../../guard/latch.js';
 import type { Controller } from '../control.js';
 
-function glossary(words: Record<string, string>): (code: string) => string {
+export function glossary(words: Record<string, string>): (code: string) => string {
   const known = new Map(Object.entries(words));
   return (code) => known.get(code) ?? code;
 }

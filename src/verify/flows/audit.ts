@@ -61,7 +61,7 @@ export class FlowAudit {
   /** `standing` is the cycle whose decision is in force, and is undefined just after a loss. */
   take(record: Governance, timeNs: number, standing: Cycle | undefined): Finding[] {
     if (record.type === 'contracts') this.#setContracts(record.agents);
-    else if (record.type !== 'flow') this.#input = { ...record, timeNs };
+    if (record.type === 'proposal' || record.type === 'ruling') this.#input = { ...record, timeNs };
     if (record.type !== 'flow') return [];
     const faults = this.#faultsInChange(record.flow, timeNs, standing);
     this.#note(record.flow);

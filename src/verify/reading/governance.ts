@@ -70,8 +70,13 @@ export const inForceSchema = z.object({
 });
 export type InForce = z.infer<typeof inForceSchema>;
 
+const answer = z.object({ order: z.object({ command: z.string() }), accepted: z.boolean() });
+
 export type Governance =
-  Input | { type: 'contracts'; agents: InForce['contracts'] } | { type: 'flow'; flow: Flow };
+  | ({ type: 'answer' } & z.infer<typeof answer>)
+  | Input
+  | { type: 'contracts'; agents: InForce['contracts'] }
+  | { type: 'flow'; flow: Flow };
 
 export const GOVERNANCE_SCHEMAS = new Map<string, z.ZodType<Governance>>([
   ['/governance/inputs', input],
@@ -79,5 +84,6 @@ export const GOVERNANCE_SCHEMAS = new Map<string, z.ZodType<Governance>>([
     '/contracts',
     z.object({ agents: z.array(agent) }).transform(({ agents }) => ({ type: 'contracts', agents })),
   ],
+  ['/orders', answer.transform((each) => ({ type: 'answer', ...each }))],
   ['/flows', flow.transform((each) => ({ type: 'flow', flow: each }))],
 ]);

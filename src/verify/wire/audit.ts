@@ -108,6 +108,7 @@ export class WireAudit {
     this.#advanceTo(timeNs);
     const { standing, vehicle, control } = this.#scene;
     if (record.type === 'order' && vehicle) control.noteOrder(record.order.command);
+    if (record.type === 'answer' && record.accepted) control.notePromise(record.order.command);
     if (record.type === 'flow') this.#flow.count(standing);
     this.#blameFrame(this.#flow, this.#flows?.take(record, timeNs, standing) ?? [], timeNs);
   }

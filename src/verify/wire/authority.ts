@@ -48,7 +48,11 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
   if (order && now.latch !== before.latch && !causes.has(order)) {
     return fault('latch_without_order', `the guard latched as if an operator had ordered it to ${order}`);
   }
-  if (before.holder !== 'agent' || causes.size > 0) return [];
+  const mayBeLifted = causes.has('resume') || causes.has('vehicle_changed') || causes.has('operator_spoke');
+  if (causes.has('promised_to_stop') && !mayBeLifted && now.vehicle?.armed && kind === 'proceed') {
+    return fault('order_ignored', 'the guard accepted an order to stop or land, but let the agent fly on');
+  }
+  if (before.holder !== 'agent' || mayBeLifted || causes.has('kill')) return [];
   if (now.holder === 'pilot' || now.holder === 'operator') {
     return fault(
       'takeover_without_cause',

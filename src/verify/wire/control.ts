@@ -14,7 +14,8 @@ const MAX_ASKS = 64;
 const ANY_MODE = -1;
 
 /** What could explain a change in the guard's account of who has the vehicle. */
-export type Cause = 'vehicle_changed' | 'operator_spoke' | 'kill' | 'resume' | 'stop' | 'land';
+export type Cause =
+  'vehicle_changed' | 'operator_spoke' | 'kill' | 'resume' | 'stop' | 'land' | 'promised_to_stop';
 
 export class Control {
   /** How a human or a failsafe took the vehicle, while they have it. */
@@ -75,9 +76,13 @@ export class Control {
   noteOrder(command: string): void {
     if (command !== 'stop' && command !== 'land' && command !== 'kill' && command !== 'resume') return;
     this.causes.add(command);
-    // Each of them may take the vehicle back from whoever had it.
-    this.takeover = undefined;
+    if (command === 'resume') this.takeover = undefined;
     if (command === 'kill' || command === 'resume') this.isKilled = command === 'kill';
+  }
+
+  /** An order that the guard says it obeys. It may refuse to stop or land, as it does over a pilot. */
+  notePromise(command: string): void {
+    if (command === 'stop' || command === 'land') this.causes.add('promised_to_stop');
   }
 
   /** Call it when the vehicle reports its mode, with what it reported before. */

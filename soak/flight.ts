@@ -1,0 +1,50 @@
+import { describeReplay } from '../src/replay/describe.js';
+import { replayLog } from '../src/replay/replay.js';
+import { verifyLog } from '../src/verify/verify.js';
+import { Failure } from './failure.js';
+import type { Plan } from './plan.js';
+import { World } from './world.js';
+
+/** A replay costs as much as the flight. The number is odd, so that both autopilots get theirs. */
+const SEEDS_A_REPLAY = 7;
+
+export interface Outcome {
+  failure: Failure | undefined;
+  /** When the flight ended. */
+  flownS: number;
+  diary: string[];
+  counts: Map<string, number>;
+  paths: string[];
+}
+
+async function judgeRecord(path: string, replays: boolean): Promise<void> {
+  const { verdict, properties, doubts } = await verifyLog(path);
+  for (const { property_version: name, violations } of Object.values(properties)) {
+    const [first] = violations;
+    if (first)
+      throw new Failure(
+        `${name} ${first.kind}`,
+        `${first.message}, at ${Number(first.stamp_ns) / 1e9} s of ${path}`,
+      );
+  }
+  // A file may end before its first cycle.
+  const doubt = doubts.find(({ kind }) => kind !== 'no_cycles');
+  if (doubt) throw new Failure(`${verdict} by ${doubt.kind}`, `${doubt.message}, in ${path}`);
+  const replay = replays && doubts.length === 0 ? await replayLog(path) : undefined;
+  if (replay && replay.verdict !== 'same')
+    throw new Failure('the replay differs', `${path}\n${describeReplay(replay)}`);
+}
+
+/** Flies the plan with its record in `directory`, and judges the flight and then the record. */
+export async function fly(plan: Plan, directory: string): Promise<Outcome> {
+  const world = new World(plan, directory);
+  const { paths } = world.companion;
+  let failure;
+  try {
+    await world.fly().finally(() => world.companion.stop());
+    for (const path of paths) await judgeRecord(path, plan.seed % SEEDS_A_REPLAY === 0);
+  } catch (error) {
+    failure = error instanceof Failure ? error : new Failure('an exception', String((error as Error).stack));
+  }
+  return { failure, flownS: world.nowS, diary: world.diary, counts: world.witness.counts, paths };
+}
