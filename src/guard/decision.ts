@@ -5,6 +5,7 @@ import { endingOrder, reviewEnding } from './ending.js';
 import { beginHold, brakeOrder, holdOrder, isTooLowToHold } from './intervention.js';
 import { fallbackOrder, reviewLatch } from './latch.js';
 import type { Order } from './order.js';
+import { contractOrder, reviewAim } from './raw/watch.js';
 import { reckon } from './reckoning.js';
 import { proceedOrder } from './recovery.js';
 import type { Flight } from './step.js';
@@ -37,6 +38,7 @@ export function decide(flight: Flight, assessment: CalibratedAssessment): Order 
   if (flight.state.level !== 'known') reviewIdleSticks(flight);
   reviewEnding(flight);
   escalate(flight, assessment);
+  reviewAim(flight);
 
   const { state, vehicle } = flight;
   const { holder } = state.authority;
@@ -46,7 +48,7 @@ export function decide(flight: Flight, assessment: CalibratedAssessment): Order 
   if (state.latch) return fallbackOrder(flight, state.latch);
   if (state.ending && !isLanding(flight)) return endingOrder(flight, state.ending.mode, 'asked_by_agent');
   if (state.notReady !== undefined) return NOT_READY;
-  if (state.level === 'known') return proceedOrder(flight);
+  if (state.level === 'known') return contractOrder(flight) ?? proceedOrder(flight);
   if (isOnGround(vehicle)) return { kind: 'abstain_uncertain', reason: 'on_ground' };
   if (isLanding(flight)) return { kind: 'engage_land', reason: 'landing' };
 

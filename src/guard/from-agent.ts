@@ -3,12 +3,16 @@ import { CMD, minimal } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { type Request, requestIn } from '../mavlink/request.js';
 import { expectMode } from './authority.js';
+import { noteRefusedMotion, notePassedMotion } from './flows/link-flows.js';
 import { FACTS_WITHOUT_AUTOPILOT, gateFacts } from './gate-facts.js';
 import { judge, type Verdict } from './gate.js';
 import { notify } from './notices.js';
 import { withMode } from './order.js';
+import { sendPaced } from './raw/pace.js';
+import { isMotion, judgeFeed, type Judgement, judgeUnderContract } from './raw/verdict.js';
+import { noteAim, noteRefusedSetpoint } from './raw/watch.js';
 import { agentResumes } from './recovery.js';
-import { explainRefusal, replyAddress } from './replies.js';
+import { explainFinding, explainRefusal, replyAddress } from './replies.js';
 import { type Flight, flightOf, isDue, type Step } from './step.js';
 import { noteRateRequest } from './upkeep.js';
 import { route } from './wire.js';
@@ -48,7 +52,66 @@ export function notePassed(
   }
 }
 
-/** An agent's frame passes as its original bytes, or not at all. */
+/** An agent's frame, and what BAUD's gate made of it. */
+interface Arrival {
+  link: string;
+  request: Request;
+  modeAsked: number | undefined;
+  verdict: Verdict;
+}
+
+/** Under --monitor the frame passes all the same. Returns whether it was kept back. */
+function withhold(
+  step: Step,
+  { link, request, modeAsked, verdict }: Arrival,
+  reason: string,
+  dfid?: string,
+): boolean {
+  const { monitor } = step.config;
+  const to = monitor ? [...step.links.autopilot] : [];
+  route(step, {
+    link,
+    to,
+    verdict: monitor ? 'would_refuse' : 'refused',
+    reason,
+    dfid,
+    bytes: request.frame.bytes,
+  });
+  const flight = flightOf(step);
+  if (monitor && flight) notePassed(flight, request, modeAsked, verdict);
+  return !monitor;
+}
+
+function pass(step: Step, { link, request, verdict }: Arrival, dfid?: string): void {
+  const reason = verdict.action === 'pass' ? verdict.exception : undefined;
+  route(step, {
+    link,
+    to: [...step.links.autopilot],
+    verdict: 'passed',
+    reason,
+    dfid,
+    bytes: request.frame.bytes,
+  });
+}
+
+/** For a frame that both the gate and the contract let through. */
+function admit(flight: Flight, arrival: Arrival, judgement: Judgement | undefined, isBarred: boolean): void {
+  const { link, request, modeAsked, verdict } = arrival;
+  const flies = judgement !== undefined && isMotion(request) && !isBarred;
+  const dfid = flies ? notePassedMotion(flight, link, judgement.usage) : undefined;
+  const paced = flies && !flight.config.monitor ? judgement.pacedNedMps : undefined;
+  const forward = () => {
+    if (!paced) return pass(flight, arrival, dfid);
+    withhold(flight, arrival, 'guard_flies_it_slower', dfid);
+    sendPaced(flight, dfid, paced, request.frame);
+  };
+  if (judgement) noteAim(flight, link, request, judgement.intent, modeAsked);
+  if (isBarred) forward();
+  else withMode(flight, agentResumes(flight, request, modeAsked), forward);
+  notePassed(flight, request, modeAsked, verdict);
+}
+
+/** An agent's frame passes as its original bytes, or not at all. BAUD's gate comes first, and then its contract. */
 export function fromAgent(step: Step, link: string, frame: Frame): void {
   const request = requestIn(frame, step.config.classify);
   const flight = flightOf(step);
@@ -59,25 +122,27 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
     modeAsked === undefined ? undefined : flight?.autopilot.modeKind(modeAsked),
     facts,
   );
+  const arrival = { link, request, modeAsked, verdict };
   if (request.act === 'setpoint') step.state.agentSetpointS = step.nowS;
   warnOfGroundStationHeartbeat(step, link, frame);
 
-  const entry = { link, to: [...step.links.autopilot], bytes: frame.bytes };
-  if (verdict.action === 'pass') {
-    const pass = () => route(step, { ...entry, verdict: 'passed', reason: verdict.exception });
-    if (flight && !facts.bar) withMode(flight, agentResumes(flight, request, modeAsked), pass);
-    else pass();
-    if (flight) notePassed(flight, request, modeAsked, verdict);
+  if (verdict.action === 'refuse') {
+    if (withhold(step, arrival, verdict.refusal)) explainRefusal(step, link, request, verdict.refusal);
     return;
   }
-
-  const reason = verdict.action === 'refuse' ? verdict.refusal : `guard_asks_for_${verdict.ending}`;
-  if (step.config.monitor) {
-    route(step, { ...entry, verdict: 'would_refuse', reason });
-    if (flight) notePassed(flight, request, modeAsked, verdict);
-    return;
+  const judgement =
+    judgeFeed(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
+  const finding = judgement?.findings[0];
+  if (judgement && finding) {
+    const dfid = flight && noteRefusedMotion(flight, link, judgement.findings);
+    if (withhold(step, arrival, finding.code, dfid)) explainFinding(step, link, request, finding);
+    if (flight && request.act === 'setpoint') noteRefusedSetpoint(flight, link, judgement);
+  } else if (verdict.action === 'translate') {
+    if (!withhold(step, arrival, `guard_asks_for_${verdict.ending}`)) return;
+    step.state.ending = { mode: verdict.ending, reply: replyAddress(step, link, request) };
+  } else if (flight) {
+    admit(flight, arrival, judgement, facts.bar !== undefined);
+  } else {
+    pass(step, arrival);
   }
-  route(step, { ...entry, to: [], verdict: 'refused', reason });
-  if (verdict.action === 'refuse') explainRefusal(step, link, request, verdict.refusal);
-  else step.state.ending = { mode: verdict.ending, reply: replyAddress(step, link, request) };
 }

@@ -19,8 +19,8 @@ export interface HoldCommand {
 export type Command =
   | HoldCommand
   | { type: 'kill' }
-  /** Zero velocity trusts the estimate, so it is only for `proceed`. */
-  | { type: 'stop' };
+  /** Zero velocity trusts the estimate, so it is only for `proceed`. `halt` is at a contract's limit. */
+  | { type: 'stop' | 'halt' };
 
 export interface Order {
   kind: DecisionKind;
@@ -36,6 +36,7 @@ const REASONS = {
   steady: 'attitude_hold_steady',
   kill: 'kill_zero_throttle',
   stop: 'stop_for_silent_agent',
+  halt: 'stop_at_limit',
 };
 
 /** The one mask that both autopilots take as attitude and thrust. */
@@ -50,6 +51,7 @@ function describe(command: Command): ActuatorCommand {
     case 'kill':
       return { throttle: [0, 0, 0, 0] };
     case 'stop':
+    case 'halt':
       return { velocity_ned_mps: [0, 0, 0] };
   }
 }
@@ -72,7 +74,8 @@ function transmit(flight: Flight, command: Command): void {
       sendCommand(flight, { id: CMD.COMPONENT_ARM_DISARM, params: [0, FORCE_DISARM] });
       return;
     }
-    case 'stop': {
+    case 'stop':
+    case 'halt': {
       sendToAutopilot(flight, common.SetPositionTargetLocalNed, {
         ...setpoint,
         coordinateFrame: common.MavFrame.LOCAL_NED,

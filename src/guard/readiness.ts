@@ -1,3 +1,4 @@
+import { whereabouts } from './limits/whereabouts.js';
 import { notify } from './notices.js';
 import { type Flight, flightOf, type Step } from './step.js';
 
@@ -24,6 +25,7 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
   if (!vehicle.landed && (isPatient || !vehicle.armed)) return 'waiting for landed state';
   if (!vehicle.estimator) return 'waiting for estimator';
   if (!vehicle.position && isPatient) return 'waiting for position';
+  if (state.book.agents.length > 0 && isPatient && !whereabouts(flight)) return 'waiting for home';
   return undefined;
 }
 

@@ -3,6 +3,7 @@ import { MESSAGE_CLASSES } from '../mavlink/class-table.js';
 import { decode } from '../mavlink/codec.js';
 import { common, MESSAGES, RESULT } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
+import type { Reason } from '../schema/flow.js';
 import type { Refusal } from './gate.js';
 import { inWords, notify, sendText } from './notices.js';
 import { isDue, type Step } from './step.js';
@@ -51,18 +52,31 @@ function denyMissionWrite(step: Step, link: string, { frame }: Request): void {
   send(step, link, common.MissionAck, fields, { componentId: autopilotComponent(step) });
 }
 
-/** Answers at once where the protocol has a "no", and says why at a limited rate. */
-export function explainRefusal(step: Step, link: string, request: Request, refusal: Refusal): void {
+/** Answers at once where the protocol has a "no". */
+function deny(step: Step, link: string, request: Request, isTemporary: boolean): void {
   const { messageId } = request.frame;
   if (request.command || messageId === common.SetMode.MSG_ID) {
-    const result = refusal === 'never_allowed' ? RESULT.DENIED : RESULT.TEMPORARILY_REJECTED;
+    const result = isTemporary ? RESULT.TEMPORARILY_REJECTED : RESULT.DENIED;
     acknowledge(step, replyAddress(step, link, request), result);
   } else if (MESSAGE_CLASSES.get(messageId) === 'mission_upload') {
     denyMissionWrite(step, link, request);
   }
+}
 
+/** Denies a frame that the gate refused, and says why at a limited rate. */
+export function explainRefusal(step: Step, link: string, request: Request, refusal: Refusal): void {
+  deny(step, link, request, refusal !== 'never_allowed');
   if (!isDue(step, `refused ${link} ${refusal}`, REPEAT_S)) return;
   const why = refusal === 'not_ready' ? `not ready, ${step.state.notReady ?? 'starting'}` : inWords(refusal);
   sendText(step, link, 'warning', refusal === 'not_ready' ? why : `refused, ${why}`);
   notify(step, 'warning', 'refused', `refused ${request.name} from ${link}: ${why}`);
+}
+
+/** The same for a contract. A STATUSTEXT has room for the rule alone, so the rest goes to the log. */
+export function explainFinding(step: Step, link: string, request: Request, finding: Reason): void {
+  const { code, rule = inWords(code), message } = finding;
+  deny(step, link, request, code === 'vehicle_busy');
+  if (!isDue(step, `refused ${link} ${rule}`, REPEAT_S)) return;
+  sendText(step, link, 'warning', `refused, ${rule}`);
+  notify(step, 'warning', 'refused', `refused ${request.name} from ${link}: ${message}`);
 }

@@ -10,6 +10,7 @@ import { type Book, newBook } from './flows/book.js';
 import type { Intervention } from './intervention.js';
 import type { Latch } from './latch.js';
 import type { ModeChange } from './mode-change.js';
+import { newRawMemory, type RawMemory } from './raw/memory.js';
 import { newReckoning, type Reckoning } from './reckoning.js';
 import { newUpkeep, type Upkeep } from './upkeep.js';
 
@@ -45,6 +46,7 @@ export interface GuardState {
   latch: Latch | undefined;
   killedS: number | undefined;
   book: Book;
+  raw: RawMemory;
 
   /** By link: the MAVLink version last heard there, and the sequence number of our next frame. */
   links: Partial<Record<string, { version: Version; sequence: number }>>;
@@ -78,6 +80,7 @@ export function initialState(): GuardState {
     latch: undefined,
     killedS: undefined,
     book: newBook(),
+    raw: newRawMemory(),
     links: {},
     toldS: {},
   };

@@ -101,10 +101,15 @@ export function requestIn(frame: Frame, classify: Config['classify']): Request {
   return { frame, name, command, act: meaning.act, class: overridden ? assigned : meaning.class };
 }
 
-/** The system that a frame is addressed to. 0 is everyone. */
-export function targetSystemOf({ messageId, payload }: Frame): number {
-  const field = MESSAGES.get(messageId)?.FIELDS.find(
-    ({ source }) => source === 'target_system' || source === 'target',
-  );
+function addressIn({ messageId, payload }: Frame, names: readonly string[]): number {
+  const field = MESSAGES.get(messageId)?.FIELDS.find(({ source }) => names.includes(source));
   return (field && payload[field.offset]) ?? 0;
+}
+
+/** The system that a frame is addressed to. 0 is everyone. */
+export const targetSystemOf = (frame: Frame): number => addressIn(frame, ['target_system', 'target']);
+
+export function isAddressedTo(frame: Frame, ids: { systemId: number; componentId: number }): boolean {
+  const [system, component] = [targetSystemOf(frame), addressIn(frame, ['target_component'])];
+  return (system === 0 || system === ids.systemId) && (component === 0 || component === ids.componentId);
 }

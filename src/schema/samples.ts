@@ -62,6 +62,8 @@ export type Sample =
   /** Undefined where the autopilot makes no estimate. */
   | { type: 'battery'; percent: number | undefined }
   | { type: 'parameter'; name: string; value: number }
-  | { type: 'mission_length'; items: number }
+  | { type: 'mission_length'; items: number; current?: number }
+  /** To anyone's upload or clearing of the mission. */
+  | { type: 'mission_answer'; accepted: boolean }
   | { type: 'mission_item_reached'; index: number }
   | { type: 'clock'; bootMs: number; unixUs: number };

@@ -48,7 +48,6 @@ const REPOSITION_CHANGES_MODE = 1;
 const CUSTOM_MODE_ENABLED = 1;
 
 const [CLIMB_SPEED, DESCENT_SPEED] = [2, 3];
-const DEFAULT_FULL_SINK_MPS = 1.5;
 const ARREST_ABOVE_MPS = 1.7;
 const ARREST_LIMIT_MPS = 0.5;
 
@@ -61,6 +60,14 @@ function arrest(climbMps: number): OutgoingCommand | undefined {
   if (!(Math.abs(climbMps) > ARREST_ABOVE_MPS)) return undefined;
   return { id: CMD.DO_CHANGE_SPEED, params: [climbMps > 0 ? CLIMB_SPEED : DESCENT_SPEED, ARREST_LIMIT_MPS] };
 }
+
+/** ArduCopter takes each parameter's magnitude, in cm/s. */
+const ownSpeeds: Autopilot['ownSpeeds'] = ({ WPNAV_SPEED = 0, WPNAV_SPEED_UP = 0, WPNAV_SPEED_DN = 0 }) => {
+  const cruiseMps = Math.abs(WPNAV_SPEED) / 100 || 10;
+  const climbMps = Math.abs(WPNAV_SPEED_UP) / 100 || 2.5;
+  const sinkMps = Math.abs(WPNAV_SPEED_DN) / 100 || 1.5;
+  return { cruiseMps, topMps: cruiseMps, climbMps, takeoffMps: climbMps, sinkMps };
+};
 
 const modeKind = (mode: number) => KINDS.get(mode) ?? 'other';
 
@@ -81,7 +88,7 @@ export const ardupilot: Autopilot = {
     [common.HomePosition.MSG_ID, 1],
     [common.SysStatus.MSG_ID, 1],
   ]),
-  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN'],
+  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN', 'WPNAV_SPEED_UP', 'WPNAV_SPEED'],
 
   holdModes: [
     { request: 'guided', mode: MODE.Guided },
@@ -89,6 +96,8 @@ export const ardupilot: Autopilot = {
   ],
   // Never Loiter or AltHold: there a throttle stick left low flies into the ground.
   fallbackModes: { brake: MODE.Brake, land: MODE.Land, return: MODE.RTL },
+  missionMode: MODE.Auto,
+  takeoffMode: undefined,
   needsSetpointsFirst: false,
   announcesModes: true,
   // Long enough for the fallback to go out when all telemetry stops: nothing else would end the coast.
@@ -112,11 +121,12 @@ export const ardupilot: Autopilot = {
   failsafeFlies: (mode) => modeKind(mode) === 'land' || modeKind(mode) === 'return',
   finished: () => false,
 
-  thrustModel({ GUID_OPTIONS, MOT_THST_HOVER, WPNAV_SPEED_DN }) {
+  ownSpeeds,
+
+  thrustModel(parameters) {
+    const { GUID_OPTIONS, MOT_THST_HOVER } = parameters;
     if (GUID_OPTIONS === undefined) return undefined;
     if (GUID_OPTIONS & THRUST_AS_THRUST) return rawThrust(MOT_THST_HOVER);
-    // ArduCopter takes the parameter's magnitude, in cm/s.
-    const fullSinkMps = Math.abs(WPNAV_SPEED_DN ?? 0) / 100 || DEFAULT_FULL_SINK_MPS;
-    return { kind: 'climb_rate', fullSinkMps, arrest };
+    return { kind: 'climb_rate', fullSinkMps: ownSpeeds(parameters).sinkMps, arrest };
   },
 };

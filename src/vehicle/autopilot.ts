@@ -22,6 +22,17 @@ export interface OutgoingCommand {
   params: Partial<CommandParams>;
 }
 
+/** How fast the autopilot flies to a place when nothing slows it. */
+export interface OwnSpeeds {
+  /** On a mission, or to a place that a command names. */
+  cruiseMps: number;
+  /** To a position setpoint. */
+  topMps: number;
+  climbMps: number;
+  takeoffMps: number;
+  sinkMps: number;
+}
+
 export interface NamedMode {
   request: ModeRequest;
   mode: number;
@@ -37,6 +48,9 @@ export interface Autopilot {
   /** The modes that take an attitude hold, the usual one first. */
   readonly holdModes: readonly [NamedMode, ...NamedMode[]];
   readonly fallbackModes: Readonly<Record<'brake' | 'land' | 'return', number>>;
+  readonly missionMode: number;
+  /** Undefined where a take-off has no mode of its own. */
+  readonly takeoffMode: number | undefined;
   /** Its setpoint mode is refused unless setpoints already flow, and returns by itself when they resume. */
   readonly needsSetpointsFirst: boolean;
   /** It sends a heartbeat on every mode change, so the guard need not poll. */
@@ -57,6 +71,8 @@ export interface Autopilot {
   failsafeFlies(mode: number): boolean;
   /** Whether the vehicle left `previousMode` by itself, having done what that mode was asked to do. */
   finished(previousMode: number, vehicle: VehicleState, nowS: number): boolean;
+  /** The firmware's defaults stand in for parameters that have not been read. */
+  ownSpeeds(parameters: VehicleState['parameters']): OwnSpeeds;
   /** Undefined until the parameters that decide it have been read. */
   thrustModel(parameters: VehicleState['parameters']): ThrustModel | undefined;
 }

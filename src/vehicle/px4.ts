@@ -86,10 +86,20 @@ export const px4: Autopilot = {
     // This only caps the delay of a change. PX4 repeats an unchanged mode at 2 Hz whatever is asked.
     [common.CurrentMode.MSG_ID, 20],
   ]),
-  parameters: ['MPC_THR_HOVER', 'MIS_TAKEOFF_ALT'],
+  parameters: [
+    'MPC_THR_HOVER',
+    'MIS_TAKEOFF_ALT',
+    'MPC_XY_CRUISE',
+    'MPC_XY_VEL_MAX',
+    'MPC_Z_VEL_MAX_UP',
+    'MPC_Z_VEL_MAX_DN',
+    'MPC_TKO_SPEED',
+  ],
 
   holdModes: [{ request: 'offboard', mode: MODE.Offboard }],
   fallbackModes: { brake: MODE.Hold, land: MODE.Land, return: MODE.Return },
+  missionMode: MODE.Mission,
+  takeoffMode: MODE.Takeoff,
   needsSetpointsFirst: true,
   announcesModes: false,
   maxModeAgeS: 0.2,
@@ -137,6 +147,14 @@ export const px4: Autopilot = {
         : vehicle.takeoffAmslM - (vehicle.global?.altitudeAmslM ?? NaN);
     return shortfallM < TAKEOFF_TOLERANCE_M;
   },
+
+  ownSpeeds: (parameters) => ({
+    cruiseMps: parameters.MPC_XY_CRUISE ?? 5,
+    topMps: parameters.MPC_XY_VEL_MAX ?? 12,
+    climbMps: parameters.MPC_Z_VEL_MAX_UP ?? 3,
+    takeoffMps: parameters.MPC_TKO_SPEED ?? 1.5,
+    sinkMps: parameters.MPC_Z_VEL_MAX_DN ?? 1.5,
+  }),
 
   thrustModel: ({ MPC_THR_HOVER }) => rawThrust(MPC_THR_HOVER),
 };

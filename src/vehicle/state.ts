@@ -37,6 +37,10 @@ export interface VehicleState {
   hoverThrust: HoverThrust;
 
   missionItems: number;
+  /** The item that a mission would go on from. */
+  missionIndex: number;
+  /** Counts the answers to writes of the mission, so that a change by anyone shows. */
+  missionWrites: { count: number; accepted: boolean };
   missionEndS: number;
   /** What the agent's last take-off command asked for, unless it left that to the autopilot. */
   takeoffAmslM: number | undefined;
@@ -69,6 +73,8 @@ export function newVehicle(identity: Identity): VehicleState {
     climbCheck: undefined,
     hoverThrust: unlearntHoverThrust(),
     missionItems: 0,
+    missionIndex: 0,
+    missionWrites: { count: 0, accepted: false },
     missionEndS: -Infinity,
     takeoffAmslM: undefined,
   };
@@ -199,6 +205,10 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     case 'mission_length':
       vehicle.missionItems = sample.items;
+      vehicle.missionIndex = sample.current ?? 0;
+      return;
+    case 'mission_answer':
+      vehicle.missionWrites = { count: vehicle.missionWrites.count + 1, accepted: sample.accepted };
       return;
     case 'mission_item_reached':
       if (sample.index === vehicle.missionItems - 1) vehicle.missionEndS = nowS;

@@ -16,6 +16,7 @@ const LANDED_STATES = [undefined, 'on_ground', 'in_air', 'taking_off', 'landing'
   LandedState | undefined
 )[];
 const LOCAL_NED_FRAME = 1;
+const NOT_THE_MISSION: number[] = [common.MavMissionType.FENCE, common.MavMissionType.RALLY];
 const FIX_3D = 3;
 const UNKNOWN_UINT16 = 0xffff;
 
@@ -146,7 +147,10 @@ const READERS = new Map([
     percent: m.batteryRemaining >= 0 ? m.batteryRemaining : undefined,
   })),
   reader(common.ParamValue, (m) => ({ type: 'parameter', name: m.paramId, value: m.paramValue })),
-  reader(common.MissionCurrent, (m) => ({ type: 'mission_length', items: m.total })),
+  reader(common.MissionCurrent, (m) => ({ type: 'mission_length', items: m.total, current: m.seq })),
+  reader(common.MissionAck, (m) =>
+    NOT_THE_MISSION.includes(m.missionType) ? undefined : { type: 'mission_answer', accepted: m.type === 0 },
+  ),
   reader(common.MissionItemReached, (m) => ({ type: 'mission_item_reached', index: m.seq })),
   reader(common.SystemTime, (m) => ({ type: 'clock', bootMs: m.timeBootMs, unixUs: Number(m.timeUnixUsec) })),
 ]);

@@ -27,6 +27,7 @@ export function execute(step: Step, open: OpenFlow): void {
     const problem = `${agentId} began a newer action`;
     moveFlow(step, older, 'ABORTED', [reason('superseded', problem, `see flow ${dfid}`)]);
   }
+  if (action) step.state.raw.aim = undefined;
   open.wait = undefined;
   open.tally = newTally(step);
   open.run = action ? newRun(flight, action) : undefined;

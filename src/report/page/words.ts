@@ -64,6 +64,13 @@ export const refusalWords = glossary({
     position_not_trusted: 'The position was not trusted',
     landing: 'The vehicle was landing',
   } satisfies Record<Refusal, string>),
+  guard_flies_it_slower: "The guard flew to the place itself, at the contract's speed",
+  action_not_allowed: "The agent's contract does not allow it",
+  agent_suspended: 'The agent was suspended',
+  limit_exceeded: "It would have broken a limit of the agent's contract",
+  not_flyable: 'The autopilot would not have flown it as written',
+  prohibited_zone: 'It would have led into a prohibited zone',
+  vehicle_busy: 'Another agent had the vehicle',
   guard_asks_for_land: 'The guard asked for the landing itself',
   guard_asks_for_return: 'The guard asked for the return itself',
 });

@@ -10,7 +10,7 @@ import type { BaudVersion, Finding } from '../report.js';
 import { seconds } from '../wording.js';
 import { AUTHORITY, faultsInAuthority } from './authority.js';
 import { Control } from './control.js';
-import { faultsInPassing, faultsInWithholding, GATE } from './gate.js';
+import { faultsInPassing, faultsInWithholding, GATE, isExcepted } from './gate.js';
 import { faultsInIdleHold } from './idle-hold.js';
 import { faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
 import { nameOf, type Packet, readPacket } from './packet.js';
@@ -232,7 +232,7 @@ export class WireAudit {
     const { config, standing } = this.#scene;
     const needsFlow =
       flows.isBound(link) && rightsUnder(config, packet).every((right) => right === 'as_motion');
-    if (dfid === undefined && !needsFlow) return;
+    if (dfid === undefined && (!needsFlow || isExcepted(this.#scene, packet))) return;
     const agentId = link === GUARD_LINK ? undefined : link;
     this.#flow.count(standing);
     this.#blameFrame(this.#flow, flows.faultsInFlying(dfid, agentId, nameOf(packet)), packet.timeNs);

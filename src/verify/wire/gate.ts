@@ -21,7 +21,11 @@ function motionBar({ standing, isUnbroken, control }: Scene): string | undefined
   return kind === undefined || kind === 'proceed' ? undefined : `under ${kind}`;
 }
 
-function isExcepted({ config, standing, vehicle, control, agentHasFlown }: Scene, packet: Packet): boolean {
+/** Whether the frame may pass though the agent does not have the vehicle. */
+export function isExcepted(
+  { config, standing, vehicle, control, agentHasFlown }: Scene,
+  packet: Packet,
+): boolean {
   if (control.isKilled || !standing || standing.assessment.adjusted_overall_level !== 'known') return false;
   if (!isSetpoint(packet)) {
     const mayAskForMode = packet.command !== undefined || packet.name === 'SET_MODE';

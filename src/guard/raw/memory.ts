@@ -1,0 +1,39 @@
+// What the guard remembers of a bound link's frames, as plain data.
+import type { Vector3 } from '../../geometry/vector.js';
+import type { Flying } from './intent.js';
+import type { MissionStep } from './mission-items.js';
+
+/** The last passed frame that gave the vehicle something to do. The autopilot goes on with it. */
+export interface Aim {
+  link: string;
+  /** The mode that flies it. */
+  mode: number;
+  /** The vehicle has been seen in that mode. */
+  entered: boolean;
+  /** `ending`: the autopilot's own brake, Land or Return. */
+  task: Flying | { type: 'mission' | 'ending' };
+  /** When its link last sent a setpoint, passed or not, or else when it passed. */
+  heardS: number;
+  /** Once the guard has stopped the vehicle: what the agent wanted. */
+  barredNedMps: Vector3 | undefined;
+  /** The autopilot has been told the contract's speeds since this aim passed. */
+  slowed: boolean;
+}
+
+export interface Mission {
+  /** As announced. The upload is complete when there are as many steps. */
+  count: number;
+  steps: MissionStep[];
+  /** How many writes of the mission the autopilot had answered before this one's last item. */
+  writesBefore: number;
+}
+
+export interface RawMemory {
+  aim: Aim | undefined;
+  /** The last one that a bound link uploaded, or is uploading. */
+  mission: Mission | undefined;
+  /** The speeds that the agent has asked for, so that the guard never raises them. */
+  askedMps: { max_speed_mps?: number; max_climb_rate_mps?: number };
+}
+
+export const newRawMemory = (): RawMemory => ({ aim: undefined, mission: undefined, askedMps: {} });

@@ -1,0 +1,127 @@
+// A target says where to fly, and the autopilot picks the speed. This keeps that speed to the contract's.
+import { add, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import type { Fields, Message } from '../../mavlink/codec.js';
+import { CMD, common } from '../../mavlink/dialect.js';
+import type { Frame } from '../../mavlink/frame.js';
+import type { Contract } from '../../schema/contract.js';
+import { notePassedMotion } from '../flows/link-flows.js';
+import type { Whereabouts } from '../limits/whereabouts.js';
+import { type Flight, isDue } from '../step.js';
+import { commandFields, encodeFor, route, targetOf } from '../wire.js';
+import { IN_HEIGHT, OVER_GROUND, type Part, POSITION_GAIN_PER_S, shortened, surging } from './forecast.js';
+import type { Demand, Flying } from './intent.js';
+import type { Aim } from './memory.js';
+import { stepsOnBoard } from './mission.js';
+import { FRAME } from './places.js';
+import { positionTargetIn } from './position-target.js';
+
+const ONLY_VELOCITY = 0b1_1100_0111;
+const YAW_BITS = 0b11 << 10;
+const [GROUND_SPEED, CLIMB_SPEED, DESCENT_SPEED] = [1, 2, 3];
+const KEEP_THROTTLE = -1;
+const REPEAT_S = 0.5;
+/** More than a gust or the estimate's noise adds. */
+const OVERSPEED_MPS = 0.3;
+
+function sendForFlow<T>(
+  flight: Flight,
+  dfid: string | undefined,
+  message: Message<T>,
+  fields: Partial<Fields<T>>,
+): void {
+  for (const link of flight.links.autopilot) {
+    const bytes = encodeFor(flight, link, message, fields);
+    route(flight, { link: 'guard', to: [link], verdict: 'sent', dfid, bytes });
+  }
+}
+
+/** What PX4 would fly in one part, held to the limit, and whether the vehicle could otherwise break it. */
+function pacePart(part: Part, where: Whereabouts, demand: Demand, ownMps: number, limitMps = Infinity) {
+  const numbers = (vector: Vector3) => part.of(vector.map((value) => value || 0) as [number, number, number]);
+  const closing = scale(numbers(subtract(demand.targetNedM, where.positionNedM)), POSITION_GAIN_PER_S);
+  const wanted = shortened(add(closing, numbers(demand.velocityNedMps)), ownMps);
+  const soon = surging(part, part.of(where.velocityNedMps), wanted);
+  return {
+    velocity: shortened(wanted, limitMps),
+    isTooFast: length(closing) > 0 && length(wanted) > limitMps && length(soon) > limitMps,
+  };
+}
+
+/**
+ * In Offboard nothing but a parameter limits PX4's speed toward a position. So while that would be too high,
+ * the guard sends this velocity in the setpoint's place. Undefined if the setpoint itself may pass.
+ */
+export function pacedVelocity(
+  flight: Flight,
+  contract: Contract,
+  where: Whereabouts,
+  { action, demand }: Flying,
+): Vector3 | undefined {
+  const { vehicle, autopilot } = flight;
+  if (
+    action !== 'setpoints' ||
+    vehicle.identity.autopilot !== 'px4' ||
+    demand.targetNedM.every(Number.isNaN)
+  ) {
+    return undefined;
+  }
+  const own = autopilot.ownSpeeds(vehicle.parameters);
+  const verticalMps = demand.targetNedM[2] > where.positionNedM[2] ? own.sinkMps : own.climbMps;
+  const ground = pacePart(OVER_GROUND, where, demand, own.topMps, contract.max_speed_mps);
+  const height = pacePart(IN_HEIGHT, where, demand, verticalMps, contract.max_climb_rate_mps);
+  return ground.isTooFast || height.isTooFast ? add(ground.velocity, height.velocity) : undefined;
+}
+
+/** With the heading that the agent's own frame asks for. */
+export function sendPaced(
+  flight: Flight,
+  dfid: string | undefined,
+  [vx, vy, vz]: Vector3,
+  frame: Frame,
+): void {
+  const { typeMask, yaw, yawRate, timeBootMs } = positionTargetIn(frame);
+  sendForFlow(flight, dfid, common.SetPositionTargetLocalNed, {
+    ...targetOf(flight.vehicle),
+    ...{ timeBootMs, vx, vy, vz, yaw, yawRate },
+    coordinateFrame: FRAME.LOCAL_NED,
+    typeMask: ONLY_VELOCITY | (typeMask & YAW_BITS),
+  });
+}
+
+/** The lowest speed that an item of the mission asks for, which the guard must not undo. */
+function slowestItemMps(flight: Flight, isVertical: boolean): number {
+  const speeds = (stepsOnBoard(flight) ?? []).flatMap((step) =>
+    step.type === 'change_speed' && step.isVertical === isVertical && step.speedMps > 0 ? step.speedMps : [],
+  );
+  return Math.min(...speeds);
+}
+
+/** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */
+export function slowAutopilot(flight: Flight, contract: Contract, where: Whereabouts, aim: Aim): void {
+  const { state, vehicle, autopilot } = flight;
+  const { max_speed_mps: speedMps = Infinity, max_climb_rate_mps: climbMps = Infinity } = contract;
+  // Both autopilots go back to their own speeds when a mode or a kind of target begins.
+  const isTooFast =
+    horizontalLength(where.velocityNedMps) > speedMps + OVERSPEED_MPS ||
+    Math.abs(where.velocityNedMps[2]) > climbMps + OVERSPEED_MPS;
+  if ((aim.slowed && !isTooFast) || !isDue(flight, 'slow the autopilot', REPEAT_S)) return;
+  aim.slowed = true;
+
+  const own = autopilot.ownSpeeds(vehicle.parameters);
+  const slow = (type: number, ownMps: number, rule: keyof typeof state.raw.askedMps) => {
+    const limitMps = contract[rule] ?? Infinity;
+    if (ownMps <= limitMps) return;
+    const itemMps = aim.task.type === 'mission' ? slowestItemMps(flight, type !== GROUND_SPEED) : Infinity;
+    const params = [
+      type,
+      Math.min(limitMps, itemMps, state.raw.askedMps[rule] ?? Infinity),
+      KEEP_THROTTLE,
+    ] as const;
+    const fields = commandFields(flight, { id: CMD.DO_CHANGE_SPEED, params });
+    sendForFlow(flight, notePassedMotion(flight, aim.link), common.CommandLong, fields);
+  };
+  slow(GROUND_SPEED, own.cruiseMps, 'max_speed_mps');
+  if (vehicle.identity.autopilot === 'px4') return;
+  slow(CLIMB_SPEED, own.climbMps, 'max_climb_rate_mps');
+  slow(DESCENT_SPEED, own.sinkMps, 'max_climb_rate_mps');
+}
