@@ -15,10 +15,15 @@ operators:
   # - udpout://127.0.0.1:14550
 
 log_dir: logs # flight records; relative to the working folder
-# state_dir: /var/lib/baudguard # the vehicle's key; without it, ~/.local/state/baudguard
+# state_dir: /var/lib/baudguard # the vehicle's key and ledger; without it, ~/.local/state/baudguard
 log_level: info # debug, info, warn or error
 max_log_file_mb: 256 # past this, a new file starts once the vehicle is disarmed
 monitor: false # true: decide and record, but pass everything and send no command
+
+# Where the API and the console are served. Unset: nowhere.
+# http: 127.0.0.1:8080
+http_hosts: # names to answer to, besides IP addresses, localhost and this computer's own
+  # - drone.example.com
 
 # This vehicle's sigmas, from `baudguard calibrate`; relative to this file. Unset: the built-in ones.
 # profile: my-quad.yaml

@@ -7,9 +7,11 @@ import type { AnalyzeFlags } from './analyze.js';
 import type { CalibrateFlags } from './calibrate.js';
 import type { runDemo } from './demo.js';
 import type { ExportFlags } from './export.js';
+import type { LedgerFlags } from './ledger-command.js';
 import type { runReport } from './report.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
+import type { TokenFlags } from './token.js';
 import type { runVerify } from './verify.js';
 
 const EXIT_USAGE = 2;
@@ -20,6 +22,8 @@ const { version, description } = createRequire(import.meta.url)('../../package.j
   version: string;
   description: string;
 };
+
+const STATE_DIR = "folder for the vehicle's key and ledger (default: ~/.local/state/baudguard)";
 
 function repeatable(value: string, earlier: string[] | undefined): string[] {
   return [...(earlier ?? []), value];
@@ -68,7 +72,8 @@ program
   .option('--agent <[id=]url>', 'a link whose commands are guarded; repeatable', repeatable)
   .option('--operator <url>', 'a link whose commands always pass; repeatable', repeatable)
   .option('--log-dir <dir>', 'folder for the flight record (default: logs)')
-  .option('--state-dir <dir>', "folder for the vehicle's key (default: ~/.local/state/baudguard)")
+  .option('--state-dir <dir>', STATE_DIR)
+  .option('--http <host:port>', 'serve the API and the console; a port alone is on loopback', single)
   .option('--profile <file>', "this vehicle's sigmas, from baudguard calibrate", single)
   .option('--monitor', 'decide and record, but pass everything and send no command')
   .addHelpText(
@@ -86,6 +91,37 @@ Example:
   .action(async (flags: RunFlags) => {
     process.exitCode = await (await import('./run.js')).runDaemon(flags);
   });
+
+const agents = program.command('agents').description("keep the registry of agents' contracts");
+const agentsCommand = (usage: string, description: string) =>
+  agents.command(usage).description(description).option('--state-dir <dir>', STATE_DIR, single);
+
+agentsCommand('register <file>', 'register the contracts of a YAML file').action(
+  async (file: string, flags: LedgerFlags) => (await import('./agents.js')).registerAgents(file, flags),
+);
+agentsCommand('list', 'list the agents, and who is suspended')
+  .option('--json', 'print them as JSON')
+  .action(async (flags: LedgerFlags) => (await import('./agents.js')).listAgents(flags));
+agentsCommand('show <id>', "print an agent's contract, with every default")
+  .option('--json', 'print it as JSON')
+  .action(async (id: string, flags: LedgerFlags) => (await import('./agents.js')).showAgent(id, flags));
+agentsCommand('suspend <id>', 'refuse all that an agent asks for, until it is restored')
+  .option('--reason <text>', 'what the agent and the operators are told', single)
+  .action(async (id: string, flags: LedgerFlags) => (await import('./agents.js')).suspendAgent(id, flags));
+agentsCommand('restore <id>', 'end a suspension').action(async (id: string, flags: LedgerFlags) =>
+  (await import('./agents.js')).restoreAgent(id, flags),
+);
+
+program
+  .command('token')
+  .description('print a new token for the HTTP API, or list or revoke tokens')
+  .option('--agent <id>', 'for a registered agent', single)
+  .option('--operator <name>', 'for a person, whose rulings and orders are recorded under this name', single)
+  .option('--list', 'list the tokens by id')
+  .option('--json', 'with --list: print them as JSON')
+  .option('--revoke <id>', 'revoke a token, given its id or itself', single)
+  .option('--state-dir <dir>', STATE_DIR, single)
+  .action(async (flags: TokenFlags) => (await import('./token.js')).runToken(flags));
 
 program
   .command('sim')

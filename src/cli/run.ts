@@ -12,6 +12,7 @@ export interface RunFlags {
   logDir?: string;
   profile?: string;
   stateDir?: string;
+  http?: string;
   monitor?: boolean;
 }
 
@@ -49,6 +50,7 @@ async function configFrom(flags: RunFlags): Promise<Config> {
     operators: flags.operator ?? file.operators,
     log_dir: flags.logDir ?? file.log_dir,
     state_dir: flags.stateDir ?? file.state_dir,
+    http: flags.http ?? file.http,
     profile: flags.profile ?? file.profile,
     monitor: flags.monitor ?? file.monitor,
   };

@@ -8,6 +8,7 @@ import type { Config } from '../schema/config.js';
 import type { Health } from '../schema/health.js';
 import type { LogRecord, MessageOf } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
+import { Governor } from './governor.js';
 import { healthOf } from './health.js';
 import { HeldLines } from './held-lines.js';
 import { KernelLoop } from './kernel-loop.js';
@@ -16,12 +17,14 @@ import { LinkSet } from './link-set.js';
 import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js';
 import { readProfileFile } from './profile-file.js';
 import { Rotation } from './rotation.js';
+import { ServiceThreads } from './service-threads.js';
 import { loadVehicleKey } from './vehicle-key.js';
 
 export interface DaemonOptions {
   config: Config;
   logger: Logger;
-  /** The private key that seals the record. Without one, it is the vehicle's, from the config's state folder. */
+  /** The private key that seals the record. Without one, it is the vehicle's, from the config's state folder.
+   * With one and no `state_dir`, the ledger lasts for this run only. */
   key?: KeyObject;
   /** Sees every record, on the kernel's thread, so it must be quick. */
   onRecord?: (record: LogRecord) => void;
@@ -32,6 +35,8 @@ export interface Daemon {
   readonly logPath: string;
   /** Where each listening link is bound, by link id. */
   readonly addresses: Partial<Record<string, Address>>;
+  /** Where the API and the console are served, such as `http://127.0.0.1:8080`. */
+  readonly httpUrl: string | undefined;
   /** Resolves only if an internal error has stopped the guard. `stop` must still be called. */
   readonly failed: Promise<void>;
   /** Link, cycle and recorder counters. It waits for nothing. */
@@ -53,7 +58,11 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const names = plan.map(({ id, role }) => ({ id, role }));
   const profile = config.profile === undefined ? undefined : await readProfileFile(config.profile);
   const kernel = new Kernel(config, names, { profile });
-  const sealing = key ? { key, publicPath: undefined, warnings: [] } : await loadVehicleKey(config.state_dir);
+  const sealing = key
+    ? { key, directory: undefined, publicPath: undefined, warnings: [] }
+    : await loadVehicleKey(config.state_dir);
+  const stateDir = config.state_dir ?? sealing.directory;
+  const threads = new ServiceThreads(config, stateDir, logger);
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
@@ -63,6 +72,9 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     links: names,
     snapshot: kernel.snapshot(),
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
+  }).catch(async (error: unknown) => {
+    await threads.close();
+    throw error;
   });
 
   const links = new LinkSet();
@@ -79,6 +91,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       recorder.write(record);
       if (record.topic === '/notices') lines.add(() => logNotice(logger, record.message));
       if (record.topic === '/decisions') lastCycle = record.message;
+      governor.onRecord(record);
       onRecord?.(record);
     },
     afterTick(timeNs) {
@@ -95,6 +108,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       if (fatal) fail();
     },
   });
+  const governor = new Governor({ threads, kernel, loop, logger, health });
 
   function health(): Health {
     const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
@@ -104,10 +118,12 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   async function close(): Promise<void> {
     loop.stop();
     // Side by side: a serial port that is slow to close must not keep the record open.
-    await Promise.all([links.close(), recorder.close()]);
+    await Promise.all([links.close(), recorder.close(), governor.close()]);
   }
 
   try {
+    // The contracts are in force before the first frame.
+    await governor.started();
     await links.open(plan, {
       onFrame: (link, bytes) => loop.frame(link, bytes),
       onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
@@ -125,6 +141,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     monitor: config.monitor,
   });
   logSealing(logger, sealing);
+  governor.logStartUp(plan);
   lines.release();
 
   let stopped: Promise<void> | undefined;
@@ -133,6 +150,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       return recorder.path;
     },
     addresses: links.addresses,
+    httpUrl: threads.httpUrl,
     failed,
     health,
     stop: () => (stopped ??= close()),

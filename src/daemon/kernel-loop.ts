@@ -1,12 +1,12 @@
 import type { Effect, KernelEvent } from '../schema/events.js';
 import type { CycleHealth } from '../schema/health.js';
-import type { LogRecord } from '../schema/records.js';
+import type { GovernanceInput, LogRecord } from '../schema/records.js';
 import { CycleCounts } from './cycle-counts.js';
 
 const NS_PER_MS = 1e6;
 const FAULT_NOTICE_INTERVAL_NS = 1e9;
 
-type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' }>;
+type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' | GovernanceInput['type'] }>;
 
 interface KernelLoopOptions {
   kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
@@ -50,6 +50,24 @@ export class KernelLoop {
     this.#schedule();
   }
 
+  /**
+   * Steps the kernel with news from the registry, an agent or an operator.
+   *
+   * @returns The records of that step, which hold the kernel's answer.
+   */
+  govern(input: GovernanceInput): LogRecord[] {
+    this.#tickIfDue();
+    const effects = this.#step({ ...input, timeNs: this.#nowNs() });
+    this.#schedule();
+    if (!effects && input.type !== 'registry') throw new Error(`the kernel failed on this ${input.type}`);
+    return (effects ?? []).flatMap((effect) => (effect.type === 'record' ? [effect.record] : []));
+  }
+
+  /** The kernel's time. */
+  get nowNs(): number {
+    return this.#nowNs();
+  }
+
   get uptimeS(): number {
     return Math.round(this.#nowNs() / NS_PER_MS) / 1e3;
   }
@@ -70,8 +88,9 @@ export class KernelLoop {
     if (!this.#stopped) this.#options.afterTick(timeNs);
   }
 
-  #step(event: LiveEvent): void {
-    if (this.#stopped) return;
+  /** @returns Undefined if the kernel threw, or the loop has stopped. */
+  #step(event: LiveEvent): Effect[] | undefined {
+    if (this.#stopped) return undefined;
     const { kernel, send, record } = this.#options;
     const dueNs = kernel.nextCycleNs;
     let effects: Effect[];
@@ -79,11 +98,12 @@ export class KernelLoop {
       effects = kernel.step(event);
     } catch (error) {
       this.#fault(event, error);
-      return;
+      return undefined;
     }
     for (const effect of effects) if (effect.type === 'send') send(effect.link, effect.bytes);
     for (const effect of effects) if (effect.type === 'record') record(effect.record);
     if (kernel.nextCycleNs !== dueNs) this.#cycles.ran(dueNs, event.timeNs);
+    return effects;
   }
 
   #fault(event: LiveEvent, error: unknown): void {
@@ -96,7 +116,7 @@ export class KernelLoop {
 
     const outcome = fatal
       ? 'in a cycle, so the guard stops'
-      : `on a frame from ${event.link}, which was dropped`;
+      : `on ${event.type === 'frame' ? `a frame from ${event.link}` : `the ${event.type}`}, which was dropped`;
     const message = `internal error ${outcome} (${this.#faults} so far): ${String(error)}`;
     this.#options.record({
       timeNs,

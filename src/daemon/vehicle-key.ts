@@ -15,6 +15,8 @@ const OPEN_TO_OTHERS = 0o077;
 
 export interface VehicleKey {
   key: KeyObject;
+  /** The state folder, if there is one to be found. */
+  directory?: string;
   /** The file to hand to whoever checks the records. */
   publicPath: string | undefined;
   /** What a person should be told. None of it is a reason to leave a vehicle unguarded. */
@@ -40,13 +42,18 @@ export async function loadVehicleKey(stateDir: string | undefined): Promise<Vehi
   let directory = stateDir;
   try {
     directory ??= defaultStateDir();
-    return await loadFrom(directory);
+    return { ...(await loadFrom(directory)), directory };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const problem = `cannot keep the vehicle's key in ${directory ?? 'a home folder'}: ${errorText(error)}`;
     if (stateDir !== undefined) throw new UsageError(problem);
     const warning = `${problem}; this run is sealed with a key of its own, so give --state-dir DIR`;
-    return { key: generateKeyPairSync('ed25519').privateKey, publicPath: undefined, warnings: [warning] };
+    return {
+      key: generateKeyPairSync('ed25519').privateKey,
+      directory,
+      publicPath: undefined,
+      warnings: [warning],
+    };
   }
 }
 

@@ -5,11 +5,12 @@ import {
   isSeq,
   LineCounter,
   parseDocument,
+  visit,
   type Document,
   type YAMLError,
 } from 'yaml';
 import { UsageError } from '../schema/usage-error.js';
-import { describeIssue, type Problem, type YamlKind } from './yaml-problem.js';
+import { describeIssue, isVersionKey, type Problem, type YamlKind } from './yaml-problem.js';
 import { readYamlText } from './yaml-text.js';
 
 /**
@@ -30,6 +31,7 @@ export async function readYamlFile<T>(
   const syntaxError = document.errors[0] ?? document.warnings[0];
   if (syntaxError) throw mistake(syntaxError.pos[0], describeSyntaxError(syntaxError, text));
 
+  keepAsText(document, kind.textKeys ?? []);
   let settings: unknown;
   try {
     settings = document.toJS();
@@ -48,9 +50,18 @@ export async function readYamlFile<T>(
   return result.data;
 }
 
+function keepAsText(document: Document, keys: readonly string[]): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      const isText = isScalar(key) && keys.includes(String(key.value));
+      if (isText && isScalar(value) && value.value !== null) value.value = value.source;
+    },
+  });
+}
+
 /** A newer version explains every other mistake, and a misspelt key explains many. */
 function firstToFix<Issue extends { code: string; path: PropertyKey[] }>(issues: Issue[]): Issue {
-  const rank = ({ code, path }: Issue) => (path[0] === 'version' ? 0 : code === 'unrecognized_keys' ? 1 : 2);
+  const rank = ({ code, path }: Issue) => (isVersionKey(path[0]) ? 0 : code === 'unrecognized_keys' ? 1 : 2);
   return issues.reduce((first, issue) => (rank(issue) < rank(first) ? issue : first));
 }
 

@@ -9,6 +9,8 @@ export interface YamlKind<T = unknown> {
   reference: string;
   /** What to do about an empty file. */
   ifEmpty: string;
+  /** Keys whose value is text even if it looks like a number, as `version: 1.10` does. */
+  textKeys?: readonly string[];
 }
 
 export interface Problem {
@@ -21,6 +23,7 @@ const KINDS: Partial<Record<string, string>> = {
   number: 'a number',
   int: 'a whole number',
   string: 'text',
+  tuple: 'a pair in brackets, such as [47.3985, 8.5456]',
   array: 'a list, with a dash before each item',
   object: 'a group of `key: value` lines',
   record: 'a group of `key: value` lines',
@@ -39,11 +42,16 @@ export function describeIssue(issue: z.core.$ZodIssue, kind: YamlKind): Problem 
       return mustBe(KINDS[issue.expected] ?? issue.expected);
     case 'too_small':
       if (issue.origin === 'string') return mustBe('text');
+      if (issue.origin === 'array') return { path, message: `${name} needs at least ${issue.minimum} items` };
       return mustBe(`${issue.inclusive ? 'at least' : 'over'} ${issue.minimum}`);
     case 'too_big':
+      if (issue.origin === 'array' || issue.origin === 'string') {
+        const unit = issue.origin === 'array' ? 'items' : 'characters';
+        return { path, message: `${name} may have at most ${issue.maximum} ${unit}` };
+      }
       return mustBe(`at most ${issue.maximum}`);
     case 'invalid_value':
-      if (name === 'version' && Number(issue.input) > Number(issue.values[0])) {
+      if (isVersionKey(name) && Number(issue.input) > Number(issue.values[0])) {
         return { path, message: `version ${Number(issue.input)} needs a newer baudguard; upgrade it` };
       }
       return mustBe(`${issue.values.length > 1 ? 'one of ' : ''}${issue.values.join(', ')}`);
@@ -55,6 +63,8 @@ export function describeIssue(issue: z.core.$ZodIssue, kind: YamlKind): Problem 
       return { path, message: `${name}: ${issue.message}` };
   }
 }
+
+export const isVersionKey = (key: unknown): boolean => key === 'version' || key === 'format_version';
 
 function but(value: unknown): string {
   if (value === undefined) return 'but is missing';
@@ -68,21 +78,24 @@ function unknownKey(section: PropertyKey[], key: string, kind: YamlKind): Proble
     path: [...section, key],
     message: `${/^[\w.-]{1,60}$/.test(key) ? key : JSON.stringify(key.slice(0, 60))} is not a setting${advice}`,
   });
-  if (typeof section.at(-1) === 'number') return problem(' of a link, which has an id and a url');
-
   const settings = settingsOf(z.toJSONSchema(kind.schema, { unrepresentable: 'any' }), []);
+  const here = section.filter((step) => typeof step === 'string').join();
+  const isHere = (setting: Setting) => setting.section.join() === here;
+  if (!settings.some(isHere)) return problem(' of a link, which has an id and a url');
+
   const [nearest] = settings
     .map((setting) => ({ ...setting, distance: distanceTo(setting.key, key.toLowerCase().slice(0, 60)) }))
     .filter(({ distance }) => distance <= Math.max(2, key.length / 3))
-    .sort((a, b) => a.distance - b.distance);
+    .sort((a, b) => a.distance - b.distance || Number(isHere(b)) - Number(isHere(a)));
   if (!nearest) return problem(`; ${kind.reference} lists them all`);
-  if (nearest.section.join() === section.join()) return problem(`; did you mean ${nearest.key}?`);
+  if (isHere(nearest)) return problem(`; did you mean ${nearest.key}?`);
   const place = nearest.section.length > 0 ? `indented under ${nearest.section.join('.')}` : 'not indented';
   return problem(` here; did you mean ${nearest.key}, ${place}?`);
 }
 
 function settingsOf(schema: z.core.JSONSchema._JSONSchema, section: string[]): Setting[] {
   if (typeof schema !== 'object') return [];
+  if (schema.items && !Array.isArray(schema.items)) return settingsOf(schema.items, section);
   const listedKeys = (typeof schema.propertyNames === 'object' && schema.propertyNames.enum) || [];
   return [
     ...listedKeys.map((key) => ({ section, key: String(key) })),

@@ -29,6 +29,8 @@ export const configSchema = section({
   operators: list(link),
   log_dir: z.string().min(1).default('logs'),
   state_dir: z.string().min(1).optional(),
+  http: z.union([z.string(), z.int().transform(String).pipe(z.string())], 'expected HOST:PORT').optional(),
+  http_hosts: list(z.string().min(1)),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   max_log_file_mb: number(0.01, 4096, 256),
   monitor: flag(false),

@@ -39,7 +39,7 @@ describe('the examples and the manual', () => {
     }
   });
 
-  test.each(readdirSync('config').filter((name) => name !== 'defaults.yaml'))(
+  test.each(readdirSync('config').filter((name) => name.endsWith('.yaml') && name !== 'defaults.yaml'))(
     '%s has an autopilot, an agent and an operator',
     async (name) => {
       expect(await readConfigFile(join('config', name))).toMatchObject({

@@ -1,0 +1,25 @@
+import { contractFileSchema, type AgentEntry } from '../schema/contract.js';
+import { readYamlFile } from './yaml-file.js';
+import type { Problem } from './yaml-problem.js';
+
+/** @throws UsageError, as `file:line: what is wrong`. */
+export async function readContractFile(file: string): Promise<AgentEntry[]> {
+  const kind = {
+    noun: 'contract file',
+    schema: contractFileSchema,
+    reference: 'docs/contracts.md',
+    ifEmpty: 'start from config/contracts/survey.yaml',
+    textKeys: ['agent_id', 'version', 'created_by', 'created_at', 'name'],
+  };
+  return (await readYamlFile(file, kind, repeatedAgent)).agents;
+}
+
+function repeatedAgent({ agents }: { agents: AgentEntry[] }): Problem | undefined {
+  const ids = agents.map((agent) => agent.agent_id);
+  const index = ids.findIndex((id, each) => ids.indexOf(id) < each);
+  if (index < 0) return undefined;
+  return {
+    path: ['agents', index, 'agent_id'],
+    message: `${ids[index] ?? ''} is in this file twice; keep one`,
+  };
+}
