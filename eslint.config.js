@@ -21,6 +21,8 @@ const MAY_IMPORT = {
   ledger: [...LEAVES, 'threads', 'record/error-text.js'],
   api: [...LEAVES, 'threads', 'ledger', 'links/address.js', 'record/error-text.js', 'console/assets.js'],
   verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/dialect.js', 'mavlink/frame.js'],
+  client: ['schema'],
+  mcp: ['schema', 'client'],
   sim: ['geometry'],
   console: [...LEAVES, 'report/page/words.js', 'report/page/channel-words.js'],
 };

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { UsageError } from '../schema/usage-error.js';
 import type { AnalyzeFlags } from './analyze.js';
+import type { AuditFlags } from './audit.js';
 import type { CalibrateFlags } from './calibrate.js';
 import type { runDemo } from './demo.js';
 import type { ExportFlags } from './export.js';
@@ -188,6 +189,24 @@ program
   .option('--public-key <file>', "the vehicle's public key, to confirm who sealed the record", single)
   .action(async (file: string, flags: Parameters<typeof runReport>[1]) => {
     process.exitCode = await (await import('./report.js')).runReport(file, flags);
+  });
+
+program
+  .command('audit')
+  .description("sum up how each agent kept to its contract, over a fleet's flight records")
+  .argument('<dir>', 'a folder of flight records, searched to any depth')
+  .option('--json', 'print the result as JSON, and nothing else')
+  .option('--parquet <dir>', 'also write the tables flights, cycles and flows there', single)
+  .action(async (folder: string, flags: AuditFlags) => {
+    process.exitCode = await (await import('./audit.js')).runAudit(folder, flags);
+  });
+
+program
+  .command('mcp')
+  .description("give an LLM an agent's tools, as an MCP server on stdio; its token is in BAUDGUARD_TOKEN")
+  .requiredOption('--url <url>', "the address of the guard's --http, such as http://127.0.0.1:8080", single)
+  .action(async (flags: { url: string }) => {
+    await (await import('./mcp.js')).runMcp(flags, version);
   });
 
 program
