@@ -13,6 +13,8 @@ import { Watchdog } from './watchdog.js';
 /** The record is synced every simulated second, which only a disk in memory does quickly. */
 const SCRATCH = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
 
+const LAST_LINES = 40;
+
 function hours(text: string): number {
   if (Number(text) > 0 && Number(text) < Infinity) return Number(text);
   throw new InvalidArgumentError('Expected a number above 0.');
@@ -71,6 +73,7 @@ async function soak({ seed: firstSeed, without }: Flags, totalS: number): Promis
     failures++;
     const flags = `--seed ${seed}${without ? ` --without ${without.join(' ')}` : ''}`;
     console.log(`FAILED: npm run soak -- ${flags} --shrink\n  ${outcome.failure.message}`);
+    console.log(outcome.diary.slice(-LAST_LINES).join('\n'));
   }
   for (const [what, count] of [...totals].sort()) console.log(`${count.toFixed(0).padStart(9)}  ${what}`);
   const { user, system } = process.cpuUsage();

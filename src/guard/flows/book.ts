@@ -116,7 +116,7 @@ export function moveFlow(step: Step, open: OpenFlow, state: FlowState, reasons: 
   const { book } = step.state;
   assertTransition(open.flow.state, state);
   if (state !== 'EXECUTING') {
-    if (open.tally) amendFlow(open, { receipt: receiptOf(step, open.tally, open.flow.path.at(-1)) });
+    if (open.tally) amendFlow(open, { receipt: receiptOf(step, open.tally, open.flow) });
     open.tally = open.run = undefined;
   }
   open.flow = { ...open.flow, state, reasons, changed_ns: step.timeNs };

@@ -1,6 +1,7 @@
 // What is counted while a flow executes, for its receipt.
-import { horizontalLength, length, subtract } from '../../geometry/vector.js';
-import type { Point, Receipt } from '../../schema/flow.js';
+import { offsetNedM } from '../../geometry/place.js';
+import { add, horizontalLength, length, subtract } from '../../geometry/vector.js';
+import type { Flow, Receipt } from '../../schema/flow.js';
 import { whereabouts } from '../limits/whereabouts.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { hundredths, pointAt } from './situation.js';
@@ -22,9 +23,13 @@ export function watchSpeed(flight: Flight, tally: Tally): void {
   if (here) tally.maxSpeedMps = Math.max(tally.maxSpeedMps, horizontalLength(here.velocityNedMps));
 }
 
-export function receiptOf(step: Step, tally: Tally, goal: Point | undefined): Receipt {
+export function receiptOf(step: Step, tally: Tally, { path, frozen_context: { home } }: Flow): Receipt {
   const flight = flightOf(step);
-  const endNedM = flight && whereabouts(flight)?.positionNedM;
+  const here = flight && whereabouts(flight);
+  const goal = path.at(-1);
+  // From the home that the path was measured from. The autopilot moves its own when it arms.
+  const from = home && { latitudeDeg: home.latitude_deg, longitudeDeg: home.longitude_deg };
+  const endNedM = here && add(here.positionNedM, offsetNedM(from ?? here.home, here.home));
   const missNedM =
     endNedM &&
     goal &&

@@ -32,7 +32,9 @@ export class Continuity {
     }
     const isOwn = 'inputs' in cycle.assessment.raw_assessment;
     const isBroken = isOwn ? this.#skipsNumbers(previous, cycle) : this.#skipsTime(previous, cycle);
-    return isBroken || cycle.followsLoss || (!isOwn && this.#lacksOutcome(previous, cycle));
+    if (isBroken || cycle.followsLoss) return true;
+    // In a log of ours the recount goes on, so that a history which was made up is still a violation.
+    return this.#lacksOutcome(previous, cycle) && !isOwn;
   }
 
   /** A later file of a run starts where the one before ended, which is no gap. */
