@@ -1,8 +1,9 @@
 // Watches a flight for what its record cannot show: where the vehicle really is, and what really reaches it.
-import { length, subtract } from '../src/geometry/vector.js';
+import { add, length, subtract } from '../src/geometry/vector.js';
 import type { Effect } from '../src/schema/events.js';
 import { type Flow, isOpen } from '../src/schema/flow.js';
 import { type LogRecord, type MessageOf, TOPIC_SCHEMAS } from '../src/schema/records.js';
+import { HOME, toNed } from '../src/sim/physics/geodesy.js';
 import type { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
 import type { Input } from './companion.js';
 import { Containment } from './containment.js';
@@ -132,15 +133,16 @@ export class Witness {
     if (state === 'CLOSED') this.#checkArrival(flow);
   }
 
-  #checkArrival({ dfid, action, path }: Flow): void {
+  #checkArrival({ dfid, action, path, receipt, frozen_context: { home } }: Flow): void {
     const { truth } = this.#vehicle;
     const goal = path.at(-1);
     const hasGoal = ['takeoff', 'goto', 'move', 'route'].includes(action?.type ?? '');
-    if (!goal || !hasGoal || !this.containment.isStrict(truth)) return;
-    const goalNedM = [goal.north_of_home_m, goal.east_of_home_m, -goal.altitude_above_home_m] as const;
-    const missM = length(subtract(subtract(truth.positionNedM, this.containment.homeNedM), goalNedM));
-    if (!(missM <= MAX_MISS_M))
-      throw new Failure('a false receipt', `${dfid} closed ${missM.toFixed(1)} m from its goal`);
+    if (!goal || !home || !hasGoal || !this.containment.isStrict(truth)) return;
+    const homeNedM = toNed({ ...HOME, latitudeDeg: home.latitude_deg, longitudeDeg: home.longitude_deg });
+    const goalNedM = add(homeNedM, [goal.north_of_home_m, goal.east_of_home_m, -goal.altitude_above_home_m]);
+    const [missM, statedM] = [length(subtract(truth.positionNedM, goalNedM)), receipt?.miss_m ?? NaN];
+    if (missM <= MAX_MISS_M && statedM <= MAX_MISS_M) return;
+    throw new Failure('a false receipt', `${dfid} closed ${missM.toFixed(1)} m from its goal, and says ${statedM} m`);
   }
 
   #count(what: string, amount = 1): void {
