@@ -142,7 +142,10 @@ export class Witness {
     const goalNedM = add(homeNedM, [goal.north_of_home_m, goal.east_of_home_m, -goal.altitude_above_home_m]);
     const [missM, statedM] = [length(subtract(truth.positionNedM, goalNedM)), receipt?.miss_m ?? NaN];
     if (missM <= MAX_MISS_M && statedM <= MAX_MISS_M) return;
-    throw new Failure('a false receipt', `${dfid} closed ${missM.toFixed(1)} m from its goal, and says ${statedM} m`);
+    throw new Failure(
+      'a false receipt',
+      `${dfid} closed ${missM.toFixed(1)} m from its goal, and says ${statedM} m`,
+    );
   }
 
   #count(what: string, amount = 1): void {

@@ -8,6 +8,9 @@ import { AUTOPILOTS } from '../vehicle/identity.js';
 import { Findings, type Intervention } from './findings.js';
 import { openFlight } from './recorded-flight.js';
 
+/** The recorder is slow to load, and most analyses write no record. */
+const outFile = () => import('./out-file.js');
+
 export interface AnalyzeOptions {
   config?: Config;
   profile?: Profile;
@@ -37,30 +40,28 @@ export interface Analysis {
  * @throws UsageError if the file can't be read or is no flight log, or `out` can't be written.
  */
 export async function analyzeFile(path: string, options: AnalyzeOptions = {}): Promise<Analysis> {
-  const { profile, onRecord } = options;
-  const target =
-    options.out === undefined ? undefined : await (await import('./out-file.js')).claimOutFile(options.out);
+  const { profile, onRecord, out } = options;
+  if (out !== undefined) await (await outFile()).checkOutFile(out);
   const flight = await openFlight(path, options.config ?? configSchema.parse({}), options.onProgress);
   const { config, vehicle } = flight;
   const kernel = new Kernel(config, [], { analysis: true, profile });
   const findings = new Findings(config.cycle_hz);
 
-  const out = await target?.open({ config, profile, snapshot: kernel.snapshot() });
-  try {
+  async function run(write?: (record: LogRecord) => void): Promise<void> {
     for await (const events of flight.events) {
       for (const event of events) {
         for (const effect of kernel.step(event)) {
           if (effect.type !== 'record') continue;
           findings.take(effect.record);
-          out?.write(effect.record);
+          write?.(effect.record);
           onRecord?.(effect.record);
         }
       }
     }
-    await out?.finish();
-  } finally {
-    await out?.cleanUp();
   }
+  await (out === undefined
+    ? run()
+    : (await outFile()).writeOutFile(out, { config, profile, snapshot: kernel.snapshot() }, run));
 
   const warnings = flight.warnings();
   if (findings.isAirborne) warnings.push('the log ends while the vehicle is airborne');

@@ -1,6 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { mkdir, open, realpath, rename, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, open, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, parse, sep } from 'node:path';
 import { errorText } from '../record/error-text.js';
 import { UsageError } from '../schema/usage-error.js';
@@ -37,37 +36,50 @@ function statIfAny(path: string) {
   return stat(path, { bigint: true }).catch(() => undefined);
 }
 
+function writing<T>(path: string, step: Promise<T>): Promise<T> {
+  return step.catch((error: unknown) => {
+    throw new UsageError(`cannot write ${path}: ${errorText(error)}`, { cause: error });
+  });
+}
+
 /**
- * Writes `path` whole or not at all: the parts go to a draft beside it, which takes the name only once it is
- * on the disk and `approve` has not thrown.
+ * Makes `path` whole or not at all. `draft` writes a file in a hidden folder beside it, and resolves to that
+ * file's path once it is on the disk. Only then does the file take the name.
  */
-export async function writeWhole(
+export async function placeWhole(path: string, draft: (folder: string) => Promise<string>): Promise<void> {
+  // If the folder can't be made, the next step names the cause better.
+  await mkdir(dirname(path), { recursive: true }).catch(() => undefined);
+  const folder = await writing(path, mkdtemp(join(dirname(path), '.baudguard-')));
+  const discard = () => rmSync(folder, { recursive: true, force: true });
+  const stop = (signal: NodeJS.Signals) => {
+    discard();
+    process.kill(process.pid, signal);
+  };
+  for (const signal of STOP_SIGNALS) process.once(signal, stop);
+  try {
+    await writing(path, rename(await draft(folder), path));
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    discard();
+  }
+}
+
+/** Writes the parts to `path` whole, unless `approve` throws. */
+export function writeWhole(
   path: string,
   parts: AsyncIterable<Uint8Array | string> | Iterable<string>,
   approve?: (draftPath: string) => Promise<void>,
 ): Promise<void> {
-  const draftPath = join(dirname(path), `.baudguard-${randomBytes(6).toString('hex')}.part`);
-  const stop = (signal: NodeJS.Signals) => {
-    rmSync(draftPath, { force: true });
-    process.kill(process.pid, signal);
-  };
-  const writing = <T>(step: Promise<T>) =>
-    step.catch((error: unknown) => {
-      throw new UsageError(`cannot write ${path}: ${errorText(error)}`, { cause: error });
-    });
-
-  // If the folder can't be made, `open` names the cause better.
-  await mkdir(dirname(path), { recursive: true }).catch(() => undefined);
-  const draft = await writing(open(draftPath, 'wx'));
-  for (const signal of STOP_SIGNALS) process.once(signal, stop);
-  try {
-    for await (const part of parts) if (part.length > 0) await writing(draft.appendFile(part));
-    await writing(draft.sync());
+  return placeWhole(path, async (folder) => {
+    const draftPath = join(folder, 'draft');
+    const file = await writing(path, open(draftPath, 'wx'));
+    try {
+      for await (const part of parts) if (part.length > 0) await writing(path, file.appendFile(part));
+      await writing(path, file.sync());
+    } finally {
+      await file.close();
+    }
     await approve?.(draftPath);
-    await writing(rename(draftPath, path));
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, stop);
-    await draft.close();
-    rmSync(draftPath, { force: true });
-  }
+    return draftPath;
+  });
 }

@@ -75,6 +75,14 @@ describe('a true record of flows', () => {
   });
 });
 
+it('calls an unsealed record incomplete once its outcomes are taken out', async () => {
+  const records = rig.records.filter(({ topic }) => topic !== '/predictions/outcomes');
+  expect(await verifyLog(await recordOf(rig, { records }))).toMatchObject({
+    verdict: 'violated',
+    complete: false,
+  });
+});
+
 it('replays otherwise if an input is not the one that was judged', async () => {
   const edit = changing(isInput('proposal', 'flow-1'), ({ proposal }) => ({
     proposal: { ...proposal, confidence: 0.1 },
