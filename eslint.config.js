@@ -20,6 +20,7 @@ const MAY_IMPORT = {
   threads: LEAVES,
   ledger: [...LEAVES, 'threads', 'record/error-text.js'],
   api: [...LEAVES, 'threads', 'ledger', 'links/address.js', 'record/error-text.js', 'console/assets.js'],
+  signing: [...LEAVES, 'mavlink', 'vehicle', 'record/keys.js', 'record/error-text.js'],
   verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/dialect.js', 'mavlink/frame.js'],
   client: ['schema'],
   mcp: ['schema', 'client'],

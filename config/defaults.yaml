@@ -28,6 +28,11 @@ http_hosts: # names to answer to, besides IP addresses, localhost and this compu
 # This vehicle's sigmas, from `baudguard calibrate`; relative to this file. Unset: the built-in ones.
 # profile: my-quad.yaml
 
+# MAVLink signing. Without a key, signed frames pass untouched and the guard's own go unsigned.
+signing:
+  # key_file: signing.key # 64 hex digits; relative to this file
+  verify: [] # the ids of the links on which every frame must be signed
+
 # The vehicle to guard, where the autopilot's link carries several. Unset: the first one heard.
 # vehicle_system_id: 1
 component_id: 194 # the guard's own, on the vehicle's system id

@@ -1,6 +1,7 @@
 import { readConfigFile } from '../daemon/config-file.js';
 import { startDaemon } from '../daemon/daemon.js';
 import { createLogger } from '../daemon/logger.js';
+import { SystemdNotifier } from '../daemon/systemd.js';
 import { configSchema, type Config } from '../schema/config.js';
 import { UsageError } from '../schema/usage-error.js';
 
@@ -25,8 +26,17 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
     process.on('SIGTERM', resolve).on('SIGINT', resolve);
   });
 
-  const daemon = await startDaemon({ config, logger });
+  const systemd = new SystemdNotifier((message) => logger.error({ code: 'systemd_problem' }, message));
+  const daemon = await startDaemon({
+    config,
+    logger,
+    onRecord({ topic }) {
+      if (topic === '/decisions') systemd.cycleRan();
+    },
+  });
+  systemd.started();
   const signal = await Promise.race([signalled, daemon.failed.then(() => undefined)]);
+  systemd.stopping();
   await daemon.stop();
   if (!signal) throw new Error(`the guard stopped on an internal error; see the end of ${daemon.logPath}`);
   logger.info(

@@ -14,10 +14,10 @@ const CONFIG: YamlKind<Config> = {
 /** @throws UsageError, as `file:line: what is wrong`. */
 export async function readConfigFile(file: string): Promise<Config> {
   const config = await readYamlFile(file, CONFIG, linkProblem);
-  // A profile is kept beside its config, and a service starts in some other folder.
-  return config.profile === undefined
-    ? config
-    : { ...config, profile: resolve(dirname(file), config.profile) };
+  // These are kept beside their config, and a service starts in some other folder.
+  const beside = (path: string | undefined) => path && resolve(dirname(file), path);
+  const signing = { ...config.signing, key_file: beside(config.signing.key_file) };
+  return { ...config, profile: beside(config.profile), signing };
 }
 
 function linkProblem(config: Config): Problem | undefined {

@@ -18,6 +18,7 @@ import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js
 import { readProfileFile } from './profile-file.js';
 import { Rotation } from './rotation.js';
 import { ServiceThreads } from './service-threads.js';
+import { loadSigning } from './signing.js';
 import { loadVehicleKey } from './vehicle-key.js';
 
 export interface DaemonOptions {
@@ -58,6 +59,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const names = plan.map(({ id, role }) => ({ id, role }));
   const profile = config.profile === undefined ? undefined : await readProfileFile(config.profile);
   const kernel = new Kernel(config, names, { profile });
+  const signing = await loadSigning(config, names, logger);
   const sealing = key
     ? { key, directory: undefined, publicPath: undefined, warnings: [] }
     : await loadVehicleKey(config.state_dir);
@@ -86,7 +88,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const loop = new KernelLoop({
     kernel,
     cycleHz: config.cycle_hz,
-    send: (link, bytes) => links.send(link, bytes),
+    send: (link, bytes, own) => links.send(link, signing.outgoing(link, bytes, own)),
     record(record) {
       recorder.write(record);
       if (record.topic === '/notices') lines.add(() => logNotice(logger, record.message));
@@ -125,7 +127,9 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     // The contracts are in force before the first frame.
     await governor.started();
     await links.open(plan, {
-      onFrame: (link, bytes) => loop.frame(link, bytes),
+      onFrame(link, bytes) {
+        if (signing.admits(link, bytes)) loop.frame(link, bytes);
+      },
       onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
     });
   } catch (error) {
@@ -142,6 +146,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   });
   logSealing(logger, sealing);
   governor.logStartUp(plan);
+  signing.logStartUp();
   lines.release();
 
   let stopped: Promise<void> | undefined;

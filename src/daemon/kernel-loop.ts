@@ -11,7 +11,7 @@ type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' | GovernanceInput
 interface KernelLoopOptions {
   kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
   cycleHz: number;
-  send: (link: string, bytes: Uint8Array) => void;
+  send: (link: string, bytes: Uint8Array, own: boolean) => void;
   record: (record: LogRecord) => void;
   /** Called after each tick, when the kernel is between steps. */
   afterTick: (timeNs: number) => void;
@@ -100,7 +100,7 @@ export class KernelLoop {
       this.#fault(event, error);
       return undefined;
     }
-    for (const effect of effects) if (effect.type === 'send') send(effect.link, effect.bytes);
+    for (const effect of effects) if (effect.type === 'send') send(effect.link, effect.bytes, effect.own);
     for (const effect of effects) if (effect.type === 'record') record(effect.record);
     if (kernel.nextCycleNs !== dueNs) this.#cycles.ran(dueNs, event.timeNs);
     return effects;

@@ -11,7 +11,8 @@ const DEFAULT_SYSTEM_ID = 1;
 
 /** Sends a frame's original bytes on each link of `entry.to`, which may be none. */
 export function route(step: Step, entry: FrameEntry): void {
-  for (const link of entry.to) step.effects.push({ type: 'send', link, bytes: entry.bytes });
+  const own = entry.link === 'guard';
+  for (const link of entry.to) step.effects.push({ type: 'send', link, bytes: entry.bytes, own });
   record(step, { topic: '/mavlink/frames', message: entry });
 }
 

@@ -35,6 +35,10 @@ export const configSchema = section({
   max_log_file_mb: number(0.01, 4096, 256),
   monitor: flag(false),
   profile: z.string().min(1).optional(),
+  signing: section({ key_file: z.string().min(1).optional(), verify: list(z.string()) }).refine(
+    (signing) => signing.key_file !== undefined || signing.verify.length === 0,
+    { error: 'verify needs a key_file' },
+  ),
 
   vehicle_system_id: integer(1, 255).optional(),
   component_id: integer(2, 255).default(194),

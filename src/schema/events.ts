@@ -31,6 +31,7 @@ export type KernelEvent =
 
 /** What the kernel wants done, in order. */
 export type Effect =
-  | { type: 'send'; link: string; bytes: Uint8Array }
+  /** `own`: the guard made this frame, and does not merely relay it. */
+  | { type: 'send'; link: string; bytes: Uint8Array; own: boolean }
   /** Records on `/notices` are also what a person should be told. */
   | { type: 'record'; record: LogRecord };
