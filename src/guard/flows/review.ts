@@ -2,6 +2,7 @@
 import { payForEscalation } from '../../governance/proposal.js';
 import { reason } from '../../governance/reason.js';
 import type { Reason } from '../../schema/flow.js';
+import { isOnGround } from '../../vehicle/state.js';
 import { isLanding } from '../authority.js';
 import { gateFacts } from '../gate-facts.js';
 import { inWords } from '../notices.js';
@@ -23,6 +24,8 @@ const isEnding = (run: Run | undefined) => ['land', 'return', 'touch_down'].incl
 
 /** Why the flow cannot go on, if so. */
 function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
+  // As it disarms, PX4 goes back to the mode before Land, which looks like a pilot's choice.
+  if (isEnding(run) && isOnGround(flight.vehicle)) return undefined;
   const { bar } = gateFacts(flight);
   const failsafeLands = bar === 'failsafe_has_the_vehicle' && isLanding(flight);
   const endsAllTheSame = bar === 'state_not_trusted' || bar === 'latched' || failsafeLands;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { FrameWriter } from '../../../src/sim/protocol/codec.js';
 import { AUTOPILOTS, GPS_LOSS } from '../rig.js';
 import { codes, goto, GovernedRig, registered } from './governed.js';
 
@@ -126,4 +127,13 @@ test("a silent agent's vehicle does what on_silence says", () => {
   expect(rig.run(2).mode).toBe('agent');
   expect(rig.run(2).mode).toBe('land');
   expect(rig.openFlows).toMatchObject([{ source: 'silence', action: { type: 'land' } }]);
+});
+
+test('a landing closes although PX4 shows its old mode just before it disarms', () => {
+  const rig = new GovernedRig('px4', {}, { airborne: 2 });
+  const landing = rig.propose({ type: 'land' });
+  rig.until(() => rig.cycle.vehicle.landed_state === 'on_ground');
+  rig.vehicle.receive(new FrameWriter({ systemId: 250, componentId: 25 }).encode(rig.setMode('brake')));
+  expect(rig.finish(landing).state).toBe('CLOSED');
+  expect(rig.notices('takeover')).toHaveLength(1);
 });
