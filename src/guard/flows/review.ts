@@ -24,7 +24,7 @@ const isEnding = (run: Run | undefined) => ['land', 'return', 'touch_down'].incl
 
 /** Why the flow cannot go on, if so. */
 function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
-  // As it disarms, PX4 goes back to the mode before Land, which looks like a pilot's choice.
+  // The landing is over, whoever picks a mode before the vehicle disarms.
   if (isEnding(run) && isOnGround(flight.vehicle)) return undefined;
   const { bar } = gateFacts(flight);
   const failsafeLands = bar === 'failsafe_has_the_vehicle' && isLanding(flight);

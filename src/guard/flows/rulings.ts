@@ -38,7 +38,9 @@ export function takeRuling(step: Step, input: Extract<GovernanceInput, { type: '
     return;
   }
   const agent = agentOf(step, open);
-  const assessment = assess(step, agent, action, ruling === 'OVERRIDE' ? open.targetsNedM : []);
+  // A take-off goes straight up from where it begins, and arming may have moved home since.
+  const keepsTargets = ruling === 'OVERRIDE' && action.type !== 'takeoff';
+  const assessment = assess(step, agent, action, keepsTargets ? open.targetsNedM : []);
   const escalation = {
     reasons: flow.reasons,
     validForS: flow.proposal?.valid_for_s,

@@ -87,7 +87,7 @@ export class Control {
 
   /** Call it when the vehicle reports its mode, with what it reported before. */
   noteReading(
-    { make, mode, armed, modeNs }: Vehicle,
+    { make, mode, armed, modeNs, isOnGround }: Vehicle,
     before: Pick<Vehicle, 'mode' | 'armed' | 'modeNs'>,
   ): void {
     // A stall on the link delays the answers too.
@@ -100,7 +100,8 @@ export class Control {
     const wasAsked = [mode, ANY_MODE].some(
       (each) => modeNs - (this.#askedNs.get(each) ?? -Infinity) <= ANSWER_NS,
     );
-    const isExplained = wasAsked || takesSetpoints(make, mode) || mayFollowByItself(make, before.mode, mode);
+    const isExplained =
+      wasAsked || takesSetpoints(make, mode) || mayFollowByItself(make, before.mode, mode, isOnGround);
     const isTakeover = armed && before.armed && !isExplained;
     this.takeover = isTakeover
       ? `the vehicle changed to mode ${describeMode(make, mode)} unasked`

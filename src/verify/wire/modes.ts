@@ -33,9 +33,12 @@ export const takesSetpoints = (make: Make, mode: number): boolean =>
 export const describeMode = (make: Make, mode: number): string =>
   make === 'px4' ? `${(mode >>> 16) & 0xff}.${mode >>> 24}` : String(mode);
 
-/** PX4 moves on by itself when a take-off or a mission is done. */
-export const mayFollowByItself = (make: Make, from: number, to: number): boolean =>
-  make === 'px4' && [PX4_TAKEOFF, PX4_MISSION].includes(from) && [PX4_HOLD, PX4_MISSION].includes(to);
+/** PX4 moves on by itself when a take-off, a mission or a landing is done. */
+export function mayFollowByItself(make: Make, from: number, to: number, isOnGround = false): boolean {
+  if (make !== 'px4') return false;
+  if (listedName(make, from) === 'land') return isOnGround && to === PX4_HOLD;
+  return [PX4_TAKEOFF, PX4_MISSION].includes(from) && [PX4_HOLD, PX4_MISSION].includes(to);
+}
 
 /** The mode that a frame names outright, if it does. */
 export function modeNamedIn(make: Make, { name, command, frame }: Packet): number | undefined {

@@ -135,5 +135,5 @@ test('a landing closes although PX4 shows its old mode just before it disarms', 
   rig.until(() => rig.cycle.vehicle.landed_state === 'on_ground');
   rig.vehicle.receive(new FrameWriter({ systemId: 250, componentId: 25 }).encode(rig.setMode('brake')));
   expect(rig.finish(landing).state).toBe('CLOSED');
-  expect(rig.notices('takeover')).toHaveLength(1);
+  expect(rig.notices('takeover')).toEqual([]);
 });
