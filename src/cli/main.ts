@@ -7,17 +7,15 @@ import type { AnalyzeFlags } from './analyze.js';
 import type { AuditFlags } from './audit.js';
 import type { CalibrateFlags } from './calibrate.js';
 import type { runDemo } from './demo.js';
+import { EXIT_INTERNAL_ERROR, EXIT_USAGE } from './exit-codes.js';
 import type { ExportFlags } from './export.js';
 import type { LedgerFlags } from './ledger-command.js';
 import type { runReport } from './report.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
 import type { TokenFlags } from './token.js';
+import type { StatusFlags } from './status.js';
 import type { runVerify } from './verify.js';
-
-const EXIT_USAGE = 2;
-/** EX_SOFTWARE of sysexits.h. Node's own 1 would read as a verdict of "violated". */
-const EXIT_INTERNAL_ERROR = 70;
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as {
   version: string;
@@ -123,6 +121,16 @@ program
   .option('--revoke <id>', 'revoke a token, given its id or itself', single)
   .option('--state-dir <dir>', STATE_DIR, single)
   .action(async (flags: TokenFlags) => (await import('./token.js')).runToken(flags));
+
+program
+  .command('status')
+  .description("show a running guard's links, cycles and record")
+  .option('--url <url>', "the guard's --http address (default: http://127.0.0.1:8080)", single)
+  .option('--json', 'print the health as JSON, and nothing else')
+  .addHelpText('after', '\nExit codes: 0 healthy, 1 it has problems, 2 bad usage or token, 3 no answer.')
+  .action(async (flags: StatusFlags) => {
+    process.exitCode = await (await import('./status.js')).runStatus(flags);
+  });
 
 program
   .command('sim')

@@ -4,6 +4,7 @@ import { createLogger } from '../daemon/logger.js';
 import { SystemdNotifier } from '../daemon/systemd.js';
 import { configSchema, type Config } from '../schema/config.js';
 import { UsageError } from '../schema/usage-error.js';
+import { EXIT_INTERNAL_ERROR } from './exit-codes.js';
 
 export interface RunFlags {
   config?: string;
@@ -15,6 +16,13 @@ export interface RunFlags {
   stateDir?: string;
   http?: string;
   monitor?: boolean;
+}
+
+const EXIT_PATIENCE_MS = 3000;
+
+/** Node cannot exit while one of its threads waits for a stalled disk, or for a reader of its output. */
+function leaveSoon(): void {
+  setTimeout(() => process.kill(process.pid, 'SIGKILL'), EXIT_PATIENCE_MS).unref();
 }
 
 /** `baudguard run`: guards until SIGTERM or SIGINT. */
@@ -35,10 +43,18 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
     },
   });
   systemd.started();
+  // In place of the program's own handler, which would exit with the agent's last setpoint in force.
+  process.setUncaughtExceptionCaptureCallback((error) => daemon.fail(error));
   const signal = await Promise.race([signalled, daemon.failed.then(() => undefined)]);
   systemd.stopping();
-  await daemon.stop();
-  if (!signal) throw new Error(`the guard stopped on an internal error; see the end of ${daemon.logPath}`);
+  await daemon.stop().finally(() => {
+    process.setUncaughtExceptionCaptureCallback(null);
+    leaveSoon();
+  });
+  if (!signal) {
+    console.error(`baudguard: the guard stopped on an internal error; see the end of ${daemon.logPath}`);
+    return EXIT_INTERNAL_ERROR;
+  }
   logger.info(
     { code: 'stopped', log_path: daemon.logPath },
     `stopped by ${signal}; closed ${daemon.logPath}`,

@@ -6,20 +6,26 @@ import type { Address } from '../links/address.js';
 import { Recorder } from '../record/recorder.js';
 import type { Config } from '../schema/config.js';
 import type { Health } from '../schema/health.js';
-import type { LogRecord, MessageOf } from '../schema/records.js';
+import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
+import { within } from '../threads/within.js';
 import { Governor } from './governor.js';
-import { healthOf } from './health.js';
+import { healthOf, KernelNews } from './health.js';
 import { HeldLines } from './held-lines.js';
 import { KernelLoop } from './kernel-loop.js';
 import { planLinks } from './link-plan.js';
 import { LinkSet } from './link-set.js';
 import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js';
+import { MemoryFile } from './memory-file.js';
 import { readProfileFile } from './profile-file.js';
+import { RecorderWatch } from './recorder-watch.js';
 import { Rotation } from './rotation.js';
 import { ServiceThreads } from './service-threads.js';
 import { loadSigning } from './signing.js';
+import { settleVehicle } from './settling.js';
 import { loadVehicleKey } from './vehicle-key.js';
+
+const CLOSE_TIMEOUT_MS = 5000;
 
 export interface DaemonOptions {
   config: Config;
@@ -42,7 +48,9 @@ export interface Daemon {
   readonly failed: Promise<void>;
   /** Link, cycle and recorder counters. It waits for nothing. */
   health(): Health;
-  /** Closes the links, then the record. */
+  /** Fails closed on an error that nothing else has caught. */
+  fail(error: unknown): void;
+  /** Leaves the vehicle in a mode that needs no guard, then closes the links and the record. Each wait is bounded. */
   stop(): Promise<void>;
 }
 
@@ -65,6 +73,12 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     : await loadVehicleKey(config.state_dir);
   const stateDir = config.state_dir ?? sealing.directory;
   const threads = new ServiceThreads(config, stateDir, logger);
+  // A latch that a monitor only imagined must not be enforced by the next run.
+  const memoryFile =
+    stateDir === undefined || config.monitor
+      ? undefined
+      : new MemoryFile(stateDir, (message) => logger.error({ code: 'state_problem' }, message));
+  const recollection = await memoryFile?.recall();
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
@@ -73,7 +87,10 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     key: sealing.key,
     links: names,
     snapshot: kernel.snapshot(),
+    opensDespite: recollection?.memory.flight ? 'anything' : 'disk_faults',
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
+    onDeleted: (name) =>
+      logger.info({ code: 'record_deleted', name }, `deleted ${name}, to keep to max_log_dir_mb`),
   }).catch(async (error: unknown) => {
     await threads.close();
     throw error;
@@ -82,21 +99,27 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const links = new LinkSet();
   const lines = new HeldLines();
   const rotation = new Rotation();
-  let lastCycle: MessageOf<'/decisions'> | undefined;
+  const recorderWatch = new RecorderWatch();
+  const news = new KernelNews();
   let fail: () => void;
   const failed = new Promise<void>((resolve) => (fail = resolve));
   const loop = new KernelLoop({
     kernel,
+    links: names,
     cycleHz: config.cycle_hz,
-    send: (link, bytes, own) => links.send(link, signing.outgoing(link, bytes, own)),
+    send: (link, bytes, origin) =>
+      links.send(link, signing.outgoing(link, bytes, origin === 'guard'), origin),
     record(record) {
       recorder.write(record);
       if (record.topic === '/notices') lines.add(() => logNotice(logger, record.message));
-      if (record.topic === '/decisions') lastCycle = record.message;
+      news.take(record);
       governor.onRecord(record);
       onRecord?.(record);
     },
     afterTick(timeNs) {
+      memoryFile?.keep(kernel.memory(), timeNs / 1e9);
+      const trouble = recorderWatch.news(recorder.health(), timeNs / 1e9);
+      if (trouble) loop.tell(trouble);
       const cause = recorder.wantsNewFile;
       if (!rotation.claim(cause, kernel.armed, timeNs)) return;
       recorder.startFile(kernel.snapshot());
@@ -114,28 +137,34 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
 
   function health(): Health {
     const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
-    return healthOf({ uptime_s: loop.uptimeS, monitor: config.monitor, ...counters }, lastCycle);
+    return healthOf({ uptime_s: loop.uptimeS, monitor: config.monitor, ...counters }, news);
   }
 
   async function close(): Promise<void> {
     loop.stop();
+    memoryFile?.keep(kernel.memory(), loop.nowNs / 1e9);
+    const recordClosed = within(CLOSE_TIMEOUT_MS, recorder.close()).catch(() =>
+      logger.error({ code: 'record_problem' }, `the disk is stalled, so ${recorder.path} is left unfinished`),
+    );
     // Side by side: a serial port that is slow to close must not keep the record open.
-    await Promise.all([links.close(), recorder.close(), governor.close()]);
+    await Promise.all([links.close(), recordClosed, memoryFile?.close(), governor.close()]);
   }
 
   try {
     // The contracts are in force before the first frame.
     await governor.started();
+    if (recollection) loop.tell(recollection);
     await links.open(plan, {
       onFrame(link, bytes) {
         if (signing.admits(link, bytes)) loop.frame(link, bytes);
       },
       onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
+      isRecorderBehind: () => recorder.isBehind,
     });
   } catch (error) {
     await close();
     // The autopilot's link never opened, so the file holds no flight. A restart loop would pile them up.
-    await rm(recorder.path, { force: true });
+    if (recorder.path !== '') await rm(recorder.path, { force: true });
     throw error;
   }
   logStartUp(logger, {
@@ -158,6 +187,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     httpUrl: threads.httpUrl,
     failed,
     health,
-    stop: () => (stopped ??= close()),
+    fail: (error) => loop.fail(error),
+    stop: () => (stopped ??= settleVehicle(kernel, loop, logger).finally(close)),
   };
 }

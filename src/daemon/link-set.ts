@@ -1,13 +1,16 @@
 import type { Address } from '../links/address.js';
 import { openLink, type Link } from '../links/link.js';
 import type { LinkStatus } from '../links/status.js';
+import type { Origin } from '../links/transport.js';
 import type { LinkHealth } from '../schema/health.js';
 import { UsageError } from '../schema/usage-error.js';
+import { FloodLimit } from './flood-limit.js';
 import type { PlannedLink } from './link-plan.js';
 
 interface LinkSetEvents {
   onFrame: (link: string, bytes: Uint8Array) => void;
   onStatus: (link: PlannedLink, status: LinkStatus) => void;
+  isRecorderBehind: () => boolean;
 }
 
 /** The open links of a run, by id. */
@@ -16,11 +19,13 @@ export class LinkSet {
   readonly #links = new Map<string, Link>();
 
   /** Opens the autopilot's link last, so that nothing reaches the vehicle from a start that fails. */
-  async open(plan: PlannedLink[], { onFrame, onStatus }: LinkSetEvents): Promise<void> {
+  async open(plan: PlannedLink[], { onFrame, onStatus, isRecorderBehind }: LinkSetEvents): Promise<void> {
     const isAutopilot = ({ role }: PlannedLink) => role === 'autopilot';
     for (const planned of [...plan.filter((link) => !isAutopilot(link)), ...plan.filter(isAutopilot)]) {
+      const floodLimit = planned.role === 'agent' ? new FloodLimit() : undefined;
       const link = await openLink(planned.url, {
         exclusive: isAutopilot(planned),
+        admits: floodLimit && (() => floodLimit.admits(isRecorderBehind())),
         onFrame: (bytes) => onFrame(planned.id, bytes),
         onStatus: (status) => onStatus(planned, status),
       }).catch((error: unknown) => {
@@ -31,8 +36,8 @@ export class LinkSet {
     }
   }
 
-  send(link: string, bytes: Uint8Array): void {
-    this.#links.get(link)?.send(bytes);
+  send(link: string, bytes: Uint8Array, origin: Origin): void {
+    this.#links.get(link)?.send(bytes, origin);
   }
 
   health(plan: PlannedLink[]): LinkHealth[] {

@@ -19,6 +19,7 @@ const STATUS_LEVELS: Record<LinkStatus['code'], 'info' | 'warn' | 'warn_for_auto
   silent: 'warn_for_autopilot',
   bytes_no_frames: 'warn',
   garbage: 'warn',
+  flooding: 'warn',
   frames_dropped: 'warn',
   peer_refused: 'warn',
   peer_ignored: 'warn',
@@ -75,7 +76,7 @@ export function logStartUp(logger: Logger, { links, addresses, logPath, monitor 
       log_path: logPath,
       monitor,
     },
-    `${monitor ? 'monitoring' : 'guarding'}: ${named.join(', ')}; recording to ${logPath}`,
+    `${monitor ? 'monitoring' : 'guarding'}: ${named.join(', ')}; ${logPath ? `recording to ${logPath}` : 'not recording'}`,
   );
 
   if (monitor)

@@ -4,6 +4,7 @@ import type { KeyObject } from 'node:crypto';
 import { link, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { isDiskFault } from '../record/disk-fault.js';
 import { errorText } from '../record/error-text.js';
 import { ed25519Key, fingerprintOf, readKeyFile } from '../record/keys.js';
 import { syncDirectory } from '../record/numbered-file.js';
@@ -33,8 +34,8 @@ export function defaultStateDir({ STATE_DIRECTORY, XDG_STATE_HOME } = process.en
 }
 
 /**
- * Reads the key, which the first start makes. If no folder was named and the default one can't be used,
- * the key lasts for this run only.
+ * Reads the key, which the first start makes. If the disk is full or read-only, or the default folder
+ * can't be used, the key lasts for this run only.
  *
  * @throws UsageError if `stateDir` can't be used, or a key file holds no key. That file is never replaced.
  */
@@ -46,8 +47,9 @@ export async function loadVehicleKey(stateDir: string | undefined): Promise<Vehi
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const problem = `cannot keep the vehicle's key in ${directory ?? 'a home folder'}: ${errorText(error)}`;
-    if (stateDir !== undefined) throw new UsageError(problem);
-    const warning = `${problem}; this run is sealed with a key of its own, so give --state-dir DIR`;
+    if (stateDir !== undefined && !isDiskFault(error)) throw new UsageError(problem);
+    const advice = stateDir === undefined ? ', so give --state-dir DIR' : '';
+    const warning = `${problem}; this run is sealed with a key of its own${advice}`;
     return {
       key: generateKeyPairSync('ed25519').privateKey,
       directory,

@@ -9,6 +9,7 @@ import { decideAsObserver } from './observer.js';
 import { actuate } from './order.js';
 import { reviewReadiness } from './readiness.js';
 import { ACCUSATION_S } from './response.js';
+import { watchForSideSetpoints } from './side-setpoints.js';
 import { type Flight, flightOf, record, type Step } from './step.js';
 import { keepUp } from './upkeep.js';
 
@@ -88,5 +89,6 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   if (step.analysis) return;
   reviewFlows(step);
   if (flight) watchHoverThrust(flight);
+  if (flight) watchForSideSetpoints(flight);
   keepUp(step);
 }

@@ -7,6 +7,7 @@ import { commandRefused } from './authority.js';
 import { adopt, takeSample } from './intake.js';
 import { notify } from './notices.js';
 import { autopilotIsSilent } from './readiness.js';
+import { ECHO_ID, takeEcho } from './side-setpoints.js';
 import { type Flight, flightOf, type Step } from './step.js';
 import { countFrame, newUpkeep } from './upkeep.js';
 import { linkState, route } from './wire.js';
@@ -55,6 +56,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
 
   linkState(step, link).version = frame.version;
   countFrame(flight, frame.messageId);
+  if (frame.messageId === ECHO_ID) takeEcho(flight, frame);
   const sample = sampleIn(frame);
   if (sample) takeSample(flight, sample);
 }

@@ -7,12 +7,20 @@ import type { GuardState } from './state.js';
 import type { Flight } from './step.js';
 
 /** A kill or a takeover bars the agent at once, without waiting for the next cycle. */
-function motionBar({ killedS, authority, latch, notReady, decision }: GuardState): MotionBar | undefined {
+function motionBar({
+  killedS,
+  authority,
+  latch,
+  notReady,
+  stopping,
+  decision,
+}: GuardState): MotionBar | undefined {
   if (killedS !== undefined) return 'killed';
   if (authority.holder === 'pilot' || authority.holder === 'operator') return 'pilot_has_the_vehicle';
   if (authority.holder === 'failsafe') return 'failsafe_has_the_vehicle';
   if (latch) return 'latched';
   if (notReady !== undefined) return 'not_ready';
+  if (stopping) return 'guard_stopping';
   return decision === 'proceed' ? undefined : 'state_not_trusted';
 }
 
@@ -47,7 +55,7 @@ export function gateFacts(flight: Flight): GateFacts {
     disarmed,
     onGround: disarmed || landed === 'on_ground',
     modeIsFresh: modeIsFresh(flight),
-    agentIsFlying: alive && holder === 'agent' && !isOnGround(vehicle),
+    agentIsFlying: alive && !state.stopping && holder === 'agent' && !isOnGround(vehicle),
     landing: isLanding(flight) || state.ending?.mode === 'land' || state.latch?.descent !== undefined,
     positionTrusted: state.positionTrusted,
     mayPrimeOffboard: autopilot.needsSetpointsFirst && trusted && intendsAnotherMode,

@@ -9,6 +9,7 @@ export type MotionBar =
   | 'failsafe_has_the_vehicle'
   | 'latched'
   | 'not_ready'
+  | 'guard_stopping'
   | 'state_not_trusted';
 
 export type Refusal =

@@ -2,6 +2,7 @@ import { wouldStartDrift } from '../drift/detector.js';
 import { parseFrame } from '../mavlink/frame.js';
 import type { Config } from '../schema/config.js';
 import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.js';
+import type { Memory } from '../schema/host.js';
 import type { Profile } from '../schema/profile.js';
 import type { AgentContext, GuardStatus } from '../schema/views.js';
 import { runCycle } from './cycle.js';
@@ -11,7 +12,10 @@ import { contextFor, statusOf } from './flows/views.js';
 import { fromAgent } from './from-agent.js';
 import { fromAutopilot } from './from-autopilot.js';
 import { fromOperator } from './from-operator.js';
+import { takeHostNews } from './host.js';
 import { observe } from './observer.js';
+import { memoryOf } from './restart.js';
+import { isSettled } from './shutdown.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
 import type { Step } from './step.js';
@@ -60,6 +64,16 @@ export class Kernel {
     return this.#state.vehicle?.armed ?? false;
   }
 
+  /** What a restart should know. Undefined while this run knows no better than the last one did. */
+  memory(): Memory | undefined {
+    return memoryOf(this.#state);
+  }
+
+  /** Once it has been told to stop: whether the vehicle is left in a mode that needs no guard. */
+  isSettled(timeNs: number): boolean {
+    return isSettled(this.#stepAt(timeNs));
+  }
+
   snapshot(): string {
     return writeSnapshot(this.#state);
   }
@@ -83,6 +97,7 @@ export class Kernel {
     }
     if (event.type === 'frame') this.#receive(step, event.link, event.bytes);
     else if (event.type === 'boot' || event.type === 'sample' || event.type === 'gap') observe(step, event);
+    else if (event.type === 'host') takeHostNews(step, event.news);
     else govern(step, event);
     const isPending = timeNs > state.lastCycleNs && timeNs >= state.nextCycleNs - this.#periodNs;
     if (isPending && wouldStartDrift(state.detector, step.config.baud)) this.#cycle(step, 'frame');
@@ -107,6 +122,7 @@ export class Kernel {
   /** An early cycle uses up the pending slot, and slots missed in a stall are not made up. */
   #cycle(step: Step, trigger: 'tick' | 'frame'): void {
     const state = this.#state;
+    if (state.failed) return;
     const missed = Math.max(0, Math.floor((step.timeNs - state.nextCycleNs) / this.#periodNs));
     state.nextCycleNs += (missed + 1) * this.#periodNs;
     state.lastCycleNs = step.timeNs;

@@ -42,6 +42,8 @@ const CONDITIONS = {
   too_low_to_hold: (now: Situation) =>
     now.hold !== undefined && isTooLowToHold(now) && (!mayBrake(now) || brakeFailed(now)),
 
+  guard_stopping: ({ hold, state }: Situation) => hold !== undefined && state.stopping,
+
   failsafe_in_setpoint_mode: (now: Situation) =>
     failsafeIsNew(now) && now.autopilot.modeKind(now.vehicle.mode) === 'setpoint',
 
@@ -62,8 +64,10 @@ const CONDITIONS = {
   },
 };
 
+const OTHER_CAUSES = ['operator_stop', 'operator_land', 'internal_error', 'kill_interrupted'] as const;
+
 export interface Latch {
-  cause: keyof typeof CONDITIONS | 'operator_stop' | 'operator_land';
+  cause: keyof typeof CONDITIONS | (typeof OTHER_CAUSES)[number];
   sinceS: number;
   /** It only ever changes to `land`. */
   fallback: 'brake' | 'return' | 'land';
@@ -72,6 +76,12 @@ export interface Latch {
 }
 
 const FIRST_FALLBACK = { auto: 'brake', brake: 'brake', rtl: 'return', land: 'land', kill: 'land' } as const;
+
+export const firstFallback = ({ config }: Step): Latch['fallback'] => FIRST_FALLBACK[config.fallback];
+
+export function isLatchCause(cause: string): cause is Latch['cause'] {
+  return Object.hasOwn(CONDITIONS, cause) || OTHER_CAUSES.some((each) => each === cause);
+}
 
 export function kill(step: Step, cause: string): void {
   if (step.state.killedS === undefined) {
@@ -93,7 +103,7 @@ export function reviewLatch(flight: Flight, raw: RawAssessment): void {
   const cause = causes.find((each) => CONDITIONS[each](situation));
   if (!cause) return;
 
-  const fallback = cause === 'too_low_to_hold' ? 'land' : FIRST_FALLBACK[config.fallback];
+  const fallback = cause === 'too_low_to_hold' ? 'land' : firstFallback(flight);
   state.latch = { cause, sinceS: nowS, fallback };
   if (state.intervention?.phase !== 'holding') state.intervention = newIntervention(flight);
   announce(
@@ -148,7 +158,7 @@ export function fallbackOrder(flight: Flight, latch: Latch): Order {
 
   if (latch.fallback !== 'land' && mustLand(flight, latch)) {
     latch.fallback = 'land';
-    if (config.fallback === 'auto') latch.descent = beginDescent(flight, hold);
+    if (config.fallback === 'auto' && !state.stopping) latch.descent = beginDescent(flight, hold);
     if (latch.descent) return descentOrder(flight, hold, latch.descent, reason);
   }
   return latch.fallback === 'brake'

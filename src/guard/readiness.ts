@@ -1,5 +1,6 @@
 import { whereabouts } from './limits/whereabouts.js';
 import { notify } from './notices.js';
+import { pickUpFlight } from './restart.js';
 import { type Flight, flightOf, type Step } from './step.js';
 
 const SILENCE_S = 3;
@@ -33,9 +34,14 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
 export function reviewReadiness(step: Step): void {
   const { state } = step;
   if (state.notReady === undefined) return;
-  const missing = whatIsMissing(flightOf(step));
+  const flight = flightOf(step);
+  const missing = whatIsMissing(flight);
   if (missing === state.notReady) return;
   state.notReady = missing;
-  if (missing === undefined) notify(step, 'info', 'ready', 'ready');
-  else notify(step, 'info', 'not_ready', `the agent's motion waits: ${missing}`);
+  if (missing !== undefined) {
+    notify(step, 'info', 'not_ready', `the agent's motion waits: ${missing}`);
+  } else if (flight) {
+    notify(step, 'info', 'ready', 'ready');
+    pickUpFlight(flight);
+  }
 }

@@ -12,6 +12,9 @@ import type { Latch } from './latch.js';
 import type { ModeChange } from './mode-change.js';
 import { newRawMemory, type RawMemory } from './raw/memory.js';
 import { newReckoning, type Reckoning } from './reckoning.js';
+import type { PendingRecollection } from './restart.js';
+import { newSideWatch, type SideWatch } from './side-setpoints.js';
+import { newSteering, type Steering } from './steering.js';
 import { newUpkeep, type Upkeep } from './upkeep.js';
 
 export interface GuardState {
@@ -48,6 +51,14 @@ export interface GuardState {
   book: Book;
   raw: RawMemory;
 
+  /** What the last run left, until the guard is ready to judge it. */
+  recollection: PendingRecollection | undefined;
+  stopping: boolean;
+  /** A cycle has thrown, and no other may run. */
+  failed: boolean;
+  steering: Steering;
+  sideWatch: SideWatch;
+
   /** By link: the MAVLink version last heard there, and the sequence number of our next frame. */
   links: Partial<Record<string, { version: Version; sequence: number }>>;
   /** When each rate-limited message last went out. Its keys come from closed sets. */
@@ -81,6 +92,11 @@ export function initialState(): GuardState {
     killedS: undefined,
     book: newBook(),
     raw: newRawMemory(),
+    recollection: undefined,
+    stopping: false,
+    failed: false,
+    steering: newSteering(),
+    sideWatch: newSideWatch(),
     links: {},
     toldS: {},
   };

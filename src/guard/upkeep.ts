@@ -109,7 +109,7 @@ function requestParameters(flight: Flight): void {
   }
 }
 
-function pollMode(flight: Flight): void {
+export function pollMode(flight: Flight): void {
   const { vehicle, autopilot, nowS } = flight;
   const needed = vehicle.armed
     ? !autopilot.announcesModes && nowS - vehicle.modeS > POLL_AFTER_S

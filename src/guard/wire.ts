@@ -5,6 +5,7 @@ import type { Header } from '../mavlink/frame.js';
 import type { FrameEntry } from '../schema/records.js';
 import type { OutgoingCommand } from '../vehicle/autopilot.js';
 import type { VehicleState } from '../vehicle/state.js';
+import { noteSteering } from './steering.js';
 import { type Flight, record, type Step } from './step.js';
 
 const DEFAULT_SYSTEM_ID = 1;
@@ -13,6 +14,7 @@ const DEFAULT_SYSTEM_ID = 1;
 export function route(step: Step, entry: FrameEntry): void {
   const own = entry.link === 'guard';
   for (const link of entry.to) step.effects.push({ type: 'send', link, bytes: entry.bytes, own });
+  if (entry.to.some((link) => step.links.autopilot.includes(link))) noteSteering(step, entry.bytes);
   record(step, { topic: '/mavlink/frames', message: entry });
 }
 

@@ -4,7 +4,7 @@ import { PeerTable } from './peer-table.js';
 import { openSerial } from './serial.js';
 import { StatusReporter, type LinkCounts, type LinkStatus } from './status.js';
 import { dialTcp, listenTcp } from './tcp.js';
-import type { Transport, TransportEvents } from './transport.js';
+import type { Origin, Transport, TransportEvents } from './transport.js';
 import { dialUdp, listenUdp } from './udp.js';
 import { parseLinkUrl, type Endpoint } from './url.js';
 
@@ -14,11 +14,13 @@ export interface LinkOptions {
   onStatus?: (status: LinkStatus) => void;
   /** For the autopilot's link: hear and answer one peer only, and let nobody displace a live autopilot. */
   exclusive?: boolean;
+  /** Asked before each frame is handed on. One that it turns away counts as part of a flood. */
+  admits?: () => boolean;
 }
 
 export interface Link {
   /** Sends one whole frame to every peer. It never blocks or throws, and keeps nothing for a later peer. */
-  send(bytes: Uint8Array): void;
+  send(bytes: Uint8Array, origin?: Origin): void;
   /** Where the link listens, if it does. */
   readonly address?: Address;
   readonly counts: Readonly<LinkCounts>;
@@ -36,10 +38,15 @@ export interface Link {
  * @throws UsageError for a bad URL, host, port or device. A TCP server that is not up yet is no error.
  */
 export async function openLink(url: string, options: LinkOptions): Promise<Link> {
-  const { onFrame, onStatus = () => undefined, exclusive = false } = options;
+  const { onFrame, onStatus = () => undefined, exclusive = false, admits } = options;
   const endpoint = parseLinkUrl(url);
   const status = new StatusReporter(onStatus);
-  const peers = new PeerTable({ exclusive, status, onFrame });
+  function flooded(name: string): void {
+    status.counts.ignoredFrames += 1;
+    status.incident('flooding', `${name} sends more than can be judged and recorded; dropping the excess`);
+  }
+  const hear = admits ? (bytes: Uint8Array) => (admits() ? onFrame(bytes) : flooded('a peer')) : onFrame;
+  const peers = new PeerTable({ exclusive, status, onFrame: hear });
   const closePeers = () => {
     status.close();
     peers.close();
@@ -48,6 +55,7 @@ export async function openLink(url: string, options: LinkOptions): Promise<Link>
   const transport = await openTransport(endpoint, {
     connected: (connection) => peers.admit(connection),
     unreachable: (cause) => status.down(cause),
+    flooded,
     dropped(cause) {
       status.counts.droppedFrames += 1;
       status.incident('frames_dropped', `dropping frames: ${cause}`);
@@ -59,7 +67,7 @@ export async function openLink(url: string, options: LinkOptions): Promise<Link>
 
   let closed: Promise<void> | undefined;
   return {
-    send: (bytes) => peers.send(bytes),
+    send: (bytes, origin = 'autopilot') => peers.send(bytes, origin),
     address: transport.address,
     counts: status.counts,
     health: () => status.health(),

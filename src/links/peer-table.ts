@@ -1,7 +1,7 @@
 import { hasExpired, longestSilent, mayGiveWay, takesSeat } from './peer-rules.js';
 import { Peer } from './peer.js';
 import type { StatusReporter } from './status.js';
-import type { Connection, Inlet } from './transport.js';
+import type { Connection, Inlet, Origin } from './transport.js';
 
 export const MAX_PEERS = 16;
 const EXPIRY_CHECK_INTERVAL_MS = 1000;
@@ -47,10 +47,10 @@ export class PeerTable {
   }
 
   /** With no peer the frame is gone: nothing waits for a connection. */
-  send(frame: Uint8Array): void {
-    if (this.#seated) this.#seated.connection.write(frame);
+  send(frame: Uint8Array, origin: Origin): void {
+    if (this.#seated) this.#seated.connection.write(frame, origin);
     // Until someone is seated all are told, since a UDP autopilot speaks only once it is spoken to.
-    else for (const peer of this.#peers) peer.connection.write(frame);
+    else for (const peer of this.#peers) peer.connection.write(frame, origin);
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 // serialport's binding configures and locks the port, but its stream is not used: that one waits on the
 // thread pool, misses an unplugged device, queues without limit, and sends old writes after reopening.
 import { closeSync, constants, open, writeSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { isatty, ReadStream } from 'node:tty';
 import { promisify } from 'node:util';
 import { describeSystemError, errorCode } from './system-error.js';
@@ -9,11 +9,15 @@ import type { SerialEndpoint } from './url.js';
 
 export interface SerialDevice {
   input: ReadStream;
+  /** False for an autopilot's own USB port, which ignores the baud rate. */
+  hasLine: boolean;
   /** Never blocks: it returns how many bytes the port took, or throws EAGAIN. */
   writeSome: (bytes: Uint8Array) => number;
   close(): Promise<void>;
 }
 
+/** As Linux and macOS name it. */
+const USB_MODEM = /\/(ttyACM|(cu|tty)\.usbmodem)[^/]*$/;
 const NOT_SERIAL = 'it is not a serial device';
 
 /** @throws Error, whose message names the device and the cause. */
@@ -30,12 +34,13 @@ async function openAndConfigure({ path, baudRate, flowControl }: SerialEndpoint)
   // Loaded only here, so that a native addon is no condition for running over a network.
   const { SerialPort } = await import('serialport');
 
+  const hasLine = !USB_MODEM.test(await realpath(path));
   const readFd = await promisify(open)(path, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
   let port: Awaited<ReturnType<typeof SerialPort.binding.open>> | undefined;
   try {
     if (!isatty(readFd)) throw new Error(NOT_SERIAL);
     port = await SerialPort.binding.open({ path, baudRate, rtscts: flowControl });
-    return asDevice(port, readStreamOwning(readFd));
+    return { hasLine, ...asDevice(port, readStreamOwning(readFd)) };
   } catch (error) {
     closeSync(readFd);
     await port?.close();
@@ -43,7 +48,10 @@ async function openAndConfigure({ path, baudRate, flowControl }: SerialEndpoint)
   }
 }
 
-function asDevice(port: { fd: number | null; close(): Promise<void> }, input: ReadStream): SerialDevice {
+function asDevice(
+  port: { fd: number | null; close(): Promise<void> },
+  input: ReadStream,
+): Omit<SerialDevice, 'hasLine'> {
   return {
     input,
     writeSome: (bytes) => (port.fd === null ? 0 : writeSync(port.fd, bytes)),

@@ -1,37 +1,40 @@
+import { SendQueue } from './send-queue.js';
 import { errorCode } from './system-error.js';
+import type { Origin } from './transport.js';
 
-const MAX_QUEUED_BYTES = 4096;
-/** Two cycles. A setpoint that is sent late is worse than one that is not sent. */
-const MAX_WAIT_MS = 200;
+/** How far ahead of the line the driver may be fed. Its own buffer holds 0.7 s at 57600 baud. */
+const MAX_LEAD_MS = 20;
 const RETRY_DELAY_MS = 5;
 
 interface SerialWriterOptions {
   /** A non-blocking write: it returns how many bytes the port took, or throws EAGAIN. */
   writeSome: (bytes: Uint8Array) => number;
+  bytesPerS: number;
   onDropped: () => void;
   onError: (error: unknown) => void;
 }
 
 /**
- * Writes frames to a port that may take only part of one. A frame that has begun is always finished. The
- * others wait briefly, in a small queue that drops its oldest.
+ * Feeds a port no faster than its line runs, so that frames wait here, where they can still be overtaken or
+ * dropped, and not in the driver. A frame that has begun is always finished.
  */
 export class SerialWriter {
   readonly #options: SerialWriterOptions;
-  readonly #queue: { frame: Uint8Array; queuedAtMs: number }[] = [];
-  #queuedBytes = 0;
-  #unfinished: Uint8Array | undefined;
+  readonly #queue: SendQueue;
+  /** Taken from the queue, and not yet all taken by the port. */
+  #current: { bytes: Uint8Array; expiresMs: number } | undefined;
+  #lineFreeAtMs = -Infinity;
   #retryTimer: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(options: SerialWriterOptions) {
     this.#options = options;
+    this.#queue = new SendQueue(options.onDropped);
   }
 
-  write(frame: Uint8Array): void {
+  write(frame: Uint8Array, origin: Origin): void {
     if (this.#closed) return;
-    this.#queue.push({ frame, queuedAtMs: performance.now() });
-    this.#queuedBytes += frame.length;
+    this.#queue.add(frame, origin, performance.now());
     this.#drain();
   }
 
@@ -42,10 +45,8 @@ export class SerialWriter {
   }
 
   #drain(): void {
-    clearTimeout(this.#retryTimer);
-    this.#dropOverdue();
     try {
-      while (this.#writeNext());
+      while (this.#writeNext(performance.now()));
     } catch (error) {
       if (errorCode(error) !== 'EAGAIN') {
         this.close();
@@ -53,34 +54,32 @@ export class SerialWriter {
         return;
       }
     }
-    if (this.#unfinished || this.#queue.length > 0) {
-      this.#retryTimer = setTimeout(() => this.#drain(), RETRY_DELAY_MS);
-    }
+    if (!this.#current && this.#queue.isEmpty) return;
+    this.#retryTimer ??= setTimeout(() => {
+      this.#retryTimer = undefined;
+      this.#drain();
+    }, RETRY_DELAY_MS);
   }
 
   /** Whether a frame was completed, so that the port may take another. */
-  #writeNext(): boolean {
-    const bytes = this.#unfinished ?? this.#queue[0]?.frame;
-    if (!bytes) return false;
-    const written = this.#options.writeSome(bytes);
-    if (written === 0) return false;
-    if (!this.#unfinished) this.#dequeue();
-    this.#unfinished = written < bytes.length ? bytes.subarray(written) : undefined;
-    return !this.#unfinished;
-  }
-
-  #dropOverdue(): void {
-    const oldestAllowedMs = performance.now() - MAX_WAIT_MS;
-    while (
-      this.#queuedBytes > MAX_QUEUED_BYTES ||
-      (this.#queue[0]?.queuedAtMs ?? Infinity) < oldestAllowedMs
-    ) {
-      this.#dequeue();
+  #writeNext(nowMs: number): boolean {
+    if (this.#lineFreeAtMs - nowMs > MAX_LEAD_MS) return false;
+    if (this.#current && this.#current.expiresMs < nowMs) {
+      this.#current = undefined;
       this.#options.onDropped();
     }
-  }
+    if (!this.#current) {
+      const next = this.#queue.take(nowMs);
+      if (!next) return false;
+      this.#current = { bytes: next.frame, expiresMs: next.expiresMs };
+    }
 
-  #dequeue(): void {
-    this.#queuedBytes -= this.#queue.shift()?.frame.length ?? 0;
+    const { bytes } = this.#current;
+    const written = this.#options.writeSome(bytes);
+    if (written === 0) return false;
+    this.#lineFreeAtMs = Math.max(this.#lineFreeAtMs, nowMs) + (written * 1000) / this.#options.bytesPerS;
+    this.#current =
+      written < bytes.length ? { bytes: bytes.subarray(written), expiresMs: Infinity } : undefined;
+    return !this.#current;
   }
 }

@@ -6,6 +6,9 @@ import { describeSystemError } from './system-error.js';
 import { RECONNECT_DELAY_MS, type Transport, type TransportEvents } from './transport.js';
 import type { SerialEndpoint } from './url.js';
 
+/** With its start and stop bits. */
+const BITS_PER_BYTE = 10;
+
 /** The device must open now. If it goes away later, it is opened again when it is back. */
 export async function openSerial(endpoint: SerialEndpoint, events: TransportEvents): Promise<Transport> {
   const first = await openSerialDevice(endpoint).catch((error: unknown) => {
@@ -37,13 +40,14 @@ function serve(device: SerialDevice, endpoint: SerialEndpoint, events: Transport
     const lose = (error: unknown) => inlet?.end(describeSystemError(error));
     const writer = new SerialWriter({
       writeSome: device.writeSome,
+      bytesPerS: device.hasLine ? endpoint.baudRate / BITS_PER_BYTE : Infinity,
       onDropped: () => events.dropped(`${endpoint.path} cannot keep up at ${endpoint.baudRate} baud`),
       // Ending a connection can deliver frames, which must not happen in the middle of a send.
       onError: (error) => queueMicrotask(() => lose(error)),
     });
     const inlet = events.connected({
       name: endpoint.path,
-      write: (frame) => writer.write(frame),
+      write: (frame, origin) => writer.write(frame, origin),
       close() {
         writer.close();
         resolve();

@@ -4,14 +4,15 @@ import type { LinkHealth } from '../schema/health.js';
 type LinkState = LinkHealth['state'];
 
 /** Something that may happen at any rate. Each kind is reported at most once in `INCIDENT_INTERVAL_MS`. */
-type LinkIncident = 'garbage' | 'frames_dropped' | 'peer_refused' | 'peer_ignored' | 'peer_replaced';
+type LinkIncident =
+  'garbage' | 'flooding' | 'frames_dropped' | 'peer_refused' | 'peer_ignored' | 'peer_replaced';
 
 /** Totals since the link opened, over all its peers. */
 export interface LinkCounts {
   bytes: number;
   frames: number;
   garbageBytes: number;
-  /** Received from a second sender on the autopilot link. */
+  /** Received, but not heard: from a second sender on the autopilot link, or part of a flood. */
   ignoredFrames: number;
   /** Not sent, because a peer could not take them. */
   droppedFrames: number;

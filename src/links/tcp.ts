@@ -6,6 +6,7 @@ import { RECONNECT_DELAY_MS, type Transport, type TransportEvents } from './tran
 
 /** What may wait behind the system's own full buffer. Newer frames are dropped. */
 const MAX_QUEUED_BYTES = 4096;
+const FLOOD_CHUNK_BYTES = 16 * 1024;
 const CONNECT_TIMEOUT_MS = 3000;
 const KEEP_ALIVE_DELAY_MS = 5000;
 
@@ -79,7 +80,13 @@ function attach(socket: Socket, name: string, events: TransportEvents): void {
     socket.destroy();
     return;
   }
-  socket.on('data', (chunk) => inlet.receive(chunk));
+  socket.on('data', (chunk) => {
+    inlet.receive(chunk);
+    if (chunk.length < FLOOD_CHUNK_BYTES) return;
+    // Node would read on for 2 MB before it looked at another link.
+    socket.pause();
+    setImmediate(() => socket.resume());
+  });
   // Not waiting for `close`: that needs our own queue to drain, which a peer that never read would prevent.
   socket.on('end', () => inlet.end(cause));
   socket.on('close', () => inlet.end(cause));

@@ -1,5 +1,9 @@
 // The seam between a link and its sockets or serial port. A transport moves bytes and knows no MAVLink.
+import type { LinkRole } from '../schema/events.js';
 import type { Address } from './address.js';
+
+/** Who made a frame. On a slow line that decides how long it waits. */
+export type Origin = LinkRole | 'guard';
 
 /** The way to one far end. */
 export interface Connection {
@@ -8,7 +12,7 @@ export interface Connection {
   /** Only for a sender to a UDP listener, which may have gone without a word: its IP address. */
   datagramHost?: string;
   /** Never blocks. The frame goes out whole, or is dropped whole and reported to `dropped`. */
-  write(frame: Uint8Array): void;
+  write(frame: Uint8Array, origin: Origin): void;
   close(): void;
 }
 
@@ -24,6 +28,8 @@ export interface TransportEvents {
   connected(connection: Connection): Inlet | undefined;
   /** An attempt to connect failed, and another will follow. */
   unreachable(cause: string): void;
+  /** Input was thrown away unread, so that a flood cannot keep the other links from being heard. */
+  flooded(name: string): void;
   /** One outgoing frame was lost. */
   dropped(cause: string): void;
 }

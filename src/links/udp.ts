@@ -8,10 +8,26 @@ import type { Inlet, Transport, TransportEvents } from './transport.js';
 /** Linux's default holds under 300 small datagrams, less than a parameter download. It may grant less. */
 const RECEIVE_BUFFER_BYTES = 1 << 20;
 
+/** Node reads 32 datagrams before it looks at another link, and each may hold thousands of frames. */
+const [BUSY_TURN_BYTES, MAX_TURN_BYTES] = [32 * 1024, 128 * 1024];
+
+/** Returns whether a datagram of this size may be heard before the other links have had their turn. */
+function turnBudget(): (bytes: number) => boolean {
+  let spentBytes = 0;
+  return (bytes) => {
+    if (spentBytes >= MAX_TURN_BYTES) return false;
+    if (spentBytes < BUSY_TURN_BYTES && spentBytes + bytes >= BUSY_TURN_BYTES)
+      setImmediate(() => (spentBytes = 0));
+    spentBytes += bytes;
+    return true;
+  };
+}
+
 /** Whoever sends to this address becomes a peer. */
 export async function listenUdp(local: Address, events: TransportEvents): Promise<Transport> {
   const socket = await bind(local);
   const inlets = new Map<string, Inlet>();
+  const fitsTurn = turnBudget();
 
   socket.on('message', (datagram, { address: host, port }) => {
     const key = `${host} ${port}`;
@@ -26,7 +42,8 @@ export async function listenUdp(local: Address, events: TransportEvents): Promis
       });
       if (inlet) inlets.set(key, inlet);
     }
-    inlet?.receive(datagram);
+    if (fitsTurn(datagram.length)) inlet?.receive(datagram);
+    else events.flooded(formatAddress({ host, port }));
   });
   return { address: { host: local.host, port: socket.address().port }, close: () => close(socket) };
 }
@@ -43,8 +60,11 @@ export async function dialUdp(remote: Address, events: TransportEvents): Promise
     write: writerTo(socket, remote, events),
     close: () => undefined,
   });
+  const fitsTurn = turnBudget();
   socket.on('message', (datagram, { address, port }) => {
-    if (address === remote.host && port === remote.port) inlet?.receive(datagram);
+    if (address !== remote.host || port !== remote.port) return;
+    if (fitsTurn(datagram.length)) inlet?.receive(datagram);
+    else events.flooded(formatAddress(remote));
   });
   return { close: () => close(socket) };
 }

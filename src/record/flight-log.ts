@@ -9,6 +9,7 @@ import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { CHANNELS } from './channels.js';
 import { CycleBoundary } from './cycle-boundary.js';
+import { isDiskFault } from './disk-fault.js';
 import { errorText } from './error-text.js';
 import { GAP_TOPIC, OPENING_TOPIC, joinGaps } from './format.js';
 import type { Gap, Opening } from './format.js';
@@ -42,6 +43,8 @@ export interface RecordOptions {
   key?: KeyObject;
   /** Defaults to that of the kernel beside this file. */
   kernelVersion?: string;
+  /** What `open` goes on without a first file for: a full, read-only or broken disk, or any error at all. */
+  opensDespite?: 'disk_faults' | 'anything';
   /** Told, in one line, whenever records are lost. */
   onProblem: (message: string) => void;
 }
@@ -98,7 +101,10 @@ export class FlightLog {
     try {
       log.#beginFile(options.snapshot);
     } catch (error) {
-      throw new UsageError(`cannot write the flight record in ${options.directory}: ${errorText(error)}`);
+      const { opensDespite, directory } = options;
+      if (opensDespite !== 'anything' && !(opensDespite && isDiskFault(error)))
+        throw new UsageError(`cannot write the flight record in ${directory}: ${errorText(error)}`);
+      log.#goWithoutFile(error);
     }
     return log;
   }
@@ -154,10 +160,7 @@ export class FlightLog {
     try {
       this.#beginFile(snapshot);
     } catch (error) {
-      this.#fail(error);
-      this.#retryAtNs = this.#nowNs + RETRY_AFTER_NS;
-      const { directory, onProblem } = this.#options;
-      onProblem(`cannot start a file in ${directory}: ${errorText(error)}; nothing is being recorded`);
+      this.#goWithoutFile(error);
     }
   }
 
@@ -166,6 +169,13 @@ export class FlightLog {
     this.#isClosed = true;
     this.#endFile();
     return Promise.resolve();
+  }
+
+  #goWithoutFile(error: unknown): void {
+    this.#fail(error);
+    this.#retryAtNs = this.#nowNs + RETRY_AFTER_NS;
+    const { directory, onProblem } = this.#options;
+    onProblem(`cannot start a file in ${directory}: ${errorText(error)}; nothing is being recorded`);
   }
 
   #isChunkDue(): boolean {

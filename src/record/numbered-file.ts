@@ -49,10 +49,14 @@ export class NumberedFile {
   }
 }
 
+/** Undefined if the recorder gives no file this name. */
+export function numberOf(name: string): number | undefined {
+  const digits = NAME.exec(name)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
 function highestNumber(directory: string): number {
-  return fs
-    .readdirSync(directory)
-    .reduce((highest, name) => Math.max(highest, Number(NAME.exec(name)?.[1] ?? 0)), 0);
+  return fs.readdirSync(directory).reduce((highest, name) => Math.max(highest, numberOf(name) ?? 0), 0);
 }
 
 /** A new file's name survives a power cut only once its directory is synced. */

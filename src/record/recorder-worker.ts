@@ -4,7 +4,9 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { MessagePort } from 'node:worker_threads';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
+import { errorText } from './error-text.js';
 import { FlightLog } from './flight-log.js';
+import { SpaceLimit } from './space-limit.js';
 import type { Reply, Request, WorkerOptions } from './worker-protocol.js';
 
 const SPACE_CHECK_INTERVAL_MS = 5000;
@@ -18,9 +20,33 @@ function freeMbIn(directory: string): number | null {
   }
 }
 
+/** Applies the space limit when a file begins, and then every so often. */
+function keepToSpaceLimit(
+  { directory, config }: WorkerOptions,
+  log: FlightLog,
+  reply: (message: Reply) => void,
+) {
+  if (config.max_log_dir_mb === undefined) return;
+  const limit = new SpaceLimit(directory, config.max_log_dir_mb);
+  let enforcedPath = '';
+  async function enforce(): Promise<void> {
+    const { path } = log;
+    try {
+      await limit.enforce(path, path !== enforcedPath, (name) => reply({ type: 'deleted', name }));
+    } catch (error) {
+      if (path !== enforcedPath)
+        reply({ type: 'problem', message: `cannot tidy ${directory}: ${errorText(error)}` });
+    }
+    enforcedPath = path;
+    setTimeout(() => void enforce(), SPACE_CHECK_INTERVAL_MS).unref();
+  }
+  void enforce();
+}
+
 async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
   const reply = (message: Reply) => port.postMessage(message);
   let log: FlightLog;
+  reply({ type: 'loaded' });
   try {
     log = await FlightLog.open({ ...options, onProblem: (message) => reply({ type: 'problem', message }) });
   } catch (error) {
@@ -52,12 +78,14 @@ async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
         startsTaken++;
         break;
       case 'close':
-        void log.close().then(() => port.close());
+        // In a worker this ends the thread alone, and with it any reading for the space limit.
+        void log.close().then(() => process.exit());
         return;
     }
     report();
   });
   report();
+  keepToSpaceLimit(options, log, reply);
 }
 
 if (parentPort) await serve(parentPort, workerData as WorkerOptions);

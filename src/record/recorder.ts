@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { RecorderHealth } from '../schema/health.js';
 import type { LogRecord } from '../schema/records.js';
@@ -22,6 +21,25 @@ const STALL_MS = 2000;
 /** About a minute and a half of PX4's onboard streams. Beyond it, new records are dropped. */
 export const MAX_QUEUED_RECORDS = 50_000;
 
+/** `anything` is for a start in flight, where each second is one without a guard. */
+const OPEN_PATIENCE_MS = { disk_faults: 5000, anything: 1000 };
+
+const NO_FILE_YET: Progress = {
+  type: 'progress',
+  path: '',
+  wantsNewFile: undefined,
+  failure: undefined,
+  losses: { records: 0, gaps: 0 },
+  freeMb: null,
+  recordsTaken: 0,
+  startsTaken: 0,
+};
+
+export interface RecorderOptions extends RecordOptions {
+  /** Told of each file that the space limit removes. */
+  onDeleted?: (name: string) => void;
+}
+
 /**
  * The flight record, written by a worker thread. Its methods are `FlightLog`'s, but only `open` and
  * `close` ever wait. `path` and `wantsNewFile` follow the worker a moment later.
@@ -31,7 +49,7 @@ export class Recorder {
   readonly #onProblem: (message: string) => void;
   readonly #exited: Promise<unknown>;
   readonly #boundary = new CycleBoundary();
-  #progress: Progress;
+  #progress = NO_FILE_YET;
   #batch: LogRecord[] = [];
   #timer: NodeJS.Timeout | undefined;
   #recordsSent = 0;
@@ -43,14 +61,15 @@ export class Recorder {
   #waitingSinceMs: number | undefined;
   #isRunning = true;
 
-  private constructor(worker: Worker, progress: Progress, onProblem: (message: string) => void) {
+  private constructor(worker: Worker, { onProblem, onDeleted }: RecorderOptions) {
     this.#worker = worker;
-    this.#progress = progress;
     this.#onProblem = onProblem;
     this.#exited = new Promise((resolve) => worker.once('exit', resolve));
     worker.on('message', (reply: Reply) => {
       if (reply.type === 'progress') this.#noteProgress(reply);
-      else onProblem(reply.message);
+      else if (reply.type === 'problem') onProblem(reply.message);
+      else if (reply.type === 'deleted') onDeleted?.(reply.name);
+      else if (reply.type === 'refused') this.#isRunning = false;
     });
     worker.on('error', (error) => {
       this.#isRunning = false;
@@ -58,15 +77,35 @@ export class Recorder {
     });
   }
 
-  /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
-  static async open({ links, onProblem, ...options }: RecordOptions): Promise<Recorder> {
-    const names = links.map(({ id, role }) => ({ id, role }));
-    const workerData: WorkerOptions = { kernelVersion: kernelVersion(), ...options, links: names };
+  /**
+   * Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. With
+   * `opensDespite`, it does not wait long for a disk that has stalled.
+   */
+  static async open(options: RecorderOptions): Promise<Recorder> {
+    const { directory, config, profile, analysis, snapshot, key, opensDespite } = options;
+    const workerData: WorkerOptions = {
+      ...{ directory, config, profile, analysis, snapshot, key, opensDespite },
+      kernelVersion: options.kernelVersion ?? kernelVersion(),
+      links: options.links.map(({ id, role }) => ({ id, role })),
+    };
     // A worker would inherit the flags of our process, and refuses some of them.
     const worker = new Worker(WORKER_URL, { workerData, execArgv: [] });
-    const [reply] = (await once(worker, 'message')) as [Reply];
-    if (reply.type !== 'progress') throw new UsageError(reply.message);
-    return new Recorder(worker, reply, onProblem);
+    const recorder = new Recorder(worker, options);
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise((opened, failed) => {
+      worker.once('error', failed).on('message', (reply: Reply) => {
+        if (reply.type === 'progress') opened(undefined);
+        else if (reply.type === 'refused') failed(new UsageError(reply.message));
+        else if (reply.type === 'loaded' && opensDespite)
+          timer = setTimeout(opened, OPEN_PATIENCE_MS[opensDespite]);
+      });
+    }).finally(() => clearTimeout(timer));
+    return recorder;
+  }
+
+  /** Whether records are piling up, though none is lost yet. */
+  get isBehind(): boolean {
+    return this.#queuedRecords > MAX_QUEUED_RECORDS / 5;
   }
 
   get path(): string {

@@ -25,6 +25,10 @@ export interface Progress {
 
 export type Reply =
   | Progress
+  /** Its code has loaded, and from here on it waits only for the disk. */
+  | { type: 'loaded' }
   | { type: 'problem'; message: string }
+  /** A file was deleted to keep to the space limit. */
+  | { type: 'deleted'; name: string }
   /** The first file can't be written, and the worker ends. */
   | { type: 'refused'; message: string };

@@ -5,6 +5,7 @@ import { toJson } from '../record/channels.js';
 import { FRAMES_TOPIC } from '../record/frames.js';
 import type { LoggedFrame } from '../record/frames.js';
 import type { KernelEvent } from '../schema/events.js';
+import type { HostNews } from '../schema/host.js';
 import type { GovernanceInput } from '../schema/records.js';
 import { noCounts } from './result.js';
 import type { Difference, Entry } from './result.js';
@@ -53,6 +54,10 @@ export class Comparison {
 
   takeInput(entry: Entry, input: GovernanceInput): void {
     this.#take(entry, { ...input, timeNs: entry.timeNs });
+  }
+
+  takeHostNews(entry: Entry, news: HostNews): void {
+    this.#take(entry, { type: 'host', timeNs: entry.timeNs, news });
   }
 
   takeOther(entry: Entry): void {

@@ -167,6 +167,7 @@ class Replay {
     const entry = { timeNs: Number(message.timeNs), topic, json: message.data.toString() };
     const decision = topic === '/decisions' ? decisionPart.safeParse(valueOf(entry)).data : undefined;
     if (decision) comparison.takeDecision(entry, decision);
+    else if (topic === '/host') comparison.takeHostNews(entry, TOPIC_SCHEMAS[topic].parse(valueOf(entry)));
     else if (topic === '/governance/inputs') comparison.takeInput(entry, inputIn(entry));
     else if (topic === '/notices' && kernelFault.safeParse(valueOf(entry)).success)
       this.#kernelFaulted = true;

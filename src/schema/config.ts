@@ -33,6 +33,7 @@ export const configSchema = section({
   http_hosts: list(z.string().min(1)),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   max_log_file_mb: number(0.01, 4096, 256),
+  max_log_dir_mb: unquoted(z.number().min(0.01).max(1e7)).optional(),
   monitor: flag(false),
   profile: z.string().min(1).optional(),
   signing: section({ key_file: z.string().min(1).optional(), verify: list(z.string()) }).refine(

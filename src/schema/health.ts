@@ -12,7 +12,7 @@ const linkHealth = z.object({
   frames: count.describe('Received'),
   bytes: count.describe('Received'),
   garbage_bytes: count,
-  ignored_frames: count.describe("From a second sender on the autopilot's link"),
+  ignored_frames: count.describe("From a second sender on the autopilot's link, or the excess of a flood"),
   dropped_frames: count.describe('Not sent, because a peer or the port could not take them in time'),
 });
 export type LinkHealth = z.infer<typeof linkHealth>;

@@ -94,6 +94,7 @@ export const px4: Autopilot = {
     'MPC_Z_VEL_MAX_UP',
     'MPC_Z_VEL_MAX_DN',
     'MPC_TKO_SPEED',
+    'COM_OF_LOSS_T',
   ],
 
   holdModes: [{ request: 'offboard', mode: MODE.Offboard }],

@@ -21,6 +21,7 @@ function start(throwsOn: (event: KernelEvent) => boolean = () => false) {
         kernel.nextCycleNs += PERIOD_NS;
         return [];
       }
+      if (event.type !== 'frame') return [];
       const message = { severity: 'info', code: 'frame', message: '' } as const;
       return [
         { type: 'record', record: { timeNs: event.timeNs, topic: '/notices', message } },
@@ -30,6 +31,11 @@ function start(throwsOn: (event: KernelEvent) => boolean = () => false) {
   };
   const loop = new KernelLoop({
     kernel,
+    links: [
+      { id: 'autopilot', role: 'autopilot' },
+      { id: 'agent-1', role: 'agent' },
+      { id: 'operator-1', role: 'operator' },
+    ],
     cycleHz: 10,
     send: (link) => done.push(`send ${link}`),
     record: (record) => done.push(`record ${record.topic === '/notices' && record.message.code}`),
@@ -81,10 +87,32 @@ test('drops a frame on which the kernel throws, says so once a second, and goes 
   expect(done).toEqual(['record kernel_fault', 'fault', 'send autopilot', 'record frame']);
 });
 
-test('passes nothing more once the kernel has thrown in a cycle', () => {
-  const { loop, done } = start((event) => event.type === 'tick');
-  vi.advanceTimersByTime(1000);
-  loop.frame('agent-1', BYTES);
+test("passes an operator's frame on which the kernel throws", () => {
+  const { loop, done } = start((event) => event.type === 'frame');
+  loop.frame('operator-1', BYTES);
+  expect(done).toContain('send autopilot');
+});
+
+test('hears no agent and runs no cycle once a cycle has thrown, but goes on asking for the fallback', () => {
+  const { loop, events, done } = start((event) => event.type === 'tick');
+  vi.advanceTimersByTime(350);
+  for (const link of ['agent-1', 'operator-1']) loop.frame(link, BYTES);
+  expect(events.map(({ type }) => type)).toEqual(['tick', 'host', 'host', 'host', 'frame']);
+  expect(done).toEqual(['record kernel_fault', 'fatal', 'send autopilot', 'record frame']);
+});
+
+test('fails closed too when the cycle that throws was run early by a frame', () => {
+  const { loop, kernel, done } = start(
+    (event) => event.type === 'frame' && (kernel.nextCycleNs += PERIOD_NS) > 0,
+  );
+  loop.frame('autopilot', BYTES);
   expect(done).toEqual(['record kernel_fault', 'fatal']);
-  expect(vi.getTimerCount()).toBe(0);
+});
+
+test('counts the cycles that a stall made late, and those that it missed', () => {
+  const { loop, kernel } = start();
+  vi.advanceTimersByTime(450);
+  kernel.nextCycleNs = 2e8;
+  loop.frame('autopilot', BYTES);
+  expect(loop.health()).toMatchObject({ missed: 2, late: 1, worst_lateness_ms: 250 });
 });

@@ -46,6 +46,9 @@ export const latchWords = glossary({
   third_hold_in_a_minute: 'this was the third hold within a minute',
   operator_stop: 'an operator ordered a stop',
   operator_land: 'an operator ordered a landing',
+  guard_stopping: 'the guard was stopped during a hold',
+  internal_error: 'the guard met an internal error',
+  kill_interrupted: 'the guard restarted before a kill took effect',
   fault_persists: 'the fault did not go away',
 } satisfies Record<Latch['cause'], string>);
 
@@ -56,6 +59,7 @@ export const refusalWords = glossary({
     failsafe_has_the_vehicle: "The autopilot's failsafe had control",
     latched: 'The agent was locked out',
     not_ready: 'The guard was still starting',
+    guard_stopping: 'The guard was stopping',
     state_not_trusted: "The vehicle's readings were not trusted",
     never_allowed: 'An agent may never do this',
     only_while_disarmed: 'Allowed only with the motors off',

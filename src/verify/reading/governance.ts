@@ -72,14 +72,27 @@ export type InForce = z.infer<typeof inForceSchema>;
 
 const answer = z.object({ order: z.object({ command: z.string() }), accepted: z.boolean() });
 
+const hostNews = z.object({
+  kind: z.string(),
+  memory: z
+    .object({
+      killed: z.boolean(),
+      flight: z.object({ holder: z.string(), latch: z.object({ cause: z.string() }).nullable() }).nullable(),
+    })
+    .optional(),
+});
+export type HostNews = z.infer<typeof hostNews>;
+
 export type Governance =
   | ({ type: 'answer' } & z.infer<typeof answer>)
   | Input
+  | { type: 'host'; news: HostNews }
   | { type: 'contracts'; agents: InForce['contracts'] }
   | { type: 'flow'; flow: Flow };
 
 export const GOVERNANCE_SCHEMAS = new Map<string, z.ZodType<Governance>>([
   ['/governance/inputs', input],
+  ['/host', hostNews.transform((news) => ({ type: 'host', news }))],
   [
     '/contracts',
     z.object({ agents: z.array(agent) }).transform(({ agents }) => ({ type: 'contracts', agents })),

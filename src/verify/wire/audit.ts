@@ -12,7 +12,7 @@ import { AUTHORITY, faultsInAuthority } from './authority.js';
 import { Control } from './control.js';
 import { faultsInPassing, faultsInWithholding, GATE, isExcepted } from './gate.js';
 import { faultsInIdleHold } from './idle-hold.js';
-import { faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
+import { failsClosed, faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
 import { nameOf, type Packet, readPacket } from './packet.js';
 import { rightOf, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
@@ -107,6 +107,11 @@ export class WireAudit {
   governance(record: Governance, timeNs: number): void {
     this.#advanceTo(timeNs);
     const { standing, vehicle, control } = this.#scene;
+    if (record.type === 'host') {
+      control.noteHost(record.news);
+      if (record.news.kind === 'failed') this.#doubts.add('pause', 'the guard stopped on an internal error');
+      return;
+    }
     if (record.type === 'order' && vehicle) control.noteOrder(record.order.command);
     if (record.type === 'answer' && record.accepted) control.notePromise(record.order.command);
     if (record.type === 'flow') this.#flow.count(standing);
@@ -254,7 +259,7 @@ export class WireAudit {
       );
       return;
     }
-    this.#pending.push(packet);
+    if (!failsClosed(scene, packet)) this.#pending.push(packet);
     scene.control.noteRequest(scene.vehicle?.make, packet);
   }
 }

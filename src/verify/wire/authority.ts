@@ -33,9 +33,11 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
   }
   if (!before) return [];
 
-  const { causes } = control;
+  const { causes, recalled } = control;
+  const explains = (cause: Cause) => causes.has(cause) || recalled.delete(cause);
+  if (kind === 'proceed') recalled.clear();
   const wasKill = before.decision.kind === 'engage_kill';
-  if (isKill && !wasKill && !causes.has('kill') && !(config.fallback === 'kill' && now.latch)) {
+  if (isKill && !wasKill && !explains('kill') && !(config.fallback === 'kill' && now.latch)) {
     return fault(
       'kill_without_cause',
       'the guard killed, though neither an operator nor its fallback called for it',
@@ -45,7 +47,7 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
     return fault('kill_lifted_without_cause', 'a kill ended, though no operator sent Resume');
   }
   const order = ORDER_OF_LATCH.get(now.latch ?? '');
-  if (order && now.latch !== before.latch && !causes.has(order)) {
+  if (order && now.latch !== before.latch && !explains(order)) {
     return fault('latch_without_order', `the guard latched as if an operator had ordered it to ${order}`);
   }
   const mayBeLifted = causes.has('resume') || causes.has('vehicle_changed') || causes.has('operator_spoke');
@@ -53,7 +55,7 @@ export function faultsInAuthority({ config, standing, control }: Scene, cycle: C
     return fault('order_ignored', 'the guard accepted an order to stop or land, but let the agent fly on');
   }
   if (before.holder !== 'agent' || mayBeLifted || causes.has('kill')) return [];
-  if (now.holder === 'pilot' || now.holder === 'operator') {
+  if ((now.holder === 'pilot' || now.holder === 'operator') && !explains('operator_spoke')) {
     return fault(
       'takeover_without_cause',
       `the ${now.holder} is said to have taken over, but no frame shows it`,

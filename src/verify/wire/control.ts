@@ -1,6 +1,7 @@
 // Who has the vehicle, as far as the frames alone prove it. Where they leave room, the guard is believed.
 import { decode } from '../../mavlink/codec.js';
 import { common, MESSAGES } from '../../mavlink/dialect.js';
+import type { HostNews } from '../reading/governance.js';
 import { describeMode, type Make, mayFollowByItself, modeNamedIn, takesSetpoints } from './modes.js';
 import { isForcedDisarm, isSetpoint, type Packet } from './packet.js';
 import { rightOf } from './rights.js';
@@ -24,6 +25,10 @@ export class Control {
   isKilled = false;
   /** Since the last cycle. */
   readonly causes = new Set<Cause>();
+  /** From before a restart. Each explains one change, until the agent first flies. */
+  readonly recalled = new Set<Cause>();
+  /** The guard has said that its cycle is broken. */
+  hasFailed = false;
   /** When the agent or the guard last asked for each mode. */
   readonly #askedNs = new Map<number, number>();
 
@@ -70,6 +75,14 @@ export class Control {
       this.isKilled = false;
       this.causes.add('resume');
     }
+  }
+
+  noteHost({ kind, memory }: HostNews): void {
+    this.hasFailed ||= kind === 'failed';
+    if (memory?.killed) this.recalled.add('kill');
+    if (memory?.flight && memory.flight.holder !== 'agent') this.recalled.add('operator_spoke');
+    if (memory?.flight?.latch?.cause === 'operator_stop') this.recalled.add('stop');
+    if (memory?.flight?.latch?.cause === 'operator_land') this.recalled.add('land');
   }
 
   /** An order that an operator gave through the API. */

@@ -115,6 +115,14 @@ export function resumesAgent({ standing, isUnbroken, vehicle, control }: Scene, 
   return modesNamedIn(packet, vehicle).some(({ make, mode }) => takesSetpoints(make, mode));
 }
 
+/** A guard whose cycle is broken may still ask for a fallback's mode, but never over a human. */
+export function failsClosed({ vehicle, control }: Scene, packet: Packet): boolean {
+  if (!control.hasFailed || control.takeover !== undefined) return false;
+  return modesNamedIn(packet, vehicle).some(({ make, mode }) =>
+    ['brake', 'land', 'return'].includes(listedName(make, mode) ?? ''),
+  );
+}
+
 export function unexplained(packet: Packet): Finding {
   const observed = { frame: nameOf(packet), hex: Buffer.from(packet.frame.bytes).toString('hex') };
   return {

@@ -1,0 +1,22 @@
+import type { HostNews } from '../schema/host.js';
+import { announce } from './notices.js';
+import { beginStopping, failClosed } from './shutdown.js';
+import { record, type Step } from './step.js';
+
+/** Records the news, so that it can be replayed, and acts on it. */
+export function takeHostNews(step: Step, news: HostNews): void {
+  record(step, { topic: '/host', message: news });
+  switch (news.kind) {
+    case 'restarted':
+      step.state.recollection = { ...news, atS: step.nowS };
+      return;
+    case 'stopping':
+      return beginStopping(step);
+    case 'failed':
+      return failClosed(step);
+    case 'recorder':
+      return news.problem === null
+        ? announce(step, 'info', 'recording_again', 'recording again')
+        : announce(step, 'critical', 'not_recording', `not recording, ${news.problem}; guarding goes on`);
+  }
+}

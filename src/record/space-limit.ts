@@ -1,0 +1,106 @@
+// Keeps the folder of records under `max_log_dir_mb`.
+import { lstat, readdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../schema/usage-error.js';
+import { LIBRARY, OPENING_TOPIC } from './format.js';
+import { readMcap } from './mcap-reader.js';
+import { numberOf } from './numbered-file.js';
+
+interface Candidate {
+  name: string;
+  sizeBytes: number;
+}
+
+const liveOpening = z.object({ analysis: z.literal(false) });
+const uneventfulCycle = z.object({
+  decision: z.object({ kind: z.enum(['proceed', 'abstain_uncertain', 'yield_to_pilot']) }),
+  latch: z.null(),
+});
+
+function fits(schema: z.ZodType, data: Buffer): boolean {
+  try {
+    return schema.safeParse(JSON.parse(data.toString())).success;
+  } catch {
+    return false;
+  }
+}
+
+/** Whether a guard wrote this file as it ran. No other file is deleted, or counted. */
+async function isLiveRecord(path: string): Promise<boolean> {
+  try {
+    for await (const event of readMcap(path)) {
+      if (event.type === 'header' && event.library === LIBRARY) continue;
+      const [first] = event.type === 'messages' ? event.messages : [];
+      return first?.topic === OPENING_TOPIC && fits(liveOpening, first.data);
+    }
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+  }
+  return false;
+}
+
+/** Damage counts, since it may hide one. */
+async function hasIntervention(path: string): Promise<boolean> {
+  for await (const event of readMcap(path)) {
+    if (event.type === 'damage') return true;
+    const messages = event.type === 'messages' ? event.messages : [];
+    if (messages.some(({ topic, data }) => topic === '/decisions' && !fits(uneventfulCycle, data)))
+      return true;
+  }
+  return false;
+}
+
+export class SpaceLimit {
+  readonly #directory: string;
+  readonly #limitBytes: number;
+  /** A file that is closed never changes, so each is read once in a run. */
+  readonly #isOurs = new Map<string, boolean>();
+  readonly #hasIntervention = new Map<string, boolean>();
+
+  constructor(directory: string, limitMb: number) {
+    this.#directory = directory;
+    this.#limitBytes = limitMb * 1e6;
+  }
+
+  /**
+   * Deletes the oldest uneventful files until the rest fit. Files with an intervention go only when no other
+   * is left, and only if `isNew`: the open file holds no flight yet, so none outlives them.
+   *
+   * @param openPath The file being written. It and any later one are left alone.
+   */
+  async enforce(openPath: string, isNew: boolean, onDeleted: (name: string) => void): Promise<void> {
+    const files = await this.#list();
+    let excessBytes = files.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0) - this.#limitBytes;
+    const openNumber = numberOf(basename(openPath)) ?? Infinity;
+    const closed = files.filter(({ name }) => (numberOf(name) ?? Infinity) < openNumber);
+
+    for (const takesInterventions of isNew ? [false, true] : [false]) {
+      for (const { name, sizeBytes } of closed) {
+        if (excessBytes <= 0) return;
+        if ((await this.#ask(this.#hasIntervention, hasIntervention, name)) !== takesInterventions) continue;
+        await rm(join(this.#directory, name), { force: true });
+        excessBytes -= sizeBytes;
+        onDeleted(name);
+      }
+    }
+  }
+
+  async #ask(answers: Map<string, boolean>, question: typeof isLiveRecord, name: string): Promise<boolean> {
+    const answer = answers.get(name) ?? (await question(join(this.#directory, name)));
+    answers.set(name, answer);
+    return answer;
+  }
+
+  /** Our files, oldest first. */
+  async #list(): Promise<Candidate[]> {
+    const names = (await readdir(this.#directory)).filter((name) => numberOf(name) !== undefined);
+    const files = [];
+    for (const name of names.sort((a, b) => (numberOf(a) ?? 0) - (numberOf(b) ?? 0))) {
+      const status = await lstat(join(this.#directory, name)).catch(() => undefined);
+      if (status?.isFile() && (await this.#ask(this.#isOurs, isLiveRecord, name)))
+        files.push({ name, sizeBytes: status.size });
+    }
+    return files;
+  }
+}

@@ -1,0 +1,42 @@
+// What the process around the kernel tells it. Each is recorded on `/host`, so that replay can feed it back.
+import { z } from 'zod';
+
+const mode = z.int().nonnegative();
+
+/** What one run leaves for the next. It is stored, so add fields, and never rename them. */
+export const memorySchema = z.object({
+  autopilot: z.enum(['px4', 'ardupilot']),
+  system_id: z.int(),
+  autopilot_boot_s: z.number().describe("The autopilot's clock when this was true"),
+  killed: z.boolean(),
+  flight: z
+    .object({
+      mode,
+      holder: z.enum(['nobody', 'agent', 'pilot', 'operator', 'failsafe']),
+      agent_has_flown: z.boolean(),
+      resume_mode: mode.nullable().describe('The mode that the guard had interrupted, if it had'),
+      latch: z
+        .object({
+          cause: z.string(),
+          fallback: z.enum(['brake', 'return', 'land']),
+          since_boot_s: z.number(),
+        })
+        .nullable(),
+    })
+    .nullable()
+    .describe('Null: disarmed'),
+});
+export type Memory = z.infer<typeof memorySchema>;
+
+export const hostNewsSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('restarted'),
+    memory: memorySchema,
+    age_s: z.number().nullable().describe("By the computer's clock. Null: the computer has restarted too."),
+  }),
+  z.object({ kind: z.literal('stopping') }),
+  z.object({ kind: z.literal('failed') }).describe('The cycle is broken. Repeated until the guard ends.'),
+  z.object({ kind: z.literal('recorder'), problem: z.string().nullable().describe('Null: it works again') }),
+]);
+export type HostNews = z.infer<typeof hostNewsSchema>;
+export type Recollection = Extract<HostNews, { kind: 'restarted' }>;
