@@ -39,6 +39,8 @@ export interface Setup {
   readonly withoutRadio?: boolean;
   /** PX4 only: the guard's port streams at the `onboard` rates instead of a telemetry radio's. */
   readonly onboardRates?: boolean;
+  /** PX4 only: the guard's port is in Minimal mode, with this MAV_n_RATE. */
+  readonly linkBytesPerS?: number;
 }
 
 /** Where firmware runs. */

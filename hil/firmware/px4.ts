@@ -138,9 +138,11 @@ export function spawnPx4(launch: Installation, parameters: Parameters, links: re
 }
 
 function linkCommands({ companionPort, setup }: Launch): string[] {
+  const wide = `-r 92160 ${setup.onboardRates ? '-m onboard' : ''}`;
+  const streams = setup.linkBytesPerS ? `-r ${setup.linkBytesPerS} -m minimal` : wide;
   const sideStreamsHz = { HEARTBEAT: SAMPLE_HZ, SYS_STATUS: 1, HOME_POSITION: 1 };
   return [
-    `mavlink start -u ${COMPANION_LOCAL_PORT} -o ${companionPort} -r 92160 ${setup.onboardRates ? '-m onboard' : ''}`,
+    `mavlink start -u ${COMPANION_LOCAL_PORT} -o ${companionPort} ${streams}`,
     `mavlink start -u ${SIDE_LOCAL_PORT} -o ${SIDE_PORT} -r 20000 -m custom`,
     ...Object.entries(sideStreamsHz).map(
       ([name, hz]) => `mavlink stream -u ${SIDE_LOCAL_PORT} -s ${name} -r ${hz}`,

@@ -31,6 +31,8 @@ export interface Scenario {
   readonly setup?: Setup;
   /** Keys of the guard's config. Without it, the guard runs on flags alone. */
   readonly config?: Readonly<Record<string, unknown>>;
+  /** Files that the config names, with their text. */
+  readonly files?: Readonly<Record<string, string>>;
   /** Whether the guard serves its API, at `GUARD_URL`. */
   readonly http?: boolean;
   readonly fly: (flight: Flight) => Promise<void>;

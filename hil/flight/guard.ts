@@ -74,6 +74,13 @@ export class Guard {
     return stdout.trim();
   }
 
+  /** Resolves to what `baudguard doctor --json` prints for the guard's own port. */
+  doctor(...flags: string[]): Promise<string> {
+    const url = `udpin://${LOOPBACK}:${GUARD_PORTS.autopilot}`;
+    const args = [this.#options.cli, 'doctor', '--autopilot', url, '--json', ...flags];
+    return text(spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] }).stdout);
+  }
+
   /** Puts the agent's link, and its proposals, under a contract. */
   async register(contract: Readonly<Record<string, unknown>>): Promise<void> {
     const path = join(this.#options.directory, 'contract.yaml');

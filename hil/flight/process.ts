@@ -44,6 +44,9 @@ async function run(scenario: Scenario): Promise<void> {
     companionPort: TAP_PORT,
     track,
   });
+  for (const [name, text] of Object.entries(scenario.files ?? {})) {
+    writeFileSync(join(directory, name), text, { mode: 0o600 });
+  }
   const guard = new Guard({ ...job, config: scenario.config, http: scenario.http }, timeline);
   try {
     outcome.firmware = await readVersion(firmware.sideLink);

@@ -31,6 +31,9 @@ export class Tap {
   readonly #frames: WireFrame[] = [];
   readonly #timeline: Timeline;
   #unframedBytes = 0;
+  #telemetryBytes = 0;
+  /** Sends to the autopilot as if from the guard's port, unrecorded. */
+  readonly inject: (bytes: Buffer) => void;
 
   /** The autopilot sends to `port`, and the guard listens on `guardPort`. */
   constructor(port: number, guardPort: number, timeline: Timeline) {
@@ -38,9 +41,11 @@ export class Tap {
     const socket = bindUdp(port);
     const read = packetReader((packet) => this.#keep(packet));
     let autopilotPort: number | undefined;
+    this.inject = (bytes) => socket.send(bytes, autopilotPort, LOOPBACK);
     socket.on('message', (bytes, sender) => {
       if (sender.port !== guardPort) {
         autopilotPort = sender.port;
+        this.#telemetryBytes += bytes.length;
         socket.send(bytes, guardPort, LOOPBACK);
       } else if (autopilotPort) {
         socket.send(bytes, autopilotPort, LOOPBACK);
@@ -53,6 +58,11 @@ export class Tap {
   /** Bytes toward the autopilot that were not part of a valid frame. */
   get unframedBytes(): number {
     return this.#unframedBytes;
+  }
+
+  /** Bytes from the autopilot. */
+  get telemetryBytes(): number {
+    return this.#telemetryBytes;
   }
 
   frames(sender: Sender, fromS = 0, toS = Infinity): WireFrame[] {

@@ -1,4 +1,5 @@
 import type { Scenario } from '../flight/flight.js';
+import { EXAMINATIONS } from './doctor.js';
 import { GPS_LOSSES } from './gps-loss.js';
 import { GOVERNED } from './governed.js';
 import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
@@ -7,6 +8,7 @@ import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
 import { agentLandsInHold, lockoutBraked, lockoutLanding } from './lockout.js';
 import { pymavlink } from './pymavlink.js';
 import { agentResumes, FAR_TARGETS, mission } from './recovery.js';
+import { SIGNED_FLIGHTS } from './signing.js';
 import {
   batteryReturn,
   batteryInGuided,
@@ -24,4 +26,5 @@ export const SCENARIOS: readonly Scenario[] = [
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
   ...GOVERNED,
+  ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],
 ];

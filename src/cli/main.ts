@@ -7,6 +7,7 @@ import type { AnalyzeFlags } from './analyze.js';
 import type { AuditFlags } from './audit.js';
 import type { CalibrateFlags } from './calibrate.js';
 import type { runDemo } from './demo.js';
+import type { DoctorFlags } from './doctor.js';
 import { EXIT_INTERNAL_ERROR, EXIT_USAGE } from './exit-codes.js';
 import type { ExportFlags } from './export.js';
 import type { LedgerFlags } from './ledger-command.js';
@@ -130,6 +131,16 @@ program
   .addHelpText('after', '\nExit codes: 0 healthy, 1 it has problems, 2 bad usage or token, 3 no answer.')
   .action(async (flags: StatusFlags) => {
     process.exitCode = await (await import('./status.js')).runStatus(flags);
+  });
+
+program
+  .command('doctor')
+  .description("check the autopilot's link and parameters, and say how to fix what is wrong")
+  .option('--config <file>', "the guard's YAML config", single)
+  .option('--autopilot <url>', 'the link to the autopilot; overrides the config', single)
+  .option('--json', 'print the findings as JSON, and nothing else')
+  .action(async (flags: DoctorFlags) => {
+    process.exitCode = await (await import('./doctor.js')).runDoctor(flags);
   });
 
 program

@@ -30,7 +30,7 @@ export interface Upkeep {
 
 /** A short first look, so that the guard is soon ready but doesn't slow streams that already flow. */
 const [FIRST_WINDOW_S, WINDOW_S] = [0.25, 2];
-const HEALTHY_SHARE = 0.7;
+export const HEALTHY_SHARE = 0.7;
 /** A stream that doesn't come, such as GPS indoors, is asked for less and less often. */
 const MAX_RETRY_S = 10;
 const PARAMETER_RETRY_S = 1;
