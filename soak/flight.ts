@@ -1,3 +1,6 @@
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { describeReplay } from '../src/replay/describe.js';
 import { replayLog } from '../src/replay/replay.js';
 import { verifyLog } from '../src/verify/verify.js';
@@ -7,6 +10,9 @@ import { World } from './world.js';
 
 /** A replay costs as much as the flight. The number is odd, so that both autopilots get theirs. */
 const SEEDS_A_REPLAY = 7;
+
+/** The record is synced every simulated second, which only a disk in memory does quickly. */
+const SCRATCH = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
 
 export interface Outcome {
   failure: Failure | undefined;
@@ -35,8 +41,9 @@ async function judgeRecord(path: string, replays: boolean): Promise<void> {
     throw new Failure('the replay differs', `${path}\n${describeReplay(replay)}`);
 }
 
-/** Flies the plan with its record in `directory`, and judges the flight and then the record. */
-export async function fly(plan: Plan, directory: string): Promise<Outcome> {
+/** Flies the plan, and judges the flight and then its record. That is removed, unless it is kept. */
+export async function fly(plan: Plan, { keepsRecord = false } = {}): Promise<Outcome> {
+  const directory = mkdtempSync(join(keepsRecord ? tmpdir() : SCRATCH, 'baudguard-soak-'));
   const world = new World(plan, directory);
   const { paths } = world.companion;
   let failure;
@@ -46,5 +53,6 @@ export async function fly(plan: Plan, directory: string): Promise<Outcome> {
   } catch (error) {
     failure = error instanceof Failure ? error : new Failure('an exception', String((error as Error).stack));
   }
+  if (!keepsRecord) rmSync(directory, { recursive: true });
   return { failure, flownS: world.nowS, diary: world.diary, counts: world.witness.counts, paths };
 }

@@ -1,7 +1,4 @@
 // npm run soak -- --seed N [--hours H] [--without FAMILY...] [--shrink]
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { runProgram, wholeNumber } from '../hil/lockstep/command-line.js';
 import { fly, type Outcome } from './flight.js';
@@ -9,9 +6,6 @@ import { FAMILIES } from './moves/families.js';
 import { drawPlan, FLIGHT_S, type Plan } from './plan.js';
 import { shrink } from './shrink.js';
 import { Watchdog } from './watchdog.js';
-
-/** The record is synced every simulated second, which only a disk in memory does quickly. */
-const SCRATCH = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
 
 const LAST_LINES = 40;
 
@@ -40,19 +34,15 @@ interface Flags {
 
 const watchdog = new Watchdog();
 
-/** Its record is removed, unless it is to be kept for a reader. */
-async function flyInScratch(plan: Plan, keeps = false): Promise<Outcome> {
-  const directory = mkdtempSync(join(keeps ? tmpdir() : SCRATCH, 'baudguard-soak-'));
+function flyWatched(plan: Plan, keepsRecord = false): Promise<Outcome> {
   watchdog.begin(`npm run soak -- --seed ${plan.seed}`);
-  const outcome = await fly(plan, directory);
-  if (!keeps) rmSync(directory, { recursive: true });
-  return outcome;
+  return fly(plan, { keepsRecord });
 }
 
 async function tellOne({ seed, without, shrink: shrinks }: Flags): Promise<number> {
   const plan = drawPlan(seed, { without });
-  let outcome = await flyInScratch(plan, !shrinks);
-  if (outcome.failure && shrinks) outcome = await shrink(plan, outcome, flyInScratch);
+  let outcome = await flyWatched(plan, !shrinks);
+  if (outcome.failure && shrinks) outcome = await shrink(plan, outcome, flyWatched);
   const { vehicle, config, airspace } = plan;
   const rounded = (_key: string, value: unknown) =>
     typeof value === 'number' ? Number(value.toFixed(1)) : value;
@@ -66,7 +56,7 @@ async function soak({ seed: firstSeed, without }: Flags, totalS: number): Promis
   const totals = new Map<string, number>();
   let [seed, flownS, failures] = [firstSeed, 0, 0];
   for (; flownS < totalS; seed++) {
-    const outcome = await flyInScratch(drawPlan(seed, { without }));
+    const outcome = await flyWatched(drawPlan(seed, { without }));
     flownS += outcome.flownS;
     for (const [what, count] of outcome.counts) totals.set(what, (totals.get(what) ?? 0) + count);
     if (!outcome.failure) continue;

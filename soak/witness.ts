@@ -40,7 +40,7 @@ export class Witness {
     this.openFlows.clear();
     this.#hasDrift = false;
     this.#decision = undefined;
-    this.#count('starts');
+    if (this.#vehicle.truth.timeS > 0) this.#count('restarts');
   }
 
   noteStep(input: Input, effects: readonly Effect[]): void {

@@ -1,5 +1,5 @@
-// One record of each format version, written by `baudguard demo --fast --autopilot ardupilot`. Never replace
-// one: it stands for the files that users hold. It need not replay, because the kernel moves on.
+// One record of each format version: the demo's flight, and then that of verify/governed-flight.ts. Never
+// replace one: it stands for the files that users hold. It need not replay, because the kernel moves on.
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
@@ -21,6 +21,7 @@ describe.each(VERSIONS)('a record of format version %i', (version) => {
       seal: { confirmed: true },
     });
     expect(report.properties['BAUD-v1'].cycles_precondition_held).toBeGreaterThan(0);
+    expect('FLOW-v1' in report.properties).toBe(version > 1);
   });
 
   it('is still laid out byte for byte as it was', async () => {

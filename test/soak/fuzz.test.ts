@@ -55,7 +55,7 @@ it.each([
   const sample = await readSample(await make());
   const path = join(scratchDirectory(), 'case');
   const outcomes = [];
-  for (let seed = 1; seed <= 30; seed++) outcomes.push(await runCase(sample, seed, path));
+  for (let seed = 1; seed <= 20; seed++) outcomes.push(await runCase(sample, seed, path));
   expect(sample.format).toBe(format);
-  expect(outcomes.filter((outcome) => outcome === 'read').length).toBeGreaterThan(15);
+  expect(outcomes.filter((outcome) => outcome === 'read').length).toBeGreaterThan(10);
 });

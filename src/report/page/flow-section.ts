@@ -143,7 +143,8 @@ function receipt({ receipt: measured }: Flow): Content {
     frames_refused: refused,
   } = measured;
   return html`<small>
-    By the vehicle's own readings it took ${duration(lengthS)}, at up to ${speedMps.toFixed(1)}&nbsp;m/s.
+    By the vehicle's own readings it took ${duration(lengthS)}, at up to ${speedMps.toFixed(1)}&nbsp;m/s over
+    the ground.
     ${end && `It ended at ${placeWords(end)}${missM === null ? '' : `, ${distance(missM)} from its goal`}.`}
     ${refused > 0 && `The guard refused ${counted(refused, 'command')} on the way.`}
   </small>`;
