@@ -54,7 +54,7 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ['src/**/*.{ts,tsx}', 'hil/**/*.ts', 'bench/**/*.ts', 'soak/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}', 'hil/**/*.ts', 'bench/**/*.ts', 'examples/*.ts', 'soak/**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

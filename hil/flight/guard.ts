@@ -60,6 +60,11 @@ export class Guard {
     this.#closed = once(child, 'close');
   }
 
+  /** The path of the `baudguard` command's script. */
+  get cli(): string {
+    return this.#options.cli;
+  }
+
   /** When it gave notice of `code`. */
   said(code: string, fromS = 0): number[] {
     return this.#notices.flatMap((notice) =>

@@ -6,6 +6,7 @@ import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
 import { agentLandsInHold, lockoutBraked, lockoutLanding } from './lockout.js';
+import { mcp } from './mcp.js';
 import { pymavlink } from './pymavlink.js';
 import { agentResumes, FAR_TARGETS, mission } from './recovery.js';
 import { SIGNED_FLIGHTS } from './signing.js';
@@ -27,4 +28,5 @@ export const SCENARIOS: readonly Scenario[] = [
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
   ...GOVERNED,
   ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],
+  mcp,
 ];

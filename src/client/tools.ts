@@ -27,7 +27,7 @@ const NEXT: Record<FlowState, string> = {
   ESCALATED:
     'It waits for a human operator, whose ruling you cannot give. Call wait_for_flow, ' +
     'or propose something that answers the reasons.',
-  REJECTED: 'It was refused. Do not repeat it: change what the reasons name.',
+  REJECTED: 'It was refused. Do what the reasons say before you propose again.',
   ABORTED: 'It did not finish. Read the reasons, and call get_context before you propose again.',
   CLOSED: 'It was flown to its end.',
 };
