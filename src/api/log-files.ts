@@ -49,7 +49,7 @@ export class LogFiles {
     return this.#fromDisk(() => attachment(path, 'application/octet-stream'));
   }
 
-  /** A report takes seconds of CPU and much memory, so another process makes it, at the lowest priority. */
+  /** A report takes seconds of CPU and much memory, so another process makes it, at a low priority. */
   async report(name: string, signal: AbortSignal): Promise<Response> {
     const path = await this.#find(name);
     return this.#reports.run(async () => {
@@ -87,7 +87,7 @@ export class LogFiles {
 
 function lowerPriority(pid: number): void {
   try {
-    setPriority(pid, constants.priority.PRIORITY_LOW);
+    setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {
     // A sandbox may forbid it, and the report is still wanted.
   }

@@ -37,7 +37,10 @@ export function flightOf(step: Step): Flight | undefined {
 type Unstamped<R> = R extends unknown ? Omit<R, 'timeNs'> : never;
 
 export function record(step: Step, entry: Unstamped<LogRecord>): void {
-  step.effects.push({ type: 'record', record: { timeNs: step.timeNs, ...entry } });
+  step.effects.push({
+    type: 'record',
+    record: { timeNs: step.timeNs, topic: entry.topic, message: entry.message } as LogRecord,
+  });
 }
 
 /** True at most once every `intervalS` for each key. */

@@ -10,6 +10,7 @@ import {
 } from './frame.js';
 
 const NOTHING = new Uint8Array(0);
+const SLAB_BYTES = 8192;
 
 type Candidate = { kind: 'checked' | 'unchecked'; end: number } | { kind: 'incomplete' | 'noise' };
 
@@ -46,12 +47,14 @@ export class Splitter {
   readonly counts = { bytes: 0, frames: 0, unknownFrames: 0, garbageBytes: 0 };
   #pending: Uint8Array = NOTHING;
   #atBoundary = true;
+  #slab = NOTHING;
+  #slabUsed = 0;
 
   get pendingBytes(): number {
     return this.#pending.length;
   }
 
-  /** Returns the frames that `chunk` completes, each in memory of its own. */
+  /** Returns the frames that `chunk` completes, each a copy that is never written to again. */
   push(chunk: Uint8Array): Uint8Array[] {
     this.counts.bytes += chunk.length;
     if (this.#pending.length === 0) return this.#split(chunk, false);
@@ -74,7 +77,7 @@ export class Splitter {
     while (start < bytes.length) {
       const candidate = this.#judge(bytes, start, ended);
       if ('end' in candidate) {
-        frames.push(new Uint8Array(bytes.subarray(start, candidate.end)));
+        frames.push(this.#copy(bytes, start, candidate.end));
         this.counts[candidate.kind === 'checked' ? 'frames' : 'unknownFrames']++;
         this.#atBoundary = true;
         start = candidate.end;
@@ -88,6 +91,17 @@ export class Splitter {
     }
     this.#pending = start === bytes.length ? NOTHING : new Uint8Array(bytes.subarray(start));
     return frames;
+  }
+
+  /** Copies share a slab, because a buffer for each frame costs more than all the rest of splitting it. */
+  #copy(bytes: Uint8Array, start: number, end: number): Uint8Array {
+    if (this.#slabUsed + end - start > this.#slab.length) {
+      this.#slab = new Uint8Array(SLAB_BYTES);
+      this.#slabUsed = 0;
+    }
+    const copy = this.#slab.subarray(this.#slabUsed, (this.#slabUsed += end - start));
+    copy.set(end - start === bytes.length ? bytes : bytes.subarray(start, end));
+    return copy;
   }
 
   #judge(bytes: Uint8Array, start: number, ended: boolean): Candidate {

@@ -1,5 +1,5 @@
 // The record's channels, and the JSON of each message.
-import { LocationFix } from '@foxglove/schemas/jsonschema.js';
+import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { blankSecrets } from '../mavlink/secrets.js';
 import { TOPIC_SCHEMAS } from '../schema/records.js';
@@ -7,6 +7,11 @@ import type { FrameEntry, Location, LogRecord, MessageOf } from '../schema/recor
 import { GAP_TOPIC, OPENING_TOPIC, SEAL_TOPIC, gapSchema, openingSchema, sealSchema } from './format.js';
 import { FRAMES_TOPIC, frameGroupSchema } from './frames.js';
 import type { JsonChannel } from './mcap-writer.js';
+
+// An import would have Node scan the whole package for its exports, and keep the memory that this takes.
+const { LocationFix } = createRequire(import.meta.url)('@foxglove/schemas/jsonschema.js') as {
+  LocationFix: object;
+};
 
 const NS_PER_S = 1e9;
 const COVARIANCE_UNKNOWN = 0;

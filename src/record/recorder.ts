@@ -14,7 +14,8 @@ import type { Progress, Reply, Request, WorkerOptions } from './worker-protocol.
 /** A worker can't load TypeScript. This path names the built file from src/ and from dist/ alike. */
 const WORKER_URL = new URL('../../dist/record/recorder-worker.js', import.meta.url);
 
-const BATCH_DELAY_MS = 25;
+/** Each batch wakes both threads. With a chunk's span, this still keeps a record's wait under a second. */
+const BATCH_DELAY_MS = 100;
 const BATCH_RECORDS = 256;
 /** A healthy SD card pauses for up to a second. */
 const STALL_MS = 2000;

@@ -2,9 +2,6 @@ import { once } from 'node:events';
 import { MessagePort, Worker } from 'node:worker_threads';
 import { UsageError } from '../schema/usage-error.js';
 
-/** By default each thread's young generation grows to 48 MB, for speed that these threads don't need. */
-const YOUNG_GENERATION_MB = 3;
-
 /** A thread's first message. */
 type Greeting = { ready: unknown } | { refused: string };
 
@@ -23,7 +20,6 @@ export async function startThread(
     transferList: Object.values(workerData).filter((value) => value instanceof MessagePort),
     // It would inherit the flags of our process, and refuses some of them.
     execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
   const [greeting] = (await once(worker, 'message')) as [Greeting];
   if ('ready' in greeting) return { worker, ready: greeting.ready };
