@@ -1,0 +1,106 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:dgram';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { decode, encode } from '../../src/mavlink/codec.js';
+import { common } from '../../src/mavlink/dialect.js';
+import { parseFrame, type Frame } from '../../src/mavlink/frame.js';
+import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
+import { raisePriority } from './priority.js';
+import { AGENT_COMPONENT, LOOPBACK, openSocket, STAMP_OFFSET, stampUs } from './wire.js';
+
+const MIN_STEP_MS = 2;
+const IDLE_STEP_MS = 7;
+/** For the last frames of a stream to arrive. */
+const DRAIN_MS = 100;
+
+/** The two ends of a relay: a simulated PX4 with its default onboard streams, and an agent in another process. */
+export class Ends {
+  readonly #socket: Socket;
+  readonly #agent: ChildProcess;
+  readonly #vehicle = new SimulatedVehicle({
+    autopilot: 'px4',
+    airborne: 30,
+    wind: { meanNedMps: [0, 3, 0], gustSigmaMps: 1 },
+  });
+  readonly #startMs = performance.now();
+  readonly #timer = setTimeout(() => this.#advance(), IDLE_STEP_MS);
+  #steppedMs = 0;
+  #delaysUs: number[] = [];
+  #estimatorStatus: Frame | undefined;
+  #onHold: ((atUs: number) => void) | undefined;
+  telemetryFrames = 0;
+  /** Where each end sends. With no relay, that is to the other. */
+  ports: { autopilot: number; agent: number };
+
+  private constructor(socket: Socket, agent: ChildProcess, agentPort: number) {
+    this.#socket = socket.on('message', (datagram) => this.#receive(datagram, stampUs()));
+    this.#agent = agent;
+    this.ports = { autopilot: agentPort, agent: socket.address().port };
+  }
+
+  static async open(): Promise<Ends> {
+    const agent = fork(new URL('agent.ts', import.meta.url));
+    const [agentPort] = (await once(agent, 'message')) as [number];
+    raisePriority(agent.pid);
+    return new Ends(await openSocket(), agent, agentPort);
+  }
+
+  /** The agent sends setpoints. Gives the one-way time of each that arrived. */
+  async stream(hz: number, seconds: number): Promise<{ sent: number; delaysUs: number[] }> {
+    const delaysUs = (this.#delaysUs = []);
+    this.#agent.send({ port: this.ports.agent, hz, seconds });
+    const [sent] = (await once(this.#agent, 'message')) as [number];
+    await sleep(DRAIN_MS);
+    return { sent, delaysUs };
+  }
+
+  /** Sends one ESTIMATOR_STATUS far beyond its gate. Gives the time until an attitude setpoint comes back. */
+  provokeHold(): Promise<number> {
+    const last = this.#estimatorStatus;
+    if (!last) throw new Error('the vehicle has sent no ESTIMATOR_STATUS');
+    const status = decode(common.EstimatorStatus, last);
+    const frame = encode(
+      common.EstimatorStatus,
+      { ...status, timeUsec: status.timeUsec + 1000n, velRatio: 5 },
+      last,
+    );
+    return new Promise((resolve) => {
+      const sentUs = stampUs();
+      this.#onHold = (atUs) => resolve((atUs - sentUs) >>> 0);
+      this.#socket.send(frame, this.ports.autopilot, LOOPBACK);
+      // The simulator must not be running when the answer comes.
+      this.#timer.refresh();
+    });
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+    this.#socket.close();
+    this.#agent.kill();
+  }
+
+  #receive(datagram: Buffer, atUs: number): void {
+    const { messageId, componentId } = parseFrame(datagram);
+    if (messageId === common.SetAttitudeTarget.MSG_ID) this.#onHold?.(atUs);
+    // Every third hold latches, and a vehicle that then landed would end the trials.
+    if (this.#onHold && messageId === common.CommandLong.MSG_ID) return;
+    if (componentId !== AGENT_COMPONENT) return this.#vehicle.receive(datagram);
+    this.#delaysUs.push((atUs - datagram.readUInt32LE(STAMP_OFFSET)) >>> 0);
+    // Straight after a setpoint, so that the simulator's own work is in no setpoint's time.
+    if (performance.now() - this.#steppedMs < MIN_STEP_MS) return;
+    this.#vehicle.receive(datagram);
+    this.#advance();
+  }
+
+  #advance(): void {
+    this.#steppedMs = performance.now();
+    this.#timer.refresh();
+    for (const bytes of this.#vehicle.advanceTo((this.#steppedMs - this.#startMs) / 1e3)) {
+      this.#socket.send(bytes, this.ports.autopilot, LOOPBACK);
+      this.telemetryFrames += 1;
+      const frame = parseFrame(bytes);
+      if (frame.messageId === common.EstimatorStatus.MSG_ID) this.#estimatorStatus = frame;
+    }
+  }
+}
