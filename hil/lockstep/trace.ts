@@ -31,10 +31,9 @@ export function trace(flight: Flight, write: (line: string) => void): Watcher {
       second = Math.floor(flight.timeS);
       const { positionNedM, velocityNedMps, attitude } = flight.aircraft.truth;
       const angles = fixed([degrees(tiltOf(attitude)), degrees(headingOf(attitude))]);
-      say(
-        'truth',
-        `NED ${fixed(positionNedM)} m, ${fixed(velocityNedMps)} m/s, tilt and heading ${angles}, ${flight.agent.mode}`,
-      );
+      const motion = `NED ${fixed(positionNedM)} m, ${fixed(velocityNedMps)} m/s, tilt and heading ${angles}`;
+      const { vx = NaN, vy = NaN, vz = NaN } = flight.agent.latest(common.LocalPositionNed) ?? {};
+      say('truth', `${motion}, ${flight.agent.mode}; estimated ${fixed([vx, vy, vz])} m/s`);
     },
   };
 }
