@@ -61,6 +61,7 @@ min_hold_height_m: 3 # below this the guard brakes or lands instead of holding l
 hold_timeout_s: 5 # bad outcomes this far into a hold latch the guard; auto scales it by the cause
 fallback: auto # what a latch does: auto, land, rtl, brake or kill
 operator_wait_s: 30 # how long `auto` brakes for a human before it lands
+frozen_gps: switch_off # a latched guard has the autopilot ignore a frozen receiver until disarming; or keep
 agent_may_take_over: false # true: an agent may ask for the vehicle after a manual take-off
 
 # Classes for an agent's messages and commands, by numeric id:

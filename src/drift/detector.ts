@@ -4,6 +4,7 @@ import type { Profile } from '../schema/profile.js';
 import type { MessageOf, Prediction } from '../schema/records.js';
 import type { Sample } from '../schema/samples.js';
 import type { Errors, Moment, Source } from './channel.js';
+import { followFix, type RepeatedFix } from './frozen-fix.js';
 import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
 import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
@@ -17,6 +18,7 @@ export interface Detector {
   /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
   clockOffsetS: number;
   gpsUse: GpsUse;
+  repeatedFix?: RepeatedFix;
   /** When the vehicle was last on the ground, or had come back down near it. */
   groundedS: number;
   wasAloft: boolean;
@@ -89,6 +91,7 @@ export function scoreSample(
     isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborneS) < BAD_SIGMAS),
   };
   const judged = withoutUnusedFix(detector.gpsUse, sample, airborne);
+  if (judged.type === 'gps') detector.repeatedFix = followFix(detector.repeatedFix, judged, nowS);
   CHANNELS.forEach((channel, index) => {
     const errors: Errors | undefined = channel.observe(detector.channels[index], judged, moment);
     if (!errors) return;

@@ -71,8 +71,10 @@ export function agentsMode(flight: Flight): number {
   return liveAsks(flight).findLast(({ by }) => by !== 'guard')?.mode ?? flight.vehicle.mode;
 }
 
+/** A landing that the guard began early, and may still withdraw, counts as part of the hold. */
 export function isLanding(flight: Flight): boolean {
-  const { vehicle, autopilot } = flight;
+  const { state, vehicle, autopilot } = flight;
+  if (state.intervention?.earlyLanding && !state.latch && !state.ending) return false;
   const kinds = [vehicle.mode, agentsMode(flight)].map((mode) => autopilot.modeKind(mode));
   return kinds.includes('land') || vehicle.landed?.state === 'landing';
 }

@@ -1,7 +1,9 @@
 import type { CalibratedAssessment } from '../schema/records.js';
 import { isOnGround } from '../vehicle/state.js';
 import { isLanding, reviewIdleSticks } from './authority.js';
+import { earlyLandingOrder } from './early-landing.js';
 import { endingOrder, reviewEnding } from './ending.js';
+import { tendGpsSwitch } from './gps-switch.js';
 import { beginHold, brakeOrder, holdOrder, isTooLowToHold } from './intervention.js';
 import { fallbackOrder, reviewLatch } from './latch.js';
 import type { Order } from './order.js';
@@ -39,6 +41,7 @@ export function decide(flight: Flight, assessment: CalibratedAssessment): Order 
   reviewEnding(flight);
   escalate(flight, assessment);
   reviewAim(flight);
+  tendGpsSwitch(flight);
 
   const { state, vehicle } = flight;
   const { holder } = state.authority;
@@ -54,5 +57,6 @@ export function decide(flight: Flight, assessment: CalibratedAssessment): Order 
 
   const hold = state.intervention;
   if (!hold) throw new Error('the level is not known, yet no hold has begun');
-  return isTooLowToHold(flight) ? brakeOrder(flight, hold, 'too_low_to_hold') : holdOrder(flight, hold);
+  if (isTooLowToHold(flight)) return brakeOrder(flight, hold, 'too_low_to_hold');
+  return earlyLandingOrder(flight, hold) ?? holdOrder(flight, hold);
 }

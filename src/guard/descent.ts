@@ -17,7 +17,8 @@ export interface Descent {
   over: boolean;
 }
 
-const [FAST_SINK_MPS, SLOW_SINK_MPS] = [1.2, 0.6];
+export const FAST_SINK_MPS = 1.2;
+const SLOW_SINK_MPS = 0.6;
 const SLOW_BELOW_M = 6;
 const LEAST_SINK_MPS = 0.2;
 /** ArduCopter takes this long to turn a climb into a descent. */

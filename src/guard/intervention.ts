@@ -26,6 +26,10 @@ export interface Intervention {
   /** When the vehicle was last seen to obey. */
   obeyedS: number;
   agentSpoke: boolean;
+  /** See early-landing.ts. */
+  earlyLanding?: 'begun' | 'withdrawn';
+  /** See stepped-landing.ts. */
+  step?: 'catching' | 'sinking' | 'given_up';
 }
 
 export const RECENT_HOLDS_S = 60;

@@ -14,13 +14,12 @@ import {
 import { fallbackMode, hasFailed } from './mode-change.js';
 import { announce, inWords } from './notices.js';
 import type { Order } from './order.js';
-import { mayBrake, responseTo } from './response.js';
-import { steadyVelocityNedMps } from './steady-hold.js';
+import { mayBrake, patienceS, responseTo } from './response.js';
 import type { Flight, Step } from './step.js';
+import { catchOrder } from './stepped-landing.js';
 
 const MAX_ATTITUDE_AGE_S = 2;
 const MAX_RECENT_HOLDS = 2;
-const MAX_STEADY_PATIENCE = 2;
 
 interface Situation extends Flight {
   raw: RawAssessment;
@@ -29,12 +28,6 @@ interface Situation extends Flight {
 }
 
 const brakeFailed = (flight: Flight) => hasFailed(flight, fallbackMode(flight, 'brake'));
-
-function patience(flight: Flight): number {
-  if (flight.config.fallback !== 'auto') return 1;
-  // A long hold only puts off the autopilot's Land, which a steady descent doesn't need.
-  return Math.min(responseTo(flight).patience, steadyVelocityNedMps(flight) ? MAX_STEADY_PATIENCE : Infinity);
-}
 
 /** The first that is true latches. */
 const CONDITIONS = {
@@ -58,9 +51,9 @@ const CONDITIONS = {
 
   // Bad outcomes that have stopped but are still in the window do not count.
   fault_persists: (now: Situation) => {
-    const { hold, state, raw, config, nowS } = now;
+    const { hold, state, raw, nowS } = now;
     const faultS = raw.overall_level === 'known' ? (state.detector.lastBad?.atS ?? -Infinity) : nowS;
-    return hold !== undefined && faultS - hold.sinceS >= patience(now) * config.hold_timeout_s;
+    return hold !== undefined && faultS - hold.sinceS >= patienceS(now);
   },
 };
 
@@ -136,7 +129,7 @@ export function latchByOrder(flight: Flight, command: 'stop' | 'land', operator:
 
 function mustLand(flight: Flight, latch: Latch): boolean {
   const { config, nowS } = flight;
-  const waitS = responseTo(flight).waits ? config.operator_wait_s : 0;
+  const waitS = responseTo(flight).wait * config.operator_wait_s;
   const waitedOut =
     config.fallback === 'auto' && latch.cause !== 'operator_stop' && nowS - latch.sinceS >= waitS;
   return waitedOut || !mayBrake(flight) || hasFailed(flight, fallbackMode(flight, latch.fallback));
@@ -145,6 +138,9 @@ function mustLand(flight: Flight, latch: Latch): boolean {
 export function fallbackOrder(flight: Flight, latch: Latch): Order {
   const { state, config } = flight;
   const reason = `latched_${latch.cause}`;
+  const catching =
+    state.intervention && !isOnGround(flight.vehicle) && catchOrder(flight, state.intervention, reason);
+  if (catching) return catching;
   if (isLanding(flight)) return { kind: 'engage_land', reason };
   if (isOnGround(flight.vehicle)) {
     if (!latch.descent || latch.descent.over) return { kind: 'abstain_uncertain', reason };

@@ -5,10 +5,13 @@ import { SCALE_HEIGHT_M } from '../geometry/atmosphere.js';
 import { pushOf } from '../geometry/lean.js';
 import { add, dot, horizontal, length, scale, subtract, type Vector3 } from '../geometry/vector.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
+import { fixIsLost } from './response.js';
 import type { Flight } from './step.js';
 
 /** A fault is noticed late, so a moment is believed only if this long after it has been trusted too. */
 const QUARANTINE_S = 5;
+/** How long an estimator that has lost its fix knows its velocity better than the model, which feels no gust. */
+const INERTIAL_S = 10;
 const MAX_STEP_S = 1;
 /** Nearer the ground the vehicle may touch it, and the wind is not the wind aloft. */
 const MIN_LEARNING_HEIGHT_M = 2;
@@ -22,6 +25,8 @@ interface Moment {
   pushNedMps2: Vector3;
   /** The estimator's. */
   velocityNedMps: Vector3 | undefined;
+  /** That velocity is the accelerometers' alone, carried on from trusted flight. */
+  isInertial: boolean;
   groundHpa: number;
 }
 
@@ -34,6 +39,8 @@ export interface Reckoning {
   /** The pressure at the height of home, as last believed. */
   groundHpa: number;
   doubtedS: number;
+  /** When the fix was lost, if that was the first doubt and it has not come back. */
+  fixLostS?: number;
 }
 
 export function newReckoning(): Reckoning {
@@ -41,6 +48,7 @@ export function newReckoning(): Reckoning {
 }
 
 function coast(fit: DragFit, velocityNedMps: Vector3, from: Moment, to: Moment): Vector3 {
+  if (to.isInertial && to.velocityNedMps) return to.velocityNedMps;
   const accelerationNedMps2 = subtract(from.pushNedMps2, predictDragNedMps2(fit, velocityNedMps));
   return add(velocityNedMps, scale(accelerationNedMps2, to.atS - from.atS));
 }
@@ -64,7 +72,7 @@ function release(reckoning: Reckoning, from: Moment, to: Moment): void {
   reckoning.groundHpa = to.groundHpa;
 }
 
-function trustedVelocity({ vehicle, nowS }: Flight): Vector3 | undefined {
+function estimatedVelocity({ vehicle, nowS }: Flight): Vector3 | undefined {
   const velocityNedMps = fresh(vehicle.position, nowS)?.velocityNedMps;
   const usable = velocityNedMps && Number.isFinite(length(velocityNedMps));
   return usable && (vehicle.heightM ?? NaN) > MIN_LEARNING_HEIGHT_M ? horizontal(velocityNedMps) : undefined;
@@ -72,13 +80,14 @@ function trustedVelocity({ vehicle, nowS }: Flight): Vector3 | undefined {
 
 const pressureHpa = ({ vehicle, nowS }: Flight) => fresh(vehicle.climbCheck, nowS)?.pressureHpa ?? NaN;
 
-/** Call each cycle, once the level is set. It does nothing unless the config asks for the steady hold. */
+/** Call each cycle, once the level is set. */
 export function reckon(flight: Flight): void {
-  const { state, vehicle, config, nowS } = flight;
-  if (config.hold !== 'steady') return;
+  const { state, vehicle, nowS } = flight;
   if (isOnGround(vehicle)) state.reckoning = newReckoning();
   const { reckoning } = state;
   const { recent } = reckoning;
+  if (!fixIsLost(flight)) reckoning.fixLostS = undefined;
+  else if (nowS - reckoning.doubtedS > QUARANTINE_S) reckoning.fixLostS = nowS;
   if (state.level !== 'known' || !state.positionTrusted) reckoning.doubtedS = nowS;
 
   const attitude = fresh(vehicle.attitude, nowS)?.attitude;
@@ -89,7 +98,8 @@ export function reckon(flight: Flight): void {
     return;
   }
   const groundHpa = pressureHpa(flight) * (1 + (vehicle.heightM ?? NaN) / SCALE_HEIGHT_M);
-  recent.push({ atS: nowS, pushNedMps2, velocityNedMps: trustedVelocity(flight), groundHpa });
+  const isInertial = nowS - (reckoning.fixLostS ?? NaN) < INERTIAL_S;
+  recent.push({ atS: nowS, pushNedMps2, velocityNedMps: estimatedVelocity(flight), isInertial, groundHpa });
   while (recent[0] && recent[1] && nowS - recent[1].atS >= QUARANTINE_S) {
     release(reckoning, recent[0], recent[1]);
     recent.shift();

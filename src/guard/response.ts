@@ -1,6 +1,9 @@
 // What the guard does about a fault depends on which sensor the channels accuse. docs/holds.md explains each row.
 import type { Source } from '../drift/channel.js';
-import { barometerDisputesClimb } from '../vehicle/state.js';
+import { isFrozen } from '../drift/frozen-fix.js';
+import { EXPECTATIONS } from '../drift/predictions.js';
+import type { Prediction } from '../schema/records.js';
+import { barometerDisputesClimb, fresh } from '../vehicle/state.js';
 import type { Flight } from './step.js';
 
 /** A sensor is trusted again this long after a channel last accused it. */
@@ -9,30 +12,54 @@ export const ACCUSATION_S = 5;
 const FIX_PERIOD_S = 1;
 /** A barometer that steps back looks like a false climb rate until the height has settled again. */
 const BAROMETER_DOUBT_S = 15;
+/** ArduCopter distrusts its IMU for 10 s at a time (BAD_IMU_DATA_HOLD_MS), and looks well meanwhile. */
+const RELAPSE_S = 20;
 
-const accused = ({ state, nowS }: Flight, source: Source) =>
-  nowS - state.detector.accusedS[source] <= ACCUSATION_S;
-const barometerIsOut = ({ state, nowS }: Flight) =>
-  nowS - (state.detector.missedS.barometer_gps ?? -Infinity) <= BAROMETER_DOUBT_S;
+/** The velocity's test ratio has the climb rate in it, so it alone says nothing against the position. */
+const HORIZONTAL_PREDICTIONS = (Object.keys(EXPECTATIONS) as Prediction[]).filter(
+  (name) => EXPECTATIONS[name].accuses === 'position' && !name.startsWith('velocity_ratio'),
+);
+
+const accused = ({ state, nowS }: Flight, source: Source, withinS = ACCUSATION_S) =>
+  nowS - state.detector.accusedS[source] <= withinS;
+const missed = ({ state, nowS }: Flight, prediction: Prediction, withinS: number) =>
+  nowS - (state.detector.missedS[prediction] ?? -Infinity) <= withinS;
+const barometerIsOut = (flight: Flight) => missed(flight, 'barometer_gps', BAROMETER_DOUBT_S);
+
+export const fixIsLost = (flight: Flight): boolean => missed(flight, 'gps_fix', FIX_PERIOD_S);
 
 /** On raw thrust the hold can follow the barometer, where the autopilot would follow its estimate. */
+export const thrustIsRaw = ({ vehicle, autopilot }: Flight): boolean =>
+  autopilot.thrustModel(vehicle.parameters)?.kind === 'raw';
+
 function holdKeepsHeightBetter(flight: Flight): boolean {
-  const { vehicle, autopilot, nowS } = flight;
-  const isRaw = autopilot.thrustModel(vehicle.parameters)?.kind === 'raw';
-  return isRaw && barometerDisputesClimb(vehicle, nowS) && !barometerIsOut(flight);
+  return (
+    thrustIsRaw(flight) && barometerDisputesClimb(flight.vehicle, flight.nowS) && !barometerIsOut(flight)
+  );
+}
+
+/** The hold would keep the height no better than the brake, which also keeps the place. */
+function onlyClimbRateIsFalse(flight: Flight): boolean {
+  const { vehicle, nowS } = flight;
+  const wasDisputed = (fresh(vehicle.climbCheck, nowS)?.agreedS ?? Infinity) < RELAPSE_S;
+  const hasPosition = fresh(vehicle.position, nowS) && fresh(vehicle.estimator, nowS)?.valid;
+  if (!wasDisputed || !hasPosition || thrustIsRaw(flight) || barometerIsOut(flight)) return false;
+  return !HORIZONTAL_PREDICTIONS.some((name) => missed(flight, name, ACCUSATION_S));
 }
 
 /** An estimator takes a few seconds to settle on a fix that has come back, and scores badly meanwhile. */
-function fixIsBack({ state, nowS }: Flight): boolean {
-  const lostS = state.detector.missedS.gps_fix ?? -Infinity;
-  return lostS >= (state.intervention?.sinceS ?? nowS) && nowS - lostS > FIX_PERIOD_S;
+function fixIsBack(flight: Flight): boolean {
+  const { state, nowS } = flight;
+  return missed(flight, 'gps_fix', nowS - (state.intervention?.sinceS ?? nowS)) && !fixIsLost(flight);
 }
 
 /** The first that is true is the cause. */
 const CAUSES = {
+  frozen_fix: (now: Flight) => accused(now, 'position') && isFrozen(now.state.detector.repeatedFix),
   climb_rate: (now: Flight) => accused(now, 'height') && holdKeepsHeightBetter(now),
   control: (now: Flight) => accused(now, 'motors') || accused(now, 'attitude'),
   heading: (now: Flight) => accused(now, 'heading'),
+  climb_only: (now: Flight) => accused(now, 'height', RELAPSE_S) && onlyClimbRateIsFalse(now),
   no_fix: (now: Flight) => accused(now, 'position') && now.state.detector.lastBad?.channel === 'gps_fix',
   fix_back: (now: Flight) => accused(now, 'position') && fixIsBack(now),
   position: (now: Flight) => accused(now, 'position'),
@@ -41,28 +68,32 @@ const CAUSES = {
 };
 
 export interface Response {
-  /** The autopilot's brake and Return may be used, if the position is trusted too. */
-  brake: boolean;
+  /** Whether the autopilot's brake and Return may be used. `trusted`: if no channel accuses the position. */
+  brake: 'no' | 'trusted' | 'yes';
   /** The steady hold may lean and descend, if the config asks for it. */
   steady: boolean;
   /** Whose climb rate a hold on raw thrust believes when the two disagree. */
   height: 'barometer' | 'estimator';
   /** Under `fallback: auto`, the multiple of `hold_timeout_s` for which the fault may go on. */
   patience: number;
-  /** Under `fallback: auto`, a latch brakes and waits for a human before it lands. */
-  waits: boolean;
+  /** Under `fallback: auto`, the multiple of `operator_wait_s` for which a latch brakes and waits for a human. */
+  wait: number;
+  /** Under `fallback: auto`. See early-landing.ts, and stepped-landing.ts for `watched`. */
+  lands: 'early' | 'watched' | 'plain';
 }
 
 // prettier-ignore
 const RESPONSES: Record<keyof typeof CAUSES, Response> = {
-  climb_rate: { brake: false, steady: true,  height: 'barometer', patience: 6,     waits: false },
-  control:    { brake: true,  steady: false, height: 'barometer', patience: 1,     waits: false },
-  heading:    { brake: true,  steady: false, height: 'barometer', patience: 1,     waits: true },
-  no_fix:     { brake: false, steady: true,  height: 'barometer', patience: 2 / 3, waits: false },
-  fix_back:   { brake: false, steady: true,  height: 'barometer', patience: 2,     waits: false },
-  position:   { brake: false, steady: true,  height: 'barometer', patience: 1,     waits: false },
-  barometer:  { brake: true,  steady: true,  height: 'estimator', patience: 1,     waits: true },
-  other:      { brake: true,  steady: true,  height: 'barometer', patience: 1,     waits: true },
+  frozen_fix: { brake: 'no',      steady: true,  height: 'barometer', patience: 2 / 3, wait: 0, lands: 'watched' },
+  climb_rate: { brake: 'no',      steady: true,  height: 'barometer', patience: 2,     wait: 0, lands: 'watched' },
+  control:    { brake: 'trusted', steady: false, height: 'barometer', patience: 1,     wait: 0, lands: 'plain' },
+  heading:    { brake: 'trusted', steady: false, height: 'barometer', patience: 1,     wait: 1, lands: 'plain' },
+  climb_only: { brake: 'yes',     steady: true,  height: 'barometer', patience: 2,     wait: 1, lands: 'plain' },
+  no_fix:     { brake: 'no',      steady: true,  height: 'barometer', patience: 2 / 3, wait: 0, lands: 'early' },
+  fix_back:   { brake: 'no',      steady: true,  height: 'barometer', patience: 2,     wait: 0, lands: 'plain' },
+  position:   { brake: 'no',      steady: true,  height: 'barometer', patience: 1,     wait: 0, lands: 'watched' },
+  barometer:  { brake: 'trusted', steady: true,  height: 'estimator', patience: 1,     wait: 2, lands: 'plain' },
+  other:      { brake: 'trusted', steady: true,  height: 'barometer', patience: 1,     wait: 1, lands: 'plain' },
 };
 
 export function responseTo(flight: Flight): Response {
@@ -70,7 +101,14 @@ export function responseTo(flight: Flight): Response {
   return RESPONSES[causes.find((cause) => CAUSES[cause](flight)) ?? 'other'];
 }
 
+/** How long into a hold the fault may go on before the guard latches. */
+export function patienceS(flight: Flight): number {
+  const { fallback, hold_timeout_s: timeoutS } = flight.config;
+  return fallback === 'auto' ? responseTo(flight).patience * timeoutS : timeoutS;
+}
+
 /** Whether the autopilot can be left to keep the vehicle's place and height. */
 export function mayBrake(flight: Flight): boolean {
-  return flight.state.positionTrusted && responseTo(flight).brake;
+  const { brake } = responseTo(flight);
+  return brake === 'yes' || (brake === 'trusted' && flight.state.positionTrusted);
 }

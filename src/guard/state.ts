@@ -7,6 +7,7 @@ import type { VehicleState } from '../vehicle/state.js';
 import { type Authority, newAuthority } from './authority.js';
 import type { Ending } from './ending.js';
 import { type Book, newBook } from './flows/book.js';
+import type { GpsSwitch } from './gps-switch.js';
 import type { Intervention } from './intervention.js';
 import type { Latch } from './latch.js';
 import type { ModeChange } from './mode-change.js';
@@ -48,6 +49,8 @@ export interface GuardState {
   ending: Ending | undefined;
   latch: Latch | undefined;
   killedS: number | undefined;
+  /** Outlasts a latch, a takeover and a restart of the autopilot, until the GPS is on again. */
+  gpsSwitch?: GpsSwitch;
   book: Book;
   raw: RawMemory;
 

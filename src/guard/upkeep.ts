@@ -97,16 +97,15 @@ function requestStreams(flight: Flight): void {
   if (windowIsOver) Object.assign(upkeep, { windowStartS: nowS, firstWindow: false });
 }
 
+export function requestParameter(flight: Flight, paramId: string): void {
+  const fields = { ...targetOf(flight.vehicle), paramId, paramIndex: BY_NAME };
+  sendToAutopilot(flight, common.ParamRequestRead, fields);
+}
+
 function requestParameters(flight: Flight): void {
   const { unread } = flight.state.upkeep;
   if (unread.length === 0 || !isDue(flight, 'parameters', PARAMETER_RETRY_S)) return;
-  for (const paramId of unread) {
-    sendToAutopilot(flight, common.ParamRequestRead, {
-      ...targetOf(flight.vehicle),
-      paramId,
-      paramIndex: BY_NAME,
-    });
-  }
+  for (const name of unread) requestParameter(flight, name);
 }
 
 export function pollMode(flight: Flight): void {

@@ -71,6 +71,7 @@ export const configSchema = section({
   hold_timeout_s: number(0.5, 600, 5),
   fallback: z.enum(['auto', 'land', 'rtl', 'brake', 'kill']).default('auto'),
   operator_wait_s: number(0, 3600, 30),
+  frozen_gps: z.enum(['switch_off', 'keep']).default('switch_off'),
   agent_may_take_over: flag(false),
   classify: section({ messages: classesById, commands: classesById }),
 });

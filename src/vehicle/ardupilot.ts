@@ -69,6 +69,13 @@ const ownSpeeds: Autopilot['ownSpeeds'] = ({ WPNAV_SPEED = 0, WPNAV_SPEED_UP = 0
   return { cruiseMps, topMps: cruiseMps, climbMps, takeoffMps: climbMps, sinkMps };
 };
 
+/** RC_Channel::AUX_FUNC. It lasts until the next boot. */
+const [GPS_DISABLE, SWITCH_LOW, SWITCH_HIGH] = [65, 0, 2];
+const disableGps = (position: number): OutgoingCommand => ({
+  id: ardupilotmega.MavCmd.DO_AUX_FUNCTION,
+  params: [GPS_DISABLE, position],
+});
+
 const modeKind = (mode: number) => KINDS.get(mode) ?? 'other';
 
 export const ardupilot: Autopilot = {
@@ -89,6 +96,7 @@ export const ardupilot: Autopilot = {
     [common.SysStatus.MSG_ID, 1],
   ]),
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN', 'WPNAV_SPEED_UP', 'WPNAV_SPEED'],
+  gpsSwitch: { command: { off: disableGps(SWITCH_HIGH), on: disableGps(SWITCH_LOW) } },
 
   holdModes: [
     { request: 'guided', mode: MODE.Guided },

@@ -44,6 +44,8 @@ export interface Autopilot {
   /** The least rate that the guard needs, by message id. */
   readonly streamsHz: ReadonlyMap<number, number>;
   readonly parameters: readonly string[];
+  /** What makes it ignore its GPS: a command, or an integer parameter that is then 0. */
+  readonly gpsSwitch: { command?: Record<'off' | 'on', OutgoingCommand>; parameter?: string };
 
   /** The modes that take an attitude hold, the usual one first. */
   readonly holdModes: readonly [NamedMode, ...NamedMode[]];

@@ -96,6 +96,7 @@ export const px4: Autopilot = {
     'MPC_TKO_SPEED',
     'COM_OF_LOSS_T',
   ],
+  gpsSwitch: { parameter: 'EKF2_GPS_CTRL' },
 
   holdModes: [{ request: 'offboard', mode: MODE.Offboard }],
   fallbackModes: { brake: MODE.Hold, land: MODE.Land, return: MODE.Return },

@@ -195,14 +195,12 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       vehicle.climbCheck = check && { atS: nowS, ...check };
       return;
     }
-    case 'parameter':
-      if (
-        AUTOPILOTS[vehicle.identity.autopilot].parameters.includes(sample.name) &&
-        Number.isFinite(sample.value)
-      ) {
-        vehicle.parameters[sample.name] = sample.value;
-      }
+    case 'parameter': {
+      const { parameters, gpsSwitch } = AUTOPILOTS[vehicle.identity.autopilot];
+      const isWanted = parameters.includes(sample.name) || sample.name === gpsSwitch.parameter;
+      if (isWanted && Number.isFinite(sample.value)) vehicle.parameters[sample.name] = sample.value;
       return;
+    }
     case 'mission_length':
       vehicle.missionItems = sample.items;
       vehicle.missionIndex = sample.current ?? 0;

@@ -1,4 +1,4 @@
-import { common, minimal } from 'node-mavlink';
+import { ardupilotmega, common, minimal } from 'node-mavlink';
 import { radians } from '../../geometry/trigonometry.js';
 import type { Autopilot, Firmware, Hardware, SwitchPosition } from '../firmware.js';
 import { IDLE, standStill, type Demand } from '../flight/demand.js';
@@ -20,6 +20,8 @@ const { MavCmd, MavFrame, MavResult, MavSeverity } = common;
 /** A mission item with this in `current` is no upload: it is a Guided destination. */
 const GO_THERE_NOW = 2;
 const CHANGE_MODE_FLAG = 1;
+const DO_AUX_FUNCTION: number = ardupilotmega.MavCmd.DO_AUX_FUNCTION;
+const [GPS_DISABLE, SWITCH_HIGH] = [65, 2];
 const ALL_GROUPS = 0;
 const CENTRED = 0.5;
 /** 80% of the 400 Hz main loop, in whole milliseconds. */
@@ -123,6 +125,10 @@ class ArduCopter implements Firmware {
   execute(command: Command): common.MavResult {
     const { board } = this.#hardware;
     const { param1, param2 } = command;
+    if (Number(command.id) === DO_AUX_FUNCTION && param1 === GPS_DISABLE) {
+      board.ignoresGps = param2 === SWITCH_HIGH;
+      return MavResult.ACCEPTED;
+    }
     switch (command.id) {
       case MavCmd.DO_SET_MODE:
         return this.#setModeNumbered(param1, param2);

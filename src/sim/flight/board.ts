@@ -28,6 +28,8 @@ export class Board {
   readonly estimate: Estimator;
   readonly controller: Controller;
   readonly hoverThrust: number;
+  /** The receiver is switched off, as far as the estimator is concerned. */
+  ignoresGps = false;
   readonly #flyingThrust: number;
   #steps = 0;
   #readings: Readings;
@@ -126,7 +128,7 @@ export class Board {
     this.#readings = readings;
     this.#gps = readings.gps ?? this.#gps;
     this.#touchingGround = truth.onGround;
-    this.estimate.step(truth, readings);
+    this.estimate.step(truth, this.ignoresGps ? { ...readings, gps: undefined } : readings);
   }
 
   fly(demand: Demand): Motors {

@@ -10,6 +10,7 @@ export function defaultParameters(hoverThrust: number) {
     COM_OF_LOSS_T: real(1),
     COM_RC_OVERRIDE: integer(1),
     COM_SPOOLUP_TIME: real(1),
+    EKF2_GPS_CTRL: integer(7),
     MAV_SYS_ID: integer(1),
     MAV_TYPE: integer(2),
     MIS_TAKEOFF_ALT: real(2.5),

@@ -85,7 +85,8 @@ class Px4 implements Firmware {
   }
 
   step(): Demand {
-    const { board, port } = this.#hardware;
+    const { board, port, parameters } = this.#hardware;
+    board.ignoresGps = parameters.get('EKF2_GPS_CTRL') === 0;
     for (const late of this.#lateVerdicts.splice(0)) port.send(late);
     this.#commander.step();
     if (this.#commander.failsafe && !this.#wasInFailsafe) this.#say('Failsafe activated');

@@ -167,6 +167,7 @@ export const openingSchema = z.object({
     hold: z.enum(['level', 'steady']).default('level'),
     min_hold_height_m: z.number(),
     fallback: z.string(),
+    frozen_gps: z.string().default('keep'),
     component_id: count,
     agent_may_take_over: z.boolean(),
     classify: z.object({ messages: classesById, commands: classesById }),

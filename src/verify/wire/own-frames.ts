@@ -8,6 +8,7 @@ import type { Claim } from '../properties/property.js';
 import type { Actuation } from '../reading/records.js';
 import type { BaudVersion, Finding } from '../report.js';
 import { quoted, rounded } from '../wording.js';
+import { isAllowedGpsSwitch } from './gps-switch.js';
 import { describeMode, listedName, type Make, modeNamedIn, takesSetpoints } from './modes.js';
 import { isForcedDisarm, nameOf, type Packet } from './packet.js';
 import type { Scene } from './scene.js';
@@ -157,6 +158,7 @@ function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | u
 export function faultsInSending(scene: Scene, cycle: Cycle, sending: Sending): Finding[] {
   const { packets, actuation } = sending;
   const faults = packets
+    .filter((packet) => !isAllowedGpsSwitch(scene, cycle, packet))
     .map((packet) => faultInFrame(scene, packet, sending))
     .filter((fault) => fault !== undefined);
   if (scene.isUnbroken) {
