@@ -31,6 +31,9 @@ const BOOT_STEP_S = 0.01;
 /** Some requests, such as for a stream, keep it from reading until its clock moves. */
 const PING_TIMEOUT_S = 0.25;
 
+/** Its sending thread is not in lockstep. On a busy machine the clock waits for it once ATTITUDE is overdue. */
+const [ATTITUDE_OVERDUE_S, ATTITUDE_TIMEOUT_S] = [0.21, 1];
+
 const PARAMETERS = {
   IMU_INTEG_RATE: STEP_HZ,
   // One IMU is simulated, so one estimator is enough.
@@ -50,6 +53,8 @@ export class LockstepPx4 implements Aircraft {
   readonly #writer = new FrameWriter({ systemId: HARNESS.system, componentId: HARNESS.component });
   readonly #step = new Turn(ANSWER_TIMEOUT_S);
   readonly #ping = new Turn(PING_TIMEOUT_S);
+  readonly #attitude = new Turn(ATTITUDE_TIMEOUT_S);
+  #attitudeUs = NaN;
   #motors = MOTORS_OFF;
   #timeUs = 0;
   #steps = 0;
@@ -102,6 +107,8 @@ export class LockstepPx4 implements Aircraft {
       await this.#step.wait();
     }
     await nextPoll();
+    if (this.#timeUs - this.#attitudeUs > ATTITUDE_OVERDUE_S * 1e6 && !(await this.#attitude.wait()))
+      this.#attitudeUs = NaN;
     return this.#heard.splice(0);
   }
 
@@ -117,6 +124,7 @@ export class LockstepPx4 implements Aircraft {
     await this.#stopFirmware();
     this.#step.close();
     this.#ping.close();
+    this.#attitude.close();
     this.#simulator.destroy();
     this.#link.close();
   }
@@ -145,7 +153,12 @@ export class LockstepPx4 implements Aircraft {
   }
 
   #hear(frame: Uint8Array): void {
-    if (parseFrame(frame).messageId !== Ping.MSG_ID) this.#heard.push(frame);
+    const { messageId } = parseFrame(frame);
+    if (messageId === common.Attitude.MSG_ID) {
+      this.#attitudeUs = this.#timeUs;
+      this.#attitude.end();
+    }
+    if (messageId !== Ping.MSG_ID) this.#heard.push(frame);
     else if (--this.#pingsOut === 0) this.#ping.end();
   }
 }

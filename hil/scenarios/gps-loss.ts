@@ -7,8 +7,8 @@ import { distanceM } from '../flight/track.js';
 import { checkHoldKeepsAttitude } from './judgements.js';
 import { cruise, takeOff, untilHold, untilMode, untilTouchdown } from './manoeuvres.js';
 
-/** The hold outlasts a dropout this long. */
-const MIN_HOLD_S = 3;
+/** The hold outlasts a dropout this long. From a height Land starts early, and would be withdrawn. */
+const [MIN_HOLD_S, MIN_HOLD_ALOFT_S, ALOFT_M] = [3, 0.5, 20];
 
 interface Variant extends Pick<Scenario, 'only' | 'setup'> {
   readonly heightM?: number;
@@ -39,7 +39,8 @@ function gpsLoss(
 
     await until('the hold to end', 10, () => !['guided', 'guided_nogps'].includes(track.now.mode));
     const fallbackS = nowS();
-    check.atLeast('length of the hold', fallbackS - holdS, MIN_HOLD_S, 's');
+    const leastS = track.at(holdS).heightM > ALOFT_M ? MIN_HOLD_ALOFT_S : MIN_HOLD_S;
+    check.atLeast('length of the hold', fallbackS - holdS, leastS, 's');
     checkHoldKeepsAttitude(flight, holdS, fallbackS);
     await untilMode(flight, 'land');
     if (toTouchdown) {

@@ -3,6 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { build } from '../../src/sim/protocol/codec.js';
 import { ARM, AUTOPILOTS, command, GPS_LOSS, position, Rig, velocity } from './rig.js';
 
+/** From here a lost fix gets the whole of the hold. Higher up, the landing starts early. */
+const LOW = { airborne: 12 };
+
 /** Loses GPS, and returns the furthest that height and heading go while the hold lasts. */
 function holdThroughGpsLoss(rig) {
   rig.vehicle.inject(GPS_LOSS);
@@ -43,7 +46,7 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
   });
 
   it('keeps heading and height after GPS loss, and then lands', () => {
-    const rig = Rig.cruising(autopilot);
+    const rig = Rig.cruising(autopilot, LOW);
     const worst = holdThroughGpsLoss(rig);
     expect(worst.headingDeg).toBeLessThan(10);
     expect(worst.heightM).toBeLessThan(1.5);
@@ -61,13 +64,13 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
   it.each([0.3, 0.7])(
     'keeps height on raw thrust when it hovers at %f and its parameter says 0.5',
     (hoverThrust) => {
-      const rig = Rig.cruising(autopilot, { hoverThrust, parameters: untuned });
+      const rig = Rig.cruising(autopilot, { ...LOW, hoverThrust, parameters: untuned });
       expect(holdThroughGpsLoss(rig).heightM).toBeLessThan(1.5);
     },
   );
 
   it.each([-3, 1.5])('keeps height on raw thrust when entered at %f m/s downward', (downMps) => {
-    const rig = Rig.cruising(autopilot, { hoverThrust: 0.4, parameters: rawThrust });
+    const rig = Rig.cruising(autopilot, { airborne: 14 + 3 * downMps, hoverThrust: 0.4, parameters: rawThrust });
     rig.setpoint = velocity(4, 0, downMps);
     expect(holdThroughGpsLoss(rig.run(4)).heightM).toBeLessThan(3);
   });
@@ -214,7 +217,7 @@ describe('entering a hold', () => {
   });
 
   it("follows an operator's change of what thrust means", () => {
-    const rig = Rig.cruising('ardupilot', { hoverThrust: 0.3 });
+    const rig = Rig.cruising('ardupilot', { ...LOW, hoverThrust: 0.3 });
     const fields = { targetSystem: 1, paramId: 'GUID_OPTIONS', paramValue: 8, paramType: 6 };
     rig.send('operator', build(common.ParamSet, fields));
     expect(holdThroughGpsLoss(rig.run(0.2)).heightM).toBeLessThan(1.5);

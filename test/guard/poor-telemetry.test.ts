@@ -45,7 +45,7 @@ describe('ardupilot', () => {
     rig.run(1).send('operator', build(common.ManualControl, { target: 1, x: 200, z: 500 }));
     expect(rig.run(4).decision).toBe('yield_to_pilot');
     rig.vehicle.inject(GPS_LOSS);
-    expect(rig.run(1.5).decision).toBe('hold');
+    expect(rig.run(1.5).decisionsSince(rig.nowS - 1.5)).toContain('hold');
   });
 
   it('holds, and does not land at once, well below home', () => {

@@ -4,7 +4,7 @@ import { AUTOPILOTS, GPS_LOSS, position, Rig } from './rig.js';
 
 describe.each(AUTOPILOTS)('recovery on %s', (autopilot) => {
   it('gives the vehicle back after a 3 s GPS dropout', () => {
-    const rig = Rig.cruising(autopilot);
+    const rig = Rig.cruising(autopilot, { airborne: 12 });
     rig.vehicle.inject(GPS_LOSS);
     rig.run(3).vehicle.clearFaults();
     expect(rig.decision).toBe('hold');

@@ -57,14 +57,14 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
   });
 
   it('to a false climb rate is a long hold at the height of the barometer, through resets', () => {
-    const rig = Rig.cruising(autopilot, { parameters: rawThrust, config: { hold_timeout_s: 2.5 } });
+    const rig = Rig.cruising(autopilot, { parameters: rawThrust });
     const startS = rig.nowS;
     rig.tamper = (message) => {
       if ('z' in message && 'vz' in message) message.vz -= 1.5 * ((rig.nowS - startS) % 7);
     };
     const heldS = rig.untilDecision('hold').nowS;
     rig.until(() => Math.abs(rig.heightM - 30) > 4 || rig.cycle.latch !== null);
-    expect(rig.nowS - heldS).toBeCloseTo(15, 0);
+    expect(rig.nowS - heldS).toBeCloseTo(10, 0);
     expect(rig.modeRequests()).toEqual(['land']);
   });
 
@@ -78,4 +78,17 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
     expect(rig.mode).toBe('brake');
     expect(Math.abs(rig.heightM - heightM)).toBeLessThan(0.5);
   });
+});
+
+it("to a false climb rate that ArduCopter's hold would follow too is the brake, whatever the velocity's ratio", () => {
+  const rig = Rig.cruising('ardupilot');
+  rig.tamper = (message) => {
+    if ('z' in message && 'vz' in message) message.vz -= 2;
+  };
+  const falseClimb = rig.untilDecision('hold').tamper;
+  rig.tamper = (message) => {
+    falseClimb(message);
+    if ('velocityVariance' in message) message.velocityVariance = 2;
+  };
+  expect([rig.run(12).mode, rig.cycle.latch]).toEqual(['brake', 'fault_persists']);
 });

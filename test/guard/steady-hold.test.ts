@@ -54,6 +54,15 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     expect([rig.cycle.latch, reasons(rig)]).toEqual([null, ['attitude_hold_steady']]);
   });
 
+  it('believes an estimate that coasts without a fix over its model', () => {
+    const rig = taught(autopilot, { config: { hold_timeout_s: 30 } });
+    rig.vehicle.inject(GPS_LOSS);
+    rig.tamper = (message) => {
+      if (message instanceof common.Attitude) message.roll += 0.1;
+    };
+    expect(rig.run(9).speedMps).toBeLessThan(1);
+  });
+
   it('never leans past 20°, however fast it flew', () => {
     const rig = taught(autopilot);
     rig.setpoint = velocity(0, 10);

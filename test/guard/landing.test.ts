@@ -1,0 +1,115 @@
+import { common } from 'node-mavlink';
+import { describe, expect, it } from 'vitest';
+import { verifyLog } from '../../src/verify/verify.js';
+import { kindsIn, recordOf } from '../verify/flights.js';
+import { AUTOPILOTS, command, GPS_LOSS, Rig, velocity } from './rig.js';
+
+const FROZEN = { gps: { kind: 'frozen' } };
+
+const violations = async (rig, options?) => kindsIn(await verifyLog(await recordOf(rig, options)));
+
+function struck(autopilot, fault, options?) {
+  const rig = Rig.cruising(autopilot, options);
+  rig.vehicle.inject(fault);
+  return rig;
+}
+
+describe.each(AUTOPILOTS)('an early landing on %s', (autopilot) => {
+  it('starts within 1.5 s of a lost fix, and the latch makes it final', () => {
+    const rig = struck(autopilot, GPS_LOSS).run(1.5);
+    expect([rig.mode, rig.cycle.latch, rig.send('agent', velocity(4))]).toEqual(['land', null, false]);
+    rig.run(3).vehicle.clearFaults();
+    expect([rig.run(5).mode, rig.cycle.latch, rig.modeRequests()]).toEqual(['land', 'fault_persists', ['land']]);
+  });
+
+  it('is withdrawn after a 3 s dropout, and the agent flies on under BAUD-v1', async () => {
+    const rig = struck(autopilot, GPS_LOSS).run(3);
+    expect(rig.mode).toBe('land');
+    rig.vehicle.clearFaults();
+    expect([rig.untilDecision('proceed').run(3).mode, rig.cycle.latch]).toEqual(['agent', null]);
+    expect(rig.speedMps).toBeGreaterThan(3);
+    expect(rig.heightM).toBeGreaterThan(24);
+    expect(await violations(rig)).toEqual([]);
+  });
+
+  it.each(['agent', 'operator'])('is not withdrawn once the %s has asked to land too', (link) => {
+    const rig = struck(autopilot, GPS_LOSS).run(2);
+    rig.send(link, command(21));
+    rig.vehicle.clearFaults();
+    expect([rig.run(6).mode, rig.notices('landing_withdrawn')]).toEqual(['land', []]);
+  });
+
+  it.each([{ airborne: 19 }, { config: { fallback: 'land' } }, { config: { hold_timeout_s: 12 } }])(
+    'does not start at once with %j',
+    (options) => expect(struck(autopilot, GPS_LOSS, options).run(3).modeRequests()).toEqual([]),
+  );
+});
+
+describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
+  /** Each position of the switch that the guard sent, without repeats. */
+  const switchings = (rig) => [
+    ...new Set(
+      rig.guardCommands().flatMap((message) => {
+        if (message instanceof common.ParamSet) return message.paramValue === 0 ? 'off' : 'on';
+        return message.command === 218 ? (message._param2 === 2 ? 'off' : 'on') : [];
+      }),
+    ),
+  ];
+
+  it('is switched off by the latch and on again at disarming, which only that config verifies', async () => {
+    const rig = struck(autopilot, FROZEN, { airborne: 5 }).untilDecision('hold').run(3);
+    expect([rig.cycle.latch, switchings(rig)]).toEqual([null, []]);
+    expect(switchings(rig.run(1))).toEqual(['off']);
+    expect(switchings(rig.until(() => !rig.vehicle.armed).run(3))).toEqual(['off', 'on']);
+    const setting = rig.heard('operator', common.ParamValue).filter(({ paramId }) => paramId === 'EKF2_GPS_CTRL');
+    expect(setting.at(-1)?.paramValue).toBe(setting[0]?.paramValue);
+    expect(await violations(rig)).toEqual([]);
+    const config = { ...rig.config, frozen_gps: 'keep' };
+    expect(await violations(rig, { config })).toEqual(['WIRE-v1 unrecorded_command']);
+  });
+
+  it.each([{ frozen_gps: 'keep' }, { monitor: true }])('is left alone with %j', (config) => {
+    const rig = struck(autopilot, FROZEN, { config }).run(6);
+    expect([rig.cycle.latch, switchings(rig)]).toEqual(['fault_persists', []]);
+  });
+
+  it('is left alone under a pilot', () => {
+    const rig = struck(autopilot, FROZEN).untilDecision('hold');
+    rig.vehicle.pilotSelects('altitude');
+    expect(switchings(rig.run(5))).toEqual([]);
+  });
+
+  it('is not a receiver that has only jumped', () => {
+    const rig = struck(autopilot, { gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }).run(7);
+    expect([rig.cycle.latch, switchings(rig)]).toEqual(['fault_persists', []]);
+  });
+});
+
+describe('a Land that falls', () => {
+  /** Latched by a false position. Land then sinks at up to 4 m/s, and the estimator reports none of it. */
+  function falling() {
+    const parameters = { MPC_LAND_SPEED: 4, MPC_Z_VEL_MAX_DN: 4 };
+    const rig = Rig.cruising('px4', { airborne: 14, parameters }).falseAlarm('position', 99);
+    const alarm = rig.until(() => rig.mode === 'land').tamper;
+    rig.tamper = (message) => {
+      alarm(message);
+      if ('z' in message && 'vz' in message) message.vz -= Math.max(0, rig.vehicle.truth.velocityNedMps[2]) + 1;
+    };
+    return rig.until(() => rig.notices('landing_in_steps').length > 0);
+  }
+
+  it('is caught by the level hold again and again, down to the ground, under BAUD-v1', async () => {
+    const rig = falling();
+    rig.until(() => rig.vehicle.truth.onGround, 60);
+    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(2);
+    expect(rig.modeRequests().slice(0, 4)).toEqual(['land', 'offboard', 'land', 'offboard']);
+    expect(await violations(rig)).toEqual([]);
+  });
+
+  it("is the pilot's as soon as the pilot switches", () => {
+    const rig = falling().run(0.3);
+    rig.vehicle.pilotSelects('position');
+    const sinceS = rig.run(0.2).nowS;
+    expect([rig.run(3).mode, rig.guardCommands(sinceS)]).toEqual(['pilot', []]);
+  });
+});
