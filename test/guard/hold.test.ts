@@ -70,7 +70,11 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
   );
 
   it.each([-3, 1.5])('keeps height on raw thrust when entered at %f m/s downward', (downMps) => {
-    const rig = Rig.cruising(autopilot, { airborne: 14 + 3 * downMps, hoverThrust: 0.4, parameters: rawThrust });
+    const rig = Rig.cruising(autopilot, {
+      airborne: 14 + 3 * downMps,
+      hoverThrust: 0.4,
+      parameters: rawThrust,
+    });
     rig.setpoint = velocity(4, 0, downMps);
     expect(holdThroughGpsLoss(rig.run(4)).heightM).toBeLessThan(3);
   });

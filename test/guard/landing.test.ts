@@ -19,7 +19,11 @@ describe.each(AUTOPILOTS)('an early landing on %s', (autopilot) => {
     const rig = struck(autopilot, GPS_LOSS).run(1.5);
     expect([rig.mode, rig.cycle.latch, rig.send('agent', velocity(4))]).toEqual(['land', null, false]);
     rig.run(3).vehicle.clearFaults();
-    expect([rig.run(5).mode, rig.cycle.latch, rig.modeRequests()]).toEqual(['land', 'fault_persists', ['land']]);
+    expect([rig.run(5).mode, rig.cycle.latch, rig.modeRequests()]).toEqual([
+      'land',
+      'fault_persists',
+      ['land'],
+    ]);
   });
 
   it('is withdrawn after a 3 s dropout, and the agent flies on under BAUD-v1', async () => {
@@ -61,7 +65,9 @@ describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
     expect([rig.cycle.latch, switchings(rig)]).toEqual([null, []]);
     expect(switchings(rig.run(1))).toEqual(['off']);
     expect(switchings(rig.until(() => !rig.vehicle.armed).run(3))).toEqual(['off', 'on']);
-    const setting = rig.heard('operator', common.ParamValue).filter(({ paramId }) => paramId === 'EKF2_GPS_CTRL');
+    const setting = rig
+      .heard('operator', common.ParamValue)
+      .filter(({ paramId }) => paramId === 'EKF2_GPS_CTRL');
     expect(setting.at(-1)?.paramValue).toBe(setting[0]?.paramValue);
     expect(await violations(rig)).toEqual([]);
     const config = { ...rig.config, frozen_gps: 'keep' };
@@ -93,7 +99,8 @@ describe('a Land that falls', () => {
     const alarm = rig.until(() => rig.mode === 'land').tamper;
     rig.tamper = (message) => {
       alarm(message);
-      if ('z' in message && 'vz' in message) message.vz -= Math.max(0, rig.vehicle.truth.velocityNedMps[2]) + 1;
+      if ('z' in message && 'vz' in message)
+        message.vz -= Math.max(0, rig.vehicle.truth.velocityNedMps[2]) + 1;
     };
     return rig.until(() => rig.notices('landing_in_steps').length > 0);
   }
