@@ -26,7 +26,7 @@ function taught(autopilot, { config, tamper, ...options } = {}) {
 function descending(autopilot, options) {
   const rig = taught(autopilot, options);
   rig.vehicle.inject(GPS_LOSS);
-  return rig.untilDecision('engage_land').run(2);
+  return rig.until(() => rig.cycle.latch !== null).run(2);
 }
 
 const reasons = (rig, sinceS) => [
