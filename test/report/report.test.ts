@@ -50,7 +50,7 @@ describe('the story', () => {
     expect(text).toMatch(
       /rejected its compass readings From .*commanded a hold.*to brake.*free to fly again/,
     );
-    expect(text).toMatch(/GPS lost its signal From .*locked the agent out.*to land.*The pilot took control/);
+    expect(text).toMatch(/GPS lost its signal From .*to land.*locked the agent out.*The pilot took control/);
   });
 
   it('counts every refused frame once, inside an intervention or not', async () => {
