@@ -16,7 +16,7 @@ const model = fakeModel()
   .respond((messages) =>
     call('emit_policy_proposal', {
       mission_context_hash: lastAnswer(messages).mission_context_hash,
-      action: { type: 'move', up_m: 1 },
+      action: { type: 'move', up_m: 2 },
       justification: 'The user asked for a higher view.',
       confidence: 0.9,
     }),
@@ -26,7 +26,7 @@ const model = fakeModel()
 
 const tools = guardTools(new GuardClient({ url: process.argv[2] ?? 'http://127.0.0.1:8080' }));
 const agent = model.bindTools(tools);
-const messages: BaseMessage[] = [new HumanMessage('Go a metre higher.')];
+const messages: BaseMessage[] = [new HumanMessage('Go two metres higher.')];
 
 for (let turn = 1; turn <= MAX_TURNS; turn++) {
   const reply = await agent.invoke(messages);

@@ -46,7 +46,9 @@ function describeAgent(agent: AgentAudit): string[] {
     ...section('Rejected', [percent(agent.rejection_rate)]),
     ...section('Escalated', [percent(agent.escalation_rate)]),
     ...section('Overridden', [
-      `${percent(agent.override_rate)} of ${counted(agent.escalations, 'escalation')}`,
+      agent.escalations > 0
+        ? `${percent(agent.override_rate)} of ${counted(agent.escalations, 'escalation')}`
+        : '',
     ]),
     ...section('Reasons', [listed(agent.reasons)]),
     ...section('Hugging', [

@@ -102,9 +102,13 @@ export async function findRecords(folder: string, onProblem: OnProblem): Promise
   async function take(path: string): Promise<void> {
     const name = relative(folder, path);
     const record = await identify(path, name);
-    if (typeof record === 'string') return onProblem({ file: name, kind: 'skipped', message: record });
+    if (typeof record === 'string') {
+      onProblem({ file: name, kind: 'skipped', message: record });
+      return;
+    }
     const earlier = records.get(record.id);
-    if (!earlier) return void records.set(record.id, record);
+    records.set(record.id, earlier ?? record);
+    if (!earlier) return;
     const [kept, copy] =
       (await worthOf(record)) > (await worthOf(earlier)) ? [record, earlier] : [earlier, record];
     records.set(record.id, kept);

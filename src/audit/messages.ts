@@ -2,10 +2,18 @@
 import { z } from 'zod';
 import { flowState } from '../schema/flow.js';
 
-const reasons = z.array(z.object({ code: z.string() })).transform((all) => all.map(({ code }) => code));
+const reasons = z.array(
+  z.object({
+    code: z.string(),
+    rule: z.string().optional(),
+    limit: z.unknown().optional(),
+    value: z.unknown().optional(),
+  }),
+);
+const codesOf = (all: z.infer<typeof reasons>) => all.map(({ code }) => code);
 const action = z.looseObject({ type: z.string() });
 
-export const loggedFlowSchema = z.object({
+const recordedFlow = z.object({
   dfid: z.string(),
   state: flowState,
   reasons,
@@ -14,7 +22,7 @@ export const loggedFlowSchema = z.object({
   source: z.string(),
   proposal: z.object({ action, justification: z.string(), confidence: z.number().optional() }).nullable(),
   usage: z.record(z.string(), z.number()),
-  escalation: z.object({ reasons }).nullable(),
+  escalation: z.object({ reasons: reasons.transform(codesOf) }).nullable(),
   ruling: z.object({ ruling: z.string(), operator: z.string() }).nullable(),
   receipt: z
     .object({
@@ -27,6 +35,27 @@ export const loggedFlowSchema = z.object({
   opened_ns: z.number(),
   changed_ns: z.number(),
 });
+
+/** Refused raw MAVLink has no `usage`, but its reasons say how far over each maximum it went. */
+function usageIn(all: z.infer<typeof reasons>): Record<string, number> {
+  return Object.fromEntries(
+    all.flatMap(({ rule, limit, value }) =>
+      rule?.startsWith('max_') &&
+      typeof value === 'number' &&
+      typeof limit === 'number' &&
+      value > limit &&
+      limit > 0
+        ? [[rule, value / limit]]
+        : [],
+    ),
+  );
+}
+
+export const loggedFlowSchema = recordedFlow.transform((flow) => ({
+  ...flow,
+  reasons: codesOf(flow.reasons),
+  usage: { ...usageIn(flow.reasons), ...flow.usage },
+}));
 export type LoggedFlow = z.infer<typeof loggedFlowSchema>;
 
 export const loggedDecisionSchema = z.object({

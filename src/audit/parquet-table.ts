@@ -9,6 +9,8 @@ const TABLES_VERSION = '1';
 /** A group is held in memory until it is full. */
 const GROUP_ROWS = 20_000;
 
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
 interface Cells {
   BOOLEAN: boolean;
   INT32: number;
@@ -30,6 +32,11 @@ export class ParquetTable<Row> {
   readonly #columns: Columns<Row>;
   readonly #writer: ParquetWriter;
   #rows: Row[] = [];
+  readonly #stop = (signal: NodeJS.Signals) => {
+    this.discard();
+    // Another table's draft may still be there.
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  };
 
   constructor(directory: string, name: string, columns: Columns<Row>) {
     this.#path = join(directory, `${name}.parquet`);
@@ -44,6 +51,7 @@ export class ParquetTable<Row> {
         kvMetadata: [{ key: 'baudguard_tables_version', value: TABLES_VERSION }],
       });
     });
+    for (const signal of STOP_SIGNALS) process.once(signal, this.#stop);
   }
 
   add(row: Row): void {
@@ -58,8 +66,9 @@ export class ParquetTable<Row> {
     });
   }
 
-  /** Leaves nothing of an unfinished table behind. */
+  /** Call it last, in every case. It leaves nothing of an unfinished table behind. */
   discard(): void {
+    for (const signal of STOP_SIGNALS) process.off(signal, this.#stop);
     rmSync(this.#draftPath, { force: true });
   }
 

@@ -7,16 +7,20 @@ import { answerOf, TOOLS } from './tools.js';
  * The four tools of `baudguard mcp`, for LangChain.js.
  *
  * ```ts
- * const agent = createAgent({ model, tools: guardTools(new GuardClient({ url })) });
+ * const pilot = model.bindTools(guardTools(new GuardClient({ url })));
  * ```
  */
 export function guardTools(guard: GuardClient): StructuredToolInterface[] {
   return TOOLS.map((each) =>
-    tool(async (input, { signal }) => (await answerOf(each.run(guard, input, signal))).text, {
-      name: each.name,
-      description: each.description,
-      schema: each.input,
-      verboseParsingErrors: true,
-    }),
+    tool(
+      async (input, { signal }: { signal?: AbortSignal }) =>
+        (await answerOf(each.run(guard, input, signal))).text,
+      {
+        name: each.name,
+        description: each.description,
+        schema: each.input,
+        verboseParsingErrors: true,
+      },
+    ),
   );
 }

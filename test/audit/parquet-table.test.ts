@@ -8,6 +8,7 @@ it.each([0, 40_000, 45_000])('writes a table of %i rows that DuckDB reads whole'
   const table = new ParquetTable<number>(folder, 'numbers', { value: ['INT32', (row) => row] });
   for (let row = 1; row <= count; row++) table.add(row);
   table.finish();
+  table.discard();
   const database = await (await DuckDBInstance.create()).connect();
   const result = await database.runAndReadAll(
     `SELECT coalesce(sum(value), 0) FROM '${folder}/numbers.parquet'`,

@@ -37,7 +37,7 @@ it('a proposing agent learns its way around a zone', async () => {
 it('a LangChain agent flies through the tools', async () => {
   const downM = rig.vehicle.truth.positionNedM[2];
   expect((await run('langchain-agent')).at(-1)).toBe('The climb is CLOSED.');
-  expect(downM - rig.vehicle.truth.positionNedM[2]).toBeGreaterThan(0.3);
+  expect(downM - rig.vehicle.truth.positionNedM[2]).toBeGreaterThan(0.8);
 });
 
 it('a plain MAVLink agent flies within its contract, and hears why it may not go faster', async () => {
@@ -58,7 +58,10 @@ it('the audit of that flight tells what each of them did', async () => {
         sources: { proposal: 6, link: expect.any(Number) },
         escalations: 1,
         reasons: { prohibited_zone: 2, mission_hash_mismatch: 1 },
-        limits: { max_altitude_above_home_m: { over: 1 } },
+        limits: {
+          max_altitude_above_home_m: { over: 1 },
+          max_speed_mps: { over: expect.toSatisfy((over) => over > 0) },
+        },
       },
     ],
   });
