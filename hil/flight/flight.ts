@@ -35,5 +35,7 @@ export interface Scenario {
   readonly files?: Readonly<Record<string, string>>;
   /** Whether the guard serves its API, at `GUARD_URL`. */
   readonly http?: boolean;
+  /** It sends setpoints on the side link. Any other scenario fails if the guard reports some. */
+  readonly bypassesGuard?: boolean;
   readonly fly: (flight: Flight) => Promise<void>;
 }

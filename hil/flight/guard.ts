@@ -31,12 +31,30 @@ export interface GuardOptions {
 /** `baudguard run`, as a user starts it. */
 export class Guard {
   readonly #options: GuardOptions;
-  readonly #process: ChildProcess;
-  readonly #closed: Promise<unknown>;
+  readonly #timeline: Timeline;
+  #run: { process: ChildProcess; closed: Promise<unknown> };
   readonly #notices: { timeS: number; code: string }[] = [];
 
   constructor(options: GuardOptions, timeline: Timeline) {
     this.#options = options;
+    this.#timeline = timeline;
+    this.#run = this.#spawn();
+  }
+
+  /** As kill -9. */
+  async crash(): Promise<void> {
+    this.#timeline.note('harness', 'the guard is killed');
+    this.#run.process.kill('SIGKILL');
+    await this.#run.closed;
+  }
+
+  /** Starts it again after `crash`, with the same folders. */
+  start(): void {
+    this.#run = this.#spawn();
+  }
+
+  #spawn() {
+    const [options, timeline] = [this.#options, this.#timeline];
     const args = Object.entries(GUARD_PORTS).flatMap(([role, port]) => [
       `--${role}`,
       `${role === 'agent' ? `${AGENT_ID}=` : ''}udpin://${LOOPBACK}:${port}`,
@@ -56,8 +74,7 @@ export class Guard {
       this.#notices.push({ timeS: nowS(), code });
       timeline.note('guard', `${code}: ${msg}`);
     });
-    this.#process = child;
-    this.#closed = once(child, 'close');
+    return { process: child, closed: once(child, 'close') };
   }
 
   /** The path of the `baudguard` command's script. */
@@ -105,9 +122,9 @@ export class Guard {
 
   /** Resolves to its exit code. */
   async stop(): Promise<number | null> {
-    this.#process.kill('SIGTERM');
-    await this.#closed;
-    return this.#process.exitCode;
+    this.#run.process.kill('SIGTERM');
+    await this.#run.closed;
+    return this.#run.process.exitCode;
   }
 
   /** The verdict of `baudguard verify` on each file of the record. */

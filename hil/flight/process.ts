@@ -58,7 +58,9 @@ async function run(scenario: Scenario): Promise<void> {
   firmware.stop();
   check.equal("the guard's exit code", exitCode, 0);
   check.equal('stray bytes on the wire', tap.unframedBytes, 0);
-  check.equal('verify', await guard.verify(), job.monitor ? 'inconclusive' : 'holds');
+  if (!scenario.bypassesGuard)
+    check.equal('reports of side setpoints', guard.said('side_setpoints').length, 0);
+  check.equal('verify', [...new Set(await guard.verify())], job.monitor ? 'inconclusive' : 'holds');
 }
 
 async function fly(scenario: Scenario, firmware: Firmware, guard: Guard, tap: Tap): Promise<void> {

@@ -2,6 +2,7 @@ import type { Scenario } from '../flight/flight.js';
 import { EXAMINATIONS } from './doctor.js';
 import { GPS_LOSSES } from './gps-loss.js';
 import { GOVERNED } from './governed.js';
+import { GUARD_FAULTS } from './guard-faults.js';
 import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
@@ -29,4 +30,5 @@ export const SCENARIOS: readonly Scenario[] = [
   ...GOVERNED,
   ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],
   mcp,
+  ...GUARD_FAULTS,
 ];

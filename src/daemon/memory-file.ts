@@ -1,6 +1,6 @@
 // What a run leaves in the state folder, so that a restart in flight can go on from it.
-import { readFileSync } from 'node:fs';
-import { open, rename, writeFile } from 'node:fs/promises';
+import { constants, readFileSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -11,7 +11,8 @@ import { within } from '../threads/within.js';
 
 const NAME = 'flight-state.json';
 const VERSION = 1;
-const MAX_BYTES = 4096;
+/** The text is padded to one sector, which a disk writes whole or not at all. */
+const FILE_BYTES = 512;
 const CLOSE_TIMEOUT_MS = 2000;
 /** In flight the file is rewritten this often, since its age tells one flight from the next. */
 const REFRESH_S = 5;
@@ -35,7 +36,7 @@ function bootId(): string | null {
 async function readStart(path: string): Promise<string> {
   const file = await open(path);
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(MAX_BYTES));
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(FILE_BYTES));
     return buffer.toString('utf8', 0, bytesRead);
   } finally {
     await file.close();
@@ -55,6 +56,8 @@ export class MemoryFile {
   /** The newest text, while an older one is being written. */
   #waiting: string | undefined;
   #writing: Promise<void> | undefined;
+  #syncing: Promise<void> | undefined;
+  #file: FileHandle | undefined;
   #isFailing = false;
 
   constructor(stateDir: string, onProblem: (message: string) => void) {
@@ -85,34 +88,43 @@ export class MemoryFile {
     if (gist === this.#kept.gist && !isDue) return;
     this.#kept = { gist, atS: nowS };
     const stored = { version: VERSION, computer_boot_id: this.#bootId, computer_uptime_s: uptime(), memory };
-    this.#waiting = `${JSON.stringify(stored)}\n`;
+    this.#waiting = `${JSON.stringify(stored).padEnd(FILE_BYTES - 1)}\n`;
     this.#writing ??= this.#writeAll();
   }
 
   async close(): Promise<void> {
-    if (this.#writing) await within(CLOSE_TIMEOUT_MS, this.#writing).catch(() => undefined);
+    const closed = (async () => {
+      await this.#writing;
+      await this.#syncing;
+      await this.#file?.close();
+    })();
+    await within(CLOSE_TIMEOUT_MS, closed).catch(() => undefined);
   }
 
-  /** One write at a time, so that a stalled disk holds only one thread of Node's pool. */
+  /** One write at a time, so that a stalled disk cannot take every thread of Node's pool. */
   async #writeAll(): Promise<void> {
     while (this.#waiting !== undefined) {
       const text = this.#waiting;
       this.#waiting = undefined;
-      await this.#write(text);
+      await this.#write(text).catch((error: unknown) => this.#fail(error));
     }
     this.#writing = undefined;
   }
 
+  /** In place, which needs no free space. A write outlasts kill -9 at once, so none waits for a sync. */
   async #write(text: string): Promise<void> {
-    const draft = `${this.#path}.new`;
-    try {
-      await writeFile(draft, text, { flush: true });
-      await rename(draft, this.#path);
-      this.#isFailing = false;
-    } catch (error) {
-      if (!this.#isFailing)
-        this.#onProblem(`cannot write ${this.#path}: ${errorText(error)}; a restart would forget a latch`);
-      this.#isFailing = true;
-    }
+    const file = (this.#file ??= await open(this.#path, constants.O_WRONLY | constants.O_CREAT));
+    await file.write(text, 0);
+    this.#isFailing = false;
+    this.#syncing ??= file
+      .datasync()
+      .catch((error: unknown) => this.#fail(error))
+      .finally(() => (this.#syncing = undefined));
+  }
+
+  #fail(error: unknown): void {
+    if (!this.#isFailing)
+      this.#onProblem(`cannot write ${this.#path}: ${errorText(error)}; a restart may forget a latch`);
+    this.#isFailing = true;
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { baudguard, startGuard } from '../daemon/guard-process.js';
 import { scratchFolder, tcpServer, udpEnd } from '../links/far-ends.js';
+import { session } from '../links/session.js';
 
 const RUN = ['run', '--autopilot', 'udp::0'];
 
@@ -16,7 +17,7 @@ async function expectRefusal(args: string[], cause: string) {
   expect(existsSync(join(folder, 'logs')) ? readdirSync(join(folder, 'logs')) : []).toEqual([]);
 }
 
-test.each([
+const REFUSALS: [args: string[], cause: string][] = [
   [['fly'], "unknown command 'fly'"],
   [['run', '--autopilto', 'udp::0'], 'Did you mean --autopilot?'],
   [['verify'], "missing required argument 'file'"],
@@ -31,8 +32,19 @@ test.each([
   [[...RUN, '--config', 'none.yaml'], 'none.yaml: cannot read the config: no such file'],
   [[...RUN, '--log-dir', 'typo.yaml'], 'typo.yaml'],
   [[...RUN, '--state-dir', 'typo.yaml'], "cannot keep the vehicle's key in typo.yaml"],
+  [['status', '--url', 'ftp://127.0.0.1'], 'bad URL'],
   [['replay', 'typo.yaml'], 'it is not an MCAP file'],
-])('refuses %j in one line, with exit 2 and no record', expectRefusal);
+];
+
+// One at a time would leave a core idle while each program starts and ends.
+for (const half of [0, 1]) {
+  session(`refusals, part ${half + 1}`, (step) => {
+    for (const [args, cause] of REFUSALS.filter((_refusal, index) => index % 2 === half))
+      step(`refuses ${args.join(' ')} in one line, with exit 2 and no record`, () =>
+        expectRefusal(args, cause),
+      );
+  });
+}
 
 test('refuses a port that is in use', async () => {
   const [udp, tcp] = [await udpEnd(), await tcpServer()];

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
-import { describe, expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { readPublicKey } from '../../src/record/keys.js';
 import {
   arrives,
@@ -28,10 +28,12 @@ import {
   VEHICLE,
   vehicleHeartbeat,
 } from '../links/frames.js';
+import { session, shared } from '../links/session.js';
 import { scanBack } from '../record/flight.js';
 import { baudguard, startGuard } from './guard-process.js';
 
 const REQUEST_MESSAGE = 512;
+const UNKNOWN_COMMAND = 65_000;
 const HAS_PROC = existsSync('/proc/self/status');
 
 /** A guard with the given autopilot link, and an agent and an operator connected over TCP. */
@@ -53,9 +55,33 @@ async function guardingOverUdp(flags: string[] = [], folder?: string) {
   return { ...ends, autopilot };
 }
 
-describe('framing', () => {
-  test('delivers all 100 heartbeats after a false start, cut at each of the first 319 offsets', async () => {
-    const { autopilot, agent } = await guardingOverUdp();
+session('a guard over UDP', (step) => {
+  const ends = shared(() => guardingOverUdp());
+
+  step("stops an agent's setpoint while it is not ready, but never an operator's", async () => {
+    const { autopilot, agent, operator } = await ends();
+    await agent.send(Buffer.concat([setpoint(1, SCRIPT), clientHeartbeat()]));
+    await operator.send(setpoint(1, GROUND_STATION));
+    await arrives(setpoint(1, GROUND_STATION), autopilot);
+    await eventually(() => expect(autopilot.inbox.from(SCRIPT)).toEqual([clientHeartbeat()]));
+  });
+
+  step("ignores a second sender on the autopilot's port", async () => {
+    const { guard, autopilot, agent } = await ends();
+    await autopilot.send(vehicleHeartbeat(1));
+    await arrives(vehicleHeartbeat(1), agent);
+    await (await udpEnd(guard.port('autopilot'))).send(attitude(666));
+    await guard.logged('link_peer_ignored', 'autopilot');
+    await autopilot.send(attitude(1));
+    await eventually(() =>
+      expect(agent.inbox.from(VEHICLE)).toEqual([vehicleHeartbeat(), vehicleHeartbeat(1), attitude(1)]),
+    );
+  });
+
+  step('delivers all 100 heartbeats after a false start, cut at each of the first 319 offsets', async () => {
+    const { guard, autopilot } = await ends();
+    const agent = await tcpClient(guard.port('agent-1'));
+    await guard.logged('link_peer_joined', 'agent-1');
     const heartbeats = Buffer.concat(Array.from({ length: 100 }, (_, index) => vehicleHeartbeat(index)));
     const stream = Buffer.concat([Buffer.from([0xfd, 0xff, 0]), heartbeats]);
     let received = Buffer.alloc(0);
@@ -73,17 +99,19 @@ describe('framing', () => {
       await whole;
       expect(received.length, `cut at ${cut}`).toBe(heartbeats.length);
     }
+    agent.socket.destroy();
+    await guard.logged('link_peer_left', 'agent-1');
   });
 
-  test('passes on an unknown frame whose checksum ends in FD, and the ATTITUDE after it', async () => {
-    const { autopilot, agent } = await guardingOverUdp();
+  step('passes on an unknown frame whose checksum ends in FD, and the ATTITUDE after it', async () => {
+    const { autopilot, agent } = await ends();
     const unknown = Buffer.from([0xfd, 2, 0, 0, 7, 1, 1, 0x60, 0xea, 0, 1, 2, 0x34, 0xfd]);
     await autopilot.send(Buffer.concat([unknown, attitude(5)]));
     await arrives(Buffer.concat([unknown, attitude(5)]), agent);
   });
 
-  test('passes a trimmed, an untrimmed and a signed command byte for byte', async () => {
-    const { autopilot, agent, operator } = await guardingOverUdp();
+  step('passes a trimmed, an untrimmed and a signed command byte for byte', async () => {
+    const { autopilot, agent, operator } = await ends();
     for (const [end, sender] of [
       [agent, SCRIPT],
       [operator, GROUND_STATION],
@@ -96,42 +124,66 @@ describe('framing', () => {
     }
   });
 
-  test.runIf(HAS_PROC)('counts 200 MB of garbage without keeping it, and then hears frames', async () => {
-    const { guard, autopilot, agent } = await guardingOverUdp();
-    const peakMb = () =>
-      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${guard.pid}/status`, 'utf8'))?.[1]) / 1024;
-    const beforeMb = peakMb();
-    const [random, prompts] = [noise(1e6), Buffer.alloc(1e6, 'login: ')];
-    for (let mb = 0; mb < 200; mb++) await agent.send(mb % 10 === 0 ? random : prompts);
-    await agent.send(clientHeartbeat(9));
-    await arrives(clientHeartbeat(9), autopilot);
-    agent.socket.end();
-    expect((await guard.logged('link_down', 'agent-1')).garbage_bytes).toBeGreaterThan(199.9e6);
-    expect(peakMb() - beforeMb).toBeLessThan(150);
+  step('follows a UDP autopilot that restarts on another port', async () => {
+    const { guard, agent } = await ends();
+    const restarted = await udpEnd(guard.port('autopilot'));
+    await eventually(async () => {
+      await restarted.send(vehicleHeartbeat(107));
+      expect(agent.inbox.has(vehicleHeartbeat(107))).toBe(true);
+    });
+    await agent.send(clientHeartbeat());
+    await arrives(clientHeartbeat(), restarted);
+  });
+
+  step(
+    'counts 200 MB of garbage without keeping it, and then hears frames',
+    async () => {
+      const { guard, agent } = await ends();
+      const peakMb = () =>
+        Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${guard.pid}/status`, 'utf8'))?.[1]) / 1024;
+      const beforeMb = peakMb();
+      const [random, prompts] = [noise(1e6), Buffer.alloc(1e6, 'login: ')];
+      for (let mb = 0; mb < 200; mb++) await agent.send(mb % 10 === 0 ? random : prompts);
+      await agent.send(commandLong(UNKNOWN_COMMAND, 0, SCRIPT));
+      await eventually(() =>
+        expect(guard.lines.map(({ msg }) => msg).join()).toContain(`command ${UNKNOWN_COMMAND}`),
+      );
+      agent.socket.end();
+      expect((await guard.logged('link_down', 'agent-1')).garbage_bytes).toBeGreaterThan(199.9e6);
+      expect(peakMb() - beforeMb).toBeLessThan(150);
+    },
+    HAS_PROC,
+  );
+
+  step('exits 0 on SIGTERM, and leaves a whole log that verifies', async () => {
+    const { guard } = await ends();
+    expect(await guard.stop()).toBe(0);
+    const { code, stdout } = await baudguard(['verify', guard.logPath, '--json']);
+    expect(JSON.parse(stdout)).toMatchObject({ verdict: 'holds', truncated: false, complete: true });
+    expect(code).toBe(0);
   });
 });
 
-describe('routing', () => {
-  test.each([1, 2] as const)(
-    'joins several agents and operators to the autopilot in MAVLink %i',
-    async (version) => {
-      const [udpServer, tcpStation] = [await udpEnd(), await tcpServer()];
-      const more = ['--agent', 'survey=udp::0', '--agent', `udpout://:${udpServer.port}`];
-      const { guard, agent, operator } = await guarding('udpin://:0', [
-        ...more,
-        '--operator',
-        `tcp://:${tcpStation.port}`,
-      ]);
-      await guard.logged('link_connected', 'operator-2');
-      const surveyors = [await udpEnd(guard.port('survey')), await udpEnd(guard.port('survey'))];
-      for (const end of surveyors) await end.send(clientHeartbeat());
-      await guard.logged('link_peer_joined', 'survey');
+session('a monitor with many links', (step) => {
+  const ends = shared(async () => {
+    const [udpServer, tcpStation] = [await udpEnd(), await tcpServer()];
+    const agents = ['--agent', 'survey=udp::0', '--agent', `udpout://:${udpServer.port}`];
+    const flags = ['--monitor', ...agents, '--operator', `tcp://:${tcpStation.port}`];
+    const { guard, agent, operator } = await guarding('udpin://:0', flags);
+    await guard.logged('link_connected', 'operator-2');
+    const surveyors = [await udpEnd(guard.port('survey')), await udpEnd(guard.port('survey'))];
+    for (const end of surveyors) await end.send(clientHeartbeat());
+    await guard.logged('link_peer_joined', 'survey');
+    const autopilot = await udpEnd(guard.port('autopilot'));
+    return { guard, autopilot, agent, clients: [agent, operator, udpServer, tcpStation, ...surveyors] };
+  });
 
-      const autopilot = await udpEnd(guard.port('autopilot'));
+  for (const version of [1, 2] as const) {
+    step(`joins several agents and operators to the autopilot in MAVLink ${version}`, async () => {
+      const { autopilot, clients } = await ends();
       const heartbeat = vehicleHeartbeat(0, { ...VEHICLE, version });
       await autopilot.send(heartbeat);
-      const ends = [agent, operator, udpServer, tcpStation, ...surveyors];
-      for (const [index, end] of ends.entries()) {
+      for (const [index, end] of clients.entries()) {
         await arrives(heartbeat, end);
         const request = commandLong(REQUEST_MESSAGE, 148, {
           systemId: 200 + index,
@@ -141,36 +193,45 @@ describe('routing', () => {
         await end.send(request);
         await arrives(request, autopilot);
       }
-    },
-  );
+    });
+  }
 
-  test("stops an agent's setpoint while it is not ready, but never an operator's", async () => {
-    const { autopilot, agent, operator } = await guardingOverUdp();
-    await agent.send(Buffer.concat([setpoint(1, SCRIPT), clientHeartbeat()]));
-    await operator.send(setpoint(1, GROUND_STATION));
-    await arrives(setpoint(1, GROUND_STATION), autopilot);
-    await eventually(() => expect(autopilot.inbox.from(SCRIPT)).toEqual([clientHeartbeat()]));
-  });
-
-  test("passes an agent's setpoint under --monitor", async () => {
-    const { autopilot, agent } = await guardingOverUdp(['--monitor']);
+  step("passes an agent's setpoint, and exits 0 on SIGINT", async () => {
+    const { guard, autopilot, agent } = await ends();
     await agent.send(setpoint(1, SCRIPT));
     await arrives(setpoint(1, SCRIPT), autopilot);
-  });
-
-  test("ignores a second sender on the autopilot's port", async () => {
-    const { guard, autopilot, agent } = await guardingOverUdp();
-    await (await udpEnd(guard.port('autopilot'))).send(attitude(666));
-    await guard.logged('link_peer_ignored', 'autopilot');
-    await autopilot.send(attitude(1));
-    await eventually(() => expect(agent.inbox.from(VEHICLE)).toEqual([vehicleHeartbeat(), attitude(1)]));
+    expect(await guard.stop('SIGINT')).toBe(0);
+    expect((await scanBack(guard.logPath)).truncated).toBe(false);
   });
 });
 
-describe('reconnecting', () => {
-  test('waits for a late autopilot, and follows it through ten restarts with nothing kept', async () => {
+session('a guard whose autopilot is away', (step) => {
+  const ends = shared(async () => {
     const port = await freeTcpPort();
-    const { guard, agent, operator } = await guarding(`tcp:127.0.0.1:${port}`);
+    return { port, ...(await guarding(`tcp:127.0.0.1:${port}`)) };
+  });
+
+  step(
+    'idles while the autopilot is away, and says so once',
+    async () => {
+      const { guard } = await ends();
+      const cpuS = () => {
+        const [user, system] = readFileSync(`/proc/${guard.pid}/stat`, 'utf8')
+          .split(') ')[1]!
+          .split(' ')
+          .slice(11);
+        return (Number(user) + Number(system)) / 100;
+      };
+      const beforeS = cpuS();
+      await sleep(2000);
+      expect(cpuS() - beforeS).toBeLessThan(0.6);
+      expect(guard.lines.filter(({ code }) => code === 'link_down')).toHaveLength(1);
+    },
+    HAS_PROC,
+  );
+
+  step('waits for a late autopilot, and follows it through ten restarts with nothing kept', async () => {
+    const { port, guard, agent, operator } = await ends();
     expect((await guard.logged('link_down', 'autopilot')).msg).toContain('connection refused');
     await operator.send(setpoint(1, GROUND_STATION));
     await guard.logged('link_receiving', 'operator-1');
@@ -187,111 +248,85 @@ describe('reconnecting', () => {
       await autopilot.close();
     }
   });
-
-  test.runIf(HAS_PROC)('idles while the autopilot is away, and says so once', async () => {
-    const { guard } = await guarding(`tcp:127.0.0.1:${await freeTcpPort()}`);
-    const cpuS = () => {
-      const [user, system] = readFileSync(`/proc/${guard.pid}/stat`, 'utf8')
-        .split(') ')[1]!
-        .split(' ')
-        .slice(11);
-      return (Number(user) + Number(system)) / 100;
-    };
-    const beforeS = cpuS();
-    await sleep(2000);
-    expect(cpuS() - beforeS).toBeLessThan(0.6);
-    expect(guard.lines.filter(({ code }) => code === 'link_down')).toHaveLength(1);
-  });
-
-  test('follows a UDP autopilot that restarts on another port', async () => {
-    const { guard, agent } = await guardingOverUdp();
-    const restarted = await udpEnd(guard.port('autopilot'));
-    await eventually(async () => {
-      await restarted.send(vehicleHeartbeat(7));
-      expect(agent.inbox.has(vehicleHeartbeat(7))).toBe(true);
-    });
-    await agent.send(clientHeartbeat());
-    await arrives(clientHeartbeat(), restarted);
-  });
 });
 
-describe.runIf(HAS_SOCAT)('on a serial port', () => {
-  test('says "bytes, no frames" through noise and half a frame, and then recovers', async () => {
+session('a guard on a serial port', (step) => {
+  const ends = shared(async () => {
     const path = join(scratchFolder(), 'tty');
-    const autopilot = await serialEnd(path);
-    const { guard, agent } = await guarding(`serial://${path}:921600`);
-    await autopilot.send(Buffer.concat([noise(4096), attitude(1).subarray(13)]));
-    expect((await guard.logged('link_bytes_no_frames', 'autopilot')).msg).toContain('bytes, no frames');
-    await autopilot.send(vehicleHeartbeat());
-    await eventually(() => expect(agent.inbox.from(VEHICLE)).toEqual([vehicleHeartbeat()]));
-    await guard.logged('link_receiving', 'autopilot');
+    return { path, autopilot: await serialEnd(path), ...(await guarding(`serial://${path}:921600`)) };
   });
 
-  test('reopens a device that comes back behind its symlink, and sends it no old setpoint', async () => {
-    const path = join(scratchFolder(), 'tty');
-    const before = await serialEnd(path);
-    const { guard, agent, operator } = await guarding(`${path},57600`);
-    await before.unplug();
-    await guard.logged('link_down', 'autopilot');
-    await operator.send(setpoint(1, GROUND_STATION));
-    await guard.logged('link_receiving', 'operator-1');
-
-    const after = await serialEnd(path);
-    await guard.logged('link_connected', 'autopilot', 2);
-    await after.send(vehicleHeartbeat());
-    await arrives(vehicleHeartbeat(), agent);
-    await operator.send(setpoint(2, GROUND_STATION));
-    await eventually(() => expect(after.inbox.from(GROUND_STATION)).toEqual([setpoint(2, GROUND_STATION)]));
-    expect(await guard.stop()).toBe(0);
-  });
-});
-
-describe('the record', () => {
-  test.each(['SIGTERM', 'SIGINT'] as const)(
-    '%s exits 0, and leaves a whole log that verifies',
-    async (signal) => {
-      const { guard } = await guardingOverUdp();
-      await guard.logged('autopilot_found');
-      expect(await guard.stop(signal)).toBe(0);
-      const { code, stdout } = await baudguard(['verify', guard.logPath, '--json']);
-      expect(JSON.parse(stdout)).toMatchObject({ verdict: 'holds', truncated: false, complete: true });
-      expect(code).toBe(0);
+  step(
+    'says "bytes, no frames" through noise and half a frame, and then recovers',
+    async () => {
+      const { autopilot, guard, agent } = await ends();
+      await autopilot.send(Buffer.concat([noise(4096), attitude(1).subarray(13)]));
+      expect((await guard.logged('link_bytes_no_frames', 'autopilot')).msg).toContain('bytes, no frames');
+      await autopilot.send(vehicleHeartbeat());
+      await eventually(() => expect(agent.inbox.from(VEHICLE)).toEqual([vehicleHeartbeat()]));
+      await guard.logged('link_receiving', 'autopilot');
     },
+    HAS_SOCAT,
   );
 
-  test('keeps a flight in one file, and starts the next after disarming; both are sealed and replay', async () => {
-    const folder = scratchFolder();
-    writeFileSync(join(folder, 'guard.yaml'), 'max_log_file_mb: 0.1');
-    const { guard, autopilot, agent } = await guardingOverUdp(
-      ['--config', 'guard.yaml', '--state-dir', 'state'],
-      folder,
-    );
-    const files = () => readdirSync(dirname(guard.logPath));
-    let stamp = 0;
-    await eventually(async () => {
-      await autopilot.send(vehicleHeartbeat(0, VEHICLE, true));
-      await autopilot.send(Buffer.concat(Array.from({ length: 50 }, () => attitude(++stamp))));
-      expect(readFileSync(guard.logPath).length).toBeGreaterThan(300_000);
-    });
-    expect(files()).toHaveLength(1);
+  step(
+    'reopens a device that comes back behind its symlink, and sends it no old setpoint',
+    async () => {
+      const { path, autopilot: before, guard, agent, operator } = await ends();
+      await before.unplug();
+      await guard.logged('link_down', 'autopilot');
+      await operator.send(setpoint(1, GROUND_STATION));
+      await guard.logged('link_receiving', 'operator-1');
 
-    await autopilot.send(vehicleHeartbeat());
-    await eventually(() => expect(files()).toHaveLength(2));
-    await autopilot.send(vehicleHeartbeat(1));
-    await arrives(vehicleHeartbeat(1), agent);
-    expect(await guard.stop()).toBe(0);
-    expect((await baudguard(['verify', guard.logPath])).code).toBe(0);
+      const after = await serialEnd(path);
+      await guard.logged('link_connected', 'autopilot', 2);
+      await after.send(vehicleHeartbeat(1));
+      await arrives(vehicleHeartbeat(1), agent);
+      await operator.send(setpoint(2, GROUND_STATION));
+      await eventually(() => expect(after.inbox.from(GROUND_STATION)).toEqual([setpoint(2, GROUND_STATION)]));
+      expect(await guard.stop()).toBe(0);
+    },
+    HAS_SOCAT,
+  );
+});
 
-    const publicKey = await readPublicKey(join(folder, 'state', 'seal.pub'));
-    let previous = null;
-    for (const path of files().map((name) => join(dirname(guard.logPath), name))) {
-      const { seal } = await scanBack(path, { publicKey });
-      expect(seal).toMatchObject({ confirmed: true, closed: true, previous_seal: previous });
-      previous = seal.last_seal;
-      expect(await baudguard(['replay', path])).toMatchObject({
-        code: 0,
-        stdout: expect.stringMatching(/^Replay: SAME\n.*\n$/),
+session('the record', (step) => {
+  step(
+    'keeps a flight in one file, and starts the next after disarming; both are sealed and replay',
+    async () => {
+      const folder = scratchFolder();
+      writeFileSync(join(folder, 'guard.yaml'), 'max_log_file_mb: 0.1');
+      const { guard, autopilot, agent } = await guardingOverUdp(
+        ['--config', 'guard.yaml', '--state-dir', 'state'],
+        folder,
+      );
+      const files = () => readdirSync(dirname(guard.logPath));
+      let stamp = 0;
+      await eventually(async () => {
+        await autopilot.send(vehicleHeartbeat(0, VEHICLE, true));
+        await autopilot.send(Buffer.concat(Array.from({ length: 50 }, () => attitude(++stamp))));
+        expect(readFileSync(guard.logPath).length).toBeGreaterThan(300_000);
       });
-    }
-  });
+      expect(files()).toHaveLength(1);
+
+      await autopilot.send(vehicleHeartbeat());
+      await eventually(() => expect(files()).toHaveLength(2));
+      await autopilot.send(vehicleHeartbeat(1));
+      await arrives(vehicleHeartbeat(1), agent);
+      expect(await guard.stop()).toBe(0);
+      expect((await baudguard(['verify', guard.logPath])).code).toBe(0);
+
+      const publicKey = await readPublicKey(join(folder, 'state', 'seal.pub'));
+      let previous = null;
+      for (const path of files().map((name) => join(dirname(guard.logPath), name))) {
+        const { seal } = await scanBack(path, { publicKey });
+        expect(seal).toMatchObject({ confirmed: true, closed: true, previous_seal: previous });
+        previous = seal.last_seal;
+        expect(await baudguard(['replay', path])).toMatchObject({
+          code: 0,
+          stdout: expect.stringMatching(/^Replay: SAME\n.*\n$/),
+        });
+      }
+    },
+  );
 });

@@ -4,23 +4,25 @@ import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
 import { eventually, scratchFolder } from '../links/far-ends.js';
+import { onFinished } from '../links/session.js';
 
 export interface LogLine {
   code: string;
   msg: string;
   link?: string;
+  url?: string;
   log_path?: string;
   garbage_bytes?: number;
   links?: { id: string; address?: { port: number } }[];
 }
 
-function launch(args: string[], cwd: string) {
+function launch(args: string[], cwd: string, sabotaged = false) {
   const env = { ...process.env, STATE_DIRECTORY: '', XDG_STATE_HOME: scratchFolder() };
+  if (sabotaged) env.NODE_OPTIONS = `--require ${JSON.stringify(resolve('test/daemon/saboteur.cjs'))}`;
   const child = spawn(process.execPath, [resolve('dist/cli/main.js'), ...args], { cwd, env });
   const closed = once(child, 'close');
-  onTestFinished(async () => {
+  onFinished(async () => {
     child.kill('SIGKILL');
     await closed;
   });
@@ -34,8 +36,8 @@ export async function baudguard(args: string[], cwd = scratchFolder()) {
 }
 
 /** Starts `baudguard run` in a folder of its own, and waits for its start-up line. */
-export async function startGuard(flags: string[], folder = scratchFolder()) {
-  const { child, exitCode } = launch(['run', ...flags], folder);
+export async function startGuard(flags: string[], folder = scratchFolder(), { sabotaged = false } = {}) {
+  const { child, exitCode } = launch(['run', ...flags], folder, sabotaged);
   const lines: LogLine[] = [];
   let stderr = '';
   child.stderr.on('data', (chunk) => (stderr += chunk));
@@ -51,6 +53,8 @@ export async function startGuard(flags: string[], folder = scratchFolder()) {
   const started = await logged('started');
   return {
     pid: child.pid,
+    output: child.stdout,
+    signal: (signal: NodeJS.Signals) => child.kill(signal),
     lines,
     logged,
     logPath: started.log_path?.startsWith('/') ? started.log_path : join(folder, started.log_path ?? ''),

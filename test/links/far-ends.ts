@@ -6,8 +6,9 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, vi } from 'vitest';
 import { Inbox } from './frames.js';
+import { onFinished } from './session.js';
 
 export const HAS_SOCAT = spawnSync('socat', ['-V']).status === 0;
 
@@ -22,7 +23,7 @@ export function arrives(frame: Buffer, { inbox }: { inbox: Inbox }): Promise<voi
 
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'baudguard-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  onFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -36,7 +37,7 @@ export async function udpEnd(remotePort?: number, host = '127.0.0.1') {
     inbox.add(datagram);
   });
   await once(socket.bind(0, host), 'listening');
-  onTestFinished(() => void socket.close());
+  onFinished(() => void socket.close());
   return {
     inbox,
     port: socket.address().port,
@@ -49,7 +50,7 @@ export async function tcpClient(port: number) {
   const socket = connect({ port, host: '127.0.0.1', noDelay: true });
   const inbox = new Inbox();
   socket.on('data', (chunk) => inbox.add(chunk)).on('error', () => undefined);
-  onTestFinished(() => void socket.destroy());
+  onFinished(() => void socket.destroy());
   await once(socket, 'connect');
   return { inbox, socket, send: (bytes: Buffer) => new Promise((sent) => socket.write(bytes, sent)) };
 }
@@ -65,7 +66,7 @@ export async function tcpServer(port = 0) {
     await new Promise((closed) => server.close(closed));
   }
   await once(server.listen(port, '127.0.0.1'), 'listening');
-  onTestFinished(close);
+  onFinished(close);
   return {
     inbox,
     port: (server.address() as AddressInfo).port,
@@ -94,7 +95,7 @@ export async function serialEnd(path: string) {
     await exited;
     rmSync(path, { force: true });
   }
-  onTestFinished(unplug);
+  onFinished(unplug);
   await eventually(() => expect(existsSync(path)).toBe(true));
   return {
     inbox,

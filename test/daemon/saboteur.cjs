@@ -1,0 +1,52 @@
+// Preloaded into a guard, in every thread, to give it the faults that need root or a bug.
+const fs = require('node:fs');
+const { constants } = require('node:os');
+const { dirname, join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { isMainThread } = require('node:worker_threads');
+
+const HOUR_MS = 3600e3;
+
+/** The file `disk` in the guard's folder says what the record's disk does: `stalled`, or an error's code. */
+function spoilDisk() {
+  const diskNow = () => (fs.existsSync('disk') ? fs.readFileSync('disk', 'utf8') : '');
+  const { writeSync } = fs;
+  fs.writeSync = (...args) => {
+    while (diskNow() === 'stalled') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+    const code = diskNow();
+    if (code) throw Object.assign(new Error(code), { code, errno: -constants.errno[code] });
+    return writeSync(...args);
+  };
+}
+
+/** SIGUSR2 sets the date back by a day. */
+function spoilClock() {
+  let offsetMs = 0;
+  const RealDate = Date;
+  globalThis.Date = class extends RealDate {
+    constructor(...args) {
+      super(...(args.length > 0 ? args : [Date.now()]));
+    }
+    static now = () => RealDate.now() + offsetMs;
+  };
+  process.on('SIGUSR2', () => (offsetMs -= 24 * HOUR_MS));
+}
+
+/** After SIGHUP every cycle throws. */
+function spoilKernel() {
+  process.on('SIGHUP', async () => {
+    const { Kernel } = await import(pathToFileURL(join(dirname(process.argv[1]), '../guard/kernel.js')));
+    const { step } = Kernel.prototype;
+    Kernel.prototype.step = function (event) {
+      if (event.type === 'tick') throw new Error('a planted bug');
+      return step.call(this, event);
+    };
+  });
+}
+
+if (isMainThread) {
+  spoilClock();
+  spoilKernel();
+} else {
+  spoilDisk();
+}
