@@ -1,6 +1,14 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pino from 'pino';
 import { expect, test } from 'vitest';
+import { runStatus } from '../../src/cli/status.js';
+import { readConfigFile } from '../../src/daemon/config-file.js';
+import { startDaemon } from '../../src/daemon/daemon.js';
+import { openLink } from '../../src/links/link.js';
+import { replayLog } from '../../src/replay/replay.js';
+import { configSchema } from '../../src/schema/config.js';
+import { UsageError } from '../../src/schema/usage-error.js';
 import { baudguard, startGuard } from '../daemon/guard-process.js';
 import { scratchFolder, tcpServer, udpEnd } from '../links/far-ends.js';
 import { session } from '../links/session.js';
@@ -17,42 +25,43 @@ async function expectRefusal(args: string[], cause: string) {
   expect(existsSync(join(folder, 'logs')) ? readdirSync(join(folder, 'logs')) : []).toEqual([]);
 }
 
-const REFUSALS: [args: string[], cause: string][] = [
-  [['fly'], "unknown command 'fly'"],
-  [['run', '--autopilto', 'udp::0'], 'Did you mean --autopilot?'],
-  [['verify'], "missing required argument 'file'"],
-  [['run'], 'no autopilot link'],
-  [[...RUN, '--autopilot', 'udp::0'], 'only once'],
-  [['run', '--autopilot', 'upd://:14540'], 'bad link URL "upd://:14540"'],
-  [['run', '--autopilot', './ttyUSB9,57600'], 'autopilot: cannot open ./ttyUSB9: no such device'],
-  [['run', '--autopilot', './typo.yaml'], 'it is not a serial device'],
-  [['run', '--autopilot', '/dev/null'], 'it is not a serial device'],
-  [[...RUN, '--agent', 'guard=udp::0'], 'the link id "guard" is reserved'],
-  [[...RUN, '--config', 'typo.yaml'], 'typo.yaml:2: falback is not a setting; did you mean fallback?'],
-  [[...RUN, '--config', 'none.yaml'], 'none.yaml: cannot read the config: no such file'],
-  [[...RUN, '--log-dir', 'typo.yaml'], 'typo.yaml'],
-  [[...RUN, '--state-dir', 'typo.yaml'], "cannot keep the vehicle's key in typo.yaml"],
-  [['status', '--url', 'ftp://127.0.0.1'], 'bad URL'],
-  [['replay', 'typo.yaml'], 'it is not an MCAP file'],
-];
+// Each start of the program costs a second, so one refusal of each stage of the start is run whole.
+session('refusals', (step) => {
+  const refusals: [args: string[], cause: string][] = [
+    [['fly'], "unknown command 'fly'"],
+    [['run', '--autopilto', 'udp::0'], 'Did you mean --autopilot?'],
+    [['verify'], "missing required argument 'file'"],
+    [[...RUN, '--autopilot', 'udp::0'], 'only once'],
+    [[...RUN, '--config', 'typo.yaml'], 'typo.yaml:2: falback is not a setting; did you mean fallback?'],
+    [[...RUN, '--log-dir', 'typo.yaml'], 'typo.yaml'],
+    [['run', '--autopilot', './ttyUSB9,57600'], 'autopilot: cannot open ./ttyUSB9: no such device'],
+  ];
+  for (const [args, cause] of refusals)
+    step(`refuses ${args.join(' ')} in one line, with exit 2 and no record`, () =>
+      expectRefusal(args, cause),
+    );
+});
 
-// One at a time would leave a core idle while each program starts and ends.
-for (const half of [0, 1]) {
-  session(`refusals, part ${half + 1}`, (step) => {
-    for (const [args, cause] of REFUSALS.filter((_refusal, index) => index % 2 === half))
-      step(`refuses ${args.join(' ')} in one line, with exit 2 and no record`, () =>
-        expectRefusal(args, cause),
-      );
-  });
-}
+const start = (settings: object) =>
+  startDaemon({ config: configSchema.parse(settings), logger: pino({ level: 'silent' }) });
+const open = (url: string) => openLink(url, { onFrame: () => undefined });
 
-test('refuses a port that is in use', async () => {
-  const [udp, tcp] = [await udpEnd(), await tcpServer()];
-  await expectRefusal(
-    [...RUN, '--agent', `udp::${udp.port}`],
-    `agent-1: cannot listen on UDP 127.0.0.1:${udp.port}: the port is already in use`,
-  );
-  await expectRefusal(['run', '--agent', 'udp::0', '--autopilot', `tcpin::${tcp.port}`], 'already in use');
+test.each([
+  ['no autopilot link', () => start({})],
+  ['bad link URL "upd://:14540"', () => start({ autopilot: 'upd://:14540' })],
+  ['the link id "guard" is reserved', () => start({ autopilot: 'udp::0', agents: ['guard=udp::0'] })],
+  ["cannot keep the vehicle's key in LICENSE", () => start({ autopilot: 'udp::0', state_dir: 'LICENSE' })],
+  ['none.yaml: cannot read the config: no such file', () => readConfigFile('none.yaml')],
+  ['./LICENSE: it is not a serial device', () => open('./LICENSE')],
+  ['/dev/null: it is not a serial device', () => open('/dev/null')],
+  ['the port is already in use', async () => open(`udp::${(await udpEnd()).port}`)],
+  ['already in use', async () => open(`tcpin::${(await tcpServer()).port}`)],
+  ['it is not an MCAP file', () => replayLog('LICENSE')],
+  ['bad URL "ftp://127.0.0.1"', () => runStatus({ url: 'ftp://127.0.0.1' })],
+])('calls it bad usage: %s', async (cause, attempt) => {
+  const error = await attempt().catch((thrown: unknown) => thrown);
+  expect(error).toBeInstanceOf(UsageError);
+  expect(String(error)).toContain(cause);
 });
 
 test('prints its version and its help with exit 0', async () => {

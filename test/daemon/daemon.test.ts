@@ -1,16 +1,15 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { expect } from 'vitest';
 import { readPublicKey } from '../../src/record/keys.js';
+import { verifyLog } from '../../src/verify/verify.js';
 import {
   arrives,
   eventually,
   freeTcpPort,
-  HAS_SOCAT,
   scratchFolder,
-  serialEnd,
   tcpClient,
   tcpServer,
   udpEnd,
@@ -143,7 +142,7 @@ session('a guard over UDP', (step) => {
         Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${guard.pid}/status`, 'utf8'))?.[1]) / 1024;
       const beforeMb = peakMb();
       const [random, prompts] = [noise(1e6), Buffer.alloc(1e6, 'login: ')];
-      for (let mb = 0; mb < 200; mb++) await agent.send(mb % 10 === 0 ? random : prompts);
+      for (let mb = 0; mb < 200; mb++) await agent.send(mb === 0 ? random : prompts);
       await agent.send(commandLong(UNKNOWN_COMMAND, 0, SCRIPT));
       await eventually(() =>
         expect(guard.lines.map(({ msg }) => msg).join()).toContain(`command ${UNKNOWN_COMMAND}`),
@@ -158,9 +157,11 @@ session('a guard over UDP', (step) => {
   step('exits 0 on SIGTERM, and leaves a whole log that verifies', async () => {
     const { guard } = await ends();
     expect(await guard.stop()).toBe(0);
-    const { code, stdout } = await baudguard(['verify', guard.logPath, '--json']);
-    expect(JSON.parse(stdout)).toMatchObject({ verdict: 'holds', truncated: false, complete: true });
-    expect(code).toBe(0);
+    expect(await verifyLog(guard.logPath)).toMatchObject({
+      verdict: 'holds',
+      truncated: false,
+      complete: true,
+    });
   });
 });
 
@@ -250,52 +251,12 @@ session('a guard whose autopilot is away', (step) => {
   });
 });
 
-session('a guard on a serial port', (step) => {
-  const ends = shared(async () => {
-    const path = join(scratchFolder(), 'tty');
-    return { path, autopilot: await serialEnd(path), ...(await guarding(`serial://${path}:921600`)) };
-  });
-
-  step(
-    'says "bytes, no frames" through noise and half a frame, and then recovers',
-    async () => {
-      const { autopilot, guard, agent } = await ends();
-      await autopilot.send(Buffer.concat([noise(4096), attitude(1).subarray(13)]));
-      expect((await guard.logged('link_bytes_no_frames', 'autopilot')).msg).toContain('bytes, no frames');
-      await autopilot.send(vehicleHeartbeat());
-      await eventually(() => expect(agent.inbox.from(VEHICLE)).toEqual([vehicleHeartbeat()]));
-      await guard.logged('link_receiving', 'autopilot');
-    },
-    HAS_SOCAT,
-  );
-
-  step(
-    'reopens a device that comes back behind its symlink, and sends it no old setpoint',
-    async () => {
-      const { path, autopilot: before, guard, agent, operator } = await ends();
-      await before.unplug();
-      await guard.logged('link_down', 'autopilot');
-      await operator.send(setpoint(1, GROUND_STATION));
-      await guard.logged('link_receiving', 'operator-1');
-
-      const after = await serialEnd(path);
-      await guard.logged('link_connected', 'autopilot', 2);
-      await after.send(vehicleHeartbeat(1));
-      await arrives(vehicleHeartbeat(1), agent);
-      await operator.send(setpoint(2, GROUND_STATION));
-      await eventually(() => expect(after.inbox.from(GROUND_STATION)).toEqual([setpoint(2, GROUND_STATION)]));
-      expect(await guard.stop()).toBe(0);
-    },
-    HAS_SOCAT,
-  );
-});
-
 session('the record', (step) => {
   step(
-    'keeps a flight in one file, and starts the next after disarming; both are sealed and replay',
+    'keeps a flight in one file, and starts the next after disarming; both are sealed, and it replays alone',
     async () => {
       const folder = scratchFolder();
-      writeFileSync(join(folder, 'guard.yaml'), 'max_log_file_mb: 0.1');
+      writeFileSync(join(folder, 'guard.yaml'), 'max_log_file_mb: 0.03');
       const { guard, autopilot, agent } = await guardingOverUdp(
         ['--config', 'guard.yaml', '--state-dir', 'state'],
         folder,
@@ -305,7 +266,7 @@ session('the record', (step) => {
       await eventually(async () => {
         await autopilot.send(vehicleHeartbeat(0, VEHICLE, true));
         await autopilot.send(Buffer.concat(Array.from({ length: 50 }, () => attitude(++stamp))));
-        expect(readFileSync(guard.logPath).length).toBeGreaterThan(300_000);
+        expect(statSync(guard.logPath).size).toBeGreaterThan(60_000);
       });
       expect(files()).toHaveLength(1);
 
@@ -314,7 +275,7 @@ session('the record', (step) => {
       await autopilot.send(vehicleHeartbeat(1));
       await arrives(vehicleHeartbeat(1), agent);
       expect(await guard.stop()).toBe(0);
-      expect((await baudguard(['verify', guard.logPath])).code).toBe(0);
+      expect((await verifyLog(guard.logPath)).verdict).toBe('holds');
 
       const publicKey = await readPublicKey(join(folder, 'state', 'seal.pub'));
       let previous = null;

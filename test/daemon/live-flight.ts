@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { common } from 'node-mavlink';
 import { expect } from 'vitest';
-import { realTimeS } from '../../src/demo/real-time.js';
 import { openLink } from '../../src/links/link.js';
 import type { Health } from '../../src/schema/health.js';
 import { FrameWriter } from '../../src/sim/protocol/codec.js';
@@ -11,22 +10,25 @@ import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
 import { eventually, scratchFolder, tcpClient } from '../links/far-ends.js';
 import { SCRIPT } from '../links/frames.js';
 import { onFinished } from '../links/session.js';
-import { baudguard, startGuard } from './guard-process.js';
+import { startGuard } from './guard-process.js';
 
 /** So that a loaded test machine is not taken for a dead link. */
 const PATIENT = { max_attitude_age_s: 2, max_position_age_s: 5, max_estimator_age_s: 10 };
 
 export const fromScript = (message) => Buffer.from(new FrameWriter(SCRIPT).encode(message));
 
+/** Until the session ends, or the returned function is called. */
+export function repeat(periodMs: number, act: () => unknown): () => void {
+  const timer = setInterval(act, periodMs);
+  onFinished(() => clearInterval(timer));
+  return () => clearInterval(timer);
+}
+
 /** Flies until the session ends, and gives `send` each frame of its own. */
-export function flyInRealTime(send: (frame: Uint8Array) => void, airborne: number | false = 30) {
-  const vehicle = new SimulatedVehicle({ autopilot: 'ardupilot', airborne, seed: 1 });
-  const stop = new AbortController();
-  onFinished(() => stop.abort());
-  void (async () => {
-    for await (const timeS of realTimeS(stop.signal))
-      vehicle.advanceTo(timeS).forEach((frame) => send(frame));
-  })();
+export function flyInRealTime(send: (frame: Uint8Array) => void) {
+  const vehicle = new SimulatedVehicle({ autopilot: 'ardupilot', airborne: 30, seed: 1 });
+  const startMs = performance.now();
+  repeat(40, () => vehicle.advanceTo((performance.now() - startMs) / 1000).forEach((frame) => send(frame)));
   return vehicle;
 }
 
@@ -68,8 +70,4 @@ export async function guardIn(folder: string, autopilotUrl: string, flags: strin
     health: async () => (await (await fetch(`${await url()}/v1/health`)).json()) as Health,
     tellsOperator: (text: string) => eventually(() => expect(texts().join('\n')).toContain(text)),
   };
-}
-
-export async function verdictOn(path: string) {
-  return JSON.parse((await baudguard(['verify', path, '--json'])).stdout);
 }
