@@ -167,6 +167,8 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     if (recorder.path !== '') await rm(recorder.path, { force: true });
     throw error;
   }
+  // In flight the guard has not waited for this, but the first line of the log names the file.
+  await recorder.opened.catch(() => undefined);
   logStartUp(logger, {
     links: plan,
     addresses: links.addresses,

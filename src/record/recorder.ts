@@ -22,8 +22,7 @@ const STALL_MS = 2000;
 /** About a minute and a half of PX4's onboard streams. Beyond it, new records are dropped. */
 export const MAX_QUEUED_RECORDS = 50_000;
 
-/** `anything` is for a start in flight, where each second is one without a guard. */
-const OPEN_PATIENCE_MS = { disk_faults: 5000, anything: 1000 };
+const OPEN_PATIENCE_MS = 5000;
 
 const NO_FILE_YET: Progress = {
   type: 'progress',
@@ -36,6 +35,18 @@ const NO_FILE_YET: Progress = {
   startsTaken: 0,
 };
 
+/** If `isImpatient`, it also resolves when the disk has taken too long. */
+function firstFile(worker: Worker, isImpatient: boolean): Promise<unknown> {
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise((opened, failed) => {
+    worker.once('error', failed).on('message', (reply: Reply) => {
+      if (reply.type === 'progress') opened(undefined);
+      else if (reply.type === 'refused') failed(new UsageError(reply.message));
+      else if (reply.type === 'loaded' && isImpatient) timer = setTimeout(opened, OPEN_PATIENCE_MS);
+    });
+  }).finally(() => clearTimeout(timer));
+}
+
 export interface RecorderOptions extends RecordOptions {
   /** Told of each file that the space limit removes. */
   onDeleted?: (name: string) => void;
@@ -46,6 +57,8 @@ export interface RecorderOptions extends RecordOptions {
  * `close` ever wait. `path` and `wantsNewFile` follow the worker a moment later.
  */
 export class Recorder {
+  /** Settles when the first file is on the disk, or is known not to be. */
+  readonly opened: Promise<unknown>;
   readonly #worker: Worker;
   readonly #onProblem: (message: string) => void;
   readonly #exited: Promise<unknown>;
@@ -62,15 +75,19 @@ export class Recorder {
   #waitingSinceMs: number | undefined;
   #isRunning = true;
 
-  private constructor(worker: Worker, { onProblem, onDeleted }: RecorderOptions) {
+  private constructor(worker: Worker, { onProblem, onDeleted, opensDespite }: RecorderOptions) {
     this.#worker = worker;
     this.#onProblem = onProblem;
+    this.opened = firstFile(worker, opensDespite !== undefined);
+    // Whoever does not wait for it hears of its failure through `onProblem`.
+    this.opened.catch(() => undefined);
     this.#exited = new Promise((resolve) => worker.once('exit', resolve));
     worker.on('message', (reply: Reply) => {
       if (reply.type === 'progress') this.#noteProgress(reply);
       else if (reply.type === 'problem') onProblem(reply.message);
       else if (reply.type === 'deleted') onDeleted?.(reply.name);
       else if (reply.type === 'refused') this.#isRunning = false;
+      else this.#waitingSinceMs = performance.now();
     });
     worker.on('error', (error) => {
       this.#isRunning = false;
@@ -80,7 +97,8 @@ export class Recorder {
 
   /**
    * Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. With
-   * `opensDespite`, it does not wait long for a disk that has stalled.
+   * `opensDespite`, it does not wait long for a disk that has stalled. With `anything`, which is for a start in
+   * flight, it does not wait at all, and records queue until `opened`.
    */
   static async open(options: RecorderOptions): Promise<Recorder> {
     const { directory, config, profile, analysis, snapshot, key, opensDespite } = options;
@@ -92,15 +110,7 @@ export class Recorder {
     // A worker would inherit the flags of our process, and refuses some of them.
     const worker = new Worker(WORKER_URL, { workerData, execArgv: [] });
     const recorder = new Recorder(worker, options);
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise((opened, failed) => {
-      worker.once('error', failed).on('message', (reply: Reply) => {
-        if (reply.type === 'progress') opened(undefined);
-        else if (reply.type === 'refused') failed(new UsageError(reply.message));
-        else if (reply.type === 'loaded' && opensDespite)
-          timer = setTimeout(opened, OPEN_PATIENCE_MS[opensDespite]);
-      });
-    }).finally(() => clearTimeout(timer));
+    if (opensDespite !== 'anything') await recorder.opened;
     return recorder;
   }
 
@@ -191,7 +201,7 @@ export class Recorder {
     this.#sendGap();
     const batch = packBatch(records);
     this.#recordsSent += records.length;
-    this.#waitingSinceMs ??= performance.now();
+    if (this.#progress !== NO_FILE_YET) this.#waitingSinceMs ??= performance.now();
     this.#send({ type: 'write', batch }, [batch.frameBytes]);
   }
 

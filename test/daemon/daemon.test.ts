@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { expect } from 'vitest';
 import { readPublicKey } from '../../src/record/keys.js';
+import { replayLog } from '../../src/replay/replay.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import {
   arrives,
@@ -29,7 +30,7 @@ import {
 } from '../links/frames.js';
 import { session, shared } from '../links/session.js';
 import { scanBack } from '../record/flight.js';
-import { baudguard, startGuard } from './guard-process.js';
+import { startGuard } from './guard-process.js';
 
 const REQUEST_MESSAGE = 512;
 const UNKNOWN_COMMAND = 65_000;
@@ -253,7 +254,7 @@ session('a guard whose autopilot is away', (step) => {
 
 session('the record', (step) => {
   step(
-    'keeps a flight in one file, and starts the next after disarming; both are sealed, and it replays alone',
+    'keeps a flight in one file, and starts the next after disarming; both are sealed and replay',
     async () => {
       const folder = scratchFolder();
       writeFileSync(join(folder, 'guard.yaml'), 'max_log_file_mb: 0.03');
@@ -283,10 +284,7 @@ session('the record', (step) => {
         const { seal } = await scanBack(path, { publicKey });
         expect(seal).toMatchObject({ confirmed: true, closed: true, previous_seal: previous });
         previous = seal.last_seal;
-        expect(await baudguard(['replay', path])).toMatchObject({
-          code: 0,
-          stdout: expect.stringMatching(/^Replay: SAME\n.*\n$/),
-        });
+        expect((await replayLog(path)).verdict).toBe('same');
       }
     },
   );
