@@ -1,5 +1,5 @@
 import type { HostNews } from '../schema/host.js';
-import { announce } from './notices.js';
+import { tellOperators } from './notices.js';
 import { beginStopping, failClosed } from './shutdown.js';
 import { record, type Step } from './step.js';
 
@@ -16,7 +16,12 @@ export function takeHostNews(step: Step, news: HostNews): void {
       return failClosed(step);
     case 'recorder':
       return news.problem === null
-        ? announce(step, 'info', 'recording_again', 'recording again')
-        : announce(step, 'critical', 'not_recording', `not recording, ${news.problem}; guarding goes on`);
+        ? tellOperators(step, 'info', 'recording_again', 'recording again')
+        : tellOperators(
+            step,
+            'critical',
+            'not_recording',
+            `not recording, ${news.problem}; guarding goes on`,
+          );
   }
 }

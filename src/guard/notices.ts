@@ -6,6 +6,8 @@ import { send } from './wire.js';
 const { CRITICAL, WARNING, INFO } = common.MavSeverity;
 const SEVERITIES: Record<Notice['severity'], number> = { critical: CRITICAL, warning: WARNING, info: INFO };
 
+const headline = (message: string) => message.replace(/;.*/, '');
+
 /** A STATUSTEXT holds 50 bytes, and the rest is cut. */
 export function sendText(step: Step, link: string, severity: Notice['severity'], text: string): void {
   const prefix = step.config.monitor ? 'baudguard monitor' : 'baudguard';
@@ -17,11 +19,17 @@ export function notify(step: Step, severity: Notice['severity'], code: string, m
   record(step, { topic: '/notices', message: { severity, code, message } });
 }
 
-/** Also tells operators and agents, in the words before the message's first semicolon. */
-export function announce(step: Step, severity: Notice['severity'], code: string, message: string): void {
+/** Also tells operators, in the words before the message's first semicolon. */
+export function tellOperators(step: Step, severity: Notice['severity'], code: string, message: string): void {
   notify(step, severity, code, message);
-  const audience = [...step.links.operator, ...(step.config.monitor ? [] : step.links.agent)];
-  for (const link of audience) sendText(step, link, severity, message.replace(/;.*/, ''));
+  for (const link of step.links.operator) sendText(step, link, severity, headline(message));
+}
+
+/** Also tells operators and agents. */
+export function announce(step: Step, severity: Notice['severity'], code: string, message: string): void {
+  tellOperators(step, severity, code, message);
+  if (!step.config.monitor)
+    for (const link of step.links.agent) sendText(step, link, severity, headline(message));
 }
 
 export const inWords = (code: string): string => code.replaceAll('_', ' ');
