@@ -76,7 +76,7 @@ export function logStartUp(logger: Logger, { links, addresses, logPath, monitor 
       log_path: logPath,
       monitor,
     },
-    `${monitor ? 'monitoring' : 'guarding'}: ${named.join(', ')}; ${logPath ? `recording to ${logPath}` : 'not recording'}`,
+    `${monitor ? 'monitoring' : 'guarding'}: ${named.join(', ')}; ${logPath ? `recording to ${logPath}` : 'not recording yet'}`,
   );
 
   if (monitor)

@@ -55,12 +55,13 @@ session('a guard that is killed, restarted and stopped in flight', (step) => {
   step(
     'lands the vehicle before it exits on SIGTERM in a hold, and its record verifies and replays',
     async () => {
-      const { vehicle } = await flight();
+      const { vehicle, folder } = await flight();
       vehicle.inject(GPS_LOSS);
       await guard.logged('hold_started');
       expect([await guard.stop(), vehicle.mode]).toEqual([0, 'Land']);
-      expect((await verifyLog(guard.logPath)).verdict).toBe('holds');
-      expect((await replayLog(guard.logPath)).verdict).toBe('same');
+      const path = join(folder, (await guard.logged('stopped')).log_path ?? '');
+      expect((await verifyLog(path)).verdict).toBe('holds');
+      expect((await replayLog(path)).verdict).toBe('same');
     },
   );
 

@@ -1,25 +1,38 @@
+import dns, { lookup } from 'node:dns/promises';
 import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { isIP } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openLink } from '../../src/links/link.js';
 import type { LinkStatus } from '../../src/links/status.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { arrives, eventually, HAS_SOCAT, scratchFolder, serialEnd, tcpClient, udpEnd } from './far-ends.js';
 import { attitude, VEHICLE } from './frames.js';
 
-// No test asks a real name server.
-vi.mock('node:dns/promises', async (original) => {
-  const { lookup } = await original<typeof import('node:dns/promises')>();
-  const names: Record<string, object[]> = {
-    'nowhere.invalid': [],
-    'both.test': [
-      { address: '::1', family: 6 },
-      { address: '127.0.0.1', family: 4 },
-    ],
+const NAMES: Record<string, object[]> = {
+  'nowhere.invalid': [],
+  'both.test': [
+    { address: '::1', family: 6 },
+    { address: '127.0.0.1', family: 4 },
+  ],
+};
+
+// No test asks a real name server. A module mock would miss the code that an earlier file has loaded.
+beforeAll(() => {
+  const spy = vi.spyOn(dns, 'lookup');
+  spy.mockImplementation(
+    async (host) =>
+      NAMES[host] ?? [{ address: host === 'localhost' ? '127.0.0.1' : host, family: isIP(host) || 4 }],
+  );
+  syncBuiltinESMExports();
+  expect(vi.isMockFunction(lookup)).toBe(true);
+  return () => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
   };
-  return { lookup: async (host: string) => names[host] ?? lookup(host, { all: true }) };
 });
 
 const HAS_IPV6 = Object.values(networkInterfaces()).some((list) =>
