@@ -1,5 +1,6 @@
-import { AUTOPILOT_TITLES, chooseAutopilot, chooseScenario } from '../demo/choices.js';
+import { AUTOPILOT_TITLES, chooseAutopilot, chooseDemoScenario } from '../demo/choices.js';
 import { DemoFlight } from '../demo/flight.js';
+import { CONTRACT_WORDS } from '../demo/mission.js';
 import { flyOnVirtualTime } from '../demo/on-virtual-time.js';
 import { flyOverSockets } from '../demo/over-sockets.js';
 import { interruption } from '../demo/real-time.js';
@@ -19,13 +20,14 @@ export interface DemoFlags {
 /** `baudguard demo`. Resolves to the verifier's exit code. Ctrl-C ends the flight early, and judges that. */
 export async function runDemo(flags: DemoFlags, timeline = Timeline.onStandardOutput()): Promise<number> {
   const autopilot = chooseAutopilot(flags.autopilot);
-  const scenario = chooseScenario(flags.scenario ?? 'gps-loss');
+  const scenario = chooseDemoScenario(flags.scenario);
   const { logDir = 'logs' } = flags;
   if (logDir === '') throw new UsageError('--log-dir needs a folder');
 
-  const pace = flags.fast ? 'on virtual time' : 'in real time, about 30 s';
+  const length = scenario === 'escalation' ? 'waiting for your ruling' : 'about 30 s';
+  const pace = flags.fast ? 'on virtual time' : `in real time, ${length}`;
   timeline.line(`baudguard demo: ${scenario} on a simulated ${AUTOPILOT_TITLES[autopilot]}, ${pace}`, 'bold');
-  timeline.line('An agent that knows nothing of the guard flies a quadrotor through it.', 'dim');
+  timeline.line(CONTRACT_WORDS, 'dim');
   timeline.line();
   const flight = new DemoFlight(autopilot, scenario, timeline);
   const logPath = flags.fast

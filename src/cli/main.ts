@@ -57,7 +57,7 @@ program
   .command('demo')
   .description('fly a simulated vehicle through the guard, with a fault')
   .option('--autopilot <kind>', 'px4 or ardupilot')
-  .option('--scenario <name>', 'what goes wrong, such as gps-loss or gps-jump')
+  .option('--scenario <name>', 'what goes wrong, such as gps-loss, gps-jump or escalation')
   .option('--log-dir <dir>', 'folder for the flight record')
   .option('--fast', 'run on virtual time')
   .action(async (flags: Parameters<typeof runDemo>[0]) => {

@@ -1,8 +1,7 @@
 import { common, minimal } from 'node-mavlink';
 import { build, FrameReader, FrameWriter, type Message } from '../sim/protocol/codec.js';
-
-/** Each `yield` waits for the next period. */
-type Script = Generator<void, void, void>;
+import { ERRANDS } from './mission.js';
+import type { Proposer, Script } from './proposer.js';
 
 const { MavCmd } = common;
 const IDS = { systemId: 1, componentId: 191 };
@@ -10,7 +9,6 @@ const TO_AUTOPILOT = { targetSystem: 1, targetComponent: 1 };
 const PERIOD_S = 0.1;
 const RETRY_S = 1;
 const SETTLE_S = 1;
-const HEIGHT_M = 6;
 const SPEED_MPS = 4;
 const CRUISE_S = 14;
 const VELOCITY_ONLY = 0xdc7;
@@ -20,24 +18,30 @@ const PX4_MODES = { name: 'Offboard', request: 6, flying: 0x6_0000, landing: 0x6
 const COPTER_MODES = { name: 'Guided', request: 4, flying: 4, landing: 9 };
 
 /**
- * An ordinary node-mavlink script: it takes off, flies north, and lands. It knows nothing of the guard
- * and never looks at the health of the estimate.
+ * It takes off by proposal. Then it either asks for more than its contract allows, or flies north as an
+ * ordinary node-mavlink script, which never looks at the health of the estimate. Last, it lands.
  */
 export class Agent {
   readonly #writer = new FrameWriter(IDS);
   readonly #reader = new FrameReader();
   readonly #tell: (text: string) => void;
-  readonly #script = this.#fly();
+  readonly #proposer: Proposer;
+  readonly #script: Script;
   #outbox: Uint8Array[] = [];
   #periods = 0;
   #heartbeat: minimal.Heartbeat | undefined;
   #heightM: number | undefined;
-  #climbMps = 0;
-  #northMps = 0;
   #streaming = false;
+  #isDone = false;
 
-  constructor(tell: (text: string) => void) {
+  constructor(proposer: Proposer, plan: 'cruise' | 'escalate', tell: (text: string) => void) {
+    this.#proposer = proposer;
+    this.#script = this.#fly(plan);
     this.#tell = tell;
+  }
+
+  get isDone(): boolean {
+    return this.#isDone;
   }
 
   receive(bytes: Uint8Array): void {
@@ -52,7 +56,7 @@ export class Agent {
   advanceTo(timeS: number): Uint8Array[] {
     for (; this.#timeS <= timeS; this.#periods++) {
       if (this.#periods % Math.round(1 / PERIOD_S) === 0) this.#beat();
-      this.#script.next();
+      this.#isDone = this.#script.next().done === true;
       if (this.#streaming) this.#sendVelocity();
     }
     const frames = this.#outbox;
@@ -68,30 +72,28 @@ export class Agent {
     return ((this.#heartbeat?.baseMode ?? 0) & minimal.MavModeFlag.SAFETY_ARMED) !== 0;
   }
 
-  *#fly(): Script {
+  *#fly(plan: 'cruise' | 'escalate'): Script {
     while (!this.#heartbeat) yield;
-    const isPx4 = this.#heartbeat.autopilot === minimal.MavAutopilot.PX4;
-    const modes = isPx4 ? PX4_MODES : COPTER_MODES;
-    const isIn = (mode: number) => this.#heartbeat?.customMode === mode;
     const hasPosition = () => this.#heightM !== undefined;
     yield* this.#ask(hasPosition, MavCmd.SET_MESSAGE_INTERVAL, common.GlobalPositionInt.MSG_ID, 100_000);
     yield* this.#wait(SETTLE_S);
+    yield* this.#proposer.propose(ERRANDS.takeOff);
+    yield* this.#proposer.propose(ERRANDS.passTheMast);
+    if (plan === 'cruise') {
+      yield* this.#cruise();
+    } else {
+      yield* this.#proposer.propose(ERRANDS.climbOverTheLimit);
+      yield* this.#wait(SETTLE_S);
+      yield* this.#proposer.propose(ERRANDS.land);
+    }
+  }
 
-    this.#tell(`asks for ${modes.name}, then to arm`);
-    // PX4 wants setpoints before Offboard. On ArduCopter they would cancel the takeoff.
-    this.#streaming = isPx4;
-    yield* this.#ask(() => isIn(modes.flying), MavCmd.DO_SET_MODE, CUSTOM_MODE, modes.request);
-    yield* this.#ask(() => this.#armed, MavCmd.COMPONENT_ARM_DISARM, 1);
-
-    this.#tell(`takes off to ${HEIGHT_M} m`);
-    if (isPx4) this.#climbMps = 2;
-    else yield* this.#ask(() => (this.#heightM ?? 0) > 0.5, MavCmd.NAV_TAKEOFF, 0, 0, HEIGHT_M);
-    while ((this.#heightM ?? 0) < HEIGHT_M - 0.7) yield;
-
-    this.#tell(`flies north at ${SPEED_MPS} m/s`);
+  *#cruise(): Script {
+    const modes = this.#heartbeat?.autopilot === minimal.MavAutopilot.PX4 ? PX4_MODES : COPTER_MODES;
+    const isIn = (mode: number) => this.#heartbeat?.customMode === mode;
+    this.#tell(`flies north at ${SPEED_MPS} m/s, by its own MAVLink setpoints in ${modes.name}`);
     this.#streaming = true;
-    this.#climbMps = 0;
-    this.#northMps = SPEED_MPS;
+    yield* this.#ask(() => isIn(modes.flying), MavCmd.DO_SET_MODE, CUSTOM_MODE, modes.request);
     yield* this.#wait(CRUISE_S);
 
     this.#streaming = false;
@@ -106,9 +108,9 @@ export class Agent {
   }
 
   /** Repeats a command until telemetry shows that it worked. */
-  *#ask(worked: () => boolean, command: common.MavCmd, _param1 = 0, _param2 = 0, _param7 = 0): Script {
+  *#ask(worked: () => boolean, command: common.MavCmd, _param1 = 0, _param2 = 0): Script {
     while (!worked()) {
-      this.#send(build(common.CommandLong, { ...TO_AUTOPILOT, command, _param1, _param2, _param7 }));
+      this.#send(build(common.CommandLong, { ...TO_AUTOPILOT, command, _param1, _param2 }));
       const retryAtS = this.#timeS + RETRY_S;
       while (!worked() && this.#timeS < retryAtS) yield;
     }
@@ -133,8 +135,7 @@ export class Agent {
         timeBootMs: this.#timeS * 1000,
         coordinateFrame: common.MavFrame.LOCAL_NED,
         typeMask: VELOCITY_ONLY,
-        vx: this.#northMps,
-        vz: -this.#climbMps,
+        vx: SPEED_MPS,
       }),
     );
   }

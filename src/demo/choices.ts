@@ -14,3 +14,8 @@ function choose<T extends string>(flag: string, given: string, names: readonly T
 export const chooseAutopilot = (given = 'px4'): AutopilotName =>
   choose('--autopilot', given, AUTOPILOT_NAMES);
 export const chooseScenario = (given: string): ScenarioName => choose('--scenario', given, SCENARIO_NAMES);
+
+/** The demo has one more than the simulator: the fault is the agent's, which asks for too much. */
+export type DemoScenario = ScenarioName | 'escalation';
+export const chooseDemoScenario = (given = 'gps-loss'): DemoScenario =>
+  choose('--scenario', given, [...SCENARIO_NAMES, 'escalation']);

@@ -1,10 +1,19 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import pino from 'pino';
 import { startDaemon, type Daemon } from '../daemon/daemon.js';
+import { Database } from '../ledger/database.js';
+import { register } from '../ledger/registry.js';
+import { issueToken } from '../ledger/tokens.js';
 import { formatAddress } from '../links/address.js';
 import { openLink, type Link } from '../links/link.js';
+import type { Proposal } from '../schema/action.js';
+import { ROUTES } from '../schema/api.js';
 import { configSchema } from '../schema/config.js';
-import { AGENT_LINK, type DemoFlight } from './flight.js';
+import type { DemoFlight } from './flight.js';
 import { demoKey } from './key.js';
+import { AGENT_ID, AGENT_ENTRY } from './mission.js';
 import { realTimeS } from './real-time.js';
 import type { Timeline } from './timeline.js';
 
@@ -23,16 +32,55 @@ function urlOf(daemon: Daemon, link: string): string {
   return `udpout://${formatAddress(address)}`;
 }
 
-/** Flies in real time through the daemon, over loopback UDP. Resolves to the path of the closed record. */
-export async function flyOverSockets(
-  flight: DemoFlight,
-  options: { logDir: string; timeline: Timeline; stop: AbortSignal },
-): Promise<string> {
+function enrol(stateDir: string): { agent: string; operator: string } {
+  const database = Database.open(stateDir);
+  try {
+    database.transaction(() => register(database, AGENT_ENTRY));
+    return {
+      agent: issueToken(database, { role: 'agent', name: AGENT_ID }),
+      operator: issueToken(database, { role: 'operator', name: 'demo-operator' }),
+    };
+  } finally {
+    database.close();
+  }
+}
+
+async function post(httpUrl: string, token: string, proposal: Proposal): Promise<void> {
+  const response = await fetch(httpUrl + ROUTES.propose.path, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+    body: JSON.stringify(proposal),
+  });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(`the guard did not take the agent's proposal: ${answer}`);
+}
+
+interface Options {
+  logDir: string;
+  timeline: Timeline;
+  stop: AbortSignal;
+}
+
+/** Flies in real time through the daemon, over loopback UDP and HTTP. Resolves to the path of the closed record. */
+export async function flyOverSockets(flight: DemoFlight, options: Options): Promise<string> {
+  // A folder of its own, so that the demo's contract and tokens end with it.
+  const stateDir = await mkdtemp(join(tmpdir(), 'baudguard-demo-'));
+  try {
+    return await fly(flight, stateDir, options);
+  } finally {
+    await rm(stateDir, { recursive: true, force: true });
+  }
+}
+
+async function fly(flight: DemoFlight, stateDir: string, options: Options): Promise<string> {
+  const tokens = enrol(stateDir);
   const daemon = await startDaemon({
     config: configSchema.parse({
       autopilot: ANY_FREE_PORT,
-      agents: [{ id: AGENT_LINK, url: ANY_FREE_PORT }],
+      agents: [{ id: AGENT_ID, url: ANY_FREE_PORT }],
       log_dir: options.logDir,
+      state_dir: stateDir,
+      http: '127.0.0.1:0',
     }),
     key: demoKey(),
     logger: pino({ level: 'error' }, { write: showTrouble }),
@@ -42,20 +90,27 @@ export async function flyOverSockets(
   const connect = async (id: string, end: { receive(bytes: Uint8Array): void }) => {
     const link = await openLink(urlOf(daemon, id), { onFrame: (bytes) => end.receive(bytes) });
     links.push(link);
-    options.timeline.event(0, 'link', `the ${id} talks to the guard at ${urlOf(daemon, id)}`);
+    options.timeline.event(0, 'link', `${id} talks to the guard at ${urlOf(daemon, id)}`);
     return link;
   };
 
   const crashed = new AbortController();
-  void daemon.failed.then(() => crashed.abort());
+  void daemon.failed.then(() =>
+    crashed.abort(new Error(`the guard stopped; see the end of ${daemon.logPath}`)),
+  );
   try {
+    const { httpUrl = '' } = daemon;
+    flight.proposer.consoleUrl = `${httpUrl}/#token=${tokens.operator}`;
+    options.timeline.line(`Console: ${flight.proposer.consoleUrl}`, 'bold');
+    options.timeline.line();
     const vehicleLink = await connect('autopilot', flight.vehicle);
-    const agentLink = await connect(AGENT_LINK, flight.agent);
+    const agentLink = await connect(AGENT_ID, flight.agent);
     for await (const timeS of realTimeS(options.stop)) {
-      if (crashed.signal.aborted) throw new Error(`the guard stopped; see the end of ${daemon.logPath}`);
-      const { fromVehicle, fromAgent } = flight.advanceTo(timeS);
+      crashed.signal.throwIfAborted();
+      const { fromVehicle, fromAgent, proposal } = flight.advanceTo(timeS);
       for (const frame of fromVehicle) vehicleLink.send(frame);
       for (const frame of fromAgent) agentLink.send(frame);
+      if (proposal) post(httpUrl, tokens.agent, proposal).catch((error: unknown) => crashed.abort(error));
       if (flight.isOver) break;
     }
   } finally {

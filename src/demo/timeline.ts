@@ -1,4 +1,4 @@
-export type Actor = 'agent' | 'vehicle' | 'fault' | 'guard' | 'link';
+export type Actor = 'agent' | 'vehicle' | 'fault' | 'guard' | 'human' | 'link';
 
 export interface Output {
   write(text: string): unknown;
@@ -14,6 +14,7 @@ const ACTOR_STYLES: Record<Actor, Style> = {
   vehicle: 'blue',
   fault: 'red',
   guard: 'yellow',
+  human: 'green',
   link: 'dim',
 };
 

@@ -36,6 +36,7 @@ describe.concurrent('the command', () => {
     expect(await exitCode).toBe(0);
     expect(output.stdout).toMatch(/udpout:\/\/127\.0\.0\.1:\d+.* fault .* guard +hold.*BAUD-v1: HOLDS/s);
     expect(output.stdout).toMatch(/Flight record: .*logs.flight-\d+\.mcap\n$/);
+    expect(output.stdout).toMatch(/^Console: http:\/\/127\.0\.0\.1:\d+\/#token=\w+$/m);
     expect(output.stdout).not.toContain('\x1b');
     expect(output.stderr).toBe('');
   });

@@ -44,6 +44,13 @@ describe.each(AUTOPILOT_NAMES)('the demo on %s', (autopilot) => {
   it('neither holds nor refuses in a healthy flight', async () => {
     const { text } = await demo({ autopilot, scenario: 'nominal' });
     expect(text).toMatch(/never held.* 0 refused.*touched down.*BAUD-v1: HOLDS/s);
+    expect(text).toMatch(/contract.*take off.* accepted.* rejected.*"mast"; take a route around it/s);
+  });
+
+  it('ends an escalation by itself on virtual time, and flies the override', async () => {
+    const { code, text } = await demo({ autopilot, scenario: 'escalation' });
+    expect(code).toBe(0);
+    expect(text).toMatch(/escalated.*scripted-operator rules OVERRIDE.*check passes.* done.* disarmed/s);
   });
 });
 
