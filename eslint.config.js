@@ -25,7 +25,7 @@ const MAY_IMPORT = {
   client: ['schema'],
   mcp: ['schema', 'client'],
   sim: ['geometry'],
-  console: [...LEAVES, 'report/page/words.js', 'report/page/channel-words.js'],
+  console: [...LEAVES, 'report/page', 'guard/limits'],
 };
 
 const PURE = [...LEAVES, ...KERNEL];

@@ -66,6 +66,7 @@ export async function hoveringVehicle() {
     await link.close();
   })();
   return {
+    vehicle,
     url: `udpout://127.0.0.1:${link.address?.port}`,
     close() {
       stop.abort();
