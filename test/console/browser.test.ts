@@ -77,7 +77,7 @@ describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
   it("shows an escalation's consequences, with the agent's markup as text, and aborts it", async () => {
     const stopWas = await button('Stop').boundingBox();
     abortedDfid = await escalate(30, { justification: MARKUP });
-    await shows(desk(), /\d:\d\d left.*Too high: 30 m\. The limit is 11 m.*When it asked Now Height/);
+    await shows(desk(), /\d:\d\d left.*Too high: 30 m\. The limit is 11 m.*When asked Now Height/);
     expect(await desk().getByRole('img').first().getAttribute('aria-label')).toMatch(/Side view.*30.m high/);
     expect(await desk().getByRole('blockquote').innerText()).toBe(MARKUP);
     expect(await desk().locator('blockquote *').count()).toBe(0);

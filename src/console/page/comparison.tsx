@@ -48,7 +48,7 @@ export function compare(before: Situation, after: Situation, envelope: Envelope)
       ({ vehicle }) => (vehicle.armed ? (vehicle.mode ?? 'unknown') : 'Disarmed'),
       before.vehicle.armed !== after.vehicle.armed,
     ),
-    { name: 'Interruptions', before: '–', after: holds > 0 ? String(holds) : 'none', changed: holds > 0 },
+    { name: 'Holds', before: '–', after: holds > 0 ? String(holds) : 'none', changed: holds > 0 },
   ];
 }
 
@@ -58,7 +58,7 @@ export function Comparison({ rows, when }: { rows: readonly Row[]; when: string 
       <thead>
         <tr>
           <td />
-          <th scope="col">When it asked</th>
+          <th scope="col">When asked</th>
           <th scope="col">{when}</th>
         </tr>
       </thead>
