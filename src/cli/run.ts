@@ -57,7 +57,7 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
   }
   logger.info(
     { code: 'stopped', log_path: daemon.logPath },
-    `stopped by ${signal}; closed ${daemon.logPath}`,
+    `stopped by ${signal}; ${daemon.logPath ? `closed ${daemon.logPath}` : 'nothing was recorded'}`,
   );
   return 0;
 }

@@ -150,6 +150,16 @@ describe('stopping', () => {
     expect(rig.until(() => isSettled(rig), 2).mode).toBe('brake');
   });
 
+  it("hands a descent of its own to the autopilot's Land", () => {
+    const wind = { meanNedMps: [0, 5, 0], gustSigmaMps: 0 };
+    const rig = hovering('ardupilot', { wind, config: { hold: 'steady' } }).run(8);
+    rig.setpoint = velocity(4);
+    rig.run(9).vehicle.inject(GPS_LOSS);
+    tell(rig.until(() => rig.notices('descending').length > 0).run(1), { kind: 'stopping' });
+    expect(isSettled(rig)).toBe(false);
+    expect(rig.until(() => isSettled(rig), 2).mode).toBe('land');
+  });
+
   it.each(['stopping', 'failed'])('sends nothing over a pilot when %s', (kind) => {
     const rig = hovering('ardupilot');
     rig.vehicle.pilotSelects('position');
