@@ -11,17 +11,14 @@ export function takeHostNews(step: Step, news: HostNews): void {
       step.state.recollection = { ...news, atS: step.nowS };
       return;
     case 'stopping':
-      return beginStopping(step);
+      beginStopping(step);
+      return;
     case 'failed':
-      return failClosed(step);
+      failClosed(step);
+      return;
     case 'recorder':
-      return news.problem === null
-        ? tellOperators(step, 'info', 'recording_again', 'recording again')
-        : tellOperators(
-            step,
-            'critical',
-            'not_recording',
-            `not recording, ${news.problem}; guarding goes on`,
-          );
+      if (news.problem === null) tellOperators(step, 'info', 'recording_again', 'recording again');
+      else
+        tellOperators(step, 'critical', 'not_recording', `not recording, ${news.problem}; guarding goes on`);
   }
 }

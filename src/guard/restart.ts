@@ -79,7 +79,7 @@ function recallFlight(flight: Flight, past: RememberedFlight): void {
 }
 
 function recall(flight: Flight, recollection: PendingRecollection): void {
-  const { state, vehicle, nowS } = flight;
+  const { vehicle, nowS } = flight;
   const { memory } = recollection;
   const absentS = absenceS(flight, recollection);
   const isSameFlight = memory.flight !== null && vehicle.armed && absentS <= MAX_ABSENCE_S;

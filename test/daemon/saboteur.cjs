@@ -1,4 +1,6 @@
 // Preloaded into a guard, in every thread, to give it the faults that need root or a bug.
+/* global require, process */
+/* eslint-disable @typescript-eslint/no-require-imports -- only CommonJS can be preloaded into a worker */
 const fs = require('node:fs');
 const { constants } = require('node:os');
 const { dirname, join } = require('node:path');

@@ -8,9 +8,9 @@ import { cycles, HOLD, recordOptions } from './flight.js';
 type Kind = 'quiet' | 'hold' | 'analysis';
 
 /** Writes these records, and then keeps the folder to a little more than so many of them. */
-async function tidy(kinds: Kind[], files: number, isNew: boolean, prepare = (_directory: string) => {}) {
+async function tidy(kinds: Kind[], files: number, isNew: boolean, prepare?: (directory: string) => void) {
   const options = recordOptions();
-  prepare(options.directory);
+  prepare?.(options.directory);
   let path = '';
   for (const kind of kinds) {
     const log = await FlightLog.open({ ...options, analysis: kind === 'analysis' });
