@@ -86,7 +86,7 @@ describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
 
     await page.getByLabel('Your note').fill('People in the field');
     await button(/^ABORT/).click();
-    await shows(desk(), /Aborted: nothing was flown/);
+    await shows(desk(), /Aborted: it will not be flown/);
     expect(await field.flow(abortedDfid)).toMatchObject({
       state: 'ABORTED',
       ruling: { operator: 'safety-pilot', note: 'People in the field' },

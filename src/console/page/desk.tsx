@@ -32,7 +32,10 @@ export function Desk({ api, watch, isOld }: { api: Api; watch: Watch; isOld: boo
       flow={flow}
       isOld={isOld}
       othersWaiting={waiting.filter((each) => each !== flow).length}
-      onNext={() => setDfid(next?.dfid)}
+      onNext={() => {
+        setDfid(next?.dfid);
+        scrollTo(0, 0);
+      }}
     />
   );
 }

@@ -22,7 +22,7 @@ interface Props {
 
 function resultWords({ state, ruling }: Flow): string {
   if (!ruling) return '✕ It ended with no ruling';
-  if (ruling.ruling === 'ABORT') return '✓ Aborted: nothing was flown';
+  if (ruling.ruling === 'ABORT') return '✓ Aborted: it will not be flown';
   if (state === 'REJECTED') return '✕ Refused by the just-in-time check';
   if (state === 'ABORTED') return '✕ The check passed, but the flight was cut short';
   return `✓ The check passed: ${state === 'CLOSED' ? 'flown to the end' : 'flying now'}`;

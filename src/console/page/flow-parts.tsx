@@ -60,8 +60,7 @@ export function AgentsWords({ proposal }: Pick<Flow, 'proposal'>) {
       <h3>
         The agent's reasons{' '}
         <span class="soft">
-          not checked ·{' '}
-          {confidence === undefined ? 'no confidence given' : `${Math.round(confidence * 100)}% sure`}
+          · {confidence === undefined ? 'no confidence given' : `${Math.round(confidence * 100)}% sure`}
         </span>
       </h3>
       <blockquote dir="auto" tabIndex={0}>

@@ -47,7 +47,10 @@ interface Props {
 export function ModifyForm({ flow, contract, situation, ...props }: Props) {
   const [draft, setDraft] = useState(() => firstDraft(flow, contract));
   const form = useRef<HTMLFormElement>(null);
-  useLayoutEffect(() => form.current?.focus(), []);
+  useLayoutEffect(() => {
+    form.current?.focus({ preventScroll: true });
+    form.current?.scrollIntoView();
+  }, []);
 
   const { axes, hasSpeed } = TYPES[draft.type];
   const { action, path } = readDraft(draft, situation);
