@@ -40,6 +40,7 @@ const recorder = await Recorder.open({
   key,
   onProblem: console.error,
 });
+applyHeapSettings();
 
 function step(event: KernelEvent): void {
   for (const effect of kernel.step(event)) {
@@ -70,7 +71,7 @@ try {
   const readingsMb: number[] = [];
   for (let minute = 1; minute <= minutes; minute++) {
     await flyMinute(minute - 1);
-    if (minute !== FIRST_READING_MIN && minute % 60 !== 0) continue;
+    if (minute % (minute < 60 ? FIRST_READING_MIN : 60) !== 0) continue;
     readingsMb.push(process.memoryUsage.rss() / 1e6);
     const { guard, flying_agent: flying } = kernel.status(minute * 60e9);
     console.log(

@@ -9,7 +9,7 @@ const MAX_WAKES_HZ = 2000;
 const socket = await openSocket();
 const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
-process.on('message', ({ port, hz, seconds }: Stream) => {
+process.on('message', ({ ports, hz, seconds }: Stream) => {
   const wakesHz = Math.min(hz, MAX_WAKES_HZ);
   const startMs = performance.now();
   let sent = 0;
@@ -20,9 +20,9 @@ process.on('message', ({ port, hz, seconds }: Stream) => {
     const frame = circlingSetpoint(performance.now() / 1e3);
     frame.writeUInt32LE(stampUs(), STAMP_OFFSET);
     sealFrame(frame, common.SetPositionTargetLocalNed.MAGIC_NUMBER);
-    for (; sent < (wake * hz) / wakesHz; sent++) socket.send(frame, port, LOOPBACK);
+    for (; sent < (wake * hz) / wakesHz; sent++) for (const port of ports) socket.send(frame, port, LOOPBACK);
   }
   process.send?.(sent);
 });
 process.on('disconnect', () => socket.close());
-process.send?.(socket.address().port);
+process.send?.('ready');

@@ -7,7 +7,7 @@ import { common } from '../../src/mavlink/dialect.js';
 import { parseFrame, type Frame } from '../../src/mavlink/frame.js';
 import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
 import { raisePriority } from './priority.js';
-import { AGENT_COMPONENT, LOOPBACK, openSocket, STAMP_OFFSET, stampUs } from './wire.js';
+import { AGENT_COMPONENT, LOOPBACK, openSocket, STAMP_OFFSET, stampUs, type Stream } from './wire.js';
 
 const MIN_STEP_MS = 2;
 const IDLE_STEP_MS = 7;
@@ -18,6 +18,7 @@ const DRAIN_MS = 100;
 export class Ends {
   readonly #socket: Socket;
   readonly #agent: ChildProcess;
+  readonly #telemetryPorts: number[];
   readonly #vehicle = new SimulatedVehicle({
     autopilot: 'px4',
     airborne: 30,
@@ -30,28 +31,36 @@ export class Ends {
   #estimatorStatus: Frame | undefined;
   #onHold: ((atUs: number) => void) | undefined;
   telemetryFrames = 0;
-  /** Where each end sends. With no relay, that is to the other. */
-  ports: { autopilot: number; agent: number };
 
-  private constructor(socket: Socket, agent: ChildProcess, agentPort: number) {
+  private constructor(socket: Socket, agent: ChildProcess, telemetryPorts: number[]) {
     this.#socket = socket.on('message', (datagram) => this.#receive(datagram, stampUs()));
     this.#agent = agent;
-    this.ports = { autopilot: agentPort, agent: socket.address().port };
+    this.#telemetryPorts = telemetryPorts;
   }
 
-  static async open(): Promise<Ends> {
+  static async open(telemetryPorts: number[]): Promise<Ends> {
     const agent = fork(new URL('agent.ts', import.meta.url));
-    const [agentPort] = (await once(agent, 'message')) as [number];
+    await once(agent, 'message');
     raisePriority(agent.pid);
-    return new Ends(await openSocket(), agent, agentPort);
+    return new Ends(await openSocket(), agent, telemetryPorts);
   }
 
-  /** The agent sends setpoints. Gives the one-way time of each that arrived. */
-  async stream(hz: number, seconds: number): Promise<{ sent: number; delaysUs: number[] }> {
+  /** The autopilot's own, for setpoints that pass no relay. */
+  get port(): number {
+    return this.#socket.address().port;
+  }
+
+  /** The agent sends setpoints to each port. Gives the one-way time of each that arrived. */
+  async stream(
+    ports: number[],
+    hz: number,
+    seconds: number,
+    drainMs = DRAIN_MS,
+  ): Promise<{ sent: number; delaysUs: number[] }> {
     const delaysUs = (this.#delaysUs = []);
-    this.#agent.send({ port: this.ports.agent, hz, seconds });
+    this.#agent.send({ ports, hz, seconds } satisfies Stream);
     const [sent] = (await once(this.#agent, 'message')) as [number];
-    await sleep(DRAIN_MS);
+    await sleep(drainMs);
     return { sent, delaysUs };
   }
 
@@ -68,7 +77,7 @@ export class Ends {
     return new Promise((resolve) => {
       const sentUs = stampUs();
       this.#onHold = (atUs) => resolve((atUs - sentUs) >>> 0);
-      this.#socket.send(frame, this.ports.autopilot, LOOPBACK);
+      this.#send(frame);
       // The simulator must not be running when the answer comes.
       this.#timer.refresh();
     });
@@ -78,6 +87,10 @@ export class Ends {
     clearTimeout(this.#timer);
     this.#socket.close();
     this.#agent.kill();
+  }
+
+  #send(frame: Uint8Array): void {
+    for (const port of this.#telemetryPorts) this.#socket.send(frame, port, LOOPBACK);
   }
 
   #receive(datagram: Buffer, atUs: number): void {
@@ -97,7 +110,7 @@ export class Ends {
     this.#steppedMs = performance.now();
     this.#timer.refresh();
     for (const bytes of this.#vehicle.advanceTo((this.#steppedMs - this.#startMs) / 1e3)) {
-      this.#socket.send(bytes, this.ports.autopilot, LOOPBACK);
+      this.#send(bytes);
       this.telemetryFrames += 1;
       const frame = parseFrame(bytes);
       if (frame.messageId === common.EstimatorStatus.MSG_ID) this.#estimatorStatus = frame;

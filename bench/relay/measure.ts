@@ -6,8 +6,12 @@ import type { Guard, Relay } from './relays.js';
 
 const LATENCY_HZ = 200;
 const ORDINARY_HZ = 20;
+const WARM_UP_HZ = 1000;
 const WARM_UP_S = 10;
-const RATES_HZ = [2, 5, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 160].map((kHz) => kHz * 1000);
+const TURN_S = 0.25;
+const TURN_DRAIN_MS = 10;
+const MAX_TRIES_PER_HOLD = 20;
+const RATES_HZ = [5, 10, 15, 20, 30, 40, 60, 80, 120, 160].map((kHz) => kHz * 1000);
 
 export interface Spread {
   p50: number;
@@ -21,44 +25,50 @@ export function spreadOf(values: number[]): Spread {
   return { p50: at(0.5), p99: at(0.99), max: at(1) };
 }
 
-export async function warmUp(ends: Ends, seconds = WARM_UP_S): Promise<void> {
-  const { delaysUs } = await ends.stream(LATENCY_HZ, seconds);
-  if (delaysUs.length === 0) throw new Error('no setpoint came through');
+/** Faster than what is measured, so that the compiler has done its work by then. */
+export async function warmUp(ends: Ends, ports: number[]): Promise<void> {
+  await ends.stream(ports, WARM_UP_HZ, WARM_UP_S);
 }
 
-export async function latencyUs(ends: Ends, seconds: number): Promise<Spread> {
-  const { sent, delaysUs } = await ends.stream(LATENCY_HZ, seconds);
-  if (delaysUs.length < sent) throw new Error(`only ${delaysUs.length} of ${sent} setpoints came through`);
-  return spreadOf(delaysUs);
+/** The ports take short turns, so that whatever else the machine does weighs on all alike. */
+export async function latenciesUs(ends: Ends, ports: number[], seconds: number): Promise<Spread[]> {
+  const rows = ports.map((port) => ({ port, delaysUs: [] as number[] }));
+  for (let turn = 0; turn < seconds / TURN_S; turn++) {
+    for (const row of rows) {
+      const { sent, delaysUs } = await ends.stream([row.port], LATENCY_HZ, TURN_S, TURN_DRAIN_MS);
+      // One that is lost, or later than the turn, counts as the slowest.
+      row.delaysUs.push(...Array.from({ length: sent }, (_, index) => delaysUs[index] ?? Infinity));
+    }
+  }
+  return rows.map(({ delaysUs }) => spreadOf(delaysUs));
 }
 
-/** With the vehicle's streams, and an agent at an ordinary rate. */
-export async function ordinaryLoad(ends: Ends, relay: Relay, seconds: number, guard?: Guard) {
-  const logPath = (await guard?.health())?.recorder.path;
-  const totals = () => [
-    performance.now() / 1e3,
-    relay.cpuS,
-    ends.telemetryFrames,
-    logPath ? statSync(logPath).size : NaN,
-  ];
-  const before = totals();
-  await ends.stream(ORDINARY_HZ, seconds);
-  const [spanS = NaN, cpuS = NaN, frames = NaN, bytes = NaN] = totals().map(
-    (total, index) => total - (before[index] ?? NaN),
+/** All at once, with the vehicle's streams and an agent at an ordinary rate. */
+export async function ordinaryLoad(ends: Ends, relays: Relay[], guard: Guard, seconds: number) {
+  const { path } = (await guard.health()).recorder;
+  const totals = () => [ends.telemetryFrames, statSync(path).size, ...relays.map(({ cpuS }) => cpuS)];
+  const [before, startMs] = [totals(), performance.now()];
+  await ends.stream(
+    relays.map(({ ports }) => ports.agent),
+    ORDINARY_HZ,
+    seconds,
   );
+  const spanS = (performance.now() - startMs) / 1e3;
+  const rates = totals().map((total, index) => (total - (before[index] ?? NaN)) / spanS);
+  const [framesPerS = NaN, bytesPerS = NaN, ...cores] = rates;
   return {
-    cpuPercent: (100 * cpuS) / spanS,
-    framesPerS: frames / spanS,
-    recordMbPerHour: (bytes / 1e6 / spanS) * 3600,
+    framesPerS,
+    recordMbPerHour: (bytesPerS * 3600) / 1e6,
+    cpuPercents: cores.map((share) => 100 * share),
   };
 }
 
 /** The highest step at which two of three trials of a second lose no setpoint, and no record of one. */
-export async function lossFreeHz(ends: Ends, guard?: Guard): Promise<number> {
+export async function lossFreeHz(ends: Ends, port: number, guard?: Guard): Promise<number> {
   const recordsLost = async () => (await guard?.health())?.recorder.records_lost;
   async function isLossFree(hz: number): Promise<boolean> {
     const [lostBefore, startMs] = [await recordsLost(), performance.now()];
-    const { sent, delaysUs } = await ends.stream(hz, 1);
+    const { sent, delaysUs } = await ends.stream([port], hz, 1);
     const keptPace = performance.now() - startMs < 1200;
     return keptPace && delaysUs.length >= sent && (await recordsLost()) === lostBefore;
   }
@@ -74,9 +84,10 @@ export async function lossFreeHz(ends: Ends, guard?: Guard): Promise<number> {
 /** The guard must have K = 1, so that one frame completes the precondition. */
 export async function holdDelaysUs(ends: Ends, guard: Guard, holds: number): Promise<number[]> {
   const delaysUs = [];
-  while (delaysUs.length < holds) {
+  for (let tries = 0; delaysUs.length < holds; tries++) {
+    if (tries > MAX_TRIES_PER_HOLD * (delaysUs.length + 1)) throw new Error('the guard does not recover');
     await guard.resume();
-    await ends.stream(LATENCY_HZ, 0.15);
+    await ends.stream([guard.relay.ports.agent], LATENCY_HZ, 0.2, TURN_DRAIN_MS);
     if ((await guard.health()).guard?.decision !== 'proceed') continue;
     // At any moment of a cycle.
     await sleep(100 * Math.random());

@@ -10,20 +10,25 @@ import { LOOPBACK, openSocket } from './wire.js';
 const CLI = 'dist/cli/main.js';
 
 export class Relay {
+  readonly name;
   readonly child;
   readonly ports;
 
-  private constructor(command: string[], ports: { autopilot: number; agent: number }) {
+  private constructor(name: string, command: string[], ports: { autopilot: number; agent: number }) {
     const [program = '', ...args] = command;
     this.child = spawn(program, args, { stdio: ['ignore', 'pipe', 'ignore'] });
+    this.name = name;
     this.ports = ports;
   }
 
-  static async start(command: (autopilotPort: number, agentPort: number) => string[]): Promise<Relay> {
+  static async start(
+    name: string,
+    command: (autopilotPort: number, agentPort: number) => string[],
+  ): Promise<Relay> {
     const sockets = [await openSocket(), await openSocket()];
     const [autopilot = 0, agent = 0] = sockets.map((socket) => socket.address().port);
     await Promise.all(sockets.map((socket) => once(socket.close(), 'close')));
-    const relay = new Relay(command(autopilot, agent), { autopilot, agent });
+    const relay = new Relay(name, command(autopilot, agent), { autopilot, agent });
     await once(relay.child, 'spawn');
     return relay;
   }
@@ -46,10 +51,14 @@ export class Relay {
 }
 
 export const startBareRelay = () =>
-  Relay.start((...ports) => [process.execPath, 'bench/relay/bare-relay.js', ...ports.map(String)]);
+  Relay.start('bare Node relay', (...ports) => [
+    process.execPath,
+    'bench/relay/bare-relay.js',
+    ...ports.map(String),
+  ]);
 
 export const startRouter = (program: string, folder: string) =>
-  Relay.start((...ports) => [
+  Relay.start('mavlink-router', (...ports) => [
     program,
     ...['--tcp-port', '0', '--conf-file', join(folder, 'none.conf'), '--conf-dir', join(folder, 'none')],
     ...ports.map((port) => `${LOOPBACK}:${port}`),
@@ -67,7 +76,7 @@ export async function startGuard(folder: string, settings: object = {}) {
   const config = join(folder, 'config.yaml');
   writeFileSync(config, JSON.stringify({ log_dir: join(folder, 'logs'), http: 0, ...settings }));
 
-  const relay = await Relay.start((autopilot, agent) => [
+  const relay = await Relay.start('baudguard', (autopilot, agent) => [
     ...[process.execPath, CLI, 'run', '--config', config, ...state],
     ...['--autopilot', `udpin://${LOOPBACK}:${autopilot}`, '--agent', `survey=udpin://${LOOPBACK}:${agent}`],
   ]);

@@ -27,7 +27,7 @@ export async function openSocket(): Promise<Socket> {
 }
 
 export interface Stream {
-  port: number;
+  ports: number[];
   hz: number;
   seconds: number;
 }

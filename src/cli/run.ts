@@ -1,5 +1,6 @@
 import { readConfigFile } from '../daemon/config-file.js';
 import { startDaemon } from '../daemon/daemon.js';
+import { applyHeapSettings } from '../daemon/heap-settings.js';
 import { createLogger } from '../daemon/logger.js';
 import { SystemdNotifier } from '../daemon/systemd.js';
 import { configSchema, type Config } from '../schema/config.js';
@@ -40,6 +41,7 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
     logger,
     onRecord({ topic }) {
       if (topic === '/decisions') systemd.cycleRan();
+      applyHeapSettings();
     },
   });
   systemd.started();

@@ -1,14 +1,15 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Sets V8 up for a small, long-lived program whose pauses matter. It holds for every thread, and must come
- * before the daemon's modules load, since loading them is what first grows the heap.
+ * Sets V8 up for a small, long-lived program whose pauses matter. Call it before the daemon's modules load,
+ * which is what first grows the heap, and again once its threads run: each new one resets the growth factor.
  */
 export function applyHeapSettings(): void {
-  // Each thread's young generation would grow to 48 MB. A small one is also collected in less time.
+  // Each young generation would grow to 48 MB. The first flag is for new threads, and the second for this one.
   setFlagsFromString('--max-semi-space-size=1');
-  // That is too late for this thread's, which is kept small by this, as is the garbage in the old generation.
-  setFlagsFromString('--optimize-for-size');
+  setFlagsFromString('--semi-space-growth-factor=1');
+  // Otherwise up to three times the live heap is left as garbage.
+  setFlagsFromString('--heap-growing-percent=20');
   // A real-time thread must not wait for helper threads of ordinary priority.
   setFlagsFromString('--no-parallel-scavenge');
 }
