@@ -1,12 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import type { Holder } from '../ledger/tokens.js';
 import { isLoopback } from '../links/address.js';
-import type { Route } from '../schema/api.js';
+import { ROUTES, type Route } from '../schema/api.js';
 import { ApiError } from './error.js';
 import type { LedgerClient } from './ledger-client.js';
 
 /** The longest that a slow disk can keep an operator's Stop waiting. */
-const OPERATOR_PATIENCE_MS = 250;
+const ORDER_PATIENCE_MS = 250;
 
 /**
  * Who is calling, or undefined on a route that needs no token.
@@ -25,7 +25,8 @@ export async function admit(
   const needed = `an ${route.roles.join("'s or an ")}'s token`;
   if (token === undefined) throw unauthorized(`send ${needed} in the header Authorization: Bearer TOKEN`);
 
-  await ledger.sync(ledger.holderOf(token)?.role === 'operator' ? OPERATOR_PATIENCE_MS : undefined);
+  const isUrgent = route === ROUTES.order && ledger.holderOf(token) !== undefined;
+  await ledger.sync(isUrgent ? ORDER_PATIENCE_MS : undefined);
   const holder = ledger.holderOf(token);
   if (!holder) {
     throw unauthorized(

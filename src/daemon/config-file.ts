@@ -1,5 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { configSchema, type Config } from '../schema/config.js';
+import { UsageError } from '../schema/usage-error.js';
+import { parseHttpAddress } from './http-address.js';
 import { LinkSettingError, planLinks } from './link-plan.js';
 import { readYamlFile } from './yaml-file.js';
 import type { Problem, YamlKind } from './yaml-problem.js';
@@ -13,7 +15,7 @@ const CONFIG: YamlKind<Config> = {
 
 /** @throws UsageError, as `file:line: what is wrong`. */
 export async function readConfigFile(file: string): Promise<Config> {
-  const config = await readYamlFile(file, CONFIG, linkProblem);
+  const config = await readYamlFile(file, CONFIG, (read) => linkProblem(read) ?? httpProblem(read));
   // These are kept beside their config, and a service starts in some other folder.
   const beside = (path: string | undefined) => path && resolve(dirname(file), path);
   const signing = { ...config.signing, key_file: beside(config.signing.key_file) };
@@ -26,6 +28,16 @@ function linkProblem(config: Config): Problem | undefined {
     return undefined;
   } catch (error) {
     if (error instanceof LinkSettingError) return error;
+    throw error;
+  }
+}
+
+function httpProblem({ http }: Config): Problem | undefined {
+  try {
+    if (http !== undefined) parseHttpAddress(http);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UsageError) return { path: ['http'], message: error.message };
     throw error;
   }
 }

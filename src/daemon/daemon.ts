@@ -30,8 +30,10 @@ const CLOSE_TIMEOUT_MS = 5000;
 export interface DaemonOptions {
   config: Config;
   logger: Logger;
-  /** The private key that seals the record. Without one, it is the vehicle's, from the config's state folder.
-   * With one and no `state_dir`, the ledger lasts for this run only. */
+  /**
+   * The private key that seals the record. Without one, it is the vehicle's, from the config's state folder.
+   * With one and no `state_dir`, the ledger lasts for this run only.
+   */
   key?: KeyObject;
   /** Sees every record, on the kernel's thread, so it must be quick. */
   onRecord?: (record: LogRecord) => void;
@@ -174,6 +176,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     addresses: links.addresses,
     logPath: recorder.path,
     monitor: config.monitor,
+    servesHttp: config.http !== undefined,
   });
   logSealing(logger, sealing);
   governor.logStartUp(plan);

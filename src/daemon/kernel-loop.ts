@@ -129,6 +129,8 @@ export class KernelLoop {
       effects = kernel.step(event);
     } catch (error) {
       if (event.type === 'tick' || kernel.nextCycleNs !== dueNs) this.#failClosed(error, 'in a cycle');
+      // To go on without the contracts would lift every limit.
+      else if (event.type === 'registry') this.#failClosed(error, 'on the registry');
       else this.#survive(error, event);
       return undefined;
     }

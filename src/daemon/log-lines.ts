@@ -62,9 +62,14 @@ interface StartUp {
   addresses: Partial<Record<string, Address>>;
   logPath: string;
   monitor: boolean;
+  /** An operator can then resume and kill from the console. */
+  servesHttp?: boolean;
 }
 
-export function logStartUp(logger: Logger, { links, addresses, logPath, monitor }: StartUp): void {
+export function logStartUp(
+  logger: Logger,
+  { links, addresses, logPath, monitor, servesHttp }: StartUp,
+): void {
   const named = links.map(({ id, url }) => {
     const address = addresses[id];
     return address ? `${id} listening on ${formatAddress(address)} (${url})` : `${id} at ${url}`;
@@ -81,7 +86,7 @@ export function logStartUp(logger: Logger, { links, addresses, logPath, monitor 
 
   if (monitor)
     logger.warn({ code: 'monitor_only' }, 'monitor mode: everything passes, and nothing is enforced');
-  if (!links.some(({ role }) => role === 'operator')) {
+  if (!servesHttp && !links.some(({ role }) => role === 'operator')) {
     logger.warn(
       { code: 'no_operator_link' },
       'no operator link: nobody can resume or kill through the guard; add --operator URL',

@@ -1,7 +1,7 @@
 // Which flow each idempotency key belongs to. Call these inside a transaction.
 import type { ApiFlow } from '../schema/api.js';
 import type { Database } from './database.js';
-import { saveFlow } from './flows.js';
+import { findFlow, saveFlow } from './flows.js';
 import { sha256 } from './sha256.js';
 
 const KEYS_PER_AGENT = 10_000;
@@ -41,7 +41,8 @@ export function claimKey(database: Database, key: string, flow: ApiFlow): Claim 
     agentId,
     sequence - KEYS_PER_AGENT,
   );
-  saveFlow(database, flow);
+  // A stop does not wait for a stalled disk, so its verdict may be here before its claim.
+  if (!findFlow(database, dfid)) saveFlow(database, flow);
   return { dfid, isSameBody: true };
 }
 

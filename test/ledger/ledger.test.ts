@@ -107,6 +107,13 @@ describe('flows', () => {
     expect(claimKey(database, 'key', flow('second')).dfid).toBe('second');
   });
 
+  it('keep their verdict when their claim comes late', () => {
+    const database = Database.inMemory();
+    saveFlow(database, flow('stop'));
+    claimKey(database, 'key', flow('stop', { state: 'VALIDATING' }));
+    expect(findFlow(database, 'stop')?.state).toBe('CLOSED');
+  });
+
   it('wait out a full disk, which is reported', () => {
     const database = Database.inMemory();
     const onOutcome = vi.fn();
