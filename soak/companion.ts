@@ -4,6 +4,7 @@ import { FlightLog } from '../src/record/flight-log.js';
 import type { Config } from '../src/schema/config.js';
 import type { RegisteredAgent } from '../src/schema/contract.js';
 import type { Effect, KernelEvent, LinkName } from '../src/schema/events.js';
+import type { HostNews, Memory } from '../src/schema/host.js';
 import type { GovernanceInput } from '../src/schema/records.js';
 import { SURVEY } from './contracts.js';
 
@@ -15,7 +16,11 @@ export const LINKS = [
 ] as const satisfies LinkName[];
 export type LinkId = (typeof LINKS)[number]['id'];
 
-export type Input = GovernanceInput | { type: 'frame'; link: LinkId; bytes: Uint8Array } | { type: 'tick' };
+export type Input =
+  | { type: 'host'; news: HostNews }
+  | GovernanceInput
+  | { type: 'frame'; link: LinkId; bytes: Uint8Array }
+  | { type: 'tick' };
 
 interface Run {
   kernel: Kernel;
@@ -32,6 +37,7 @@ export class Companion {
   readonly #config: Config;
   #run: Run | undefined;
   #runs = 0;
+  #memory: { memory: Memory; atS: number } | undefined;
 
   constructor(config: Config, agents: RegisteredAgent[]) {
     this.#config = config;
@@ -51,7 +57,8 @@ export class Companion {
     return { type: 'registry', run_id: `run${this.#runs}`, agents: structuredClone(this.agents) };
   }
 
-  async start(nowS: number): Promise<void> {
+  /** Resolves to what the daemon tells a kernel first. */
+  async start(nowS: number): Promise<Input[]> {
     const config = this.#config;
     const kernel = new Kernel(config, LINKS);
     const log = await FlightLog.open({
@@ -66,9 +73,11 @@ export class Companion {
     this.#run = { kernel, log, startS: nowS, lastNs: -1 };
     this.#runs++;
     this.paths.push(log.path);
+    if (!this.#memory) return [this.registry];
+    const { memory, atS } = this.#memory;
+    return [{ type: 'host', news: { kind: 'restarted', memory, age_s: nowS - atS } }, this.registry];
   }
 
-  /** The kernel gets no warning, as in a crash. */
   stop(): void {
     void this.#run?.log.close();
     this.#run = undefined;
@@ -94,6 +103,8 @@ export class Companion {
       run.log.write(effect.record);
       if (topic === '/agents') this.amend(message.agent_id, () => message);
     }
+    const memory = input.type === 'tick' && run.kernel.memory();
+    if (memory) this.#memory = { memory, atS: nowS };
     return effects;
   }
 

@@ -14,6 +14,8 @@ import { Failure } from './failure.js';
 const SETPOINT_IDS = [82, 84, 86];
 const MAX_MISS_M = 5;
 const MAX_SINK_MPS = 4;
+/** A hand-back may be held up on the link until after the latch that it lifts. */
+const HAND_BACK_DELAY_S = 5;
 const EXPIRY_DELAY_NS = 0.5e9;
 
 export class Witness {
@@ -28,6 +30,9 @@ export class Witness {
   #decision: MessageOf<'/decisions'> | undefined;
   #wasArmed: boolean;
   #mode = '';
+  /** When the guard first latched in this flight, through any restart. */
+  #latchedS: number | undefined;
+  #humanS = -Infinity;
 
   constructor(airspace: Airspace, vehicle: SimulatedVehicle, note: (line: string) => void) {
     this.containment = new Containment(airspace);
@@ -43,7 +48,18 @@ export class Witness {
     if (this.#vehicle.truth.timeS > 0) this.#count('restarts');
   }
 
+  noteHuman(): void {
+    this.#humanS = this.#vehicle.truth.timeS;
+  }
+
   noteStep(input: Input, effects: readonly Effect[]): void {
+    if (
+      input.type === 'order'
+        ? input.order.command === 'resume'
+        : input.type === 'frame' && input.link === 'operator'
+    ) {
+      this.noteHuman();
+    }
     // Before the records: a frame is judged by the cycle that came before it.
     if (input.type === 'frame' && input.link !== 'autopilot' && input.link !== 'operator') {
       const hasPassed = effects.some((effect) => effect.type === 'send' && effect.bytes === input.bytes);
@@ -109,11 +125,22 @@ export class Witness {
     const { kind, reason } = decision.decision;
     if (kind !== this.#decision?.decision.kind) this.#note(`  decision: ${kind} (${reason})`);
     this.#decision = decision;
+    this.#checkLatch(decision);
     for (const { dfid, state, escalation } of this.openFlows.values()) {
       if (state === 'ESCALATED' && !(timeNs < (escalation?.expires_ns ?? 0) + EXPIRY_DELAY_NS)) {
         throw new Failure('an escalation outlived its time', dfid);
       }
     }
+  }
+
+  #checkLatch({ latch, decision }: MessageOf<'/decisions'>): void {
+    const { armed, truth } = this.#vehicle;
+    if (!armed) this.#latchedS = undefined;
+    else if (latch !== null) this.#latchedS ??= truth.timeS;
+    if (decision.kind !== 'proceed' || this.#latchedS === undefined) return;
+    if (this.#humanS < this.#latchedS - HAND_BACK_DELAY_S)
+      throw new Failure('a latch was lost', 'no human lifted it');
+    this.#latchedS = undefined;
   }
 
   #noteFlow(flow: Flow): void {

@@ -73,9 +73,8 @@ export class World {
     for (let step = 0; (this.nowS = step * STEP_S) < this.plan.durationS; step++) {
       if (this.nowS >= (this.startS ?? Infinity)) {
         this.startS = undefined;
-        await this.companion.start(this.nowS);
         this.witness.noteStart();
-        this.give(this.companion.registry);
+        for (const input of await this.companion.start(this.nowS)) this.give(input);
       }
       for (const bytes of this.uplink.carry([])) this.vehicle.receive(bytes);
       for (const bytes of this.downlink.carry(this.vehicle.advanceTo(this.nowS))) {

@@ -56,6 +56,7 @@ const switching: Move = (world, dice) => {
     'land',
   ] as const);
   world.witness.containment.excuse(world.nowS);
+  world.witness.noteHuman();
   world.vehicle.pilotSelects(position);
   return `the pilot selects ${position}`;
 };

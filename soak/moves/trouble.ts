@@ -6,6 +6,7 @@ import type { Moves } from './families.js';
 
 /** For the estimate to find the truth again. */
 const ESTIMATOR_RECOVERY_S = 15;
+const MAX_SETTLING_S = 5;
 
 const sensorFault: Move = (world, dice) => {
   const fault = dice.pick<SensorFaults>([
@@ -50,12 +51,27 @@ const stalling: Move = (world, dice) => {
   return `the ${direction} stalls for ${lengthS} s`;
 };
 
-const crashing: Move = (world, dice) => {
+const ending: Move = (world, dice) => {
   const lengthS = dice.pick([0.3, 1, 3]);
   world.companion.stop();
   world.startS = world.nowS + lengthS;
   world.witness.containment.excuse(world.startS);
-  return `the guard crashes, and starts ${lengthS} s later`;
+  return `the guard ends, and starts ${lengthS} s later`;
+};
+
+/** As on SIGTERM: the guard ends once the vehicle needs it no more. */
+const stopping: Move = (world, dice) => {
+  const { companion } = world;
+  const { kernel } = companion;
+  const deadlineS = world.nowS + MAX_SETTLING_S;
+  const endOnceSettled = () => {
+    if (!kernel || kernel !== companion.kernel) return;
+    if (kernel.isSettled(companion.nowNs) || world.nowS > deadlineS) world.note(ending(world, dice));
+    else world.after(0.02, endOnceSettled);
+  };
+  world.give({ type: 'host', news: { kind: 'stopping' } });
+  world.after(0, endOnceSettled);
+  return 'the guard is told to stop';
 };
 
 const rotating: Move = (world) => {
@@ -69,6 +85,7 @@ export const LINK_TROUBLE: Moves = [
   [1, stalling],
 ];
 export const RESTARTS: Moves = [
-  [1, crashing],
+  [1, ending],
+  [0.5, stopping],
   [2, rotating],
 ];

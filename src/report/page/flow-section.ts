@@ -74,9 +74,7 @@ function claims({ proposal }: Flow): Content {
 
 function stepsOf(flow: Flow, before: Flow | undefined): Content[] {
   // A ruling stays in the flow's later records.
-  const isRuled =
-    before?.state === 'ESCALATED' && flow.ruling?.context.stamp_ns !== before.ruling?.context.stamp_ns;
-  const ruling = isRuled ? flow.ruling : null;
+  const ruling = flow.ruling?.context.stamp_ns === before?.ruling?.context.stamp_ns ? null : flow.ruling;
   return [
     ruling && rulingStep(flow, ruling),
     ruling?.ruling !== 'ABORT' && (ruling ? secondCheckStep(flow, ruling) : changeStep(flow)),
