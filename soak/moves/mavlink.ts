@@ -13,7 +13,6 @@ import { drawTarget } from './proposals.js';
 const { MavCmd, MavFrame } = common;
 const TARGET = { targetSystem: 1, targetComponent: 1 };
 const [POSITION_ONLY, VELOCITY_ONLY, ATTITUDE_AND_THRUST] = [0x0df8, 0x0dc7, 0x07];
-/* eslint-disable @typescript-eslint/no-deprecated -- scripts still send these frames */
 const LOCAL_FRAMES = [
   MavFrame.LOCAL_NED,
   MavFrame.LOCAL_NED,
@@ -22,7 +21,6 @@ const LOCAL_FRAMES = [
   MavFrame.LOCAL_OFFSET_NED,
 ];
 const ABOVE_HOME = MavFrame.GLOBAL_RELATIVE_ALT_INT;
-/* eslint-enable @typescript-eslint/no-deprecated */
 
 /** DO_SET_MODE's second and third parameters. */
 const MODES = {

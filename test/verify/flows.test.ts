@@ -68,6 +68,13 @@ describe('a true record of flows', () => {
     expect(flowRecords).toBe(rig.messages('/flows').length);
   });
 
+  it('is not accused of an order that came before a later file showed the vehicle', async () => {
+    const before = rig.records.slice(0, rig.records.findIndex(isOrder('stop')));
+    const cycleNs = before.findLast(({ topic }) => topic === '/decisions').timeNs;
+    const rotateAt = before.findIndex(({ timeNs }) => timeNs === cycleNs);
+    expect(kindsIn(await verifyLog(await recordOf(rig, { rotateAt })))).toEqual([]);
+  });
+
   it('is not accused when the records of a ruling are lost', async () => {
     const from = rig.records.findIndex(isInput('ruling', 'flow-3'));
     const report = await verifyLog(await recordOf(rig, { lose: [from, from + 4] }));

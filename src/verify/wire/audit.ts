@@ -112,7 +112,7 @@ export class WireAudit {
       if (record.news.kind === 'failed') this.#doubts.add('pause', 'the guard stopped on an internal error');
       return;
     }
-    if (record.type === 'order' && vehicle) control.noteOrder(record.order.command);
+    if (record.type === 'order') control.noteOrder(record.order.command, vehicle !== undefined);
     if (record.type === 'answer' && record.accepted) control.notePromise(record.order.command);
     if (record.type === 'flow') this.#flow.count(standing);
     this.#blameFrame(this.#flow, this.#flows?.take(record, timeNs, standing) ?? [], timeNs);

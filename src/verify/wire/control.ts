@@ -34,7 +34,10 @@ export class Control {
 
   /** `sinceNs`: when the frames begin, if earlier ones, which may have asked for anything, are not known. */
   constructor(sinceNs: number | undefined) {
-    if (sinceNs !== undefined) this.#askedNs.set(ANY_MODE, sinceNs);
+    if (sinceNs === undefined) return;
+    this.#askedNs.set(ANY_MODE, sinceNs);
+    // What a restart remembered may be among the missing records too.
+    for (const cause of ['kill', 'operator_spoke', 'stop', 'land'] as const) this.recalled.add(cause);
   }
 
   /**
@@ -85,12 +88,12 @@ export class Control {
     if (memory?.flight?.latch?.cause === 'operator_land') this.recalled.add('land');
   }
 
-  /** An order that an operator gave through the API. */
-  noteOrder(command: string): void {
+  /** An order that an operator gave through the API. The guard may refuse a kill until it has heard the vehicle. */
+  noteOrder(command: string, isVehicleHeard: boolean): void {
     if (command !== 'stop' && command !== 'land' && command !== 'kill' && command !== 'resume') return;
     this.causes.add(command);
     if (command === 'resume') this.takeover = undefined;
-    if (command === 'kill' || command === 'resume') this.isKilled = command === 'kill';
+    if (command === 'kill' || command === 'resume') this.isKilled = command === 'kill' && isVehicleHeard;
   }
 
   /** An order that the guard says it obeys. It may refuse to stop or land, as it does over a pilot. */
