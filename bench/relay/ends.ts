@@ -98,7 +98,10 @@ export class Ends {
     if (messageId === common.SetAttitudeTarget.MSG_ID) this.#onHold?.(atUs);
     // Every third hold latches, and a vehicle that then landed would end the trials.
     if (this.#onHold && messageId === common.CommandLong.MSG_ID) return;
-    if (componentId !== AGENT_COMPONENT) return this.#vehicle.receive(datagram);
+    if (componentId !== AGENT_COMPONENT) {
+      this.#vehicle.receive(datagram);
+      return;
+    }
     this.#delaysUs.push((atUs - datagram.readUInt32LE(STAMP_OFFSET)) >>> 0);
     // Straight after a setpoint, so that the simulator's own work is in no setpoint's time.
     if (performance.now() - this.#steppedMs < MIN_STEP_MS) return;

@@ -35,7 +35,10 @@ export async function registerAgents(file: string, flags: LedgerFlags): Promise<
 
 export function listAgents(flags: LedgerFlags): void {
   const agents = withLedger(flags, 'read', registeredAgents);
-  if (flags.json) return printJson(agents);
+  if (flags.json) {
+    printJson(agents);
+    return;
+  }
   printTable([
     ['AGENT', 'VERSION', 'ROLE', 'STANDING'],
     ...agents.map(({ agent_id, version, contract, suspension }) => [
