@@ -54,12 +54,9 @@ function examination(name: string, setup: Setup, wanted: Record<Autopilot, strin
     const isWide = setup.linkBytesPerS === undefined;
     if (isWide)
       check.atLeast('telemetry during, over before', (report.bytes_per_s?.measured ?? 0) / before, 1.04, '×');
-    check.atMost(
-      'change in telemetry afterwards',
-      Math.abs((await measureTelemetry(flight)) / before - 1),
-      0.04,
-      '×',
-    );
+    const after = await measureTelemetry(flight);
+    check.report('telemetry afterwards', after);
+    check.atMost('its change', Math.abs(after / before - 1), 0.04, '×');
   }
   return { name, setup, fly };
 }
