@@ -11,6 +11,8 @@ import { cruise, takeOff } from './manoeuvres.js';
 
 export const BYTES_PER_S_AT_57600 = 5760;
 const MEASURE_S = 5;
+/** PX4 then logs that the guard is gone, and on a narrow link sets room aside for that text. */
+const GUARD_MISSED_S = 9;
 const READS = ['PING', 'GET_MESSAGE_INTERVAL'];
 /** PX4's default for its second port, and the harness's choice for its own link to ArduCopter. */
 const NO_FORWARDING = 'forwarding_off';
@@ -39,7 +41,7 @@ function examination(name: string, setup: Setup, wanted: Record<Autopilot, strin
     const direct = new Peer(HARNESS, firmware.sideLink.vehicle, (bytes) => tap.inject(bytes));
     direct.send(command(common.MavCmd.SET_MESSAGE_INTERVAL, [common.Attitude.MSG_ID, -1]));
     direct.send(command(common.MavCmd.SET_MESSAGE_INTERVAL, [common.ScaledPressure.MSG_ID, 1e6]));
-    await sleep(0.5);
+    await sleep(GUARD_MISSED_S);
     const before = await measureTelemetry(flight);
     check.report('telemetry before, in bytes a second', before);
     const startS = nowS();
