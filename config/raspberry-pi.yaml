@@ -20,6 +20,8 @@ operators:
 
 log_dir: /var/lib/baudguard/logs
 state_dir: /var/lib/baudguard
+max_log_dir_mb: 8000 # past this, old records are deleted
+http: 127.0.0.1:8080 # for `baudguard status`, the API and the console
 
 # Fly the first flights with this on, and read what the guard would have done.
 # monitor: true
