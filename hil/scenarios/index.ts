@@ -1,5 +1,6 @@
 import type { Scenario } from '../flight/flight.js';
 import { EXAMINATIONS } from './doctor.js';
+import { AT_THE_FENCE } from './fence.js';
 import { GPS_LOSSES } from './gps-loss.js';
 import { GOVERNED } from './governed.js';
 import { GUARD_FAULTS } from './guard-faults.js';
@@ -31,4 +32,5 @@ export const SCENARIOS: readonly Scenario[] = [
   ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],
   mcp,
   ...GUARD_FAULTS,
+  ...AT_THE_FENCE,
 ];

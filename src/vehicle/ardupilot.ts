@@ -58,7 +58,10 @@ const ARREST_LIMIT_MPS = 0.5;
  */
 function arrest(climbMps: number): OutgoingCommand | undefined {
   if (!(Math.abs(climbMps) > ARREST_ABOVE_MPS)) return undefined;
-  return { id: CMD.DO_CHANGE_SPEED, params: [climbMps > 0 ? CLIMB_SPEED : DESCENT_SPEED, ARREST_LIMIT_MPS] };
+  return {
+    id: CMD.DO_CHANGE_SPEED,
+    params: [climbMps > 0 ? CLIMB_SPEED : DESCENT_SPEED, ARREST_LIMIT_MPS],
+  };
 }
 
 /** ArduCopter takes each parameter's magnitude, in cm/s. */
@@ -66,7 +69,13 @@ const ownSpeeds: Autopilot['ownSpeeds'] = ({ WPNAV_SPEED = 0, WPNAV_SPEED_UP = 0
   const cruiseMps = Math.abs(WPNAV_SPEED) / 100 || 10;
   const climbMps = Math.abs(WPNAV_SPEED_UP) / 100 || 2.5;
   const sinkMps = Math.abs(WPNAV_SPEED_DN) / 100 || 1.5;
-  return { cruiseMps, topMps: cruiseMps, climbMps, takeoffMps: climbMps, sinkMps };
+  return {
+    cruiseMps,
+    topMps: cruiseMps,
+    climbMps,
+    takeoffMps: climbMps,
+    sinkMps,
+  };
 };
 
 /** RC_Channel::AUX_FUNC. It lasts until the next boot. */
@@ -94,9 +103,12 @@ export const ardupilot: Autopilot = {
     [common.SystemTime.MSG_ID, 1],
     [common.HomePosition.MSG_ID, 1],
     [common.SysStatus.MSG_ID, 1],
+    [common.MissionCurrent.MSG_ID, 1],
   ]),
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN', 'WPNAV_SPEED_UP', 'WPNAV_SPEED'],
-  gpsSwitch: { command: { off: disableGps(SWITCH_HIGH), on: disableGps(SWITCH_LOW) } },
+  gpsSwitch: {
+    command: { off: disableGps(SWITCH_HIGH), on: disableGps(SWITCH_LOW) },
+  },
 
   holdModes: [
     { request: 'guided', mode: MODE.Guided },
@@ -122,8 +134,14 @@ export const ardupilot: Autopilot = {
     return command && IMPLIED_MODES.get(command.id);
   },
 
-  commandFor: (mode) => ({ id: CMD.DO_SET_MODE, params: [CUSTOM_MODE_ENABLED, mode] }),
-  liftOff: (heightM) => ({ id: CMD.NAV_TAKEOFF, params: [0, 0, 0, 0, 0, 0, heightM] }),
+  commandFor: (mode) => ({
+    id: CMD.DO_SET_MODE,
+    params: [CUSTOM_MODE_ENABLED, mode],
+  }),
+  liftOff: (heightM) => ({
+    id: CMD.NAV_TAKEOFF,
+    params: [0, 0, 0, 0, 0, 0, heightM],
+  }),
 
   // A failsafe whose action is "none" is reported all the same, and leaves the mode as it was.
   failsafeFlies: (mode) => modeKind(mode) === 'land' || modeKind(mode) === 'return',
@@ -135,6 +153,10 @@ export const ardupilot: Autopilot = {
     const { GUID_OPTIONS, MOT_THST_HOVER } = parameters;
     if (GUID_OPTIONS === undefined) return undefined;
     if (GUID_OPTIONS & THRUST_AS_THRUST) return rawThrust(MOT_THST_HOVER);
-    return { kind: 'climb_rate', fullSinkMps: ownSpeeds(parameters).sinkMps, arrest };
+    return {
+      kind: 'climb_rate',
+      fullSinkMps: ownSpeeds(parameters).sinkMps,
+      arrest,
+    };
   },
 };

@@ -59,19 +59,40 @@ function layOut(contract: Contract, home: Coordinates): Boundary[] {
   }));
   const { inclusion_fence: fence, max_distance_from_home_m: radiusM } = contract;
   if (fence) {
-    const terms = { rule: 'inclusion_fence', limit: 0, remedy: 'keep every leg inside the fence' };
+    const terms = {
+      rule: 'inclusion_fence',
+      limit: 0,
+      remedy: 'keep every leg inside the fence',
+    };
     const explain = (depthM: number) =>
       finding('limit_exceeded', `the path ${reach(depthM, 'outside')} the fence`, {
         ...terms,
         value: shown(depthM),
       });
-    boundaries.push({ region: regionOf(fence, home), forbidden: 'outside', explain });
+    boundaries.push({
+      region: regionOf(fence, home),
+      forbidden: 'outside',
+      explain,
+    });
   }
   if (radiusM !== undefined) {
     const remedy = `stay within ${radiusM} m of home`;
     const explain = (depthM: number) =>
-      overLimit('max_distance_from_home_m', radiusM, 'the path reaches', radiusM + depthM, remedy);
-    boundaries.push({ region: circle(ZERO, radiusM), forbidden: 'outside', explain });
+      finding(
+        'limit_exceeded',
+        `the path reaches ${shown(radiusM + depthM) ?? '?'}, ${depthM > 0 ? 'and the limit is' : 'too near the limit of'} ${radiusM}`,
+        {
+          rule: 'max_distance_from_home_m',
+          limit: radiusM,
+          value: shown(radiusM + depthM),
+          remedy,
+        },
+      );
+    boundaries.push({
+      region: circle(ZERO, radiusM),
+      forbidden: 'outside',
+      explain,
+    });
   }
   return boundaries;
 }
@@ -170,8 +191,16 @@ export function checkPath(
 ): { findings: Reason[]; usage: Usage } {
   const [start, end] = [pathNedM[0], pathNedM.at(-1)];
   if (!start || !end || !pathNedM.every((point) => Number.isFinite(length(point)))) {
-    const terms = { rule: 'path', limit: null, value: null, remedy: 'give every coordinate as a number' };
-    return { findings: [finding('not_flyable', 'a point of the path is not a number', terms)], usage: {} };
+    const terms = {
+      rule: 'path',
+      limit: null,
+      value: null,
+      remedy: 'give every coordinate as a number',
+    };
+    return {
+      findings: [finding('not_flyable', 'a point of the path is not a number', terms)],
+      usage: {},
+    };
   }
   const path = { points: pathNedM, start, end };
   const findings: Reason[] = [];

@@ -18,6 +18,8 @@ export interface Aim {
   barredNedMps: Vector3 | undefined;
   /** The autopilot has been told the contract's speeds since this aim passed. */
   slowed: boolean;
+  /** It has been told them since it last entered the mode. */
+  planned: boolean;
 }
 
 export interface Mission {
@@ -36,4 +38,8 @@ export interface RawMemory {
   askedMps: { max_speed_mps?: number; max_climb_rate_mps?: number };
 }
 
-export const newRawMemory = (): RawMemory => ({ aim: undefined, mission: undefined, askedMps: {} });
+export const newRawMemory = (): RawMemory => ({
+  aim: undefined,
+  mission: undefined,
+  askedMps: {},
+});

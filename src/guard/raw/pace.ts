@@ -4,6 +4,7 @@ import type { Fields, Message } from '../../mavlink/codec.js';
 import { CMD, common } from '../../mavlink/dialect.js';
 import type { Frame } from '../../mavlink/frame.js';
 import type { Contract } from '../../schema/contract.js';
+import { isAloft } from '../../vehicle/state.js';
 import { notePassedMotion } from '../flows/link-flows.js';
 import type { Whereabouts } from '../limits/whereabouts.js';
 import { type Flight, isDue } from '../step.js';
@@ -96,17 +97,8 @@ function slowestItemMps(flight: Flight, isVertical: boolean): number {
   return Math.min(...speeds);
 }
 
-/** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */
-export function slowAutopilot(flight: Flight, contract: Contract, where: Whereabouts, aim: Aim): void {
+function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
   const { state, vehicle, autopilot } = flight;
-  const { max_speed_mps: speedMps = Infinity, max_climb_rate_mps: climbMps = Infinity } = contract;
-  // Both autopilots go back to their own speeds when a mode or a kind of target begins.
-  const isTooFast =
-    horizontalLength(where.velocityNedMps) > speedMps + OVERSPEED_MPS ||
-    Math.abs(where.velocityNedMps[2]) > climbMps + OVERSPEED_MPS;
-  if ((aim.slowed && !isTooFast) || !isDue(flight, 'slow the autopilot', REPEAT_S)) return;
-  aim.slowed = true;
-
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const slow = (type: number, ownMps: number, rule: keyof typeof state.raw.askedMps) => {
     const limitMps = contract[rule] ?? Infinity;
@@ -124,4 +116,34 @@ export function slowAutopilot(flight: Flight, contract: Contract, where: Whereab
   if (vehicle.identity.autopilot === 'px4') return;
   slow(CLIMB_SPEED, own.climbMps, 'max_climb_rate_mps');
   slow(DESCENT_SPEED, own.sinkMps, 'max_climb_rate_mps');
+}
+
+/**
+ * ArduCopter plans a mission's leg as it enters Auto, before it can be told a speed, and then speeds up as
+ * planned whatever it is told. Going to the same item again makes it plan anew.
+ */
+function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): void {
+  const { vehicle, autopilot } = flight;
+  const isSlowed = autopilot.ownSpeeds(vehicle.parameters).cruiseMps > (contract.max_speed_mps ?? Infinity);
+  if (task.type !== 'mission' || vehicle.identity.autopilot === 'px4' || !isSlowed || !isAloft(vehicle))
+    return;
+  const again = {
+    id: CMD.DO_SET_MISSION_CURRENT,
+    params: [Math.max(vehicle.missionIndex, 1)],
+  } as const;
+  sendForFlow(flight, notePassedMotion(flight, link), common.CommandLong, commandFields(flight, again));
+}
+
+/** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */
+export function slowAutopilot(flight: Flight, contract: Contract, where: Whereabouts, aim: Aim): void {
+  const { max_speed_mps: speedMps = Infinity, max_climb_rate_mps: climbMps = Infinity } = contract;
+  // Both autopilots go back to their own speeds when a mode or a kind of target begins.
+  const isTooFast =
+    horizontalLength(where.velocityNedMps) > speedMps + OVERSPEED_MPS ||
+    Math.abs(where.velocityNedMps[2]) > climbMps + OVERSPEED_MPS;
+  if (aim.planned && ((aim.slowed && !isTooFast) || !isDue(flight, 'slow the autopilot', REPEAT_S))) return;
+  aim.slowed = true;
+  sendSpeeds(flight, contract, aim);
+  if (!aim.planned) planLegAgain(flight, contract, aim);
+  aim.planned = true;
 }

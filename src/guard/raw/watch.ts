@@ -39,7 +39,11 @@ const DISARMED_S = 10;
 const CORNERING_S = 0.5;
 /** This far over the limit, the autopilot is not doing what the guard takes it to be. */
 const RUNAWAY_MPS = 2;
-const STOP: Order = { kind: 'proceed', reason: 'contract_limit', command: { type: 'halt' } };
+const STOP: Order = {
+  kind: 'proceed',
+  reason: 'contract_limit',
+  command: { type: 'halt' },
+};
 
 /** Whether the autopilot needs the aim to be repeated. It never forgets a plain target or a mission. */
 function isStreamed({ vehicle }: Flight, { task }: Aim): boolean {
@@ -92,7 +96,17 @@ export function noteAim(
   const task = taskOf(flight, intent, modeAsked);
   if (!task) return;
   const mode = modeAsked ?? (task.type === 'mission' ? autopilot.missionMode : autopilot.holdModes[0].mode);
-  raw.aim = { link, mode, task, heardS: nowS, entered: false, barredNedMps: undefined, slowed: false };
+  const planned = flight.vehicle.mode === mode;
+  raw.aim = {
+    link,
+    mode,
+    task,
+    heardS: nowS,
+    entered: false,
+    barredNedMps: undefined,
+    slowed: false,
+    planned,
+  };
 }
 
 function stop(flight: Flight, aim: Aim, why: Reason, wantedNedMps: Vector3): void {
@@ -139,7 +153,10 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
   const { findings, wantedNedMps } =
     task.type === 'fly'
       ? checkFlying(flight, contract, where, task)
-      : { findings: missionFindings(flight, contract, where), wantedNedMps: ZERO };
+      : {
+          findings: missionFindings(flight, contract, where),
+          wantedNedMps: ZERO,
+        };
   const [speedMps, limitMps] = [horizontalLength(where.velocityNedMps), contract.max_speed_mps ?? Infinity];
   if (speedMps > limitMps + RUNAWAY_MPS)
     findings.push(overLimit('max_speed_mps', limitMps, 'the vehicle flies at', speedMps, 'fly slower'));
@@ -158,6 +175,8 @@ export function reviewAim(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
   const { raw, authority } = state;
   if (!raw.aim) return;
+  raw.aim.entered ||= vehicle.mode === raw.aim.mode;
+  raw.aim.planned &&= vehicle.mode === raw.aim.mode;
   const flow = executingFlow(flight)?.flow;
   const isReplaced =
     (authority.holder !== 'agent' && authority.holder !== 'nobody') ||
@@ -177,7 +196,6 @@ export function contractOrder(flight: Flight): Order | undefined {
   const contract = boundAgent(flight, aim.link)?.entry.contract;
   const mode = agentsMode(flight);
   if (!contract) return brake(flight);
-  aim.entered ||= vehicle.mode === aim.mode;
   if (mode !== aim.mode && !state.intervention) {
     // A refused mode leaves an older target in force, and PX4 may follow a take-off with the mission.
     if (mode === autopilot.missionMode || (!aim.entered && autopilot.modeKind(mode) === 'setpoint')) {

@@ -6,8 +6,15 @@ import { build } from '../../../src/sim/protocol/codec.js';
 import { GovernedRig, registered } from '../flows/governed.js';
 
 const TARGET = { targetSystem: 1, targetComponent: 1 };
-export const MASK = { position: 0x0df8, velocity: 0x0dc7, acceleration: 0x0c3f, all: 0x0c00 };
+export const MASK = {
+  position: 0x0df8,
+  velocity: 0x0dc7,
+  acceleration: 0x0c3f,
+  all: 0x0c00,
+};
 export const HOME_AMSL_M = HOME.altitudeMslM;
+
+let versions = 0;
 
 function degreesE7(northM, eastM) {
   const { latitudeDeg, longitudeDeg } = toGeo([northM, eastM, 0]);
@@ -15,18 +22,35 @@ function degreesE7(northM, eastM) {
 }
 
 export const local = (typeMask, fields, coordinateFrame = 1) =>
-  build(common.SetPositionTargetLocalNed, { ...TARGET, coordinateFrame, typeMask, ...fields });
+  build(common.SetPositionTargetLocalNed, {
+    ...TARGET,
+    coordinateFrame,
+    typeMask,
+    ...fields,
+  });
 
 export function global(northM, eastM, alt, coordinateFrame = 6) {
   const [latInt, lonInt] = degreesE7(northM, eastM);
-  const fields = { coordinateFrame, typeMask: MASK.position, latInt, lonInt, alt };
+  const fields = {
+    coordinateFrame,
+    typeMask: MASK.position,
+    latInt,
+    lonInt,
+    alt,
+  };
   return build(common.SetPositionTargetGlobalInt, { ...TARGET, ...fields });
 }
 
 /** Nose down, facing north. */
 export function lean(pitchDeg, thrust = 0.5, more = {}) {
   const q = [...fromEuler(0, (-pitchDeg * Math.PI) / 180, 0)];
-  return build(common.SetAttitudeTarget, { ...TARGET, typeMask: 7, q, thrust, ...more });
+  return build(common.SetAttitudeTarget, {
+    ...TARGET,
+    typeMask: 7,
+    q,
+    thrust,
+    ...more,
+  });
 }
 
 export function reposition(northM, eastM, heightM, speedMps = -1) {
@@ -39,7 +63,12 @@ export function reposition(northM, eastM, heightM, speedMps = -1) {
     _param6,
     _param7: HOME_AMSL_M + heightM,
   };
-  return build(common.CommandInt, { ...TARGET, command: 192, frame: 0, ...fields });
+  return build(common.CommandInt, {
+    ...TARGET,
+    command: 192,
+    frame: 0,
+    ...fields,
+  });
 }
 
 export function item(seq, [northM, eastM, z], more = {}) {
@@ -66,8 +95,9 @@ export class BoundRig extends GovernedRig {
     this.bind(contract);
   }
 
-  bind(contract, entry?) {
-    return this.register(registered('agent', contract, entry));
+  /** Each call is a new version. `others` stay registered beside it. */
+  bind(contract, entry?, ...others) {
+    return this.register(...others, registered('agent', contract, { version: `2.${++versions}`, ...entry }));
   }
 
   /** `passed`, or the rule that the frame's flow was rejected by. */
@@ -89,7 +119,13 @@ export class BoundRig extends GovernedRig {
 
   /** Runs, and returns the extremes of the vehicle's true flight. */
   extremes(seconds) {
-    const most = { distanceM: 0, heightM: 0, depthM: -Infinity, speedMps: 0, climbMps: 0 };
+    const most = {
+      distanceM: 0,
+      heightM: 0,
+      depthM: -Infinity,
+      speedMps: 0,
+      climbMps: 0,
+    };
     this.run(seconds, () => {
       most.distanceM = Math.max(most.distanceM, this.distanceFromM([0, 0]));
       most.heightM = Math.max(most.heightM, this.heightM);
