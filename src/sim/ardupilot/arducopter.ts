@@ -125,7 +125,8 @@ class ArduCopter implements Firmware {
   execute(command: Command): common.MavResult {
     const { board } = this.#hardware;
     const { param1, param2 } = command;
-    if (Number(command.id) === DO_AUX_FUNCTION && param1 === GPS_DISABLE) {
+    const id: number = command.id;
+    if (id === DO_AUX_FUNCTION && param1 === GPS_DISABLE) {
       board.ignoresGps = param2 === SWITCH_HIGH;
       return MavResult.ACCEPTED;
     }
