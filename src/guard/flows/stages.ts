@@ -116,9 +116,12 @@ function follow(job: Job): Progress {
   if (!(strayM(leg, here.positionNedM) <= MAX_STRAY_M)) {
     return { failure: `the vehicle strayed over ${MAX_STRAY_M} m from its path` };
   }
-  const speedMps = 'speed_mps' in action ? action.speed_mps : undefined;
-  const pace = paceFor(agentOf(flight, open).entry.contract, speedMps, action.type === 'takeoff');
-  advance(leg, pace, here.positionNedM, nowS);
+  advance(
+    leg,
+    paceFor(agentOf(flight, open).entry.contract, action, flight.autopilot),
+    here.positionNedM,
+    nowS,
+  );
   aim(job, targetOn(leg));
 
   const stalledS = nowS - leg.best.atS;
