@@ -48,16 +48,20 @@ const reject = (
 const estimateNorth = edit(standard.GlobalPositionInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 }));
 const fixNorth = edit(common.GpsRawInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 }));
 
-/** By the prediction that it spoils: one for each channel, and for each source that a channel can accuse. */
+/**
+ * By the prediction that it spoils: one for each channel, and for each source that a channel can accuse.
+ * Those that accuse the position come first, while the steady hold still remembers the approach.
+ */
 const GLITCHES = {
   position_velocity: shift(3.5, 0),
-  height_velocity: shift(0, 3),
   velocity_ratio: reject('velRatio', 'velocityVariance'),
-  height_ratio: reject('posVertRatio', 'posVertVariance'),
-  compass_ratio: reject('magRatio', 'compassVariance'),
   gps_fix: { edits: [edit(common.GpsRawInt, () => ({ fixType: NO_FIX }))] },
+  drag_model: { edits: [edit(common.Attitude, ({ roll }) => ({ roll: roll + radians(17) }))] },
   gps_position: { edits: [estimateNorth] },
   gps_track: { edits: [estimateNorth, fixNorth] },
+  height_velocity: shift(0, 3),
+  height_ratio: reject('posVertRatio', 'posVertVariance'),
+  compass_ratio: reject('magRatio', 'compassVariance'),
   barometer_gps: { edits: [edit(common.GpsRawInt, ({ alt }) => ({ alt: alt + 11_000 }))] },
   attitude_tracking: {
     edits: [edit(common.AttitudeTarget, () => ({ q: [...fromEuler(radians(60), 0, 0)] }))],
@@ -65,7 +69,6 @@ const GLITCHES = {
   motor_balance: {
     edits: [edit(common.ServoOutputRaw, ({ servo1Raw }) => ({ servo1Raw: servo1Raw + 350 }))],
   },
-  drag_model: { edits: [edit(common.Attitude, ({ roll }) => ({ roll: roll + radians(17) }))] },
 } satisfies Record<string, Glitch>;
 
 export type AlarmChannel = keyof typeof GLITCHES;
