@@ -22,6 +22,8 @@ function edit<T>(message: Message<T>, change: (fields: Fields<T>) => Partial<Fie
 }
 
 const BAD_OUTCOMES = 2;
+/** A single wrong sample may be stepped over a second later, and then it takes another. */
+const ECHO_WAIT_S = 1.5;
 const REJECTED = 1.2;
 const NO_FIX = 1;
 /** 8 m. */
@@ -75,10 +77,17 @@ export type AlarmChannel = keyof typeof GLITCHES;
 export const ALARM_CHANNELS = Object.keys(GLITCHES) as AlarmChannel[];
 
 /** Changes frames until the guard has had enough bad outcomes to hold. A smoothed channel may get a few more. */
-export function doctorFor(channel: AlarmChannel, badOutcomes: () => number): (frame: Frame) => Uint8Array {
+export function doctorFor(
+  channel: AlarmChannel,
+  now: () => { badOutcomes: number; timeS: number },
+): (frame: Frame) => Uint8Array {
   const { edits, echoes }: Glitch = GLITCHES[channel];
+  let firstBadS = Infinity;
   return (frame) => {
-    if (badOutcomes() >= (echoes ? 1 : BAD_OUTCOMES)) return frame.bytes;
+    const { badOutcomes, timeS } = now();
+    if (badOutcomes > 0) firstBadS = Math.min(firstBadS, timeS);
+    const awaitsEcho = echoes && badOutcomes > 0 && timeS - firstBadS < ECHO_WAIT_S;
+    if (awaitsEcho || badOutcomes >= BAD_OUTCOMES) return frame.bytes;
     return edits.map((change) => change(frame)).find(Boolean) ?? frame.bytes;
   };
 }

@@ -69,11 +69,12 @@ async function flyTheFault(flight: Flight, measure: Measure, { fault, channel }:
   const enoughS = fault === 'false_alarm' || fault === 'gps_dropout' ? SHORT_S : LONG_S;
   const forced = ALARM_CHANNELS.find((name) => name === channel);
   measure.noteOnset();
-  flight.doctor = forced && doctorFor(forced, () => measure.badOutcomes);
+  flight.doctor =
+    forced && doctorFor(forced, () => ({ badOutcomes: measure.badOutcomes, timeS: flight.timeS }));
   await flight.flyFor(LIMIT_S, () => {
     flight.aircraft.setFaults(FAULTS[fault](flight.timeS - onsetS));
     if (fault === 'gps_spoof_forced' && flight.timeS - onsetS >= FORCED_AFTER_S) {
-      flight.doctor ??= doctorFor('velocity_ratio', () => 0);
+      flight.doctor ??= doctorFor('velocity_ratio', () => ({ badOutcomes: 0, timeS: 0 }));
     }
     const isOver = flight.timeS - onsetS > enoughS && measure.elapsedS > SHORT_S && measure.agentFlies;
     return isOver || measure.hasTouchedDown;
