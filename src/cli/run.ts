@@ -41,9 +41,9 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
     logger,
     onRecord({ topic }) {
       if (topic === '/decisions') systemd.cycleRan();
-      applyHeapSettings();
     },
   });
+  applyHeapSettings();
   systemd.started();
   // In place of the program's own handler, which would exit with the agent's last setpoint in force.
   process.setUncaughtExceptionCaptureCallback((error) => daemon.fail(error));
