@@ -33,7 +33,7 @@ interface KernelLoopOptions {
 export class KernelLoop {
   readonly #options: KernelLoopOptions;
   readonly #cycles: CycleCounts;
-  readonly #startNs = process.hrtime.bigint();
+  readonly #startMs = performance.now();
   #lastNs = -1;
   #timer: NodeJS.Timeout | undefined;
   #timerDeadlineNs: number | undefined;
@@ -203,7 +203,7 @@ export class KernelLoop {
 
   /** Strictly increasing, so that the record's order is the order of its stamps. */
   #nowNs(): number {
-    this.#lastNs = Math.max(this.#lastNs + 1, Number(process.hrtime.bigint() - this.#startNs));
+    this.#lastNs = Math.max(this.#lastNs + 1, Math.round((performance.now() - this.#startMs) * NS_PER_MS));
     return this.#lastNs;
   }
 }

@@ -1,4 +1,4 @@
-import { parseFrame } from '../mavlink/frame.js';
+import { messageIdIn, parseFrame } from '../mavlink/frame.js';
 import { Splitter } from '../mavlink/splitter.js';
 import type { StatusReporter } from './status.js';
 import type { Connection } from './transport.js';
@@ -76,8 +76,8 @@ export class Peer {
   }
 
   #noteHeartbeat(frame: Uint8Array): void {
-    const { messageId, payload } = parseFrame(frame);
-    if (messageId !== HEARTBEAT_ID) return;
+    if (messageIdIn(frame) !== HEARTBEAT_ID) return;
+    const { payload } = parseFrame(frame);
     this.#heartbeats += 1;
     this.#beatsAsAutopilot ||=
       payload[HEARTBEAT_TYPE_OFFSET] !== MAV_TYPE_GCS &&

@@ -1,6 +1,6 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { isIP, isIPv6 } from 'node:net';
+import { isIPv6 } from 'node:net';
 import { cannotListen, formatAddress, isLoopback, type Address } from './address.js';
 import { describeSystemError } from './system-error.js';
 import type { Inlet, Transport, TransportEvents } from './transport.js';
@@ -70,11 +70,12 @@ export async function dialUdp(remote: Address, events: TransportEvents): Promise
 }
 
 async function bind(local: Address): Promise<Socket> {
+  const family = isIPv6(local.host) ? 6 : 4;
   const socket = createSocket({
-    type: isIPv6(local.host) ? 'udp6' : 'udp4',
+    type: `udp${family}`,
     recvBufferSize: RECEIVE_BUFFER_BYTES,
     // Every host here is already an IP address. Node's own lookup would put each send off by a tick.
-    lookup: (host, _options, done) => done(null, host, isIP(host)),
+    lookup: (host, _options, done) => done(null, host, family),
   });
   try {
     const listening = once(socket, 'listening');

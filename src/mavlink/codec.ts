@@ -18,87 +18,75 @@ export type Message<T> = MessageDefinition & (new () => T);
 /** A message's fields. Enums are plain numbers, because the wire can carry any value. */
 export type Fields<T> = { [K in keyof T]: T[K] extends number ? number : T[K] };
 
-type Scalar = number | bigint;
-
-interface ScalarCodec {
-  read(view: DataView, at: number): Scalar;
-  write(view: DataView, at: number, value: Scalar): void;
-}
-
-function numeric(type: 'Int8' | 'Uint8' | `${'Int' | 'Uint'}${16 | 32}` | `Float${32 | 64}`): ScalarCodec {
-  const [get, set] = [`get${type}`, `set${type}`] as const;
-  return {
-    read: (view, at) => view[get](at, true),
-    write: (view, at, value) => view[set](at, Number(value), true),
-  };
-}
-
-function wide(type: 'BigInt64' | 'BigUint64'): ScalarCodec {
-  const [get, set] = [`get${type}`, `set${type}`] as const;
-  return {
-    read: (view, at) => view[get](at, true),
-    write: (view, at, value) => view[set](at, BigInt(value), true),
-  };
-}
-
-const SCALARS = new Map(
-  Object.entries({
-    int8_t: numeric('Int8'),
-    uint8_t: numeric('Uint8'),
-    uint8_t_mavlink_version: numeric('Uint8'),
-    int16_t: numeric('Int16'),
-    uint16_t: numeric('Uint16'),
-    int32_t: numeric('Int32'),
-    uint32_t: numeric('Uint32'),
-    int64_t: wide('BigInt64'),
-    uint64_t: wide('BigUint64'),
-    float: numeric('Float32'),
-    double: numeric('Float64'),
-  }).flatMap(([type, codec]) => [[type, codec] as const, [`${type}[]`, codec] as const]),
-);
-
-function scalarOf(field: MavLinkPacketField): ScalarCodec {
-  const codec = SCALARS.get(field.type);
-  if (!codec) throw new Error(`no codec for ${field.source}, of type ${field.type}`);
-  return codec;
-}
-
 /** One payload at a time, zero-filled to full length. Neither direction yields or calls out. */
 const payload = new Uint8Array(255);
 const view = new DataView(payload.buffer);
 const [textDecoder, textEncoder] = [new TextDecoder(), new TextEncoder()];
 
-function readField(field: MavLinkPacketField): unknown {
-  if (field.type === 'char[]') {
-    const text = payload.subarray(field.offset, field.offset + field.length);
-    return textDecoder.decode(text.includes(0) ? text.subarray(0, text.indexOf(0)) : text);
-  }
-  const codec = scalarOf(field);
-  if (field.length === 0) return codec.read(view, field.offset);
-  const values: Scalar[] = [];
-  for (let index = 0; index < field.length; index++) {
-    values.push(codec.read(view, field.offset + index * field.size));
-  }
-  return values;
+type Scalar = number | bigint;
+type ScalarCodec = [read: (at: number) => Scalar, write: (at: number, value: Scalar) => void];
+
+/** Written out, since V8 cannot inline a method of `view` that is looked up by name. */
+const SCALARS: Partial<Record<string, ScalarCodec>> = {
+  int8_t: [(at) => view.getInt8(at), (at, value) => view.setInt8(at, Number(value))],
+  uint8_t: [(at) => view.getUint8(at), (at, value) => view.setUint8(at, Number(value))],
+  int16_t: [(at) => view.getInt16(at, true), (at, value) => view.setInt16(at, Number(value), true)],
+  uint16_t: [(at) => view.getUint16(at, true), (at, value) => view.setUint16(at, Number(value), true)],
+  int32_t: [(at) => view.getInt32(at, true), (at, value) => view.setInt32(at, Number(value), true)],
+  uint32_t: [(at) => view.getUint32(at, true), (at, value) => view.setUint32(at, Number(value), true)],
+  int64_t: [(at) => view.getBigInt64(at, true), (at, value) => view.setBigInt64(at, BigInt(value), true)],
+  uint64_t: [(at) => view.getBigUint64(at, true), (at, value) => view.setBigUint64(at, BigInt(value), true)],
+  float: [(at) => view.getFloat32(at, true), (at, value) => view.setFloat32(at, Number(value), true)],
+  double: [(at) => view.getFloat64(at, true), (at, value) => view.setFloat64(at, Number(value), true)],
+};
+
+interface FieldCodec {
+  name: string;
+  read(): unknown;
+  write(value: unknown): void;
 }
 
-function writeField(field: MavLinkPacketField, value: unknown): void {
-  if (typeof value === 'string') {
-    textEncoder.encodeInto(value, payload.subarray(field.offset, field.offset + field.length));
-    return;
+function textCodec({ name, offset, length }: MavLinkPacketField): FieldCodec {
+  const text = payload.subarray(offset, offset + length);
+  return {
+    name,
+    read: () => textDecoder.decode(text.includes(0) ? text.subarray(0, text.indexOf(0)) : text),
+    write: (value: string) => textEncoder.encodeInto(value, text),
+  };
+}
+
+function numberCodec({ name, source, type, offset, size, length }: MavLinkPacketField): FieldCodec {
+  const scalar = SCALARS[type.replace(/\[\]$|_mavlink_version$/, '')];
+  if (!scalar) throw new Error(`no codec for ${source}, of type ${type}`);
+  const [readAt, writeAt] = scalar;
+  // A computed NaN has a different sign bit on arm64 and x64; the literal has not.
+  const write = (value: Scalar, index = 0) =>
+    writeAt(offset + index * size, Number.isNaN(value) ? NaN : value);
+  if (length === 0) return { name, read: () => readAt(offset), write };
+  const offsets = Array.from({ length }, (_, index) => offset + index * size);
+  return {
+    name,
+    read: () => offsets.map(readAt),
+    write: (values: Scalar[]) => values.slice(0, length).forEach(write),
+  };
+}
+
+const fieldCodecs = new Map<MessageDefinition, FieldCodec[]>();
+
+function fieldCodecsOf(message: MessageDefinition): FieldCodec[] {
+  let codecs = fieldCodecs.get(message);
+  if (!codecs) {
+    codecs = message.FIELDS.map((field) => (field.type === 'char[]' ? textCodec(field) : numberCodec(field)));
+    fieldCodecs.set(message, codecs);
   }
-  const values = (Array.isArray(value) ? value.slice(0, field.length) : [value]) as Scalar[];
-  values.forEach((scalar, index) => {
-    // A computed NaN has a different sign bit on arm64 and x64; the literal has not.
-    scalarOf(field).write(view, field.offset + index * field.size, Number.isNaN(scalar) ? NaN : scalar);
-  });
+  return codecs;
 }
 
 /** @example const { yaw } = decode(common.Attitude, frame); */
 export function decode<T>(message: Message<T>, frame: Frame): Fields<T> {
   payload.fill(0).set(frame.payload);
   const fields: Record<string, unknown> = {};
-  for (const field of message.FIELDS) fields[field.name] = readField(field);
+  for (const field of fieldCodecsOf(message)) fields[field.name] = field.read();
   return fields as Fields<T>;
 }
 
@@ -109,9 +97,9 @@ export function encode<T>(message: Message<T>, fields: Partial<Fields<T>>, heade
   if (version === 1 && id > 255) throw new Error(`${message.MSG_NAME} does not fit in MAVLink 1`);
 
   payload.fill(0);
-  for (const field of message.FIELDS) {
+  for (const field of fieldCodecsOf(message)) {
     const value = (fields as Record<string, unknown>)[field.name];
-    if (value !== undefined) writeField(field, value);
+    if (value !== undefined) field.write(value);
   }
   const length =
     version === 1

@@ -22,6 +22,12 @@ export interface Frame extends Header {
   bytes: Uint8Array;
 }
 
+/** Of the frame that starts at `start`, for a caller that needs no more of it. */
+export function messageIdIn(bytes: Uint8Array, start = 0): number {
+  const at = (offset: number) => bytes[start + offset] ?? 0;
+  return at(0) === V1_START ? at(5) : at(7) | (at(8) << 8) | (at(9) << 16);
+}
+
 /** Reads the header of one whole frame from the splitter. */
 export function parseFrame(bytes: Uint8Array): Frame {
   const at = (index: number) => bytes[index] ?? 0;
@@ -32,7 +38,7 @@ export function parseFrame(bytes: Uint8Array): Frame {
     sequence: at(ids),
     systemId: at(ids + 1),
     componentId: at(ids + 2),
-    messageId: version === 1 ? at(5) : at(7) | (at(8) << 8) | (at(9) << 16),
+    messageId: messageIdIn(bytes),
     signed: version === 2 && (at(2) & SIGNED_FLAG) !== 0,
     payload: bytes.subarray(HEADER_BYTES[version], HEADER_BYTES[version] + at(1)),
     bytes,

@@ -3,6 +3,7 @@ import {
   CHECKSUM_BYTES,
   checksum,
   HEADER_BYTES,
+  messageIdIn,
   SIGNATURE_BYTES,
   SIGNED_FLAG,
   V1_START,
@@ -26,7 +27,7 @@ export function candidateAt(bytes: Uint8Array, start: number): Candidate {
 
   const payloadEnd = start + HEADER_BYTES[version] + at(1);
   const end = payloadEnd + CHECKSUM_BYTES + (flags === SIGNED_FLAG ? SIGNATURE_BYTES : 0);
-  const definition = MESSAGES.get(version === 1 ? at(5) : at(7) | (at(8) << 8) | (at(9) << 16));
+  const definition = MESSAGES.get(messageIdIn(bytes, start));
   if (!definition) return { kind: 'unchecked', end };
   if (version === 1 && at(1) > definition.PAYLOAD_LENGTH) return { kind: 'noise' };
   if (end > bytes.length) return { kind: 'incomplete' };
