@@ -15,9 +15,10 @@ const TIMEOUT_MS = 3000;
 const MAX_ANSWER_BYTES = 1 << 20;
 const EXIT = { ok: 0, problems: 1, noAnswer: 3 };
 
-/** The guard's `--http` is written without a scheme, and people copy it from there. */
-function healthUrl(given: string): URL {
-  const base = /^[a-z]+:\/\//i.test(given) ? given : `http://${given.replace(/^:/, '127.0.0.1:')}`;
+/** People copy it from the guard's `--http`, which has no scheme. To `URL`, a port alone would be an IP address. */
+export function healthUrl(given: string): URL {
+  const named = given.replace(/^(?:http:\/\/)?:?(\d+)\/?$/i, '127.0.0.1:$1');
+  const base = /^[a-z]+:\/\//i.test(named) ? named : `http://${named}`;
   if (!URL.canParse(base) || new URL(base).protocol !== 'http:')
     throw new UsageError(`bad URL ${JSON.stringify(given)}: give one such as ${DEFAULT_URL}`);
   return new URL('/v1/health', base);
