@@ -108,7 +108,12 @@ export class KernelLoop {
       this.#failedDueNs = timeNs + FAILED_PERIOD_NS;
       this.#step({ type: 'host', timeNs, news: { kind: 'failed' } });
     }
-    if (!this.#stopped) this.#options.afterTick(timeNs);
+    try {
+      if (!this.#stopped) this.#options.afterTick(timeNs);
+    } catch (error) {
+      // Left to `fail`, which ticks, it would be thrown again with nothing to catch it.
+      this.#failClosed(error, 'after a cycle');
+    }
   }
 
   get #dueNs(): number {

@@ -9,7 +9,7 @@ const PERIOD_NS = 1e8;
 const BYTES = new Uint8Array(1);
 
 /** A kernel that cycles at 10 Hz, and records and then forwards each frame. */
-function start(throwsOn: (event: KernelEvent) => boolean = () => false) {
+function start(throwsOn: (event: KernelEvent) => boolean = () => false, afterTick = () => {}) {
   const events: KernelEvent[] = [];
   const done: string[] = [];
   const kernel = {
@@ -39,7 +39,7 @@ function start(throwsOn: (event: KernelEvent) => boolean = () => false) {
     cycleHz: 10,
     send: (link) => done.push(`send ${link}`),
     record: (record) => done.push(`record ${record.topic === '/notices' && record.message.code}`),
-    afterTick: () => undefined,
+    afterTick,
     onFault: (_error, fatal) => done.push(fatal ? 'fatal' : 'fault'),
   });
   const tickTimesMs = () => events.filter(({ type }) => type === 'tick').map(({ timeNs }) => timeNs / 1e6);
@@ -106,6 +106,15 @@ test('fails closed too when the cycle that throws was run early by a frame', () 
     (event) => event.type === 'frame' && (kernel.nextCycleNs += PERIOD_NS) > 0,
   );
   loop.frame('autopilot', BYTES);
+  expect(done).toEqual(['record kernel_fault', 'fatal']);
+});
+
+test('goes on asking for the fallback though the work after each tick throws', () => {
+  const { events, done } = start(undefined, () => {
+    throw new Error('broken');
+  });
+  vi.advanceTimersByTime(350);
+  expect(events.map(({ type }) => type)).toEqual(['tick', 'host', 'host', 'host']);
   expect(done).toEqual(['record kernel_fault', 'fatal']);
 });
 
