@@ -59,7 +59,7 @@ export function takeSample(flight: Flight, sample: Sample): void {
   if (
     sample.type === 'attitude' &&
     !vehicle.armed &&
-    sample.bootS < (vehicle.attitude?.bootS ?? 0) - REBOOT_STEP_S
+    sample.bootS < (vehicle.highestBootS ?? 0) - REBOOT_STEP_S
   ) {
     adopt(flight, vehicle.identity);
     state.vehicle = { ...newVehicle(vehicle.identity), heartbeatS: vehicle.heartbeatS, mode: vehicle.mode };

@@ -19,6 +19,8 @@ export interface VehicleState {
   modeS: number;
   /** Its stamps have been seen to advance, so one that doesn't is a repeat. */
   clockRuns: boolean;
+  /** The highest stamp of any attitude, on the autopilot's clock. */
+  highestBootS?: number;
 
   landed: { state: LandedState; atS: number } | undefined;
   attitude: Latest<'attitude'>;
@@ -168,6 +170,7 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     case 'attitude':
       vehicle.clockRuns ||= sample.bootS > (vehicle.attitude?.bootS ?? NaN);
+      vehicle.highestBootS = Math.max(vehicle.highestBootS ?? 0, sample.bootS);
       vehicle.attitude = { atS: nowS, ...sample };
       return;
     case 'attitude_target':

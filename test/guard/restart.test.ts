@@ -1,3 +1,4 @@
+import { minimal } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
 import { Kernel } from '../../src/guard/kernel.js';
 import { replayLog } from '../../src/replay/replay.js';
@@ -182,3 +183,15 @@ it('starts afresh with an autopilot that reboots', () => {
   rig.run(5);
   expect([rig.notices('ready').length, rig.decision]).toEqual([2, 'proceed']);
 });
+
+it.each(AUTOPILOTS)(
+  'notices %s reboot in flight, though its new clock is heard before its heartbeat',
+  (autopilot) => {
+    const rig = hovering(autopilot).run(5);
+    rig.tamper = (message) => (message instanceof minimal.Heartbeat ? null : undefined);
+    rig.vehicle.reboot();
+    rig.send('operator', command(511, [30, 100_000]));
+    rig.run(1).tamper = undefined;
+    expect(rig.run(4).notices('ready')).toHaveLength(2);
+  },
+);
