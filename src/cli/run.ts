@@ -26,13 +26,13 @@ function leaveSoon(): void {
   setTimeout(() => process.kill(process.pid, 'SIGKILL'), EXIT_PATIENCE_MS).unref();
 }
 
-/** `baudguard run`: guards until SIGTERM or SIGINT. */
+/** `baudguard run`: guards until SIGTERM, SIGINT, or the SIGHUP of an SSH session that drops. */
 export async function runDaemon(flags: RunFlags): Promise<number> {
   const config = await configFrom(flags);
   const logger = createLogger(config.log_level);
   // Set before the record opens and never removed, so that no signal, early or repeated, cuts it short.
   const signalled = new Promise<NodeJS.Signals>((resolve) => {
-    process.on('SIGTERM', resolve).on('SIGINT', resolve);
+    process.on('SIGTERM', resolve).on('SIGINT', resolve).on('SIGHUP', resolve);
   });
 
   const systemd = new SystemdNotifier((message) => logger.error({ code: 'systemd_problem' }, message));

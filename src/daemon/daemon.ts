@@ -9,6 +9,7 @@ import type { Health } from '../schema/health.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { within } from '../threads/within.js';
+import { ContractsWait } from './contracts-wait.js';
 import { Governor } from './governor.js';
 import { healthOf, KernelNews } from './health.js';
 import { HeldLines } from './held-lines.js';
@@ -152,13 +153,15 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     await Promise.all([links.close(), recordClosed, memoryFile?.close(), governor.close()]);
   }
 
+  const contracts = new ContractsWait(governor.started());
+  const isHeard = (link: string) =>
+    contracts.isOver || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
   try {
-    // The contracts are in force before the first frame.
-    await governor.started();
+    await contracts.patiently();
     if (recollection) loop.tell(recollection);
     await links.open(plan, {
       onFrame(link, bytes) {
-        if (signing.admits(link, bytes)) loop.frame(link, bytes);
+        if (isHeard(link) && signing.admits(link, bytes)) loop.frame(link, bytes);
       },
       onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
       isRecorderBehind: () => recorder.isBehind,
@@ -179,7 +182,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     servesHttp: config.http !== undefined,
   });
   logSealing(logger, sealing);
-  governor.logStartUp(plan);
+  contracts.report(logger, () => governor.logStartUp(plan));
   signing.logStartUp();
   lines.release();
 

@@ -13,6 +13,7 @@ const NAME = 'flight-state.json';
 const VERSION = 1;
 /** The text is padded to one sector, which a disk writes whole or not at all. */
 const FILE_BYTES = 512;
+const READ_TIMEOUT_MS = 5000;
 const CLOSE_TIMEOUT_MS = 2000;
 /** In flight the file is rewritten this often, since its age tells one flight from the next. */
 const REFRESH_S = 5;
@@ -67,7 +68,7 @@ export class MemoryFile {
 
   async recall(): Promise<Recollection | undefined> {
     try {
-      const stored = fileSchema.safeParse(JSON.parse(await readStart(this.#path)));
+      const stored = fileSchema.safeParse(JSON.parse(await within(READ_TIMEOUT_MS, readStart(this.#path))));
       if (!stored.success) throw new Error(`it is not of version ${VERSION}`);
       const { computer_boot_id, computer_uptime_s, memory } = stored.data;
       const isSameBoot = this.#bootId !== null && computer_boot_id === this.#bootId;

@@ -62,7 +62,7 @@ export class ServiceThreads {
   }
 
   async close(): Promise<void> {
-    await this.#starts;
+    await within(END_TIMEOUT_MS, this.#starts).catch(() => undefined);
     this.ledgerPort.close();
     this.apiPort?.close();
     // A thread that is stuck on its disk can't be ended.

@@ -1,18 +1,20 @@
 // The key that seals this vehicle's records.
 import { createPrivateKey, createPublicKey, generateKeyPairSync, randomUUID } from 'node:crypto';
 import type { KeyObject } from 'node:crypto';
-import { link, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { link, mkdir, open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { isDiskFault } from '../record/disk-fault.js';
 import { errorText } from '../record/error-text.js';
 import { ed25519Key, fingerprintOf, readKeyFile } from '../record/keys.js';
-import { syncDirectory } from '../record/numbered-file.js';
 import { UsageError } from '../schema/usage-error.js';
+import { BusyError } from '../threads/peer.js';
+import { within } from '../threads/within.js';
 
 const PRIVATE_FILE = 'seal.key';
 const PUBLIC_FILE = 'seal.pub';
 const OPEN_TO_OTHERS = 0o077;
+const LOAD_TIMEOUT_MS = 5000;
 
 export interface VehicleKey {
   key: KeyObject;
@@ -34,7 +36,7 @@ export function defaultStateDir({ STATE_DIRECTORY, XDG_STATE_HOME } = process.en
 }
 
 /**
- * Reads the key, which the first start makes. If the disk is full or read-only, or the default folder
+ * Reads the key, which the first start makes. If the disk is full, read-only or stalled, or the default folder
  * can't be used, the key lasts for this run only.
  *
  * @throws UsageError if `stateDir` can't be used, or a key file holds no key. That file is never replaced.
@@ -43,11 +45,12 @@ export async function loadVehicleKey(stateDir: string | undefined): Promise<Vehi
   let directory = stateDir;
   try {
     directory ??= defaultStateDir();
-    return { ...(await loadFrom(directory)), directory };
+    return { ...(await within(LOAD_TIMEOUT_MS, loadFrom(directory))), directory };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const problem = `cannot keep the vehicle's key in ${directory ?? 'a home folder'}: ${errorText(error)}`;
-    if (stateDir !== undefined && !isDiskFault(error)) throw new UsageError(problem);
+    const isDisks = isDiskFault(error) || error instanceof BusyError;
+    if (stateDir !== undefined && !isDisks) throw new UsageError(problem);
     const advice = stateDir === undefined ? ', so give --state-dir DIR' : '';
     const warning = `${problem}; this run is sealed with a key of its own${advice}`;
     return {
@@ -102,7 +105,14 @@ async function create(directory: string, path: string): Promise<void> {
   } finally {
     await rm(draft, { force: true });
   }
-  syncDirectory(directory);
+  // Some file systems can't sync a folder.
+  await syncFolder(directory).catch(() => undefined);
+}
+
+/** Not on this thread, which is the kernel's by the time that a stalled disk answers. */
+async function syncFolder(directory: string): Promise<void> {
+  const folder = await open(directory);
+  await folder.sync().finally(() => folder.close());
 }
 
 /** The public file of an earlier key is still needed for that key's records, so it is set aside. */

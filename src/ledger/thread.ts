@@ -79,7 +79,6 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
   if (inForce.length > 0) passOnRegistry(inForce);
   passOnChanges();
   for (const flow of openFlows(database)) backlog.addFlow(abandoned(flow));
-  backlog.write();
   setInterval(look, POLL_MS);
   try {
     if (stateDir !== undefined) watch(join(stateDir, LEDGER_FILE), look).on('error', () => undefined);

@@ -60,7 +60,7 @@ function highestNumber(directory: string): number {
 }
 
 /** A new file's name survives a power cut only once its directory is synced. */
-export function syncDirectory(directory: string): void {
+function syncDirectory(directory: string): void {
   let descriptor;
   try {
     descriptor = fs.openSync(directory, 'r');

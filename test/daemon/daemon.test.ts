@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
@@ -37,9 +37,9 @@ const UNKNOWN_COMMAND = 65_000;
 const HAS_PROC = existsSync('/proc/self/status');
 
 /** A guard with the given autopilot link, and an agent and an operator connected over TCP. */
-async function guarding(autopilotUrl: string, flags: string[] = [], folder?: string) {
+async function guarding(autopilotUrl: string, flags: string[] = [], folder?: string, sabotaged = false) {
   const links = ['--autopilot', autopilotUrl, '--agent', 'tcpin://:0', '--operator', 'tcpin://:0'];
-  const guard = await startGuard([...links, ...flags], folder);
+  const guard = await startGuard([...links, ...flags], folder, { sabotaged });
   const agent = await tcpClient(guard.port('agent-1'));
   const operator = await tcpClient(guard.port('operator-1'));
   await guard.logged('link_connected', 'agent-1');
@@ -250,6 +250,35 @@ session('a guard whose autopilot is away', (step) => {
       );
       await autopilot.close();
     }
+  });
+});
+
+session('a guard whose ledger is stalled at the start', (step) => {
+  const ends = shared(async () => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, 'ledger-stalled'), '');
+    const autopilot = await udpEnd();
+    return { folder, autopilot, ...(await guarding(`udpout://:${autopilot.port}`, [], folder, true)) };
+  });
+
+  step('starts all the same, and hears its operators, but no agent until it has the contracts', async () => {
+    const { folder, autopilot, guard, agent, operator } = await ends();
+    expect((await guard.logged('ledger_problem')).msg).toContain('no agent is heard');
+    await agent.send(clientHeartbeat(1));
+    await guard.logged('link_receiving', 'agent-1');
+    await operator.send(setpoint(1, GROUND_STATION));
+    await arrives(setpoint(1, GROUND_STATION), autopilot);
+
+    rmSync(join(folder, 'ledger-stalled'));
+    await guard.logged('no_contract');
+    await agent.send(clientHeartbeat(2));
+    await eventually(() => expect(autopilot.inbox.from(SCRIPT)).toEqual([clientHeartbeat(2)]));
+  });
+
+  step('takes the SIGHUP of a dropped SSH session for a stop, and closes its record', async () => {
+    const { guard } = await ends();
+    expect(await guard.stop('SIGHUP')).toBe(0);
+    expect((await scanBack(guard.logPath)).truncated).toBe(false);
   });
 });
 

@@ -162,7 +162,7 @@ session('a guard under strain', (step) => {
   step('fails closed on a bug in its cycle: it stops the vehicle, records why, and exits 70', async () => {
     const { vehicle, guard, folder } = await flight();
     await guard.agent.send(fromScript(position(2000, 0, -30)));
-    expect(await guard.stop('SIGHUP')).toBe(70);
+    expect(await guard.stop('SIGALRM')).toBe(70);
     expect(['Brake', 'Land']).toContain(vehicle.mode);
     await guard.tellsOperator('internal error');
     const { on } = await readBack(join(folder, NEXT_FILE));

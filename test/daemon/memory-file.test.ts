@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { MemoryFile } from '../../src/daemon/memory-file.js';
 import type { Memory } from '../../src/schema/host.js';
 import { scratchFolder } from '../links/far-ends.js';
@@ -45,6 +46,20 @@ test.each(['', '{"version":1,"mem', '{"version":2}'])(
     expect([await file.recall(), problems]).toEqual([undefined, [expect.stringContaining('is forgotten')]]);
   },
 );
+
+test('gives up on a read that never returns', async () => {
+  const folder = scratchFolder();
+  const pipe = join(folder, 'flight-state.json');
+  execFileSync('mkfifo', [pipe]);
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const { file, problems } = fileIn(folder);
+  const recalled = file.recall();
+  vi.runAllTimers();
+  expect([await recalled, problems]).toEqual([undefined, [expect.stringContaining('does not answer')]]);
+  // Frees the thread that waits.
+  writeFileSync(pipe, '');
+});
 
 test('says once that it cannot write', async () => {
   const { file, problems } = fileIn(join(scratchFolder(), 'missing'));

@@ -9,15 +9,26 @@ const { isMainThread } = require('node:worker_threads');
 
 const HOUR_MS = 3600e3;
 
+const pause = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+
 /** The file `disk` in the guard's folder says what the record's disk does: `stalled`, or an error's code. */
 function spoilDisk() {
   const diskNow = () => (fs.existsSync('disk') ? fs.readFileSync('disk', 'utf8') : '');
   const { writeSync } = fs;
   fs.writeSync = (...args) => {
-    while (diskNow() === 'stalled') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+    while (diskNow() === 'stalled') pause();
     const code = diskNow();
     if (code) throw Object.assign(new Error(code), { code, errno: -constants.errno[code] });
     return writeSync(...args);
+  };
+}
+
+/** While the guard's folder has a file `ledger-stalled`, looking at the ledger does not return. */
+function spoilLedger() {
+  const { statSync } = fs;
+  fs.statSync = (path, ...rest) => {
+    while (String(path).endsWith('ledger.db') && fs.existsSync('ledger-stalled')) pause();
+    return statSync(path, ...rest);
   };
 }
 
@@ -34,9 +45,9 @@ function spoilClock() {
   process.on('SIGUSR2', () => (offsetMs -= 24 * HOUR_MS));
 }
 
-/** After SIGHUP every cycle throws. */
+/** After SIGALRM every cycle throws. */
 function spoilKernel() {
-  process.on('SIGHUP', async () => {
+  process.on('SIGALRM', async () => {
     const { Kernel } = await import(pathToFileURL(join(dirname(process.argv[1]), '../guard/kernel.js')));
     const { step } = Kernel.prototype;
     Kernel.prototype.step = function (event) {
@@ -51,4 +62,5 @@ if (isMainThread) {
   spoilKernel();
 } else {
   spoilDisk();
+  spoilLedger();
 }

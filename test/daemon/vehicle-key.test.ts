@@ -8,7 +8,7 @@ import { readPublicKey } from '../../src/record/keys.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { scratchDirectory } from '../record/flight.js';
 
-afterEach(() => void vi.unstubAllEnvs());
+afterEach(() => void vi.unstubAllEnvs().useRealTimers());
 
 it('makes one key, for its owner alone, however many guards start at once', async () => {
   const directory = join(scratchDirectory(), 'a', 'state');
@@ -18,6 +18,18 @@ it('makes one key, for its owner alone, however many guards start at once', asyn
   expect([readdirSync(directory), warnings]).toEqual([['seal.key', 'seal.pub'], []]);
   expect(statSync(join(directory, 'seal.key')).mode & 0o777).toBe(0o600);
   expect((await readPublicKey(publicPath!)).equals(createPublicKey(key))).toBe(true);
+});
+
+it('seals with a key of its own if the folder does not answer in time', async () => {
+  const directory = scratchDirectory();
+  const kept = await loadVehicleKey(directory);
+  vi.useFakeTimers();
+  const loading = loadVehicleKey(directory);
+  vi.runAllTimers();
+  const { key, warnings } = await loading;
+  expect([key.equals(kept.key), warnings]).toEqual([false, [expect.stringContaining('does not answer')]]);
+  // The read that was given up ends before its folder is removed.
+  await loadVehicleKey(directory);
 });
 
 it('never replaces a key file that it cannot understand', async () => {
