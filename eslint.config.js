@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   drift: LEAVES,
   governance: LEAVES,
   guard: [...LEAVES, ...KERNEL],
-  links: [...LEAVES, 'mavlink'],
+  links: [...LEAVES, 'mavlink', 'record/error-text.js'],
   'flight-logs': [...LEAVES, 'mavlink'],
   record: [...LEAVES, 'mavlink'],
   threads: LEAVES,

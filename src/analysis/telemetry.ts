@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import type { LogEntry } from '../flight-logs/entry.js';
 import { formatOf, readEntries, type LogFormat } from '../flight-logs/formats.js';
 import { Thinning } from '../flight-logs/thinning.js';
-import { describeSystemError } from '../links/system-error.js';
+import { errorText } from '../record/error-text.js';
 import { parseFrame } from '../mavlink/frame.js';
 import type { Sample } from '../schema/samples.js';
 import { UsageError } from '../schema/usage-error.js';
@@ -27,7 +27,7 @@ export type Vehicle = Omit<Identity, 'systemId' | 'componentId'>;
 function unreadable(path: string, error: unknown): unknown {
   const isExpected = error instanceof UsageError || (error instanceof Error && 'errno' in error);
   if (!isExpected) return error;
-  return new UsageError(`cannot analyze ${path}: ${describeSystemError(error.cause ?? error)}`);
+  return new UsageError(`cannot analyze ${path}: ${errorText(error.cause ?? error)}`);
 }
 
 /** @throws UsageError if the file can't be read or is no flight log. */

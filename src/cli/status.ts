@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { get as getHttp, type IncomingMessage } from 'node:http';
 import { describeHealth } from '../daemon/describe-health.js';
-import { describeSystemError } from '../links/system-error.js';
+import { errorText } from '../record/error-text.js';
 import { type Health, healthSchema } from '../schema/health.js';
 import { UsageError } from '../schema/usage-error.js';
 
@@ -67,7 +67,7 @@ export async function runStatus(flags: StatusFlags): Promise<number> {
     return health.ok ? EXIT.ok : EXIT.problems;
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    const cause = (error as Error).name === 'AbortError' ? 'it took too long' : describeSystemError(error);
+    const cause = (error as Error).name === 'AbortError' ? 'it took too long' : errorText(error);
     const message = `no health from ${url.origin}: ${cause}; is the guard running, with --http ${url.host}?`;
     if (flags.json) console.log(JSON.stringify({ ok: false, problems: [{ code: 'no_answer', message }] }));
     else console.error(`baudguard: ${message}`);

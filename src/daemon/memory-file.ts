@@ -4,8 +4,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { errorCode } from '../links/system-error.js';
-import { errorText } from '../record/error-text.js';
+import { errorCode, errorText } from '../record/error-text.js';
 import { type Memory, memorySchema, type Recollection } from '../schema/host.js';
 import { within } from '../threads/within.js';
 

@@ -5,7 +5,7 @@ import { link, mkdir, open, readFile, rename, rm, stat, writeFile } from 'node:f
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { isDiskFault } from '../record/disk-fault.js';
-import { errorText } from '../record/error-text.js';
+import { errorCode, errorText } from '../record/error-text.js';
 import { ed25519Key, fingerprintOf, readKeyFile } from '../record/keys.js';
 import { UsageError } from '../schema/usage-error.js';
 import { BusyError } from '../threads/peer.js';
@@ -65,7 +65,7 @@ export async function loadVehicleKey(stateDir: string | undefined): Promise<Vehi
 async function loadFrom(directory: string): Promise<VehicleKey> {
   const path = join(directory, PRIVATE_FILE);
   const pem = await readKeyFile(path).catch(async (error: unknown) => {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+    if (errorCode(error) !== 'ENOENT') throw error;
     await create(directory, path);
     return readKeyFile(path);
   });
@@ -100,7 +100,7 @@ async function create(directory: string, path: string): Promise<void> {
     await writeFile(draft, pem, { mode: 0o600, flag: 'wx', flush: true });
     await link(draft, path).catch(async (error: unknown) => {
       // Otherwise the file system has no hard links, as FAT has none.
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') await rename(draft, path);
+      if (errorCode(error) !== 'EEXIST') await rename(draft, path);
     });
   } finally {
     await rm(draft, { force: true });

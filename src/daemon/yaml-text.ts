@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { describeSystemError } from '../links/system-error.js';
+import { errorText } from '../record/error-text.js';
 import { UsageError } from '../schema/usage-error.js';
 
 const MAX_BYTES = 256 * 1024;
@@ -11,7 +11,7 @@ export async function readYamlText(file: string, noun: string): Promise<string> 
   const bytes = await buffer(createReadStream(file, { end: MAX_BYTES })).catch((error: unknown) => {
     const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
     throw new UsageError(
-      `${file}: cannot read the ${noun}: ${isFolder ? 'it is a folder' : describeSystemError(error)}`,
+      `${file}: cannot read the ${noun}: ${isFolder ? 'it is a folder' : errorText(error)}`,
     );
   });
   if (bytes.length > MAX_BYTES) {

@@ -10,7 +10,7 @@ import { px4 } from './px4.js';
 import { judgeRates, nameOf, neededBytesPerS, streamRates } from './rates.js';
 import { reach } from './reach.js';
 import { type DoctorReport, error, type Finding, warning } from './report.js';
-import { capacityBytesPerS, examinePort } from './serial-port.js';
+import { examinePort } from './serial-port.js';
 import { judgeSigning } from './signing.js';
 import { countTraffic, tryStreams } from './streams.js';
 
@@ -98,8 +98,10 @@ export async function examine(
   const endpoint = parseLinkUrl(url);
   const { key_file: keyFile } = config.signing;
   const secret = keyFile === undefined ? undefined : (await readSigningKey(keyFile)).secret;
-  const isSerial = endpoint.protocol === 'serial';
-  const { usable, findings } = isSerial ? await examinePort(endpoint) : { usable: true, findings: [] };
+  const { usable, capacity, findings } =
+    endpoint.protocol === 'serial'
+      ? await examinePort(endpoint)
+      : { usable: true, capacity: null, findings: [] };
   const report: DoctorReport = {
     ok: false,
     link: url,
@@ -111,7 +113,6 @@ export async function examine(
   };
 
   if (usable) {
-    const capacity = isSerial ? await capacityBytesPerS(endpoint) : null;
     const reached = await reach(url, endpoint, { open, secret, systemId: config.vehicle_system_id }, stop);
     if (reached instanceof Conversation) {
       await interview(reached, { config, secret, capacity, stop, report }).finally(() => reached.close());

@@ -1,23 +1,16 @@
 // What the operating system can tell about a serial port.
 import { readdir, readFile, readlink, realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { openSerialDevice } from '../links/serial-device.js';
-import { describeSystemError, errorCode } from '../links/system-error.js';
+import { openSerialDevice, type SerialDevice } from '../links/serial-device.js';
+import { errorCode, errorText } from '../record/error-text.js';
 import type { SerialEndpoint } from '../links/url.js';
 import { error, type Finding, warning } from './report.js';
 
-/** 8N1. */
-const BITS_PER_BYTE = 10;
 const NO_CONSOLE = 'turn the login shell off in raspi-config (Interface Options, Serial Port), and reboot';
 
 const deviceBehind = (path: string) => realpath(path).catch(() => path);
 const namesIn = (directory: string) => readdir(directory).catch(() => []);
 const textOf = (path: string) => readFile(path, 'utf8').catch(() => '');
-
-/** Null for an autopilot's own USB port, which ignores the baud rate. */
-export async function capacityBytesPerS({ path, baudRate }: SerialEndpoint): Promise<number | null> {
-  return /ttyACM|usbmodem/.test(await deviceBehind(path)) ? null : baudRate / BITS_PER_BYTE;
-}
 
 /** Without root, only this user's programs can be seen. */
 async function holdersOf(device: string): Promise<string[]> {
@@ -37,7 +30,7 @@ async function holdersOf(device: string): Promise<string[]> {
 
 async function whyNotOpen(path: string, failure: Error, holders: string[]): Promise<Finding> {
   const code = errorCode(failure.cause);
-  const words = describeSystemError(failure.cause);
+  const words = errorText(failure.cause);
   // The binding's errors carry no code.
   if (code === 'EACCES' || code === 'EPERM' || /permission denied/i.test(words)) {
     const fix = `add this user to the group that \`ls -lL ${path}\` shows, usually with \`sudo adduser $USER dialout\`, and log in again`;
@@ -53,10 +46,10 @@ async function whyNotOpen(path: string, failure: Error, holders: string[]): Prom
   return error('no_device', failure.message, fix);
 }
 
-/** Opens the port and closes it again. `usable` is false if it would not open. */
+/** Opens the port and closes it again. `usable` is false if it would not open. `capacity` is in bytes a second. */
 export async function examinePort(
   endpoint: SerialEndpoint,
-): Promise<{ usable: boolean; findings: Finding[] }> {
+): Promise<{ usable: boolean; capacity: number | null; findings: Finding[] }> {
   const { path } = endpoint;
   const device = await deviceBehind(path);
   const holders = await holdersOf(device);
@@ -66,14 +59,17 @@ export async function examinePort(
       error('serial_console', `${path} is Linux's console, which writes into the link`, NO_CONSOLE),
     );
   }
+  let port: SerialDevice;
   try {
-    await (await openSerialDevice(endpoint)).close();
+    port = await openSerialDevice(endpoint);
   } catch (failure) {
-    return { usable: false, findings: [...findings, await whyNotOpen(path, failure as Error, holders)] };
+    findings.push(await whyNotOpen(path, failure as Error, holders));
+    return { usable: false, capacity: null, findings };
   }
+  await port.close();
   if (holders.length > 0) {
     const message = `${holders.join(', ')} also has ${path} open, and may take bytes from it or send around the guard`;
     findings.push(warning('port_shared', message, `stop it; if it is a getty, ${NO_CONSOLE}`));
   }
-  return { usable: true, findings };
+  return { usable: true, capacity: port.bytesPerS, findings };
 }

@@ -30,7 +30,6 @@ export interface Steering {
 export const ECHO_DELAY_S = 2;
 export const IGNORES_XY = 0b11;
 const NO_SPAN: Span = { lowNedMps: ZERO, highNedMps: ZERO };
-const UNCLASSIFIED = { messages: {}, commands: {} };
 const LOCAL_NED: number = common.MavFrame.LOCAL_NED;
 
 export function newSteering(): Steering {
@@ -80,7 +79,7 @@ function noteSetpoint(step: Step, frame: Frame): Steering['last'] {
 /** Call with every frame that goes to the autopilot. */
 export function noteSteering(step: Step, bytes: Uint8Array): void {
   const { steering } = step.state;
-  const request = requestIn(parseFrame(bytes), UNCLASSIFIED);
+  const request = requestIn(parseFrame(bytes));
   if (request.act === 'setpoint') {
     steering.last = noteSetpoint(step, request.frame);
     steering.setpointS = step.nowS;

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
 import { UsageError } from '../schema/usage-error.js';
-import { describeSystemError, errorCode } from './system-error.js';
+import { errorCode, errorText } from '../record/error-text.js';
 import type { NetworkEndpoint } from './url.js';
 
 /** An IP address, never a name, and a port. */
@@ -39,6 +39,6 @@ export function cannotListen(protocol: 'udp' | 'tcp', address: Address, error: u
     case 'EADDRNOTAVAIL':
       return new UsageError(`${place}: not an address of this machine; to send there, use ${protocol}out://`);
     default:
-      return new UsageError(`${place}: ${describeSystemError(error)}`);
+      return new UsageError(`${place}: ${errorText(error)}`);
   }
 }

@@ -8,7 +8,6 @@ const MAX_STEERING_WAIT_MS = 200;
 const MAX_BULK_WAIT_MS = 1000;
 const MAX_LANE_BYTES = 32 * 1024;
 const STEERING_CLASSES = new Set(['motion', 'land', 'return', 'disarm']);
-const UNCLASSIFIED = { messages: {}, commands: {} };
 
 interface Waiting {
   frame: Uint8Array;
@@ -74,7 +73,7 @@ export class SendQueue {
   }
 
   add(frame: Uint8Array, origin: Origin, nowMs: number): void {
-    const request = origin === 'autopilot' ? undefined : requestIn(parseFrame(frame), UNCLASSIFIED);
+    const request = origin === 'autopilot' ? undefined : requestIn(parseFrame(frame));
     const acts = request?.act !== undefined;
     const steers = acts || STEERING_CLASSES.has(request?.class ?? '');
     // An agent's command that is overtaken would undo the one that overtook it. Idle sticks undo nothing.

@@ -4,13 +4,13 @@ import { closeSync, constants, open, writeSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { isatty, ReadStream } from 'node:tty';
 import { promisify } from 'node:util';
-import { describeSystemError, errorCode } from './system-error.js';
+import { errorCode, errorText } from '../record/error-text.js';
 import type { SerialEndpoint } from './url.js';
 
 export interface SerialDevice {
   input: ReadStream;
-  /** False for an autopilot's own USB port, which ignores the baud rate. */
-  hasLine: boolean;
+  /** Null for an autopilot's own USB port, which ignores the baud rate. */
+  bytesPerS: number | null;
   /** Never blocks: it returns how many bytes the port took, or throws EAGAIN. */
   writeSome: (bytes: Uint8Array) => number;
   close(): Promise<void>;
@@ -19,6 +19,8 @@ export interface SerialDevice {
 /** As Linux and macOS name it. */
 const USB_MODEM = /\/(ttyACM|(cu|tty)\.usbmodem)[^/]*$/;
 const NOT_SERIAL = 'it is not a serial device';
+/** With its start and stop bits. */
+const BITS_PER_BYTE = 10;
 
 /** @throws Error, whose message names the device and the cause. */
 export async function openSerialDevice(endpoint: SerialEndpoint): Promise<SerialDevice> {
@@ -34,13 +36,13 @@ async function openAndConfigure({ path, baudRate, flowControl }: SerialEndpoint)
   // Loaded only here, so that a native addon is no condition for running over a network.
   const { SerialPort } = await import('serialport');
 
-  const hasLine = !USB_MODEM.test(await realpath(path));
+  const bytesPerS = USB_MODEM.test(await realpath(path)) ? null : baudRate / BITS_PER_BYTE;
   const readFd = await promisify(open)(path, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
   let port: Awaited<ReturnType<typeof SerialPort.binding.open>> | undefined;
   try {
     if (!isatty(readFd)) throw new Error(NOT_SERIAL);
     port = await SerialPort.binding.open({ path, baudRate, rtscts: flowControl });
-    return { hasLine, ...asDevice(port, readStreamOwning(readFd)) };
+    return { bytesPerS, ...asDevice(port, readStreamOwning(readFd)) };
   } catch (error) {
     closeSync(readFd);
     await port?.close();
@@ -51,7 +53,7 @@ async function openAndConfigure({ path, baudRate, flowControl }: SerialEndpoint)
 function asDevice(
   port: { fd: number | null; close(): Promise<void> },
   input: ReadStream,
-): Omit<SerialDevice, 'hasLine'> {
+): Omit<SerialDevice, 'bytesPerS'> {
   return {
     input,
     writeSome: (bytes) => (port.fd === null ? 0 : writeSync(port.fd, bytes)),
@@ -73,7 +75,7 @@ function readStreamOwning(fd: number): ReadStream {
 
 function explain(error: unknown): string {
   const code = errorCode(error);
-  const words = describeSystemError(error);
+  const words = errorText(error);
   if (code === 'ENOENT') return 'no such device';
   if (code === 'EACCES') return 'permission denied; add this user to its group, usually dialout';
   // The binding's errors carry no code.

@@ -1,5 +1,5 @@
 import { SendQueue } from './send-queue.js';
-import { errorCode } from './system-error.js';
+import { errorCode } from '../record/error-text.js';
 import type { Origin } from './transport.js';
 
 /** How far ahead of the line the driver may be fed. Its own buffer holds 0.7 s at 57600 baud. */

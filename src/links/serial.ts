@@ -2,17 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../schema/usage-error.js';
 import { openSerialDevice, type SerialDevice } from './serial-device.js';
 import { SerialWriter } from './serial-writer.js';
-import { describeSystemError } from './system-error.js';
+import { errorText } from '../record/error-text.js';
 import { RECONNECT_DELAY_MS, type Transport, type TransportEvents } from './transport.js';
 import type { SerialEndpoint } from './url.js';
-
-/** With its start and stop bits. */
-const BITS_PER_BYTE = 10;
 
 /** The device must open now. If it goes away later, it is opened again when it is back. */
 export async function openSerial(endpoint: SerialEndpoint, events: TransportEvents): Promise<Transport> {
   const first = await openSerialDevice(endpoint).catch((error: unknown) => {
-    throw new UsageError(describeSystemError(error));
+    throw new UsageError(errorText(error));
   });
   const closing = new AbortController();
 
@@ -37,10 +34,10 @@ export async function openSerial(endpoint: SerialEndpoint, events: TransportEven
 /** Resolves when the device is lost, or when the link closes the connection. */
 function serve(device: SerialDevice, endpoint: SerialEndpoint, events: TransportEvents): Promise<void> {
   return new Promise((resolve) => {
-    const lose = (error: unknown) => inlet?.end(describeSystemError(error));
+    const lose = (error: unknown) => inlet?.end(errorText(error));
     const writer = new SerialWriter({
       writeSome: device.writeSome,
-      bytesPerS: device.hasLine ? endpoint.baudRate / BITS_PER_BYTE : Infinity,
+      bytesPerS: device.bytesPerS ?? Infinity,
       onDropped: () => events.dropped(`${endpoint.path} cannot keep up at ${endpoint.baudRate} baud`),
       // Ending a connection can deliver frames, which must not happen in the middle of a send.
       onError: (error) => queueMicrotask(() => lose(error)),
@@ -71,7 +68,7 @@ async function reopen(
       return await openSerialDevice(endpoint);
     } catch (error) {
       if (signal.aborted) return undefined;
-      events.unreachable(`${describeSystemError(error)}; trying again`);
+      events.unreachable(`${errorText(error)}; trying again`);
     }
   }
 }

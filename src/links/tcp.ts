@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { cannotListen, formatAddress, type Address } from './address.js';
-import { describeSystemError } from './system-error.js';
+import { errorText } from '../record/error-text.js';
 import { RECONNECT_DELAY_MS, type Transport, type TransportEvents } from './transport.js';
 
 /** What may wait behind the system's own full buffer. Newer frames are dropped. */
@@ -20,7 +20,7 @@ export async function listenTcp(local: Address, events: TransportEvents): Promis
   } catch (error) {
     throw cannotListen('tcp', local, error);
   }
-  server.on('error', (error) => events.unreachable(`cannot accept a client: ${describeSystemError(error)}`));
+  server.on('error', (error) => events.unreachable(`cannot accept a client: ${errorText(error)}`));
   return {
     address: { host: local.host, port: (server.address() as AddressInfo).port },
     close: () => new Promise((resolve) => server.close(() => resolve())),
@@ -37,7 +37,7 @@ export function dialTcp(remote: Address, events: TransportEvents): Transport {
   function dial(): Socket {
     const attempt = connect({ ...remote, timeout: CONNECT_TIMEOUT_MS });
     const onFailure = (error: Error) =>
-      events.unreachable(`cannot connect to ${name}: ${describeSystemError(error)}; trying again`);
+      events.unreachable(`cannot connect to ${name}: ${errorText(error)}; trying again`);
     attempt.on('error', onFailure);
     attempt.on('timeout', () => attempt.destroy(new Error('no answer')));
     attempt.on('connect', () => {
@@ -63,7 +63,7 @@ export function dialTcp(remote: Address, events: TransportEvents): Transport {
 
 function attach(socket: Socket, name: string, events: TransportEvents): void {
   let cause = 'it closed the connection';
-  socket.on('error', (error) => (cause = describeSystemError(error)));
+  socket.on('error', (error) => (cause = errorText(error)));
   // Nagle's algorithm would hold each setpoint back until the one before it is acknowledged.
   socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_DELAY_MS);
 

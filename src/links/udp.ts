@@ -2,7 +2,7 @@ import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { cannotListen, formatAddress, isLoopback, type Address } from './address.js';
-import { describeSystemError } from './system-error.js';
+import { errorText } from '../record/error-text.js';
 import type { Inlet, Transport, TransportEvents } from './transport.js';
 
 /** Linux's default holds under 300 small datagrams, less than a parameter download. It may grant less. */
@@ -92,7 +92,7 @@ async function bind(local: Address): Promise<Socket> {
 function writerTo(socket: Socket, remote: Address, events: TransportEvents): (frame: Uint8Array) => void {
   const report = (cause: string) => events.dropped(`cannot send to ${formatAddress(remote)}: ${cause}`);
   const onSent = (error: Error | null) => {
-    if (error) report(describeSystemError(error));
+    if (error) report(errorText(error));
   };
   return (frame) => {
     // Once the system's buffer is full, Node queues without limit.

@@ -38,6 +38,7 @@ const GOTO_COMMANDS = new Set([
 const FTP_READ_OPCODES = new Set([0, 1, 2, 3, 4, 5, 14, 15]);
 const MISSION_TYPE_MISSION = 0;
 const STICK_DEAD_BAND = 0.15;
+const UNCLASSIFIED: Config['classify'] = { messages: {}, commands: {} };
 
 type Meaning = Pick<Request, 'class' | 'act'>;
 
@@ -90,7 +91,7 @@ function messageMeaning(frame: Frame): Meaning {
 }
 
 /** The config can admit what is `never`, and forbid anything. It cannot loosen another class. */
-export function requestIn(frame: Frame, classify: Config['classify']): Request {
+export function requestIn(frame: Frame, classify = UNCLASSIFIED): Request {
   const command = commandIn(frame);
   const meaning = command ? commandMeaning(command) : messageMeaning(frame);
   const assigned = command ? classify.commands[command.id] : classify.messages[frame.messageId];

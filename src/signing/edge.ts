@@ -13,7 +13,6 @@ export type Doubt = 'unsigned' | 'bad_signature' | Exclude<Freshness, 'fresh'>;
 
 /** The guard only relays these. Any other frame can make it send one of its own, such as Land or a kill. */
 const ONLY_RELAYED: ReadonlySet<FrameClass> = new Set(['read', 'feed', 'payload']);
-const UNCLASSIFIED = { messages: {}, commands: {} };
 
 export interface SigningEdgeOptions {
   secret: Uint8Array;
@@ -96,6 +95,6 @@ export class SigningEdge {
     if (this.#options.verify.includes(link)) return true;
     // Such an autopilot would ignore the stranger, but obey what the guard signed on the stranger's word.
     const lendsSignature = this.#autopilotSigns && link !== this.#autopilotLink;
-    return lendsSignature && !ONLY_RELAYED.has(requestIn(frame, UNCLASSIFIED).class);
+    return lendsSignature && !ONLY_RELAYED.has(requestIn(frame).class);
   }
 }
