@@ -37,6 +37,13 @@ export function candidateAt(bytes: Uint8Array, start: number): Candidate {
   return intact ? { kind: 'checked', end } : { kind: 'noise' };
 }
 
+/** The first byte from `from` on at which a frame could begin, or else the end. */
+function nextStart(bytes: Uint8Array, from: number): number {
+  let index = from;
+  while (index < bytes.length && bytes[index] !== V1_START && bytes[index] !== V2_START) index++;
+  return index;
+}
+
 /**
  * Cuts a byte stream into whole MAVLink frames, however the stream arrives. After noise it resumes
  * one byte on, so no good frame is lost, and it never holds more than two frames' worth of bytes.
@@ -85,9 +92,10 @@ export class Splitter {
       } else if (candidate.kind === 'incomplete' && !ended) {
         break;
       } else {
-        this.counts.garbageBytes++;
+        const next = nextStart(bytes, start + 1);
+        this.counts.garbageBytes += next - start;
         this.#atBoundary = false;
-        start++;
+        start = next;
       }
     }
     this.#pending = start === bytes.length ? NOTHING : new Uint8Array(bytes.subarray(start));
