@@ -4,7 +4,7 @@ import { BusyError } from '../threads/peer.js';
 import { within } from '../threads/within.js';
 
 /** The ledger's thread must load its code too, which takes seconds on a busy Pi. */
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = { inFlight: 5000, onGround: 30_000 };
 
 /**
  * The start's wait for the contracts. A stalled ledger must not leave the vehicle unguarded and its operators cut
@@ -24,8 +24,8 @@ export class ContractsWait {
   }
 
   /** Throws what `started` throws, if that comes in time. */
-  async patiently(): Promise<void> {
-    await within(PATIENCE_MS, this.#started).catch((error: unknown) => {
+  async patiently(inFlight: boolean): Promise<void> {
+    await within(PATIENCE_MS[inFlight ? 'inFlight' : 'onGround'], this.#started).catch((error: unknown) => {
       if (!(error instanceof BusyError)) throw error;
     });
   }

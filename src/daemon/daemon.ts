@@ -82,6 +82,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       ? undefined
       : new MemoryFile(stateDir, (message) => logger.error({ code: 'state_problem' }, message));
   const recollection = await memoryFile?.recall();
+  const wasInFlight = Boolean(recollection?.memory.flight);
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
@@ -90,7 +91,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     key: sealing.key,
     links: names,
     snapshot: kernel.snapshot(),
-    opensDespite: recollection?.memory.flight ? 'anything' : 'disk_faults',
+    opensDespite: wasInFlight ? 'anything' : 'disk_faults',
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
     onDeleted: (name) =>
       logger.info({ code: 'record_deleted', name }, `deleted ${name}, to keep to max_log_dir_mb`),
@@ -157,7 +158,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const isHeard = (link: string) =>
     contracts.isOver || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
   try {
-    await contracts.patiently();
+    await contracts.patiently(wasInFlight);
     if (recollection) loop.tell(recollection);
     await links.open(plan, {
       onFrame(link, bytes) {

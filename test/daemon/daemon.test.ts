@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { expect } from 'vitest';
+import { MemoryFile } from '../../src/daemon/memory-file.js';
 import { readPublicKey } from '../../src/record/keys.js';
 import { replayLog } from '../../src/replay/replay.js';
 import { verifyLog } from '../../src/verify/verify.js';
@@ -253,12 +254,26 @@ session('a guard whose autopilot is away', (step) => {
   });
 });
 
-session('a guard whose ledger is stalled at the start', (step) => {
+session('a guard whose ledger is stalled as it restarts in flight', (step) => {
   const ends = shared(async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, 'ledger-stalled'), '');
+    const lastRun = new MemoryFile(folder, (problem) => expect.fail(problem));
+    const flight = {
+      mode: 4,
+      holder: 'agent',
+      agent_has_flown: true,
+      resume_mode: null,
+      latch: null,
+    } as const;
+    lastRun.keep({ autopilot: 'ardupilot', system_id: 1, autopilot_boot_s: 60, killed: false, flight }, 0);
+    await lastRun.close();
     const autopilot = await udpEnd();
-    return { folder, autopilot, ...(await guarding(`udpout://:${autopilot.port}`, [], folder, true)) };
+    return {
+      folder,
+      autopilot,
+      ...(await guarding(`udpout://:${autopilot.port}`, ['--state-dir', '.'], folder, true)),
+    };
   });
 
   step('starts all the same, and hears its operators, but no agent until it has the contracts', async () => {
