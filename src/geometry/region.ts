@@ -48,6 +48,22 @@ export function polygon(cornersNedM: readonly Vector3[]): Region {
   return { centerNedM, radiusM, cornersNedM };
 }
 
+/** It encloses something, and no two edges cross. A corner may be repeated, as the first often is. */
+export function isSimplePolygon(corners: readonly Vector3[]): boolean {
+  const turn = (a: Vector3, b: Vector3, c: Vector3) =>
+    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+  // With a margin, since rounding puts the corners of one straight line on both sides of it.
+  const parts = (a: Vector3, b: Vector3, c: Vector3, d: Vector3) => turn(a, b, c) * turn(a, b, d) < -1e-3;
+  let [doubleAreaM2, crosses] = [0, false as boolean];
+  forEachEdge(corners, (a, b) => {
+    doubleAreaM2 += turn([0, 0, 0], a, b);
+    forEachEdge(corners, (c, d) => {
+      crosses ||= parts(a, b, c, d) && parts(c, d, a, b);
+    });
+  });
+  return !crosses && Math.abs(doubleAreaM2) > 0.01;
+}
+
 /** No point of the leg is nearer to the region than this. It costs the same for any shape. */
 export function leastGapM({ centerNedM, radiusM }: Region, from: Vector3, to: Vector3): number {
   return distanceToLegM(centerNedM, from, to) - radiusM;

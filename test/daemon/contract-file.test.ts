@@ -52,6 +52,18 @@ it.each([
   await expect(read(SAMPLE.replace(right, wrong))).rejects.toThrow(`c.yaml:${line}: ${message}`);
 });
 
+const withZone = (corners: number[][]) => {
+  const polygon = JSON.stringify(corners.map(([north = 0, east = 0]) => [47 + north / 1e3, 8 + east / 1e3]));
+  return read(SAMPLE.replace(/center: .*radius_m: \d+/, `polygon: ${polygon}`));
+};
+
+// prettier-ignore
+it('refuses a polygon that crosses itself or is a line, and takes one that is concave and closed', async () => {
+  await expect(withZone([[0, 0], [0, 2], [1, 0], [1, 1]])).rejects.toThrow(/c.yaml:\d+: this polygon crosses/);
+  await expect(withZone([[0, 0], [1, 1], [3, 3]])).rejects.toThrow('encloses nothing');
+  await expect(withZone([[0, 0], [1, 1], [1, 2], [2, 2], [3, 3], [0, 5], [0, 0]])).resolves.toHaveLength(1);
+});
+
 it('refuses one agent twice', async () => {
   await expect(read(SAMPLE + SAMPLE.split('agents:\n')[1])).rejects.toThrow('survey is in this file twice');
 });
