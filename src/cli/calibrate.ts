@@ -1,26 +1,15 @@
-import { realpath, stat } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { fitProfile, type Evidence, gatherEvidence } from '../analysis/calibrate.js';
 import { profileText } from '../analysis/profile-text.js';
 import { readConfigFile } from '../daemon/config-file.js';
 import { readProfileFile } from '../daemon/profile-file.js';
-import { writeWhole } from '../export/output-file.js';
-import { UsageError } from '../schema/usage-error.js';
+import { requireReplaceable, writeWhole } from '../export/output-file.js';
 import { Progress } from './progress.js';
 
 export interface CalibrateFlags {
   out: string;
   config?: string;
   keepAll?: boolean;
-}
-
-/** Only an earlier profile or an empty file may be replaced, so that a slip of the hand loses no log. */
-async function requireReplaceable(path: string): Promise<void> {
-  if (path === '') throw new UsageError('--out needs a file');
-  const stats = await stat(path).catch(() => undefined);
-  if (!stats || (stats.isFile() && stats.size === 0)) return;
-  await readProfileFile(path).catch(() => {
-    throw new UsageError(`cannot write ${path}: it exists and is not a profile; choose another name`);
-  });
 }
 
 /** A log that is named twice is no more flight. */
@@ -31,7 +20,7 @@ async function distinct(files: string[]): Promise<string[]> {
 
 /** `baudguard calibrate`. */
 export async function runCalibrate(named: string[], flags: CalibrateFlags): Promise<number> {
-  await requireReplaceable(flags.out);
+  await requireReplaceable(flags.out, 'a profile', readProfileFile);
   const config = flags.config === undefined ? undefined : await readConfigFile(flags.config);
   const files = await distinct(named);
   const progress = new Progress('calibrating');

@@ -32,6 +32,21 @@ export async function chooseOutput(input: string, out: string, suffix: string): 
   return target;
 }
 
+/** For an output that may replace only an empty file or an earlier one of its `kind`, so that no input is lost. */
+export async function requireReplaceable(
+  path: string,
+  kind: string,
+  isOfKind: (path: string) => Promise<unknown>,
+): Promise<void> {
+  if (path === '') throw new UsageError('--out needs a file');
+  const refusal = (cause: string) => new UsageError(`cannot write ${path}: ${cause}`);
+  const existing = await statIfAny(path);
+  if (existing?.isDirectory() || path.endsWith(sep)) throw refusal('it is a folder; give a file name');
+  if (!existing) return;
+  if (existing.isFile() && (existing.size === 0n || (await isOfKind(path).catch(() => false)))) return;
+  throw refusal(`it exists and is not ${kind}; choose another name`);
+}
+
 function statIfAny(path: string) {
   return stat(path, { bigint: true }).catch(() => undefined);
 }
