@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { csvOf } from '../../src/export/csv.js';
 import { Flight } from '../../src/report/flight.js';
 import { Flows } from '../../src/report/flows.js';
+import { html } from '../../src/report/page/html.js';
 import { reportPage } from '../../src/report/page/page.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { governedFlight } from '../verify/governed-flight.js';
@@ -50,6 +51,10 @@ it("keeps an agent's words as text, on the page and in a spreadsheet", async () 
   expect(table).toContain(`,"'=HYPERLINK(""x"") <b>`);
   expect(table).toContain('survey goto EXECUTING after OVERRIDE by safety-pilot (flow-3)');
   expect(table).toContain('stop by safety-pilot');
+});
+
+it("shows the line breaks in an agent's words as spaces", () => {
+  expect(html`${'one\r\n\ttwo'}`.markup).toBe('one two');
 });
 
 it('lists an escalation that follows a flood of refusals', () => {

@@ -1,6 +1,6 @@
 // The only way that text reaches the page, so that nothing in a log can become markup.
 
-/** No text that the guard writes is longer. */
+/** An agent's or an operator's words are cut here. No text that the guard writes is longer. */
 const MAX_TEXT_LENGTH = 600;
 const ENTITIES: Record<string, string> = {
   '&': '&amp;',
@@ -28,7 +28,7 @@ function spell(content: Content): string {
   if (content === undefined || content === null || content === false) return '';
   if (content instanceof Html) return content.markup;
   if (typeof content === 'object') return content.map(spell).join('');
-  const text = String(content);
+  const text = String(content).replace(/[\t\n\r]+/g, ' ');
   const shown = text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text;
   return shown.replace(INVISIBLE, '\uFFFD').replace(/[&<>"']/g, (sign) => ENTITIES[sign] ?? sign);
 }
