@@ -28,6 +28,9 @@ export function typesAllowed(contract: Contract | undefined): ActionType[] {
   return allowed.filter((type) => type !== 'move' || !allowed.includes('goto'));
 }
 
+/** As for the guard, a take-off's speed is a climb rate. */
+const speedRule = (type: ActionType) => (type === 'takeoff' ? 'max_climb_rate_mps' : 'max_speed_mps');
+
 function drawnIn(point: Point, contract: Contract | undefined): DraftPoint {
   const { max_distance_from_home_m: reachM = Infinity, max_altitude_above_home_m: ceilingM = Infinity } =
     contract ?? {};
@@ -50,10 +53,11 @@ export function firstDraft({ action, path }: Flow, contract: Contract | undefine
   const types = typesAllowed(contract);
   const targets = path.slice(action?.type === 'route' ? -action.waypoints.length : -1);
   const speedMps = action && 'speed_mps' in action ? action.speed_mps : undefined;
+  const type = types.find((each) => each === action?.type) ?? types[0] ?? 'stop';
   return {
-    type: types.find((type) => type === action?.type) ?? types[0] ?? 'stop',
+    type,
     points: (targets.length > 0 ? targets : [ORIGIN]).map((point) => drawnIn(point, contract)),
-    speed: speedMps === undefined ? '' : String(Math.min(speedMps, contract?.max_speed_mps ?? Infinity)),
+    speed: speedMps === undefined ? '' : String(Math.min(speedMps, contract?.[speedRule(type)] ?? Infinity)),
   };
 }
 
@@ -108,8 +112,8 @@ export function limitsBroken(draft: Draft, situation: Situation, contract: Contr
   ]);
   const { findings } = checkPath(contract, coordinatesOf(situation.home), pathNedM);
   const speedMps = ('speed_mps' in action ? action.speed_mps : undefined) ?? 0;
-  const limitMps = contract.max_speed_mps ?? Infinity;
-  if (speedMps > limitMps)
-    findings.push(overLimit('max_speed_mps', limitMps, 'it is', speedMps, 'fly slower'));
+  const rule = speedRule(action.type);
+  const limitMps = contract[rule] ?? Infinity;
+  if (speedMps > limitMps) findings.push(overLimit(rule, limitMps, 'it is', speedMps, 'fly slower'));
   return findings;
 }
