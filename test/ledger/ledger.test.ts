@@ -8,7 +8,7 @@ import { findFlow, listFlows, openFlows, pruneFlows, saveFlow } from '../../src/
 import { claimKey, releaseKey } from '../../src/ledger/idempotency.js';
 import { register, registeredAgent, saveStanding, setSuspension } from '../../src/ledger/registry.js';
 import { issueToken, storedTokens } from '../../src/ledger/tokens.js';
-import type { ApiFlow } from '../../src/schema/api.js';
+import { type ApiFlow, ROUTES } from '../../src/schema/api.js';
 import { entry } from '../api/rig.js';
 import { scratchFolder } from '../links/far-ends.js';
 
@@ -27,6 +27,8 @@ describe('the file', () => {
     });
     expect(storedTokens(database).map(({ role }) => role)).toEqual(['agent', 'operator']);
     const [saved] = listFlows(database, { limit: 1 }).flows;
+    expect(ROUTES.flow.answer.safeParse(saved).error).toBeUndefined();
+    expect(ROUTES.agents.answer.safeParse([registeredAgent(database, 'survey')]).error).toBeUndefined();
     expect(claimKey(database, 'leg-1', { ...flow('new'), proposal: saved?.proposal ?? null })).toEqual({
       dfid: saved?.dfid,
       isSameBody: true,

@@ -3,7 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
+import { auditFleet } from '../../src/audit/audit.js';
 import { repairedMcap } from '../../src/record/repair.js';
+import { Flight } from '../../src/report/flight.js';
 import { RECORD_FORMAT_VERSION } from '../../src/schema/records.js';
 import { verifyLog } from '../../src/verify/verify.js';
 
@@ -24,7 +26,17 @@ describe.each(VERSIONS)('a record of format version %i', (version) => {
     expect('FLOW-v1' in report.properties).toBe(version > 1);
   });
 
+  it('still makes a report, with the flows that it has', async () => {
+    const { cycles, flows } = await Flight.read(`${stem}.mcap`);
+    expect([cycles > 0, flows.counts.escalated > 0]).toEqual([true, version > 1]);
+  });
+
   it('is still laid out byte for byte as it was', async () => {
     expect((await buffer(repairedMcap(`${stem}.mcap`))).equals(readFileSync(`${stem}.mcap`))).toBe(true);
   });
+});
+
+it('the records of every format version are audited together', async () => {
+  const { records, flows, problems } = await auditFleet('test/record/formats');
+  expect([records, flows > 0, problems]).toEqual([VERSIONS.length, true, []]);
 });
