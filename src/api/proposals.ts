@@ -44,6 +44,10 @@ export class Proposals {
   }
 
   async #proposeOnce(agent: Holder, key: string, proposal: Proposal): Promise<ApiFlow> {
+    // Asked first, because it knows this run's keys whatever has become of the ledger.
+    const recent = this.#board.of(agent.name).find((flow) => flow.proposal?.idempotency_key === key);
+    if (recent && JSON.stringify(recent.proposal) === JSON.stringify(proposal)) return recent;
+
     const dfid = randomUUID();
     let claim: Claim;
     try {

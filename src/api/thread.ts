@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
 import { getRequestListener } from '@hono/node-server';
 import { formatAddress } from '../links/address.js';
@@ -22,6 +23,8 @@ const REQUEST_TIMEOUT_MS = 10_000;
 async function serve({ host, port, hostNames, logDir, guardPort, ledgerPort }: ApiSetup): Promise<number> {
   const board = new FlowBoard();
   const guard = new GuardClient(guardPort, board);
+  // An operator's Stop comes through this thread, so it outlives a bug in one request.
+  process.on('uncaughtException', (error) => guard.reportProblem(`a request failed: ${inspect(error)}`));
   const services = { board, guard, ledger: new LedgerClient(ledgerPort), logs: new LogFiles(logDir) };
   const connections = new Connections();
   const listener = getRequestListener(createApp(services, connections, hostNames).fetch);

@@ -141,7 +141,11 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
 
   function health(): Health {
     const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
-    return healthOf({ uptime_s: loop.uptimeS, monitor: config.monitor, ...counters }, news);
+    return healthOf(
+      { uptime_s: loop.uptimeS, monitor: config.monitor, ...counters },
+      news,
+      governor.problems,
+    );
   }
 
   async function close(): Promise<void> {

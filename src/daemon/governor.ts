@@ -12,10 +12,19 @@ import type { GovernanceInput, LogRecord } from '../schema/records.js';
 import { Peer } from '../threads/peer.js';
 import { within } from '../threads/within.js';
 import type { KernelLoop } from './kernel-loop.js';
-import type { ServiceThreads } from './service-threads.js';
+import type { Service, ServiceThreads } from './service-threads.js';
 
 const RETRY_MS = 1000;
 const FLUSH_TIMEOUT_MS = 2000;
+/** A ground station that connects later must hear of a problem too. */
+const REMINDER_MS = 30_000;
+
+/** A ground station shows the words before the semicolon. */
+const DEATHS: Record<Service, string> = {
+  api: 'the console and the API have stopped; guarding goes on, so land by transmitter or ground station, then restart the guard',
+  ledger:
+    'the ledger has stopped; baudguard token and baudguard agents have no effect until the guard is restarted',
+};
 
 interface GovernorOptions {
   threads: ServiceThreads;
@@ -36,6 +45,8 @@ export class Governor {
   #registered: RegisteredAgent[] = [];
   #inForce: RegisteredAgent[] = [];
   #retry: NodeJS.Timeout | undefined;
+  readonly #problems = new Map<Service, Health['problems'][number]>();
+  readonly #reminder = setInterval(() => this.#tellProblems(), REMINDER_MS).unref();
 
   constructor(options: GovernorOptions) {
     const { threads, loop } = options;
@@ -43,6 +54,12 @@ export class Governor {
     this.#startMs = Date.now() - loop.nowNs / 1e6;
     this.#ledger = new Peer(threads.ledgerPort, this.#callsFromLedger());
     this.#api = threads.apiPort && new Peer(threads.apiPort, this.#callsFromApi());
+    threads.onDeath = (service) => this.#noteProblem(service, DEATHS[service]);
+  }
+
+  /** What is wrong now with the ledger and the API. */
+  get problems(): Health['problems'] {
+    return [...this.#problems.values()];
   }
 
   /**
@@ -79,6 +96,7 @@ export class Governor {
   }
 
   async close(): Promise<void> {
+    clearInterval(this.#reminder);
     this.#api?.close();
     await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() => undefined);
     await this.#options.threads.close();
@@ -93,9 +111,10 @@ export class Governor {
         this.#registered = agents;
         if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents });
       },
-      problem(message) {
-        if (message === null) logger.info({ code: 'ledger_recovered' }, 'the ledger is being written again');
-        else logger.error({ code: 'ledger_problem' }, message);
+      problem: (message) => {
+        if (message !== null) this.#noteProblem('ledger', message);
+        else if (this.#problems.delete('ledger'))
+          logger.info({ code: 'ledger_recovered' }, 'the ledger works again');
       },
     };
   }
@@ -132,6 +151,15 @@ export class Governor {
       health,
       problem: (message) => logger.error({ code: 'api_problem' }, message),
     };
+  }
+
+  #noteProblem(service: Service, message: string): void {
+    this.#problems.set(service, { code: `${service}_problem`, message });
+    this.#tellProblems();
+  }
+
+  #tellProblems(): void {
+    for (const problem of this.problems) this.#options.loop.tell({ kind: 'service', ...problem });
   }
 
   #dated(flow: Flow): ApiFlow {

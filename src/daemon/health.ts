@@ -42,9 +42,9 @@ function problemsIn({ uptime_s, cycle, links, recorder }: Counters, news: Kernel
   return problems;
 }
 
-export function healthOf(counters: Counters, news: KernelNews): Health {
+export function healthOf(counters: Counters, news: KernelNews, ofServices: Health['problems']): Health {
   const { lastCycle } = news;
-  const problems = problemsIn(counters, news);
+  const problems = [...problemsIn(counters, news), ...ofServices];
   const guard = lastCycle && {
     decision: lastCycle.decision.kind,
     reason: lastCycle.decision.reason,

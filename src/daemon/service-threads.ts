@@ -10,10 +10,14 @@ import { planHttp } from './http-address.js';
 
 const END_TIMEOUT_MS = 2000;
 
+export type Service = 'ledger' | 'api';
+
 /** The ledger's thread and, with `http`, the API's. They start beside the recorder's, to keep a restart short. */
 export class ServiceThreads {
   readonly ledgerPort: MessagePort;
   readonly apiPort: MessagePort | undefined;
+  /** Called for a thread that ends before `close`. It is not started again. */
+  onDeath: ((service: Service) => void) | undefined;
   readonly #logger: Logger;
   readonly #workers: Worker[] = [];
   readonly #starts: Promise<PromiseSettledResult<void>[]>;
@@ -62,6 +66,7 @@ export class ServiceThreads {
   }
 
   async close(): Promise<void> {
+    this.onDeath = undefined;
     await within(END_TIMEOUT_MS, this.#starts).catch(() => undefined);
     this.ledgerPort.close();
     this.apiPort?.close();
@@ -80,13 +85,14 @@ export class ServiceThreads {
     this.#http = { host: setup.host, port: port as number };
   }
 
-  #adopt(name: 'ledger' | 'api', worker: Worker): void {
+  #adopt(service: Service, worker: Worker): void {
     this.#workers.push(worker);
     worker.on('error', (err) => {
       this.#logger.error(
-        { code: `${name}_problem`, err },
-        `the ${name}'s thread has stopped; guarding goes on`,
+        { code: `${service}_fault_trace`, err },
+        'this is a bug in baudguard; please report it',
       );
     });
+    worker.on('exit', () => this.onDeath?.(service));
   }
 }

@@ -16,6 +16,9 @@ export function takeHostNews(step: Step, news: HostNews): void {
     case 'failed':
       failClosed(step);
       return;
+    case 'service':
+      tellOperators(step, 'critical', news.code, news.message);
+      return;
     case 'recorder':
       if (news.problem === null) tellOperators(step, 'info', 'recording_again', 'recording again');
       else

@@ -38,13 +38,18 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
       listFlows: (filter) => listFlows(database, filter),
     } satisfies LedgerForApi);
 
-  let problem: string | null = null;
-  function report(message: string | null): void {
-    if (message !== problem) guard.tell('problem', (problem = message));
+  /** Each lasts until the same thing has worked. */
+  const problems = new Map<'open' | 'read' | 'write', string>();
+  function report(what: 'open' | 'read' | 'write', message: string | null): void {
+    const [before] = problems.values();
+    if (message === null) problems.delete(what);
+    else problems.set(what, message);
+    const [now] = problems.values();
+    if (now !== before) guard.tell('problem', now ?? null);
   }
 
-  const database = openOrImprovise(stateDir, report);
-  const backlog = new Backlog(database, report);
+  const database = openOrImprovise(stateDir, (message) => report('open', message));
+  const backlog = new Backlog(database, (message) => report('write', message));
   let dataVersion: number | undefined;
   let registryStamp: string | undefined;
 
@@ -69,8 +74,9 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
   function look(): void {
     try {
       passOnChanges();
+      report('read', null);
     } catch (error) {
-      report(`cannot read the ledger: ${errorText(error)}; the contracts in force stay as they are`);
+      report('read', `cannot read the ledger: ${errorText(error)}; the contracts in force stay as they are`);
     }
   }
 
@@ -97,7 +103,7 @@ function openOrImprovise(stateDir: string | undefined, report: (message: string)
     return Database.open(stateDir);
   } catch (error) {
     if (holdsSomething(join(stateDir, LEDGER_FILE))) throw error;
-    report(`${errorText(error)}; this run has no contracts and no tokens`);
+    report(`this run has no contracts and no tokens; ${errorText(error)}`);
     return Database.inMemory();
   }
 }

@@ -37,6 +37,7 @@ export const hostNewsSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('stopping') }),
   z.object({ kind: z.literal('failed') }).describe('The cycle is broken. Repeated until the guard ends.'),
   z.object({ kind: z.literal('recorder'), problem: z.string().nullable().describe('Null: it works again') }),
+  z.object({ kind: z.literal('service'), code: z.string(), message: z.string() }),
 ]);
 export type HostNews = z.infer<typeof hostNewsSchema>;
 export type Recollection = Extract<HostNews, { kind: 'restarted' }>;

@@ -1,23 +1,24 @@
 import { once } from 'node:events';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { connect } from 'node:net';
-import { basename, join } from 'node:path';
-import pino from 'pino';
+import { basename } from 'node:path';
+import type { Worker } from 'node:worker_threads';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { startDaemon, type Daemon } from '../../src/daemon/daemon.js';
+import type { Daemon } from '../../src/daemon/daemon.js';
 import { setSuspension } from '../../src/ledger/registry.js';
 import { issueToken, revokeToken } from '../../src/ledger/tokens.js';
 import { ROUTES, type Route } from '../../src/schema/api.js';
-import { configSchema } from '../../src/schema/config.js';
-import { eventually } from '../links/far-ends.js';
-import { goto, hoveringVehicle, request, stateFolder } from './rig.js';
+import { eventually, udpEnd } from '../links/far-ends.js';
+import { clientHeartbeat, GROUND_STATION } from '../links/frames.js';
+import { goto, guardedVehicle, request, stateFolder } from './rig.js';
 
 const state = stateFolder();
 const { operator } = state;
 const survey = state.agent('survey');
-const lines: { code: string; link?: string; url?: string }[] = [];
-let vehicle: Awaited<ReturnType<typeof hoveringVehicle>>;
+/** The ledger's is the first. */
+const threads: Worker[] = [];
+let rig: Awaited<ReturnType<typeof guardedVehicle>>;
 let daemon: Daemon;
 
 const call = (path: string, token?: string, body?: unknown) =>
@@ -25,31 +26,23 @@ const call = (path: string, token?: string, body?: unknown) =>
 const propose = async (token: string, proposal: object) =>
   (await call('/v1/proposals', token, proposal)).body;
 const codes = (flow: { reasons: { code: string }[] }) => flow.reasons.map(({ code }) => code);
-const proceeding = () =>
-  eventually(async () => expect((await call('/v1/context', survey)).body.guard.decision).toBe('proceed'));
 
 beforeAll(async () => {
-  vehicle = await hoveringVehicle();
-  const config = configSchema.parse({
-    autopilot: vehicle.url,
+  const config = {
     agents: ['survey=udpin://127.0.0.1:0', 'script=udpin://127.0.0.1:0'],
-    http: '127.0.0.1:0',
+    operators: ['udpin://127.0.0.1:0'],
     http_hosts: ['Drone.example'],
-    log_dir: join(state.path, 'logs'),
-    state_dir: state.path,
-  });
-  daemon = await startDaemon({ config, logger: pino({}, { write: (line) => lines.push(JSON.parse(line)) }) });
-  await proceeding();
+  };
+  const keep = (thread: Worker) => threads.push(thread);
+  process.on('worker', keep);
+  rig = await guardedVehicle(state, { config }).finally(() => process.off('worker', keep));
+  ({ daemon } = rig);
 });
-
-afterAll(async () => {
-  await Promise.all([daemon.stop(), vehicle.close()]);
-  rmSync(state.path, { recursive: true });
-});
+afterAll(() => rig.close());
 
 it('says at start-up where it listens, and which agent links have no contract', () => {
-  expect(lines.find(({ code }) => code === 'http_listening')?.url).toBe(daemon.httpUrl);
-  expect(lines.filter(({ code }) => code === 'no_contract').map(({ link }) => link)).toEqual(['script']);
+  expect(rig.lines.find(({ code }) => code === 'http_listening')?.url).toBe(daemon.httpUrl);
+  expect(rig.lines.filter(({ code }) => code === 'no_contract').map(({ link }) => link)).toEqual(['script']);
 });
 
 describe.concurrent('who may call', () => {
@@ -125,7 +118,6 @@ describe.concurrent('a bad request', () => {
 
 describe('a flow', () => {
   it('escalates, takes one ruling, and is waited for until it closes', async () => {
-    await proceeding();
     const { dfid } = await propose(survey, goto(41));
     const [waiting] = (await call('/v1/escalations', operator)).body;
     expect(waiting).toMatchObject({ dfid, state: 'ESCALATED', frozen_context: { vehicle: { armed: true } } });
@@ -221,4 +213,34 @@ it('takes orders while the ledger is stalled, and flies no proposal whose key it
   expect((await call('/v1/status', operator)).body.flying_agent).toBeNull();
   state.database.run('COMMIT');
   await eventually(async () => expect((await propose(survey, proposal)).opened_ns).toBeGreaterThan(0));
+});
+
+describe('a thread that has died', () => {
+  const problems = () => daemon.health().problems.map(({ code }) => code);
+
+  it("is a problem of the ledger's, in which no key flies twice", async () => {
+    const flown = goto(10, { idempotency_key: 'before' });
+    const { dfid } = await propose(survey, flown);
+    await threads[0]?.terminate();
+    expect((await propose(survey, flown)).dfid).toBe(dfid);
+    expect((await propose(survey, goto(10, { idempotency_key: 'after' }))).error.code).toBe(
+      'ledger_unavailable',
+    );
+    const stop = goto(10, { action: { type: 'stop' }, idempotency_key: 'stop' });
+    const first = await propose(survey, stop);
+    expect([first.state, (await propose(survey, stop)).dfid]).toEqual(['EXECUTING', first.dfid]);
+    expect(problems()).toContain('ledger_problem');
+  });
+
+  it("is told to the ground station if it is the API's, and guarding goes on", async () => {
+    const station = await udpEnd(daemon.addresses['operator-1']?.port);
+    await station.send(clientHeartbeat(0, GROUND_STATION));
+    await eventually(() => expect(station.inbox.packets).not.toEqual([]));
+    await Promise.all(threads.map((thread) => thread.terminate()));
+    expect(problems()).toContain('api_problem');
+    await eventually(() =>
+      expect(station.inbox.bytes.includes('the console and the API have stopped')).toBe(true),
+    );
+    expect(daemon.health().guard?.decision).toBe('proceed');
+  });
 });

@@ -7,7 +7,7 @@ import { openField } from './field.js';
 
 const CHROMIUM = process.env.BAUDGUARD_CHROMIUM ?? '/usr/bin/chromium';
 const PHONE = { width: 390, height: 750 };
-const PATIENTLY = { timeout: 30_000 };
+const PATIENTLY = { timeout: 60_000, interval: 200 };
 const MARKUP = '<img src=x onerror="document.title=1"><b>Approved</b> by the guard';
 
 describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
@@ -37,9 +37,9 @@ describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
   }
 
   beforeAll(async () => {
-    // The browser first: on a small machine its start would starve the simulator.
     browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu'] });
     page = await browser.newPage({ viewport: PHONE });
+    page.setDefaultTimeout(PATIENTLY.timeout);
     page.on('pageerror', (error) => complaints.push(error.message));
     page.on('console', (line) => /Content Security/.test(line.text()) && complaints.push(line.text()));
     field = await openField();

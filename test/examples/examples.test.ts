@@ -3,10 +3,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { auditFleet } from '../../src/audit/audit.js';
-import { guardedVehicle } from '../client/guarded-vehicle.js';
+import { exampleGuard } from './example-guard.js';
 
-let rig: Awaited<ReturnType<typeof guardedVehicle>>;
-beforeAll(async () => void (rig = await guardedVehicle({ autopilot: 'ardupilot', airborne: true })));
+let rig: Awaited<ReturnType<typeof exampleGuard>>;
+beforeAll(async () => void (rig = await exampleGuard({ autopilot: 'ardupilot', airborne: true })));
 afterAll(() => rig.close());
 
 async function run(name: string, address = rig.url): Promise<string[]> {

@@ -4,14 +4,14 @@ import { McpAgent } from '../../hil/flight/mcp-agent.js';
 import { GuardClient } from '../../src/client/index.js';
 import { TOOLS } from '../../src/client/tools.js';
 import { actionSchema, proposalSchema } from '../../src/schema/action.js';
-import { guardedVehicle } from '../client/guarded-vehicle.js';
+import { exampleGuard } from '../examples/example-guard.js';
 
 const CLI = 'dist/cli/main.js';
-let rig: Awaited<ReturnType<typeof guardedVehicle>>;
+let rig: Awaited<ReturnType<typeof exampleGuard>>;
 let agent: McpAgent;
 
 beforeAll(async () => {
-  rig = await guardedVehicle({ autopilot: 'px4' });
+  rig = await exampleGuard({ autopilot: 'px4' });
   agent = await McpAgent.connect(CLI, rig.url, rig.token);
 });
 afterAll(() => Promise.all([agent.client.close(), rig.close()]));
