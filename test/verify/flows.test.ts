@@ -6,7 +6,8 @@ import { replayLog } from '../../src/replay/replay.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { enters } from '../../src/verify/flows/zones.js';
 import { verifyLog } from '../../src/verify/verify.js';
-import { LINKS } from '../guard/rig.js';
+import { BoundRig } from '../guard/raw/bound.js';
+import { LINKS, velocity } from '../guard/rig.js';
 import { recordOptions } from '../record/flight.js';
 import { kindsIn, recordOf } from './flights.js';
 import { governedFlight } from './governed-flight.js';
@@ -80,6 +81,14 @@ describe('a true record of flows', () => {
     const report = await verifyLog(await recordOf(rig, { lose: [from, from + 4] }));
     expect([report.verdict, kindsIn(report)]).toEqual(['inconclusive', []]);
   });
+});
+
+it("does not accuse a setpoint that primes Offboard before a later file's first cycle", async () => {
+  const piloted = new BoundRig('px4');
+  piloted.send('operator', piloted.setMode('pilot'));
+  const rotateAt = piloted.run(1.05).records.length;
+  expect(piloted.send('agent', velocity(1))).toBe(true);
+  expect(kindsIn(await verifyLog(await recordOf(piloted.run(0.5), { rotateAt })))).toEqual([]);
 });
 
 it('calls an unsealed record incomplete once its outcomes are taken out', async () => {

@@ -23,10 +23,12 @@ function motionBar({ standing, isUnbroken, control }: Scene): string | undefined
 
 /** Whether the frame may pass though the agent does not have the vehicle. */
 export function isExcepted(
-  { config, standing, vehicle, control, agentHasFlown }: Scene,
+  { config, standing, isUnbroken, vehicle, control, agentHasFlown }: Scene,
   packet: Packet,
 ): boolean {
-  if (control.isKilled || !standing || standing.assessment.adjusted_overall_level !== 'known') return false;
+  // The cycle that stands may be in the file before this one.
+  const mayBeKnown = standing ? standing.assessment.adjusted_overall_level === 'known' : !isUnbroken;
+  if (control.isKilled || !mayBeKnown) return false;
   if (!isSetpoint(packet)) {
     const mayAskForMode = packet.command !== undefined || packet.name === 'SET_MODE';
     return config.agent_may_take_over && mayAskForMode && !agentHasFlown;
