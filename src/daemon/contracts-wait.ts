@@ -32,7 +32,10 @@ export class ContractsWait {
 
   /** Calls `onOver` now, or else says why not, and calls it later. */
   report(logger: Logger, onOver: () => void): void {
-    if (this.#isOver) return onOver();
+    if (this.#isOver) {
+      onOver();
+      return;
+    }
     const complain = (message: string) => logger.error({ code: 'ledger_problem' }, message);
     complain('the ledger does not answer; guarding goes on, but no agent is heard until it does');
     this.#started.then(onOver, (error: unknown) =>

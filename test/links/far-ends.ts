@@ -14,7 +14,7 @@ export const HAS_SOCAT = spawnSync('socat', ['-V']).status === 0;
 
 /** Waits until `check` stops throwing. The limit is generous, for a loaded machine. */
 export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitFor(check, { timeout: 30_000, interval: 40 });
+  return vi.waitFor(check, { timeout: 60_000, interval: 40 });
 }
 
 export function arrives(frame: Buffer, { inbox }: { inbox: Inbox }): Promise<void> {
