@@ -10,7 +10,7 @@ import type { Connections } from './connections.js';
 import { ApiError } from './error.js';
 import { handlers, type Services } from './handlers.js';
 import { RateLimit } from './rate-limit.js';
-import { checked, readJson } from './request.js';
+import { checked, jsonIn, readBody } from './request.js';
 import { checkSameSite, SECURITY_HEADERS } from './same-site.js';
 
 /** A client that retries at once is slowed by this, and leaves the thread to the others. */
@@ -36,10 +36,10 @@ export function createApp(services: Services, connections: Connections, hostName
     const query = route.query && checked(route.query, context.req.query(), 'query');
     let body: unknown;
     if (route.body) {
-      const { value, bytes } = await readJson(incoming);
+      const bytes = await readBody(incoming);
       // Whatever is posted is recorded, so each KiB counts as one more request.
-      rate.spend(account, Math.floor(bytes / 1024));
-      body = checked(route.body, value, 'body');
+      rate.spend(account, Math.floor(bytes.length / 1024));
+      body = checked(route.body, jsonIn(bytes), 'body');
     }
     const [id = ''] = Object.values(context.req.param());
     const result = await handle[name]({

@@ -7,8 +7,7 @@ import { ApiError } from './error.js';
 const MAX_ISSUES_NAMED = 5;
 const MAX_ISSUE_LENGTH = 300;
 
-/** Any Content-Type will do: `curl -d` names another, and a form on another site can't send a token. */
-export async function readJson(request: IncomingMessage): Promise<{ value: unknown; bytes: number }> {
+export async function readBody(request: IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
@@ -22,9 +21,14 @@ export async function readJson(request: IncomingMessage): Promise<{ value: unkno
   }
   if (bytes > MAX_BODY_BYTES)
     throw new ApiError('body_too_large', `the body is over ${MAX_BODY_BYTES / 1024} KiB`);
+  return Buffer.concat(chunks);
+}
+
+/** Any Content-Type will do: `curl -d` names another, and a form on another site can't send a token. */
+export function jsonIn(body: Buffer): unknown {
   try {
     // TextDecoder drops a byte order mark.
-    return { value: JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))), bytes };
+    return JSON.parse(new TextDecoder().decode(body));
   } catch (error) {
     throw new ApiError('malformed_request', `the body is not JSON: ${(error as Error).message}`);
   }

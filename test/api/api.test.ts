@@ -194,10 +194,9 @@ it('lets an operator through while an agent floods and strangers hold every conn
       .resume(),
   );
   await eventually(() => expect(evicted).toBeGreaterThan(0));
-  await eventually(async () => {
-    const posts = Array.from({ length: 10 }, () => call('/v1/proposals', flooder, ' '.repeat(60_000)));
-    expect((await Promise.all(posts)).map(({ status }) => status)).toContain(429);
-  });
+  // By their size alone: there are fewer of them than a burst.
+  const posts = Array.from({ length: 60 }, () => call('/v1/proposals', flooder, ' '.repeat(60_000)));
+  expect((await Promise.all(posts)).map(({ status }) => status)).toContain(429);
   expect((await call('/v1/orders', operator, { command: 'resume' })).body.accepted).toBe(true);
   expect((await call('/v1/context', flooder)).status).toBe(200);
   for (const socket of idle) socket.destroy();
