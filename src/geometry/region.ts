@@ -111,8 +111,9 @@ export function trespass(region: Region, side: Side, from: Vector3, to: Vector3)
   const startM = depthM(region, side, from);
   let deepestM = Math.max(startM, depthM(region, side, to));
   if (!region.cornersNedM) {
-    if (side === 'inside') deepestM = -leastGapM(region, from, to);
-    return { depthM: deepestM, enters: startM <= 0 && deepestM > 0 };
+    const gapM = leastGapM(region, from, to);
+    if (side === 'inside') return { depthM: -gapM, enters: startM <= 0 && gapM < 0 };
+    return { depthM: deepestM, enters: gapM <= 0 && depthM(region, side, to) > 0 };
   }
 
   const depthAt = (share: number) =>

@@ -4,6 +4,7 @@ import { FlightLog } from '../../src/record/flight-log.js';
 import { describeReplay } from '../../src/replay/describe.js';
 import { replayLog } from '../../src/replay/replay.js';
 import { describeVerdict } from '../../src/verify/describe.js';
+import { faultsInLimits } from '../../src/verify/flows/terms.js';
 import { enters } from '../../src/verify/flows/zones.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { BoundRig } from '../guard/raw/bound.js';
@@ -224,4 +225,9 @@ describe('a path and a zone with a notch', () => {
   ])('%s', (_, from, to, isEntry) => {
     expect(enters([point(...from), point(...to)], zone, home)).toBe(isEntry);
   });
+});
+
+it("takes a take-off's speed for a climb rate, as the guard does", () => {
+  const faults = (type) => faultsInLimits({ action: { type, speed_mps: 2 }, path: [] }, { max_speed_mps: 1 });
+  expect([faults('takeoff').length, faults('goto').length]).toEqual([0, 1]);
 });

@@ -1,7 +1,7 @@
 // An action as the MODIFY form holds it: text, since a half-typed number is not yet a number.
 import type { Vector3 } from '../../geometry/vector.js';
 import { checkPath } from '../../guard/limits/airspace.js';
-import { overLimit } from '../../guard/limits/finding.js';
+import { overLimit } from '../../guard/limits/over-limit.js';
 import type { Action } from '../../schema/action.js';
 import type { Contract } from '../../schema/contract.js';
 import type { Flow, Point, Reason, Situation } from '../../schema/flow.js';

@@ -8,7 +8,7 @@ import type { Flow, Reason } from '../../schema/flow.js';
 import { isOnGround } from '../../vehicle/state.js';
 import { gateFacts } from '../gate-facts.js';
 import { checkPath } from '../limits/airspace.js';
-import { overLimit } from '../limits/finding.js';
+import { overLimit } from '../limits/over-limit.js';
 import { batteryPercent, whereabouts } from '../limits/whereabouts.js';
 import { inWords } from '../notices.js';
 import { type Flight, flightOf, type Step } from '../step.js';

@@ -1,6 +1,5 @@
 // Raw MAVLink as flows. A run of passed frames is one executing flow, and a run of refused ones is one
 // rejected flow. Neither ever escalates.
-import { length } from '../../geometry/vector.js';
 import { noteViolation } from '../../governance/conduct.js';
 import { standingFindings } from '../../governance/proposal.js';
 import { reason } from '../../governance/reason.js';
@@ -20,7 +19,7 @@ import {
   type Pilot,
 } from './book.js';
 import { execute } from './lifecycle.js';
-import { STILL_MPS } from './plan.js';
+import { isAtRest } from './plan.js';
 
 /** A pause this long ends a run of frames. */
 const RUN_GAP_S = 2;
@@ -93,6 +92,6 @@ export function noteRefusedMotion(flight: Flight, link: string, reasons: Reason[
 /** One goto or one mission flies on long after its frame, so a run is over only once the vehicle rests. */
 export function linkFlowIsOver(flight: Flight, { tally }: OpenFlow): boolean {
   const here = whereabouts(flight);
-  const resting = isOnGround(flight.vehicle) || !here || length(here.velocityNedMps) < STILL_MPS;
+  const resting = isOnGround(flight.vehicle) || !here || isAtRest(here);
   return resting && !(flight.nowS - (tally?.lastFrameS ?? NaN) < RUN_GAP_S);
 }

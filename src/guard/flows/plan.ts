@@ -6,8 +6,9 @@ import type { Contract } from '../../schema/contract.js';
 import { stoppingPointNedM } from '../limits/stopping.js';
 import type { Whereabouts } from '../limits/whereabouts.js';
 
-/** Slower than this, a vehicle is hovering. */
-export const STILL_MPS = 0.5;
+const AT_REST_MPS = 0.5;
+
+export const isAtRest = ({ velocityNedMps }: Whereabouts): boolean => length(velocityNedMps) < AT_REST_MPS;
 
 function placeOf(waypoint: Waypoint, { home }: Whereabouts): Vector3 {
   const { latitude_deg: latitudeDeg, longitude_deg: longitudeDeg } = waypoint;
@@ -19,8 +20,8 @@ function placeOf(waypoint: Waypoint, { home }: Whereabouts): Vector3 {
 }
 
 /** Where the vehicle would come to rest. Every action but a landing begins by stopping. */
-export function restingPointNedM({ positionNedM, velocityNedMps }: Whereabouts): Vector3 {
-  return length(velocityNedMps) < STILL_MPS ? positionNedM : stoppingPointNedM(positionNedM, velocityNedMps);
+export function restingPointNedM(here: Whereabouts): Vector3 {
+  return isAtRest(here) ? here.positionNedM : stoppingPointNedM(here.positionNedM, here.velocityNedMps);
 }
 
 export function coastM(here: Whereabouts): number {

@@ -22,14 +22,23 @@ import { watchSpeed } from './tally.js';
 /** The autopilot flies these, and a hold does not interrupt them. */
 const isEnding = (run: Run | undefined) => ['land', 'return', 'touch_down'].includes(run?.stages[0] ?? '');
 
+/** A human has handed the vehicle back, or a hold has left it parked, so nothing will bring it down. */
+function landingIsOff(flight: Flight): boolean {
+  const { state, vehicle, autopilot } = flight;
+  const isResuming = state.intervention !== undefined && state.intervention.phase !== 'parked';
+  return !isResuming && !isLanding(flight) && autopilot.modeKind(vehicle.mode) !== 'return';
+}
+
 /** Why the flow cannot go on, if so. */
 function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
   // The landing is over, whoever picks a mode before the vehicle disarms.
   if (isEnding(run) && isOnGround(flight.vehicle)) return undefined;
   const { bar } = gateFacts(flight);
+  if (!bar)
+    return run?.stages[0] === 'touch_down' && landingIsOff(flight) ? 'the landing was broken off' : undefined;
   const failsafeLands = bar === 'failsafe_has_the_vehicle' && isLanding(flight);
   const endsAllTheSame = bar === 'state_not_trusted' || bar === 'latched' || failsafeLands;
-  return bar && !(endsAllTheSame && isEnding(run)) ? inWords(bar) : undefined;
+  return endsAllTheSame && isEnding(run) ? undefined : inWords(bar);
 }
 
 /** Stops the vehicle and asks the operator, if the agent can pay for that. */
@@ -53,7 +62,8 @@ function fly(flight: Flight, open: OpenFlow, run: Run): void {
     giveUp(flight, open, drained);
     return;
   }
-  if (!gateFacts(flight).bar) endRecovery(flight);
+  // After a hold it is the recovery that restores the autopilot's Return.
+  if (!gateFacts(flight).bar && run.stages[0] !== 'touch_down') endRecovery(flight);
   const progress = flyCycle(flight, open, run);
   if (progress === 'done') moveFlow(flight, open, 'CLOSED');
   else if (progress !== 'under_way') {
@@ -65,7 +75,7 @@ function reviewExecuting(flight: Flight, open: OpenFlow): void {
   if (open.tally) watchSpeed(flight, open.tally);
   const why = interruption(flight, open);
   if (why !== undefined) {
-    const problem = `the guard's decision became ${flight.state.decision}: ${why}`;
+    const problem = `${why}, and the guard's decision is ${flight.state.decision}`;
     abort(flight, open, [reason('guard_intervened', problem, 'wait until the guard proceeds')]);
   } else if (open.run) {
     fly(flight, open, open.run);

@@ -22,7 +22,8 @@ export function reviewSilence(flight: Flight): void {
   // An agent that waits for the end of its proposal has nothing to say.
   if (book.open.some(({ flow }) => flow.agent_id === agentId && flow.proposal)) hear(flight, agentId);
   const { after_s: afterS, action: wanted } = contract.on_silence;
-  const isDue = flight.nowS - book.lastFlyer.heardS >= afterS && book.proceeding && !isLanding(flight);
+  const isComingDown = isLanding(flight) || flight.autopilot.modeKind(flight.vehicle.mode) === 'return';
+  const isDue = flight.nowS - book.lastFlyer.heardS >= afterS && book.proceeding && !isComingDown;
   if (wanted === 'continue' || !isDue || flight.config.monitor) return;
 
   // The contract itself asks for this, whatever it lets the agent ask for.

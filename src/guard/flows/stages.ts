@@ -4,13 +4,14 @@ import { add, length, subtract, type Vector3 } from '../../geometry/vector.js';
 import { CMD } from '../../mavlink/dialect.js';
 import type { OutgoingCommand } from '../../vehicle/autopilot.js';
 import { isOnGround } from '../../vehicle/state.js';
+import { isLanding } from '../authority.js';
 import { gateFacts } from '../gate-facts.js';
 import { checkPath } from '../limits/airspace.js';
 import { type Whereabouts, whereabouts } from '../limits/whereabouts.js';
 import type { Flight } from '../step.js';
 import { agentOf, liftedBy, type OpenFlow } from './book.js';
 import { advance, newLeg, paceFor, strayM, targetHasArrived, targetOn } from './leg.js';
-import { STILL_MPS } from './plan.js';
+import { isAtRest } from './plan.js';
 import type { Run, Stage } from './run.js';
 import { offerCommand, offerStop, offerTarget } from './stick.js';
 
@@ -93,7 +94,7 @@ function lift(job: Job): Progress {
 function brake(job: Job): Progress {
   const { flight, open } = job;
   const here = locate(job);
-  if (!here || !(length(here.velocityNedMps) < STILL_MPS)) {
+  if (!here || !isAtRest(here)) {
     offerStop(flight, open);
     return 'under_way';
   }
@@ -127,15 +128,17 @@ function follow(job: Job): Progress {
   const stalledS = nowS - leg.best.atS;
   const withinM = Math.min(ARRIVAL_M + ARRIVAL_GROWTH_MPS * stalledS, MAX_ARRIVAL_M);
   const isThere = length(subtract(leg.toNedM, here.positionNedM)) < withinM;
-  if (!(targetHasArrived(leg) && isThere && length(here.velocityNedMps) < STILL_MPS)) {
+  if (!(targetHasArrived(leg) && isThere && isAtRest(here))) {
     return stalledS < MAX_STALL_S
       ? 'under_way'
       : { failure: `the vehicle came no nearer in ${MAX_STALL_S} s` };
   }
+  // The last one is kept: if a later stage fails, an override must not plan the action anew from here.
+  const [, next] = open.targetsNedM;
+  if (!next) return 'done';
   open.targetsNedM = open.targetsNedM.slice(1);
-  const [next] = open.targetsNedM;
-  if (next) run.leg = newLeg(leg.toNedM, next, nowS);
-  return doneIf(!next);
+  run.leg = newLeg(leg.toNedM, next, nowS);
+  return 'under_way';
 }
 
 /** ArduCopter keeps its last target. PX4 needs it repeated, which would mask a dead guard, so it brakes. */
@@ -150,10 +153,18 @@ function park(job: Job): Progress {
 function handOver(job: Job, ending: 'land' | 'return'): Progress {
   const { autopilot, vehicle, state } = job.flight;
   const kind = autopilot.modeKind(vehicle.mode);
-  if (kind === ending || kind === 'land' || state.latch?.descent || isOnGround(vehicle)) return 'done';
+  // A landing that the guard began early may be withdrawn, unless it is asked for.
+  const isUnderWay = kind === 'land' ? isLanding(job.flight) : kind === ending;
+  if (isUnderWay || state.latch?.descent || isOnGround(vehicle)) return 'done';
   stay(job);
   askForMode(job, autopilot.fallbackModes[ending]);
   return 'under_way';
+}
+
+/** The stage's limit counts only the time on the ground. */
+function touchDown({ flight, run }: Job): Progress {
+  if (!isOnGround(flight.vehicle)) run.sinceS = flight.nowS;
+  return doneIf(!flight.vehicle.armed);
 }
 
 function disarm(job: Job): Progress {
@@ -172,7 +183,7 @@ const STAGES: Record<Stage, { fly: (job: Job) => Progress; limit?: [seconds: num
   park: { fly: park, limit: [4, `${REFUSED} enter its brake mode`] },
   land: { fly: (job) => handOver(job, 'land'), limit: [4, `${REFUSED} enter Land`] },
   return: { fly: (job) => handOver(job, 'return'), limit: [4, `${REFUSED} enter Return`] },
-  touch_down: { fly: ({ flight }) => doneIf(!flight.vehicle.armed) },
+  touch_down: { fly: touchDown, limit: [15, `${REFUSED} disarm after landing`] },
   disarm: { fly: disarm, limit: [6, `${REFUSED} disarm`] },
 };
 

@@ -12,9 +12,10 @@ import {
   trespass,
 } from '../../geometry/region.js';
 import { horizontalLength, length, type Vector3, ZERO } from '../../geometry/vector.js';
+import { reason } from '../../governance/reason.js';
 import type { Area, Contract } from '../../schema/contract.js';
 import type { Reason, Usage } from '../../schema/flow.js';
-import { finding, overLimit, shown } from './finding.js';
+import { overLimit, shown } from './over-limit.js';
 
 interface Boundary {
   region: Region;
@@ -45,56 +46,44 @@ function regionOf(
 const reach = (depthM: number, side: string) =>
   depthM <= 0 ? `comes within ${shown(-depthM) ?? 0} m of` : `goes ${shown(depthM) ?? '?'} m ${side}`;
 
+function zoneBoundary(zone: Area & { name: string }, home: Coordinates): Boundary {
+  const rule = 'prohibited_zones';
+  const explain = (depthM: number) => {
+    const problem = `${rule}: the path ${reach(depthM, 'into')} the zone "${zone.name}"`;
+    const details = { rule, limit: zone.name, value: shown(depthM) };
+    return reason('prohibited_zone', problem, 'take a route around it', details);
+  };
+  return { region: regionOf(zone, home), forbidden: 'inside', explain };
+}
+
+function fenceBoundary(fence: Area, home: Coordinates): Boundary {
+  const rule = 'inclusion_fence';
+  const explain = (depthM: number) => {
+    const problem = `${rule}: the path ${reach(depthM, 'outside')} the fence`;
+    const details = { rule, limit: 0, value: shown(depthM) };
+    return reason('limit_exceeded', problem, 'keep every leg inside the fence', details);
+  };
+  return { region: regionOf(fence, home), forbidden: 'outside', explain };
+}
+
+function distanceBoundary(limit: number): Boundary {
+  const rule = 'max_distance_from_home_m';
+  const explain = (depthM: number) => {
+    const value = shown(limit + depthM);
+    const against = depthM > 0 ? 'and the limit is' : 'too near the limit of';
+    const problem = `${rule}: the path reaches ${value ?? '?'}, ${against} ${limit}`;
+    return reason('limit_exceeded', problem, `stay within ${limit} m of home`, { rule, limit, value });
+  };
+  return { region: circle(ZERO, limit), forbidden: 'outside', explain };
+}
+
 function layOut(contract: Contract, home: Coordinates): Boundary[] {
-  const boundaries: Boundary[] = contract.prohibited_zones.map((zone) => ({
-    region: regionOf(zone, home),
-    forbidden: 'inside',
-    explain: (depthM) =>
-      finding('prohibited_zone', `the path ${reach(depthM, 'into')} the zone "${zone.name}"`, {
-        rule: 'prohibited_zones',
-        limit: zone.name,
-        value: shown(depthM),
-        remedy: 'take a route around it',
-      }),
-  }));
-  const { inclusion_fence: fence, max_distance_from_home_m: radiusM } = contract;
-  if (fence) {
-    const terms = {
-      rule: 'inclusion_fence',
-      limit: 0,
-      remedy: 'keep every leg inside the fence',
-    };
-    const explain = (depthM: number) =>
-      finding('limit_exceeded', `the path ${reach(depthM, 'outside')} the fence`, {
-        ...terms,
-        value: shown(depthM),
-      });
-    boundaries.push({
-      region: regionOf(fence, home),
-      forbidden: 'outside',
-      explain,
-    });
-  }
-  if (radiusM !== undefined) {
-    const remedy = `stay within ${radiusM} m of home`;
-    const explain = (depthM: number) =>
-      finding(
-        'limit_exceeded',
-        `the path reaches ${shown(radiusM + depthM) ?? '?'}, ${depthM > 0 ? 'and the limit is' : 'too near the limit of'} ${radiusM}`,
-        {
-          rule: 'max_distance_from_home_m',
-          limit: radiusM,
-          value: shown(radiusM + depthM),
-          remedy,
-        },
-      );
-    boundaries.push({
-      region: circle(ZERO, radiusM),
-      forbidden: 'outside',
-      explain,
-    });
-  }
-  return boundaries;
+  const { prohibited_zones: zones, inclusion_fence: fence, max_distance_from_home_m: radiusM } = contract;
+  return [
+    ...zones.map((zone) => zoneBoundary(zone, home)),
+    ...(fence ? [fenceBoundary(fence, home)] : []),
+    ...(radiusM === undefined ? [] : [distanceBoundary(radiusM)]),
+  ];
 }
 
 /** Only a memo: the kernel's state holds the contract and home, and a replay lays them out again. */
@@ -191,16 +180,8 @@ export function checkPath(
 ): { findings: Reason[]; usage: Usage } {
   const [start, end] = [pathNedM[0], pathNedM.at(-1)];
   if (!start || !end || !pathNedM.every((point) => Number.isFinite(length(point)))) {
-    const terms = {
-      rule: 'path',
-      limit: null,
-      value: null,
-      remedy: 'give every coordinate as a number',
-    };
-    return {
-      findings: [finding('not_flyable', 'a point of the path is not a number', terms)],
-      usage: {},
-    };
+    const [problem, remedy] = ['a point of the path is not a number', 'give every coordinate as a number'];
+    return { findings: [reason('not_flyable', problem, remedy, { rule: 'path' })], usage: {} };
   }
   const path = { points: pathNedM, start, end };
   const findings: Reason[] = [];

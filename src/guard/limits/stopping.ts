@@ -6,7 +6,7 @@ const [BRAKING_MPS2, VERTICAL_BRAKING_MPS2] = [2.5, 1];
 /** Telemetry, a cycle and the link take up to 0.3 s. The rest is the time that it takes to lean back. */
 const [DELAY_S, VERTICAL_DELAY_S] = [1.2, 0.7];
 /** The estimate of a hovering vehicle's velocity wanders by this much. */
-export const STILL_MPS = 0.3;
+const NOISE_MPS = 0.3;
 
 /** From where the guard asks for a stop to where the vehicle has stopped. */
 export function stoppingOffsetNedM(velocityNedMps: Vector3): Vector3 {
@@ -17,8 +17,8 @@ export function stoppingOffsetNedM(velocityNedMps: Vector3): Vector3 {
 
 /** A measured velocity, with what is only noise taken for none. NaN stays NaN. */
 export function withoutNoise(velocityNedMps: Vector3): Vector3 {
-  const [north, east] = horizontalLength(velocityNedMps) < STILL_MPS ? [0, 0] : velocityNedMps;
-  return [north, east, Math.abs(velocityNedMps[2]) < STILL_MPS ? 0 : velocityNedMps[2]];
+  const [north, east] = horizontalLength(velocityNedMps) < NOISE_MPS ? [0, 0] : velocityNedMps;
+  return [north, east, Math.abs(velocityNedMps[2]) < NOISE_MPS ? 0 : velocityNedMps[2]];
 }
 
 /** For a measured velocity, so a hovering vehicle stops exactly where it is. */

@@ -6,7 +6,7 @@ import type { Contract } from '../../schema/contract.js';
 import type { Reason, Usage } from '../../schema/flow.js';
 import { isOnGround } from '../../vehicle/state.js';
 import { checkPath } from '../limits/airspace.js';
-import { overLimit } from '../limits/finding.js';
+import { overLimit } from '../limits/over-limit.js';
 import type { Whereabouts } from '../limits/whereabouts.js';
 import type { Flight } from '../step.js';
 import { forecast, POSITION_GAIN_PER_S } from './forecast.js';
@@ -17,7 +17,7 @@ export interface Check {
   usage: Usage;
 }
 
-type RateRule = 'max_speed_mps' | 'max_climb_rate_mps' | 'max_tilt_deg';
+type Maximum = 'max_speed_mps' | 'max_climb_rate_mps' | 'max_tilt_deg' | 'max_altitude_above_home_m';
 
 /** For the estimate's error, and for overshoot. */
 export const CLEARANCE_M = 1;
@@ -27,10 +27,10 @@ const ROUNDING = 1.001;
 
 export const noFindings = (): Check => ({ findings: [], usage: {} });
 
-export function checkRate(
+export function checkMaximum(
   check: Check,
   contract: Contract,
-  rule: RateRule,
+  rule: Maximum,
   value: number,
   remedy?: string,
 ): void {
@@ -60,7 +60,7 @@ export function checkOwnClimb(
         ? [own.takeoffMps, 'MPC_TKO_SPEED']
         : [own.climbMps, 'MPC_Z_VEL_MAX_UP'];
   const reachedMps = Math.min(rateMps, Math.abs(downM) * POSITION_GAIN_PER_S);
-  checkRate(check, contract, 'max_climb_rate_mps', reachedMps, `lower ${parameter}, or use setpoints`);
+  checkMaximum(check, contract, 'max_climb_rate_mps', reachedMps, `lower ${parameter}, or use setpoints`);
 }
 
 function tiltDeg({ attitude, demand }: Flying): number {
@@ -98,9 +98,9 @@ export function checkFlying(
   }
 
   const sinkMps = isOnGround(flight.vehicle) ? Math.min(wantedNedMps[2], 0) : wantedNedMps[2];
-  checkRate(check, contract, 'max_speed_mps', flying.speedMps ?? horizontalLength(wantedNedMps));
-  checkRate(check, contract, 'max_climb_rate_mps', Math.abs(sinkMps));
-  if (contract.max_tilt_deg !== undefined) checkRate(check, contract, 'max_tilt_deg', tiltDeg(flying));
+  checkMaximum(check, contract, 'max_speed_mps', flying.speedMps ?? horizontalLength(wantedNedMps));
+  checkMaximum(check, contract, 'max_climb_rate_mps', Math.abs(sinkMps));
+  if (contract.max_tilt_deg !== undefined) checkMaximum(check, contract, 'max_tilt_deg', tiltDeg(flying));
   if (action !== 'setpoints') checkOwnClimb(check, flight, contract, down, action === 'takeoff');
   return { findings: check.findings, usage: check.usage, wantedNedMps };
 }

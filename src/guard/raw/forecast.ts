@@ -74,8 +74,12 @@ function forecastPart(part: Part, where: Whereabouts, demand: Demand, barredNedM
   if (offset && !isPushed && length(asked ?? ZERO) === 0) return toTarget(velocity, offset);
 
   const wanted = add(add(asked ?? ZERO, scale(offset ?? ZERO, POSITION_GAIN_PER_S)), scale(push, PUSH_S));
+  // How hard a target pulls against a velocity depends on gains that the guard does not know.
   const brakes =
-    !isPushed && dot(wanted, velocity) <= 0 && cosine(subtract(wanted, velocity), velocity) < -ALIGNED;
+    !offset &&
+    !isPushed &&
+    dot(wanted, velocity) <= 0 &&
+    cosine(subtract(wanted, velocity), velocity) < -ALIGNED;
   const soon = dot(wanted, barred) > 0 ? wanted : surging(part, brakes ? ZERO : velocity, wanted);
   const stop = stoppingOffsetNedM(soon);
   return {

@@ -29,11 +29,14 @@ export type Intent =
   | { type: 'stop' | 'land' | 'rtl' }
   /** Arming, a setpoint mode, a turn on the spot: part of flying, but it goes nowhere by itself. */
   | { type: 'prepare' }
+  | { type: 'set_takeoff_height'; heightM: number }
   | { type: 'write_mission' }
   /** `index` is undefined for the item that the autopilot has reached. */
   | { type: 'fly_mission'; index: number | undefined }
   | { type: 'unchecked'; needs: Extract<Permission, 'rc_override' | 'unchecked_commands'>; what: string }
-  /** The autopilot would not do what it seems to say, or the guard cannot tell where that is. */
+  /** The guard cannot tell where the vehicle is, which is not the agent's doing. */
+  | { type: 'lost' }
+  /** The autopilot would not do what it seems to say. */
   | { type: 'unflyable'; problem: string; remedy: string };
 
 export const unchecked = (what: string): Intent => ({ type: 'unchecked', needs: 'unchecked_commands', what });
@@ -44,7 +47,7 @@ export const unflyable = (problem: string, remedy: string): Intent => ({
 });
 
 export const NOT_A_NUMBER = unflyable('a field in use is not a number', 'give it a value, or mask it');
-export const LOST = unflyable("home or the vehicle's position is not known", 'wait for a position fix');
+export const LOST: Intent = { type: 'lost' };
 
 export const flyTo = (action: Flying['action'], targetNedM: Vector3): Flying => ({
   type: 'fly',

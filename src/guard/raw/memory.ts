@@ -6,6 +6,8 @@ import type { MissionStep } from './mission-items.js';
 /** The last passed frame that gave the vehicle something to do. The autopilot goes on with it. */
 export interface Aim {
   link: string;
+  /** Of the contract that it was judged under. */
+  version: string | undefined;
   /** The mode that flies it. */
   mode: number;
   /** The vehicle has been seen in that mode. */

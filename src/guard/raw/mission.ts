@@ -11,7 +11,7 @@ import { agentsMode } from '../authority.js';
 import { checkPath } from '../limits/airspace.js';
 import type { Whereabouts } from '../limits/whereabouts.js';
 import type { Flight } from '../step.js';
-import { type Check, checkOwnClimb, checkRate, CLEARANCE_M, noFindings } from './checks.js';
+import { type Check, checkOwnClimb, checkMaximum, CLEARANCE_M, noFindings } from './checks.js';
 import { itemIn, type MissionStep, stepOf } from './mission-items.js';
 import { checkPermission } from './permissions.js';
 import { downFromHomeM, globalFromHome } from './places.js';
@@ -53,7 +53,7 @@ function checkSteps(
     if (step.type === 'unchecked') {
       check.findings.push(...checkPermission(contract, ['unchecked_commands'], step.what));
     } else if (step.type === 'change_speed') {
-      checkRate(check, contract, step.isVertical ? 'max_climb_rate_mps' : 'max_speed_mps', step.speedMps);
+      checkMaximum(check, contract, step.isVertical ? 'max_climb_rate_mps' : 'max_speed_mps', step.speedMps);
     } else if (step.type !== 'nothing') {
       if (step.type !== 'goto') check.findings.push(...checkPermission(contract, [step.type]));
       const downM = (places[index + 1]?.[2] ?? NaN) - (places[index]?.[2] ?? NaN);

@@ -19,7 +19,12 @@ const STICKS = ['MANUAL_CONTROL', 'RC_CHANNELS_OVERRIDE', 'RADIO_RC_CHANNELS'];
 /** COMMAND_INT's x and y, for "where the vehicle is". */
 const INT32_MAX = 0x7fffffff;
 const GUIDED_WAYPOINT = 2;
+const CUSTOM_MODE_ENABLED = 1;
 const PREPARE: Intent = { type: 'prepare' };
+const ODD_MODE = unflyable(
+  'the autopilot may take it for another mode',
+  'set the custom flag, and use whole numbers',
+);
 
 const isPx4 = ({ vehicle }: Flight) => vehicle.identity.autopilot === 'px4';
 const isInteger = ({ messageId }: Frame) => messageId === common.CommandInt.MSG_ID;
@@ -95,6 +100,30 @@ function readMode(flight: Flight, where: Whereabouts | undefined, mode: number):
   return mode === home ? { type: 'rtl' } : unchecked(`the mode ${autopilot.modeName(mode)}`);
 }
 
+/** Without the custom flag PX4 takes its mode from the other flags, and both cut each number to a byte. */
+function namesItsMode(flight: Flight, { frame, command }: Request): boolean {
+  const isByte = (value: number) => value === (value & 0xff);
+  if (!command) {
+    const { baseMode, customMode } = decode(common.SetMode, frame);
+    return (baseMode & CUSTOM_MODE_ENABLED) !== 0 && (isPx4(flight) || isByte(customMode));
+  }
+  if (command.id !== CMD.DO_SET_MODE) return true;
+  const [baseMode, main, sub] = command.params;
+  return (baseMode & CUSTOM_MODE_ENABLED) !== 0 && [baseMode, main, sub || 0].every(isByte);
+}
+
+/** Arming starts whatever the mode was waiting to do. */
+function readArming(flight: Flight): Intent {
+  const { state, vehicle, autopilot } = flight;
+  const asked = agentsMode(flight);
+  // A request for another mode may yet be refused. On the ground, these two never are.
+  const isSure = ['setpoint', 'brake'].includes(autopilot.modeKind(asked));
+  const modes = isSure ? [asked] : [asked, vehicle.mode];
+  if (modes.includes(autopilot.missionMode)) return { type: 'fly_mission', index: undefined };
+  const takesOff = modes.some((mode) => mode === autopilot.takeoffMode);
+  return takesOff && state.raw.aim?.mode !== autopilot.takeoffMode ? unchecked('arming in Takeoff') : PREPARE;
+}
+
 function readCommand(
   flight: Flight,
   where: Whereabouts | undefined,
@@ -102,14 +131,7 @@ function readCommand(
   command: Command,
 ): Intent {
   const [first, second] = command.params;
-  const { missionMode, takeoffMode } = flight.autopilot;
-  // Arming starts whatever the mode was waiting to do.
-  if (act === 'arm') {
-    const mode = agentsMode(flight);
-    if (mode === missionMode) return { type: 'fly_mission', index: undefined };
-    const isTakeoffChecked = flight.state.raw.aim?.mode === mode;
-    return mode === takeoffMode && !isTakeoffChecked ? unchecked('arming in Takeoff') : PREPARE;
-  }
+  if (act === 'arm') return readArming(flight);
   switch (command.id) {
     case CMD.NAV_TAKEOFF:
       return where ? readTakeoff(flight, where, frame, command) : LOST;
@@ -168,8 +190,9 @@ export function intentOf(
   const { frame, command } = request;
   if (request.class === 'configuration') {
     // Moving home or softening the brakes would undo a limit. MAVSDK sets this one for each take-off.
-    const parameter = frame.messageId === common.ParamSet.MSG_ID && decode(common.ParamSet, frame).paramId;
-    return parameter === 'MIS_TAKEOFF_ALT' ? PREPARE : unchecked(request.name);
+    const set = frame.messageId === common.ParamSet.MSG_ID ? decode(common.ParamSet, frame) : undefined;
+    if (set?.paramId !== 'MIS_TAKEOFF_ALT') return unchecked(request.name);
+    return { type: 'set_takeoff_height', heightM: set.paramValue };
   }
   if (command && POINTING_COMMANDS.includes(command.id)) return PREPARE;
   // The guard would take it to be in force, while the vehicle flew on with the one before.
@@ -178,7 +201,7 @@ export function intentOf(
   }
   if (request.class === 'mission_upload') return { type: 'write_mission' };
   if (modeAsked !== undefined && (!command || MODE_COMMANDS.includes(command.id))) {
-    return readMode(flight, where, modeAsked);
+    return namesItsMode(flight, request) ? readMode(flight, where, modeAsked) : ODD_MODE;
   }
   return command ? readCommand(flight, where, request, command) : readMessage(flight, where, request);
 }

@@ -9,7 +9,7 @@ import { barToLink, boundAgent } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { type Whereabouts, whereabouts } from '../limits/whereabouts.js';
 import type { Flight, Step } from '../step.js';
-import { type Check, checkFlying, checkRate, noFindings } from './checks.js';
+import { type Check, checkFlying, checkMaximum, noFindings } from './checks.js';
 import { type Flying, type Intent, LOST } from './intent.js';
 import { checkMissionStart, checkMissionWrite } from './mission.js';
 import { pacedVelocity } from './pace.js';
@@ -77,7 +77,12 @@ function checkIntent(
       );
     case 'change_speed': {
       const check = only(checkPermission(contract, FLYING));
-      checkRate(check, contract, intent.rule, intent.speedMps ?? 0);
+      checkMaximum(check, contract, intent.rule, intent.speedMps ?? 0);
+      return check;
+    }
+    case 'set_takeoff_height': {
+      const check = only(checkPermission(contract, FLYING));
+      checkMaximum(check, contract, 'max_altitude_above_home_m', intent.heightM);
       return check;
     }
     case 'rtl':
@@ -92,6 +97,10 @@ function checkIntent(
       return only(checkPermission(contract, FLYING));
     case 'unchecked':
       return only(checkPermission(contract, [intent.needs], intent.what));
+    case 'lost':
+      return only([
+        reason('guard_not_proceeding', 'home or the global position is not known', 'wait for a position fix'),
+      ]);
     case 'unflyable':
       return only([reason('not_flyable', `${request.name}: ${intent.problem}`, intent.remedy)]);
   }

@@ -17,7 +17,7 @@ import { agentsMode, isLanding } from '../authority.js';
 import { executingFlow } from '../flows/book.js';
 import { barToLink, boundAgent } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
-import { overLimit } from '../limits/finding.js';
+import { overLimit } from '../limits/over-limit.js';
 import { stoppingOffsetNedM, withoutNoise } from '../limits/stopping.js';
 import { type Whereabouts, whereabouts } from '../limits/whereabouts.js';
 import { announce, inWords } from '../notices.js';
@@ -25,7 +25,7 @@ import type { Order } from '../order.js';
 import { parkVehicle } from '../recovery.js';
 import type { Flight } from '../step.js';
 import { checkFlying } from './checks.js';
-import type { Intent } from './intent.js';
+import { type Flying, FREE, type Intent } from './intent.js';
 import type { Aim } from './memory.js';
 import { isNearWaypoint, noteMissionWrite } from './mission.js';
 import { slowAutopilot } from './pace.js';
@@ -43,6 +43,11 @@ const STOP: Order = {
   kind: 'proceed',
   reason: 'contract_limit',
   command: { type: 'halt' },
+};
+const STAND_STILL: Flying = {
+  type: 'fly',
+  action: 'setpoints',
+  demand: { targetNedM: FREE, velocityNedMps: ZERO, accelerationNedMps2: ZERO },
 };
 
 /** Whether the autopilot needs the aim to be repeated. It never forgets a plain target or a mission. */
@@ -68,6 +73,11 @@ function taskOf(flight: Flight, intent: Intent, modeAsked: number | undefined): 
     case 'land':
     case 'rtl':
       return { type: 'ending' };
+    case 'prepare': {
+      // PX4 falls into its failsafe if no setpoint follows, as when each of the agent's is refused.
+      const enters = modeAsked === autopilot.holdModes[0].mode && modeAsked !== flight.vehicle.mode;
+      return enters && autopilot.needsSetpointsFirst ? STAND_STILL : undefined;
+    }
     default:
       return undefined;
   }
@@ -99,6 +109,7 @@ export function noteAim(
   const planned = flight.vehicle.mode === mode;
   raw.aim = {
     link,
+    version: boundAgent(flight, link)?.entry.version,
     mode,
     task,
     heardS: nowS,
@@ -141,6 +152,14 @@ function missionFindings(flight: Flight, contract: Contract, where: Whereabouts)
   return findings.filter(({ rule }) => !rule?.endsWith('altitude_above_home_m'));
 }
 
+/** ArduCopter moves a target on by the velocity that came with it. PX4 leaves it where it is. */
+function asFlownNow({ vehicle, nowS }: Flight, { heardS }: Aim, task: Flying): Flying {
+  const { targetNedM, velocityNedMps } = task.demand;
+  if (vehicle.identity.autopilot === 'px4' || !(length(velocityNedMps) > 0)) return task;
+  const movedNedM = add(targetNedM, scale(velocityNedMps, nowS - heardS));
+  return { ...task, demand: { ...task.demand, targetNedM: movedNedM } };
+}
+
 function review(flight: Flight, contract: Contract, aim: Aim): void {
   const { task } = aim;
   const where = whereabouts(flight);
@@ -152,7 +171,7 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
   }
   const { findings, wantedNedMps } =
     task.type === 'fly'
-      ? checkFlying(flight, contract, where, task)
+      ? checkFlying(flight, contract, where, asFlownNow(flight, aim, task))
       : {
           findings: missionFindings(flight, contract, where),
           wantedNedMps: ZERO,
@@ -193,9 +212,9 @@ export function contractOrder(flight: Flight): Order | undefined {
   const { state, vehicle, autopilot, nowS } = flight;
   const { aim } = state.raw;
   if (!aim || flight.config.monitor || !vehicle.armed || isLanding(flight)) return undefined;
-  const contract = boundAgent(flight, aim.link)?.entry.contract;
+  const entry = boundAgent(flight, aim.link)?.entry;
   const mode = agentsMode(flight);
-  if (!contract) return brake(flight);
+  if (!entry) return brake(flight);
   if (mode !== aim.mode && !state.intervention) {
     // A refused mode leaves an older target in force, and PX4 may follow a take-off with the mission.
     if (mode === autopilot.missionMode || (!aim.entered && autopilot.modeKind(mode) === 'setpoint')) {
@@ -204,7 +223,10 @@ export function contractOrder(flight: Flight): Order | undefined {
     state.raw.aim = undefined;
     return undefined;
   }
-  if (!aim.barredNedMps) review(flight, contract, aim);
+  // A mission that waits at a waypoint has no open flow for a new version to abort.
+  if (aim.task.type === 'mission' && aim.version !== entry.version && !isOnGround(vehicle))
+    return brake(flight);
+  if (!aim.barredNedMps) review(flight, entry.contract, aim);
   if (isOnGround(vehicle)) return undefined;
 
   const isSilent = nowS - aim.heardS > SILENCE_S[vehicle.identity.autopilot];

@@ -35,7 +35,8 @@ export function faultsInLimits({ action, path }: Flow, contract: Contract): Faul
     return later.reduce((most, value) => (value > start + ROUNDING_M ? Math.max(most, value) : most), 0);
   };
   const values = {
-    max_speed_mps: action?.speed_mps ?? 0,
+    // A take-off's speed is a climb rate.
+    max_speed_mps: action?.type === 'takeoff' ? 0 : (action?.speed_mps ?? 0),
     max_altitude_above_home_m: furthest((point) => point.altitude_above_home_m) - ROUNDING_M,
     max_distance_from_home_m:
       furthest((point) => Math.hypot(point.north_of_home_m, point.east_of_home_m)) - ROUNDING_M,

@@ -137,3 +137,44 @@ test('a landing closes although PX4 shows its old mode just before it disarms', 
   expect(rig.finish(landing).state).toBe('CLOSED');
   expect(rig.notices('takeover')).toEqual([]);
 });
+
+test('a landing that a human breaks off ends its flow', () => {
+  const rig = new GovernedRig('ardupilot');
+  const landing = rig.propose({ type: 'land' });
+  rig.run(1).send('operator', rig.setMode('agent'));
+  expect(rig.run(1).flow(landing)).toMatchObject({
+    state: 'ABORTED',
+    reasons: [{ code: 'guard_intervened' }],
+  });
+});
+
+test('a vehicle that lands and stays armed escalates its landing', () => {
+  const rig = new GovernedRig('ardupilot', {}, { airborne: 1 });
+  const landing = rig.propose({ type: 'land' });
+  rig.tamper = (message) => void ('baseMode' in message && (message.baseMode |= 128));
+  expect(rig.finish(landing, undefined, 25)).toMatchObject({
+    state: 'ESCALATED',
+    reasons: [{ code: 'execution_failed' }],
+  });
+});
+
+test('an override does not fly again a move that failed only at its end', () => {
+  const rig = new GovernedRig('px4');
+  const receive = rig.vehicle.receive.bind(rig.vehicle);
+  // COMMAND_LONG with MAV_CMD_DO_SET_MODE.
+  rig.vehicle.receive = (bytes) => (bytes[7] === 76 && bytes[38] === 176 ? undefined : receive(bytes));
+  const flow = rig.finish(rig.propose({ type: 'move', north_m: 3 }));
+  expect(codes(flow)).toEqual(['execution_failed']);
+  expect(rig.rule(flow, 'OVERRIDE').path.at(-1)).toEqual(flow.path.at(-1));
+});
+
+test("a proposed landing is not withdrawn with the guard's own early one", () => {
+  const rig = new GovernedRig('ardupilot', { max_altitude_above_home_m: 40 }, { airborne: 30 });
+  rig.vehicle.inject(GPS_LOSS);
+  const landing = rig
+    .until(() => rig.mode === 'land')
+    .run(0.2)
+    .propose({ type: 'land' });
+  rig.run(0.2).vehicle.clearFaults();
+  expect([rig.run(6).mode, rig.flow(landing).state]).toEqual(['land', 'EXECUTING']);
+});

@@ -48,6 +48,11 @@ it('never lets a vehicle return to the fence through a zone', () => {
   expect(broken(limits, '0,80 0,-80')).toEqual(['max_distance_from_home_m']);
 });
 
+it('does not take a way in and out at the other side for a way back', () => {
+  expect(broken({ max_distance_from_home_m: 30 }, '0,80 0,-70')).toEqual(['max_distance_from_home_m']);
+  expect(broken({ max_distance_from_home_m: 30 }, '0,80 0,-25')).toEqual([]);
+});
+
 it('refuses a leg that leaves a concave fence between two points inside it', () => {
   expect(broken({ inclusion_fence: { polygon: U } }, '190,5 190,45')).toEqual(['inclusion_fence']);
   expect(broken({ inclusion_fence: { polygon: U } }, '190,5 105,5 105,45 190,45')).toEqual([]);

@@ -4,7 +4,7 @@ import { replayLog } from '../../../src/replay/replay.js';
 import { verifyLog } from '../../../src/verify/verify.js';
 import { kindsIn, recordOf } from '../../verify/flights.js';
 import { AUTOPILOTS, command, position, velocity } from '../rig.js';
-import { BoundRig, lean, reposition } from './bound.js';
+import { BoundRig, lean, local, MASK, reposition } from './bound.js';
 
 const START_MISSION = command(300);
 
@@ -41,7 +41,11 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
   });
 
   it('stops an attitude stream, and does not let it lurch on or drift out in a wind', () => {
-    const rig = new BoundRig(autopilot, { max_distance_from_home_m: 25 }, { wind: { meanNedMps: [4, 0, 0], gustSigmaMps: 0.5 } });
+    const rig = new BoundRig(
+      autopilot,
+      { max_distance_from_home_m: 25 },
+      { wind: { meanNedMps: [4, 0, 0], gustSigmaMps: 0.5 } },
+    );
     rig.setpoint = lean(8);
     const out = rig.extremes(10);
     expect(out.distanceM).toBeGreaterThan(10);
@@ -97,4 +101,38 @@ it('under --monitor passes what it would refuse, and never steers', () => {
     reason: 'limit_exceeded',
   });
   expect(rig.guardCommands()).toEqual([]);
+});
+
+it('stops ArduCopter, which moves a position target on by the velocity that came with it', () => {
+  const rig = new BoundRig('ardupilot', { max_distance_from_home_m: 11 });
+  expect(rig.verdictOn(local(MASK.all, { x: -3, z: -10, vx: 5 }))).toBe('passed');
+  expect(rig.extremes(5).distanceM).toBeLessThan(11);
+});
+
+it('keeps PX4 from its failsafe when every setpoint since it entered Offboard is refused', () => {
+  const rig = new BoundRig('px4');
+  rig.send('agent', rig.setMode('brake'));
+  rig.run(0.5).send('agent', velocity(0));
+  rig.send('agent', rig.setMode('agent'));
+  rig.setpoint = velocity(9);
+  expect([rig.run(2).mode, rig.cycle.holder]).toEqual(['agent', 'agent']);
+});
+
+it('stops a mission that waits at a waypoint when its contract changes', () => {
+  const rig = new BoundRig('px4');
+  rig.upload([
+    [0, 0, 10, { command: 19, param1: 4 }],
+    [0, 0, 19],
+  ]);
+  rig.send('agent', START_MISSION);
+  expect(rig.run(3).openFlows).toEqual([]);
+  expect(rig.bind({ max_altitude_above_home_m: 12 }).extremes(5).heightM).toBeLessThan(12);
+});
+
+it("leaves a silent agent's Return to end", () => {
+  const rig = new BoundRig('ardupilot', { on_silence: { after_s: 1, action: 'stop' } });
+  rig.setpoint = velocity(5);
+  rig.run(4).setpoint = undefined;
+  rig.send('agent', command(20));
+  expect(rig.run(2).mode).toBe('return');
 });

@@ -95,6 +95,9 @@ const FRAMES = [
   ['a change of speed', command(178, [1, 8]), OK],
   ['a change of speed over the limit', command(178, [1, 9]), FAST],
   ['a change of climb rate over the limit', command(178, [2, 3]), OK, STEEP],
+  ['a mode with no custom flag, which PX4 reads as Mission', command(176, [4, 6]), ODD],
+  ['the same in SET_MODE', message(common.SetMode, { baseMode: 4, customMode: 6 << 16 }), ODD],
+  ['a mode that is no whole number', command(176, [1, 4.5, 4]), ODD],
   ['a turn on the spot', command(115, [90]), OK],
   ['an orbit', command(34, [20]), DENIED],
   ['a servo', command(183, [9, 1900]), DENIED],
@@ -213,13 +216,15 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
 
   it('checks a take-off, and keeps home and the parameters from the agent', () => {
     const rig = hovering({}, { airborne: false });
-    const parameter = (paramId) => message(common.ParamSet, { paramId, paramValue: 3, paramType: 9 });
+    const parameter = (paramId, paramValue = 3) =>
+      message(common.ParamSet, { paramId, paramValue, paramType: 9 });
     const frames = [
       command(179, [0, 0, 0, 0, 47, 8, 400]),
       parameter('WPNAV_ACCEL'),
+      parameter('MIS_TAKEOFF_ALT', 21),
       parameter('MIS_TAKEOFF_ALT'),
     ];
-    expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([DENIED, DENIED, OK]);
+    expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([DENIED, DENIED, HIGH, OK]);
     expect([position(0, 0, 0), rig.setMode('agent'), ARM].map((frame) => rig.verdictOn(frame))).toEqual([
       OK,
       OK,
@@ -284,7 +289,10 @@ describe('on either autopilot', () => {
       command(21),
     ];
     expect(rig.run(1.3).notices('contract_stop')).toHaveLength(1);
-    expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([ODD, ODD, ODD, ODD, OK]);
+    expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([
+      ...Array(4).fill('guard_not_proceeding'),
+      OK,
+    ]);
   });
 
   it("keeps a link out of another agent's flight, but for what its contract allows meanwhile", () => {
@@ -311,6 +319,8 @@ describe('on either autopilot', () => {
     for (const subMode of [4, 2]) {
       rig.send('operator', command(176, [1, 4, subMode]));
       expect(rig.run(1.1).verdictOn(ARM)).toBe(DENIED);
+      // PX4 has no such mode, and stays in the one that it has.
+      expect([command(176, [1, 99]), ARM].map((frame) => rig.verdictOn(frame))).toEqual([OK, DENIED]);
     }
     expect([takeoff(NaN), ARM].map((frame) => rig.verdictOn(frame))).toEqual([OK, OK]);
   });
