@@ -86,7 +86,7 @@ export function checkFlying(
   barredNedMps = ZERO,
 ): Check & { wantedNedMps: Vector3 } {
   const { demand, action } = flying;
-  const { coastNedM, reachNedM, wantedNedMps } = forecast(where, demand, barredNedMps);
+  const { coastNedM, reachNedM, wantedNedMps, askedNedMps } = forecast(where, demand, barredNedMps);
   const [north, east, down] = reachNedM;
   const check = checkLeg(flight, contract, where, [
     north,
@@ -97,8 +97,8 @@ export function checkFlying(
     check.findings = checkLeg(flight, contract, where, coastNedM).findings;
   }
 
-  const sinkMps = isOnGround(flight.vehicle) ? Math.min(wantedNedMps[2], 0) : wantedNedMps[2];
-  checkMaximum(check, contract, 'max_speed_mps', flying.speedMps ?? horizontalLength(wantedNedMps));
+  const sinkMps = isOnGround(flight.vehicle) ? Math.min(askedNedMps[2], 0) : askedNedMps[2];
+  checkMaximum(check, contract, 'max_speed_mps', flying.speedMps ?? horizontalLength(askedNedMps));
   checkMaximum(check, contract, 'max_climb_rate_mps', Math.abs(sinkMps));
   if (contract.max_tilt_deg !== undefined) checkMaximum(check, contract, 'max_tilt_deg', tiltDeg(flying));
   if (action !== 'setpoints') checkOwnClimb(check, flight, contract, down, action === 'takeoff');

@@ -13,6 +13,8 @@ export interface Forecast {
   reachNedM: Vector3;
   /** Zero for a plain target, which the autopilot flies to at a speed of its own. */
   wantedNedMps: Vector3;
+  /** The same without the pull of a target, which pace.ts keeps within the limits. */
+  askedNedMps: Vector3;
 }
 
 export interface Part {
@@ -54,13 +56,13 @@ function toTarget(velocity: Vector3, offset: Vector3): Forecast {
   const stop = stoppingOffsetNedM(velocity);
   const coastNedM =
     alignment < -ALIGNED ? ZERO : alignment > ALIGNED ? shortened(stop, length(offset)) : stop;
-  return { coastNedM, reachNedM: offset, wantedNedMps: ZERO };
+  return { coastNedM, reachNedM: offset, wantedNedMps: ZERO, askedNedMps: ZERO };
 }
 
 function underPush(velocity: Vector3, push: Vector3, barred: Vector3): Forecast {
   const wantedNedMps = add(velocity, scale(push, dot(push, barred) > 0 ? BARRED_PUSH_S : PUSH_S));
   const reachNedM = stoppingOffsetNedM(add(wantedNedMps, shortened(barred, BARRED_DRIFT_MPS)));
-  return { coastNedM: stoppingOffsetNedM(velocity), reachNedM, wantedNedMps };
+  return { coastNedM: stoppingOffsetNedM(velocity), reachNedM, wantedNedMps, askedNedMps: wantedNedMps };
 }
 
 function forecastPart(part: Part, where: Whereabouts, demand: Demand, barredNedMps: Vector3): Forecast {
@@ -73,7 +75,8 @@ function forecastPart(part: Part, where: Whereabouts, demand: Demand, barredNedM
   if (!offset && !asked) return underPush(velocity, push, barred);
   if (offset && !isPushed && length(asked ?? ZERO) === 0) return toTarget(velocity, offset);
 
-  const wanted = add(add(asked ?? ZERO, scale(offset ?? ZERO, POSITION_GAIN_PER_S)), scale(push, PUSH_S));
+  const askedNedMps = add(asked ?? ZERO, scale(push, PUSH_S));
+  const wanted = add(askedNedMps, scale(offset ?? ZERO, POSITION_GAIN_PER_S));
   // How hard a target pulls against a velocity depends on gains that the guard does not know.
   const brakes =
     !offset &&
@@ -86,6 +89,7 @@ function forecastPart(part: Part, where: Whereabouts, demand: Demand, barredNedM
     coastNedM: brakes ? ZERO : stoppingOffsetNedM(velocity),
     reachNedM: offset && length(offset) > length(stop) ? offset : stop,
     wantedNedMps: wanted,
+    askedNedMps,
   };
 }
 
@@ -97,5 +101,6 @@ export function forecast(where: Whereabouts, demand: Demand, barredNedMps: Vecto
     coastNedM: add(ground.coastNedM, height.coastNedM),
     reachNedM: add(ground.reachNedM, height.reachNedM),
     wantedNedMps: add(ground.wantedNedMps, height.wantedNedMps),
+    askedNedMps: add(ground.askedNedMps, height.askedNedMps),
   };
 }

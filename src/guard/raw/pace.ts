@@ -14,10 +14,9 @@ import type { Demand, Flying } from './intent.js';
 import type { Aim } from './memory.js';
 import { stepsOnBoard } from './mission.js';
 import { FRAME } from './places.js';
-import { positionTargetIn } from './position-target.js';
+import { BODY_FRAMES, IGNORE_YAW, IGNORE_YAW_RATE, positionTargetIn } from './position-target.js';
 
 const ONLY_VELOCITY = 0b1_1100_0111;
-const YAW_BITS = 0b11 << 10;
 const [GROUND_SPEED, CLIMB_SPEED, DESCENT_SPEED] = [1, 2, 3];
 const KEEP_THROTTLE = -1;
 const REPEAT_S = 0.5;
@@ -36,12 +35,15 @@ function sendForFlow<T>(
   }
 }
 
-/** What PX4 would fly in one part, held to the limit, and whether the vehicle could otherwise break it. */
+const isMoving = ({ velocityNedMps, accelerationNedMps2 }: Demand) =>
+  velocityNedMps.some(Boolean) || accelerationNedMps2.some(Boolean);
+
+/** What the autopilot would fly in one part, held to the limit, and whether the vehicle could otherwise break it. */
 function pacePart(part: Part, where: Whereabouts, demand: Demand, ownMps: number, limitMps = Infinity) {
   const numbers = (vector: Vector3) => part.of(vector.map((value) => value || 0) as [number, number, number]);
   const closing = scale(numbers(subtract(demand.targetNedM, where.positionNedM)), POSITION_GAIN_PER_S);
-  const wanted = shortened(add(closing, numbers(demand.velocityNedMps)), ownMps);
-  const soon = surging(part, part.of(where.velocityNedMps), wanted);
+  const wanted = add(shortened(closing, ownMps), numbers(demand.velocityNedMps));
+  const soon = isMoving(demand) ? wanted : surging(part, part.of(where.velocityNedMps), wanted);
   return {
     velocity: shortened(wanted, limitMps),
     isTooFast: length(closing) > 0 && length(wanted) > limitMps && length(soon) > limitMps,
@@ -49,8 +51,9 @@ function pacePart(part: Part, where: Whereabouts, demand: Demand, ownMps: number
 }
 
 /**
- * In Offboard nothing but a parameter limits PX4's speed toward a position. So while that would be too high,
- * the guard sends this velocity in the setpoint's place. Undefined if the setpoint itself may pass.
+ * No command limits PX4's speed toward a position in Offboard, or ArduCopter's toward one that moves. So
+ * while that would be too high, the guard sends this velocity in the setpoint's place. Undefined if the
+ * setpoint itself may pass.
  */
 export function pacedVelocity(
   flight: Flight,
@@ -59,13 +62,8 @@ export function pacedVelocity(
   { action, demand }: Flying,
 ): Vector3 | undefined {
   const { vehicle, autopilot } = flight;
-  if (
-    action !== 'setpoints' ||
-    vehicle.identity.autopilot !== 'px4' ||
-    demand.targetNedM.every(Number.isNaN)
-  ) {
-    return undefined;
-  }
+  const obeysCommand = vehicle.identity.autopilot !== 'px4' && !isMoving(demand);
+  if (action !== 'setpoints' || obeysCommand || demand.targetNedM.every(Number.isNaN)) return undefined;
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const verticalMps = demand.targetNedM[2] > where.positionNedM[2] ? own.sinkMps : own.climbMps;
   const ground = pacePart(OVER_GROUND, where, demand, own.topMps, contract.max_speed_mps);
@@ -80,12 +78,14 @@ export function sendPaced(
   [vx, vy, vz]: Vector3,
   frame: Frame,
 ): void {
-  const { typeMask, yaw, yawRate, timeBootMs } = positionTargetIn(frame);
+  const { typeMask, coordinateFrame, yaw, yawRate, timeBootMs } = positionTargetIn(frame);
+  // In a body frame ArduCopter turns by the yaw, and not to it.
+  const noYaw = BODY_FRAMES.includes(coordinateFrame) ? IGNORE_YAW : 0;
   sendForFlow(flight, dfid, common.SetPositionTargetLocalNed, {
     ...targetOf(flight.vehicle),
     ...{ timeBootMs, vx, vy, vz, yaw, yawRate },
     coordinateFrame: FRAME.LOCAL_NED,
-    typeMask: ONLY_VELOCITY | (typeMask & YAW_BITS),
+    typeMask: ONLY_VELOCITY | (typeMask & (IGNORE_YAW | IGNORE_YAW_RATE)) | noYaw,
   });
 }
 

@@ -17,8 +17,9 @@ type Target = Local | Global;
 
 /** Where each vector's three bits begin in the mask of what to ignore. */
 const [POSITION, VELOCITY, ACCELERATION] = [0, 3, 6];
-const [FORCE, IGNORE_YAW, IGNORE_YAW_RATE] = [1 << 9, 1 << 10, 1 << 11];
-const BODY_FRAMES = [FRAME.BODY_NED, FRAME.BODY_OFFSET_NED];
+const FORCE = 1 << 9;
+export const [IGNORE_YAW, IGNORE_YAW_RATE] = [1 << 10, 1 << 11];
+export const BODY_FRAMES = [FRAME.BODY_NED, FRAME.BODY_OFFSET_NED];
 const ARDUCOPTER_LOCAL_FRAMES = [FRAME.LOCAL_NED, FRAME.LOCAL_OFFSET_NED, ...BODY_FRAMES];
 
 const IGNORED_FRAME = unflyable('the autopilot does not fly this frame of reference', 'use LOCAL_NED');

@@ -24,7 +24,7 @@ import { announce, inWords } from '../notices.js';
 import type { Order } from '../order.js';
 import { parkVehicle } from '../recovery.js';
 import type { Flight } from '../step.js';
-import { checkFlying } from './checks.js';
+import { checkFlying, checkMaximum } from './checks.js';
 import { type Flying, FREE, type Intent } from './intent.js';
 import type { Aim } from './memory.js';
 import { isNearWaypoint, noteMissionWrite } from './mission.js';
@@ -39,6 +39,7 @@ const DISARMED_S = 10;
 const CORNERING_S = 0.5;
 /** This far over the limit, the autopilot is not doing what the guard takes it to be. */
 const RUNAWAY_MPS = 2;
+const UNPACED_S = 0.5;
 const STOP: Order = {
   kind: 'proceed',
   reason: 'contract_limit',
@@ -179,6 +180,9 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
   const [speedMps, limitMps] = [horizontalLength(where.velocityNedMps), contract.max_speed_mps ?? Infinity];
   if (speedMps > limitMps + RUNAWAY_MPS)
     findings.push(overLimit('max_speed_mps', limitMps, 'the vehicle flies at', speedMps, 'fly slower'));
+  // Only a frame that arrives can be paced.
+  const wantedMps = flight.nowS - aim.heardS > UNPACED_S ? horizontalLength(wantedNedMps) : 0;
+  checkMaximum({ findings, usage: {} }, contract, 'max_speed_mps', wantedMps);
   if (findings[0]) stop(flight, aim, findings[0], wantedNedMps);
   else if (!isStreamed(flight, aim) && flight.vehicle.mode === aim.mode)
     slowAutopilot(flight, contract, where, aim);

@@ -25,6 +25,9 @@ const frames = fc.oneof(
   fc
     .tuple(fc.nat(0xfff), within(5), within(20))
     .map(([mask, v, x]) => local(mask, { x, y: x, z: -10, vx: v, vy: v, afx: v / 4 })),
+  fc
+    .tuple(within(20), within(20), within(6), within(6))
+    .map(([x, y, vx, vy]) => local(MASK.all, { x, y, z: -10, vx, vy })),
   fc.constantFrom(velocity(NaN), command(178, [1, -1]), command(178, [1, 20]), undefined),
 );
 const moves = fc.record({

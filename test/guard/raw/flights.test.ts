@@ -136,3 +136,16 @@ it("leaves a silent agent's Return to end", () => {
   rig.send('agent', command(20));
   expect(rig.run(2).mode).toBe('return');
 });
+
+it.each(AUTOPILOTS)('lets %s catch up with a moving target, within the speed limit', (autopilot) => {
+  const rig = new BoundRig(autopilot, { max_speed_mps: 5, max_distance_from_home_m: 100 });
+  const startS = rig.nowS;
+  let topMps = 0;
+  rig.run(10, () => {
+    rig.setpoint = local(MASK.all, { x: 4 * (rig.nowS - startS), z: -10, vx: 4 });
+    topMps = Math.max(topMps, rig.speedMps);
+  });
+  expect(rig.notices('refused')).toEqual([]);
+  expect(rig.distanceFromM([40, 0])).toBeLessThan(2);
+  expect(topMps).toBeLessThan(5.5);
+});

@@ -56,6 +56,7 @@ const FRAMES = [
   ['a position under the floor', position(0, 0, 0), LOW],
   ['a position beyond the zone', position(0, 30, -10), ZONE],
   ['a position with a velocity, past the fence', local(MASK.all, { x: -61, z: -10, vx: 1 }), FAR],
+  ['a position with a velocity over the limit', local(MASK.all, { x: -9, z: -10, vx: 9 }), FAST],
   ['a position with NaN', position(NaN, 0, -10), ODD],
   ['an offset', local(MASK.position, { z: -9 }, OFFSET), ODD, OK],
   ['an offset over the ceiling', local(MASK.position, { z: -11 }, OFFSET), ODD, HIGH],
