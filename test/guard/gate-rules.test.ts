@@ -61,6 +61,7 @@ it.each([
   ['failsafe_has_the_vehicle', authority({ holder: 'failsafe' })],
   ['latched', LATCHED],
   ['not_ready', STARTING],
+  ['guard_stopping', state({ stopping: true })],
   ['state_not_trusted', DOUBTED],
 ])('bars motion at once, whatever the last cycle decided: %s', (bar, change) => {
   expect(gateFacts(situation('px4', change)).bar).toBe(bar);
@@ -93,7 +94,7 @@ it.each([
   ['onGround', landed('on_ground'), [landed('on_ground', 1), landed('landing')]],
   ['onGround', all(DISARMED, landed('in_air', 0)), []],
   ['modeIsFresh', all(), [vehicle({ modeS: 2.7 })]],
-  ['agentIsFlying', all(), [KILLED, PILOT, landed('on_ground')]],
+  ['agentIsFlying', all(), [KILLED, PILOT, state({ stopping: true }), landed('on_ground')]],
   ['landing', landed('landing'), [landed('in_air')]],
   ['landing', state({ ending: { mode: 'land' } }), [state({ ending: { mode: 'return' } })]],
   ['landing', state({ latch: { descent: {} } }), [LATCHED]],

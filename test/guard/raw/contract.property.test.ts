@@ -60,8 +60,9 @@ it.each(AUTOPILOTS)('no raw stream takes %s out of its contract', (autopilot) =>
     };
     for (const { frame, once, seconds } of [...stream, { seconds: 4 }]) {
       rig.setpoint = once ? undefined : frame;
-      if (frame?.typeMask !== undefined) rig.send('agent', rig.setMode('agent'));
-      if (frame) rig.send('agent', frame);
+      // PX4 refuses Offboard without a setpoint before it, and ArduCopter ignores one before Guided.
+      const opening = frame?.typeMask === undefined ? [] : [frame, rig.setMode('agent')];
+      for (const each of frame ? [...opening, frame] : []) rig.send('agent', each);
       rig.run(seconds, watch);
     }
   };

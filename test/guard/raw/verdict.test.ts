@@ -238,6 +238,7 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
       result: 2,
     });
     expect(rig.verdictOn(takeoff(groundM + 20))).toBe(OK);
+    expect(rig.bind({ allowed_actions: ['land'] }).verdictOn(frames.at(-1))).toBe(DENIED);
     expect(rig.bind({ allowed_actions: ['setpoints'] }).verdictOn(takeoff(groundM + 5))).toBe(DENIED);
   });
 });
