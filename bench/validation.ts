@@ -82,14 +82,16 @@ function hovering(): { kernel: Kernel; timeNs: number } {
   return { kernel, timeNs };
 }
 
+/** From the record of the flow or of the frame. An aborted flow is the one before. */
 function outcomeOf(effects: Effect[]): string {
-  const last = effects.findLast((effect) => effect.type === 'record' && effect.record.topic === '/flows');
-  if (last?.type === 'record' && last.record.topic === '/flows') {
-    return last.record.message.reasons[0]?.code ?? 'accepted';
-  }
-  return effects.some((effect) => effect.type === 'send' && effect.link === 'autopilot')
-    ? 'accepted'
-    : 'refused';
+  const reasons = effects.flatMap((effect) => {
+    if (effect.type !== 'record') return [];
+    const { topic, message } = effect.record;
+    if (topic === '/flows')
+      return message.state === 'ABORTED' ? [] : (message.reasons[0]?.code ?? 'accepted');
+    return topic === '/mavlink/frames' && message.link === 'survey' ? (message.reason ?? 'accepted') : [];
+  });
+  return reasons[0] ?? 'nothing';
 }
 
 /** Returns the 99th percentile. Each event must have the outcome that the row is meant to time. */
@@ -181,7 +183,7 @@ const worstMs = Math.max(
     proposing((index) => ({ type: 'goto', ...at(190 + index / 1e4, 190) })),
   ),
   measure('Raw setpoint, passed', 'accepted', streaming(8, 0)),
-  measure('Raw setpoint, refused', 'refused', streaming(8, 8)),
+  measure('Raw setpoint, refused', 'limit_exceeded', streaming(8, 8)),
 );
 console.log(`The worst p99 is ${worstMs < TARGET_MS ? 'within' : 'OVER'} the target of ${TARGET_MS} ms.`);
 process.exitCode = worstMs < TARGET_MS ? 0 : 1;

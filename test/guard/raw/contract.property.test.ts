@@ -32,7 +32,7 @@ const frames = fc.oneof(
 );
 const moves = fc.record({
   frame: frames,
-  once: fc.boolean(),
+  once: fc.constantFrom(false, false, false, true),
   seconds: fc.integer({ min: 1, max: 6 }),
 });
 

@@ -226,6 +226,8 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
       parameter('MIS_TAKEOFF_ALT'),
     ];
     expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([DENIED, DENIED, HIGH, OK]);
+    expect(rig.bind({ allowed_actions: ['land'] }).verdictOn(frames.at(-1))).toBe(DENIED);
+    rig.bind(LENIENT);
     expect([position(0, 0, 0), rig.setMode('agent'), ARM].map((frame) => rig.verdictOn(frame))).toEqual([
       OK,
       OK,
@@ -238,7 +240,6 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
       result: 2,
     });
     expect(rig.verdictOn(takeoff(groundM + 20))).toBe(OK);
-    expect(rig.bind({ allowed_actions: ['land'] }).verdictOn(frames.at(-1))).toBe(DENIED);
     expect(rig.bind({ allowed_actions: ['setpoints'] }).verdictOn(takeoff(groundM + 5))).toBe(DENIED);
   });
 });
