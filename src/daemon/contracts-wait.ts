@@ -1,4 +1,3 @@
-import type { Logger } from 'pino';
 import { errorText } from '../record/error-text.js';
 import { BusyError } from '../threads/peer.js';
 import { within } from '../threads/within.js';
@@ -30,16 +29,19 @@ export class ContractsWait {
     });
   }
 
-  /** Calls `onOver` now, or else says why not, and calls it later. */
-  report(logger: Logger, onOver: () => void): void {
+  /** Calls `onOver` now, or else says why not, and calls it later. A problem of null is over. */
+  report(onProblem: (problem: string | null) => void, onOver: () => void): void {
     if (this.#isOver) {
       onOver();
       return;
     }
-    const complain = (message: string) => logger.error({ code: 'ledger_problem' }, message);
-    complain('the ledger does not answer; guarding goes on, but no agent is heard until it does');
-    this.#started.then(onOver, (error: unknown) =>
-      complain(`${errorText(error)}; no agent is heard in this run`),
+    onProblem('the ledger does not answer; guarding goes on, but no agent is heard until it does');
+    this.#started.then(
+      () => {
+        onProblem(null);
+        onOver();
+      },
+      (error: unknown) => onProblem(`${errorText(error)}; no agent is heard in this run`),
     );
   }
 }

@@ -162,8 +162,8 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const isHeard = (link: string) =>
     contracts.isOver || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
   try {
-    await contracts.patiently(wasInFlight);
     if (recollection) loop.tell(recollection);
+    await contracts.patiently(wasInFlight);
     await links.open(plan, {
       onFrame(link, bytes) {
         if (isHeard(link) && signing.admits(link, bytes)) loop.frame(link, bytes);
@@ -187,7 +187,10 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     servesHttp: config.http !== undefined,
   });
   logSealing(logger, sealing);
-  contracts.report(logger, () => governor.logStartUp(plan));
+  contracts.report(
+    (problem) => governor.noteLedger(problem),
+    () => governor.logStartUp(plan),
+  );
   signing.logStartUp();
   lines.release();
 

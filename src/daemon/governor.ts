@@ -84,6 +84,13 @@ export class Governor {
     threads.logStartUp();
   }
 
+  /** Null once the ledger works again. */
+  noteLedger(problem: string | null): void {
+    if (problem !== null) this.#noteProblem('ledger', problem);
+    else if (this.#problems.delete('ledger'))
+      this.#options.logger.info({ code: 'ledger_recovered' }, 'the ledger works again');
+  }
+
   /** Sees every record of the kernel. */
   onRecord({ topic, message }: LogRecord): void {
     if (topic === '/flows') {
@@ -104,18 +111,14 @@ export class Governor {
   }
 
   #callsFromLedger(): GuardForLedger {
-    const { loop, logger } = this.#options;
+    const { loop } = this.#options;
     return {
       registryChanged: (agents) => {
         const isNews = agents.length + this.#registered.length > 0;
         this.#registered = agents;
         if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents });
       },
-      problem: (message) => {
-        if (message !== null) this.#noteProblem('ledger', message);
-        else if (this.#problems.delete('ledger'))
-          logger.info({ code: 'ledger_recovered' }, 'the ledger works again');
-      },
+      problem: (message) => this.noteLedger(message),
     };
   }
 

@@ -14,7 +14,8 @@ const START_UP_S = 3;
 /** A guard that has just started may be in the air. */
 function mayBeArmed(step: Step): boolean {
   const flight = flightOf(step);
-  return flight ? flight.vehicle.armed || isArming(flight) : step.nowS < START_UP_S;
+  if (flight) return flight.vehicle.armed || isArming(flight);
+  return step.nowS < START_UP_S || Boolean(step.state.recollection?.memory.flight);
 }
 
 function recordContracts(step: Step): void {

@@ -168,6 +168,21 @@ test('a new mission waits until the vehicle has disarmed', () => {
   expect(hash()).toBe('new');
 });
 
+test('a new mission waits through a restart in flight, however long the autopilot is silent', () => {
+  const rig = hovering();
+  const kernel = new Kernel(rig.config, LINKS);
+  const register = (entry, timeNs) =>
+    kernel.step({ type: 'registry', run_id: 'next', agents: [registered('survey', {}, entry)], timeNs });
+  kernel.step({
+    type: 'host',
+    news: { kind: 'restarted', memory: rig.kernel.memory(), age_s: 1 },
+    timeNs: 0,
+  });
+  register({}, 9e9);
+  register({ version: '2', mission_context_hash: 'new' }, 10e9);
+  expect(kernel.context('survey', 11e9).mission_context_hash).toBe('hash');
+});
+
 test('an agent sees only the fields of the context that its contract lists', () => {
   const { vehicle } = hovering({ context_fields: ['battery'] }).kernel.context('survey', 3e9);
   expect(Object.keys(vehicle)).toEqual(['battery_percent']);
