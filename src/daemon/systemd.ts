@@ -1,6 +1,6 @@
 // Tells systemd that the guard is ready, and that its cycles still run. See sd_notify(3).
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 
 /**
@@ -55,7 +55,8 @@ export class SystemdNotifier {
     relay.on('error', lose).on('exit', lose).unref();
     // Only a shell that has ended fails a write, and the next ping starts another.
     relay.stdin.on('error', () => undefined);
-    (relay.stdout as Socket).unref().on('data', (exitCode: Buffer) => {
+    if (relay.stdout instanceof Socket) relay.stdout.unref();
+    relay.stdout.on('data', (exitCode: Buffer) => {
       if (this.#complained) return;
       this.#complained = true;
       this.#onProblem(`systemd-notify failed with exit code ${parseInt(exitCode.toString())}`);

@@ -101,9 +101,12 @@ function admit(flight: Flight, arrival: Arrival, judgement: Judgement | undefine
   const dfid = flies ? notePassedMotion(flight, link, judgement.usage) : undefined;
   const paced = flies && !flight.config.monitor ? judgement.pacedNedMps : undefined;
   const forward = () => {
-    if (!paced) return pass(flight, arrival, dfid);
-    withhold(flight, arrival, 'guard_flies_it_slower', dfid);
-    sendPaced(flight, dfid, paced, request.frame);
+    if (paced) {
+      withhold(flight, arrival, 'guard_flies_it_slower', dfid);
+      sendPaced(flight, dfid, paced, request.frame);
+    } else {
+      pass(flight, arrival, dfid);
+    }
   };
   if (judgement) noteAim(flight, link, request, judgement.intent, modeAsked);
   if (isBarred) forward();

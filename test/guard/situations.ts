@@ -6,7 +6,7 @@ import { Rig } from './rig.js';
 const hovers = new Map();
 
 /** The agent hovers 30 m up in its setpoint mode, until `change` says otherwise. */
-export function situation(autopilot, change = (_flight) => {}) {
+export function situation(autopilot, change?) {
   if (!hovers.has(autopilot)) {
     const rig = new Rig(autopilot, { airborne: 30 }).run(3);
     hovers.set(autopilot, {
@@ -25,7 +25,7 @@ export function situation(autopilot, change = (_flight) => {}) {
     effects: [],
   };
   const flight = flightOf(step);
-  change(flight);
+  change?.(flight);
   return flight;
 }
 

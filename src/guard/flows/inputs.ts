@@ -12,12 +12,16 @@ export function govern(step: Step, event: GovernanceInput & { timeNs?: number })
   record(step, { topic: '/governance/inputs', message: input });
   switch (input.type) {
     case 'registry':
-      return takeRegistry(step, input);
+      takeRegistry(step, input);
+      break;
     case 'proposal':
-      return takeProposal(step, input);
+      takeProposal(step, input);
+      break;
     case 'ruling':
-      return takeRuling(step, input);
+      takeRuling(step, input);
+      break;
     case 'order':
-      return takeOrder(step, input);
+      takeOrder(step, input);
+      break;
   }
 }

@@ -188,11 +188,6 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
     slowAutopilot(flight, contract, where, aim);
 }
 
-function brake(flight: Flight): undefined {
-  parkVehicle(flight);
-  flight.state.raw.aim = undefined;
-}
-
 /** Call each cycle. Drops an aim that somebody else has replaced. */
 export function reviewAim(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
@@ -211,32 +206,35 @@ export function reviewAim(flight: Flight): void {
   if (isOver) raw.askedMps = {};
 }
 
-/** The order for a cycle whose level is `known`, if a contract has one. */
-export function contractOrder(flight: Flight): Order | undefined {
+/** `halt` commands zero velocity and keeps the agent's mode. `forget` is for an aim that is no longer flown. */
+function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget' {
   const { state, vehicle, autopilot, nowS } = flight;
-  const { aim } = state.raw;
-  if (!aim || flight.config.monitor || !vehicle.armed || isLanding(flight)) return undefined;
   const entry = boundAgent(flight, aim.link)?.entry;
   const mode = agentsMode(flight);
-  if (!entry) return brake(flight);
+  if (!entry) return 'brake';
   if (mode !== aim.mode && !state.intervention) {
     // A refused mode leaves an older target in force, and PX4 may follow a take-off with the mission.
-    if (mode === autopilot.missionMode || (!aim.entered && autopilot.modeKind(mode) === 'setpoint')) {
-      return brake(flight);
-    }
-    state.raw.aim = undefined;
-    return undefined;
+    const isUnchecked =
+      mode === autopilot.missionMode || (!aim.entered && autopilot.modeKind(mode) === 'setpoint');
+    return isUnchecked ? 'brake' : 'forget';
   }
   // A mission that waits at a waypoint has no open flow for a new version to abort.
-  if (aim.task.type === 'mission' && aim.version !== entry.version && !isOnGround(vehicle))
-    return brake(flight);
+  if (aim.task.type === 'mission' && aim.version !== entry.version && !isOnGround(vehicle)) return 'brake';
   if (!aim.barredNedMps) review(flight, entry.contract, aim);
-  if (isOnGround(vehicle)) return undefined;
+  if (isOnGround(vehicle)) return 'fly_on';
 
   const isSilent = nowS - aim.heardS > SILENCE_S[vehicle.identity.autopilot];
-  if (!aim.barredNedMps) return isSilent && isStreamed(flight, aim) ? brake(flight) : undefined;
+  if (!aim.barredNedMps) return isSilent && isStreamed(flight, aim) ? 'brake' : 'fly_on';
   // An agent that is still streaming keeps its mode, so that it can fly away at once.
-  return vehicle.mode === autopilot.holdModes[0].mode && !state.intervention && !isSilent
-    ? STOP
-    : brake(flight);
+  return vehicle.mode === autopilot.holdModes[0].mode && !state.intervention && !isSilent ? 'halt' : 'brake';
+}
+
+/** The order for a cycle whose level is `known`, if a contract has one. */
+export function contractOrder(flight: Flight): Order | undefined {
+  const { raw } = flight.state;
+  if (!raw.aim || flight.config.monitor || !flight.vehicle.armed || isLanding(flight)) return undefined;
+  const fate = fateOf(flight, raw.aim);
+  if (fate === 'brake') parkVehicle(flight);
+  if (fate === 'brake' || fate === 'forget') raw.aim = undefined;
+  return fate === 'halt' ? STOP : undefined;
 }
