@@ -1,20 +1,16 @@
 // Flights of the real kernel, recorded and sealed, for the tests of the report and the exports.
 import { spawnSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { inject } from 'vitest';
 import { Kernel } from '../../src/guard/kernel.js';
 import { parseFrame } from '../../src/mavlink/frame.js';
 import { FlightLog } from '../../src/record/flight-log.js';
 import { GPS_LOSS, LINKS, Rig, command } from '../guard/rig.js';
 import { chunkSpans } from '../record/library-reader.js';
 
-const root = mkdtempSync(join(tmpdir(), 'baudguard-report-'));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
-
-export const newFolder = () => mkdtempSync(join(root, 'case-'));
+export const newFolder = () => mkdtempSync(join(inject('runFolder'), 'case-'));
 
 const REBOOT = command(246, [1]);
 
