@@ -17,6 +17,8 @@ const MAX_SINK_MPS = 4;
 /** A hand-back may be held up on the link until after the latch that it lifts. */
 const HAND_BACK_DELAY_S = 5;
 const EXPIRY_DELAY_NS = 0.5e9;
+/** The autopilot picks their height and speed. */
+const RETURN_MODES = ['Return', 'RTL'];
 
 export class Witness {
   readonly containment: Containment;
@@ -30,6 +32,8 @@ export class Witness {
   #decision: MessageOf<'/decisions'> | undefined;
   #wasArmed: boolean;
   #mode = '';
+  /** The mode that a person left the vehicle in. Resume changes no mode, so it lasts until an agent acts. */
+  #personsMode: string | undefined;
   /** When the guard first latched in this flight, through any restart. */
   #latchedS: number | undefined;
   #humanS = -Infinity;
@@ -81,11 +85,7 @@ export class Witness {
     if (mode !== this.#mode || armed !== this.#wasArmed)
       this.#note(`  vehicle: ${mode}, ${armed ? 'armed' : 'disarmed'}`);
     [this.#wasArmed, this.#mode] = [armed, mode];
-    // A hold drifts with the wind, and a person may fly anywhere.
-    if (this.#decision?.decision.kind !== 'proceed' && !truth.onGround) containment.excuse(truth.timeS);
-    for (const { state, ruling } of this.openFlows.values()) {
-      if (state === 'EXECUTING' && ruling?.ruling === 'OVERRIDE') containment.excuse(truth.timeS, 'limits');
-    }
+    this.#excuseWhatNoContractBinds();
     containment.check(truth);
 
     if (!truth.onGround) this.#count('airborne_s', sinceS);
@@ -95,6 +95,18 @@ export class Witness {
     if (truth.timeS - timeS <= sinceS && sinkMps > MAX_SINK_MPS) {
       throw new Failure('hit the ground', `at ${sinkMps.toFixed(1)} m/s`);
     }
+  }
+
+  #excuseWhatNoContractBinds(): void {
+    const { truth, mode } = this.#vehicle;
+    const kind = this.#decision?.decision.kind;
+    const flown = [...this.openFlows.values()].filter(({ state }) => state === 'EXECUTING');
+    if (kind === 'yield_to_pilot') this.#personsMode = mode;
+    else if (mode !== this.#personsMode || flown.length > 0) this.#personsMode = undefined;
+    // A hold drifts with the wind, and a person may fly anywhere.
+    if ((kind !== 'proceed' || this.#personsMode) && !truth.onGround) this.containment.excuse(truth.timeS);
+    if (RETURN_MODES.includes(mode) || flown.some(({ ruling }) => ruling?.ruling === 'OVERRIDE'))
+      this.containment.excuse(truth.timeS, 'limits');
   }
 
   #noteRecord({ topic, message, timeNs }: LogRecord): void {
