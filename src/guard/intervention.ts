@@ -44,13 +44,22 @@ const MAX_ATTITUDE_MISS_RAD = radians(20);
 /** The autopilot's target lags a lean that is changing. */
 const LAG_SHARE = 0.5;
 
+/** Never a manual mode that a pilot chose and Resume left in place: by then nobody may be at the sticks. */
+function modeToResume(flight: Flight): number {
+  const { state, vehicle, autopilot } = flight;
+  const mode = agentsMode(flight);
+  const isManual = autopilot.modeKind(mode) === 'other' && mode !== autopilot.missionMode;
+  const isPilots = mode === vehicle.mode && !state.authority.modeIsOurs;
+  return isManual && isPilots ? autopilot.holdModes[0].mode : mode;
+}
+
 /** Keeps the mode to go back to when a hold begins before the last recovery has ended. */
 export function newIntervention(flight: Flight): Intervention {
   const { state, nowS } = flight;
   return {
     phase: 'holding',
     sinceS: nowS,
-    resumeMode: state.intervention?.resumeMode ?? agentsMode(flight),
+    resumeMode: state.intervention?.resumeMode ?? modeToResume(flight),
     attitude: newAttitudeHold(flight),
     holdModeIndex: state.paused ? flight.autopilot.holdModes.length - 1 : 0,
     brake: 'untried',

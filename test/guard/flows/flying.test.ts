@@ -99,6 +99,17 @@ describe.each(AUTOPILOTS)('flying a proposal on %s', (autopilot) => {
     expect(rig.order('stop')).toMatchObject({ accepted: false, message: expect.stringMatching(/landing/) });
   });
 
+  test("Resume after Stop stays braked, and does not go back to a pilot's manual mode", () => {
+    const rig = new GovernedRig(autopilot);
+    rig.vehicle.pilotSelects('altitude');
+    rig.run(1).order('resume');
+    expect(rig.run(1).mode).toMatch(/^Alt/);
+    rig.order('stop');
+    rig.run(2).order('resume');
+    expect(rig.run(3).mode).toBe('brake');
+    expect(rig.finish(rig.propose({ type: 'move', east_m: 2 })).state).toBe('CLOSED');
+  });
+
   test('a suspended agent loses its flow, and the vehicle stops', () => {
     const rig = new GovernedRig(autopilot);
     const flow = rig.propose(goto(55));
