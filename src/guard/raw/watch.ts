@@ -23,7 +23,7 @@ import { type Whereabouts, whereabouts } from '../limits/whereabouts.js';
 import { announce, inWords } from '../notices.js';
 import type { Order } from '../order.js';
 import { parkVehicle } from '../recovery.js';
-import type { Flight } from '../step.js';
+import { type Flight, isDue } from '../step.js';
 import { checkFlying, checkMaximum } from './checks.js';
 import { type Flying, FREE, type Intent } from './intent.js';
 import type { Aim } from './memory.js';
@@ -40,6 +40,7 @@ const CORNERING_S = 0.5;
 /** This far over the limit, the autopilot is not doing what the guard takes it to be. */
 const RUNAWAY_MPS = 2;
 const UNPACED_S = 0.5;
+const REPEAT_NOTICE_S = 2;
 const STOP: Order = {
   kind: 'proceed',
   reason: 'contract_limit',
@@ -122,10 +123,10 @@ export function noteAim(
 }
 
 function stop(flight: Flight, aim: Aim, why: Reason, wantedNedMps: Vector3): void {
-  if (!aim.barredNedMps) {
-    const message = `stopping, ${why.rule ?? inWords(why.code)}; ${why.message}`;
-    announce(flight, 'warning', 'contract_stop', message);
-  }
+  const headline = `stopping, ${why.rule ?? inWords(why.code)}`;
+  // Each setpoint that passes is a new aim, which may be stopped in its turn.
+  if (!aim.barredNedMps && isDue(flight, headline, REPEAT_NOTICE_S))
+    announce(flight, 'warning', 'contract_stop', `${headline}; ${why.message}`);
   aim.barredNedMps = withoutNoise(wantedNedMps);
 }
 
