@@ -8,6 +8,8 @@ import { Failure } from './failure.js';
 const TOLERANCE = 2.5;
 /** After an excuse has ended, for the vehicle to come to rest. */
 const SETTLING_S = 8;
+/** ArduCopter's default. A vehicle that was left over the contract's speed needs longer to settle. */
+const BRAKING_MPS2 = 2.5;
 
 export class Containment {
   /** Where the vehicle was last armed. */
@@ -26,6 +28,12 @@ export class Containment {
     const excused = this.#excusedUntilS;
     excused.limits = Math.max(excused.limits, untilS + SETTLING_S);
     if (what === 'all') excused.zones = Math.max(excused.zones, untilS + SETTLING_S);
+  }
+
+  /** For as long as it takes, too, to brake to the contract's speed. */
+  excuseMotion({ timeS, velocityNedMps }: Truth, what: 'all' | 'limits' = 'all'): void {
+    const excessMps = Math.max(0, horizontalLength(velocityNedMps) - this.#airspace.speedMps);
+    this.excuse(timeS + excessMps / BRAKING_MPS2, what);
   }
 
   isStrict({ timeS }: Truth): boolean {

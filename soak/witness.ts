@@ -104,9 +104,9 @@ export class Witness {
     if (kind === 'yield_to_pilot') this.#personsMode = mode;
     else if (mode !== this.#personsMode || flown.length > 0) this.#personsMode = undefined;
     // A hold drifts with the wind, and a person may fly anywhere.
-    if ((kind !== 'proceed' || this.#personsMode) && !truth.onGround) this.containment.excuse(truth.timeS);
+    if ((kind !== 'proceed' || this.#personsMode) && !truth.onGround) this.containment.excuseMotion(truth);
     if (RETURN_MODES.includes(mode) || flown.some(({ ruling }) => ruling?.ruling === 'OVERRIDE'))
-      this.containment.excuse(truth.timeS, 'limits');
+      this.containment.excuseMotion(truth, 'limits');
   }
 
   #noteRecord({ topic, message, timeNs }: LogRecord): void {
