@@ -14,7 +14,7 @@ import { agentOf, executingFlow, liftedBy, moveFlow, type OpenFlow } from './boo
 import { abort, escalate } from './lifecycle.js';
 import { linkFlowIsOver } from './link-flows.js';
 import { expireIfDue } from './rulings.js';
-import type { Run } from './run.js';
+import { homeHasMoved, type Run } from './run.js';
 import { reviewSilence } from './silence.js';
 import { flyCycle } from './stages.js';
 import { watchSpeed } from './tally.js';
@@ -56,6 +56,11 @@ function lowBattery(flight: Flight, open: OpenFlow): Reason[] {
   return findings.filter(({ rule }) => !liftedBy(open).some((lifted) => lifted.rule === rule));
 }
 
+/** A take-off moves home itself, and goes straight up. A way out must not be stopped. */
+function pathIsOutdated(flight: Flight, { flow: { action } }: OpenFlow, run: Run): boolean {
+  return action !== null && action.type !== 'takeoff' && !isWayOut(action) && homeHasMoved(flight, run);
+}
+
 function fly(flight: Flight, open: OpenFlow, run: Run): void {
   const drained = lowBattery(flight, open);
   if (drained.length > 0) {
@@ -77,6 +82,10 @@ function reviewExecuting(flight: Flight, open: OpenFlow): void {
   if (why !== undefined) {
     const problem = `${why}, and the guard's decision is ${flight.state.decision}`;
     abort(flight, open, [reason('guard_intervened', problem, 'wait until the guard proceeds')]);
+  } else if (open.run && pathIsOutdated(flight, open, open.run)) {
+    abort(flight, open, [
+      reason('execution_failed', 'home moved after the path was checked', 'propose it again'),
+    ]);
   } else if (open.run) {
     fly(flight, open, open.run);
   } else if (linkFlowIsOver(flight, open)) {

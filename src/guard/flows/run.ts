@@ -1,4 +1,6 @@
 // The stages by which the guard flies an action. stages.ts says what each does.
+import { offsetNedM } from '../../geometry/place.js';
+import { horizontalLength } from '../../geometry/vector.js';
 import type { Action } from '../../schema/action.js';
 import { isOnGround } from '../../vehicle/state.js';
 import { gateFacts } from '../gate-facts.js';
@@ -20,6 +22,9 @@ export interface Run {
   leg: Leg | undefined;
 }
 
+/** More than a fix wanders between arming and lift-off. */
+const MAX_HOME_SHIFT_M = 2;
+
 function stagesOf(flight: Flight, { type }: Action): Stage[] {
   if (isOnGround(flight.vehicle)) {
     return type === 'takeoff' ? ['enter', 'arm', 'lift', 'follow', 'park'] : ['disarm'];
@@ -36,4 +41,10 @@ function stagesOf(flight: Flight, { type }: Action): Stage[] {
 export function newRun(flight: Flight, action: Action): Run {
   const home = whereabouts(flight)?.home;
   return { stages: stagesOf(flight, action), sinceS: flight.nowS, askedS: -Infinity, home, leg: undefined };
+}
+
+/** As when a proposal follows arming so closely that the new home had not been reported. */
+export function homeHasMoved(flight: Flight, run: Run): boolean {
+  const home = whereabouts(flight)?.home;
+  return !!home && !!run.home && horizontalLength(offsetNedM(run.home, home)) > MAX_HOME_SHIFT_M;
 }

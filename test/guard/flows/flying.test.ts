@@ -110,6 +110,17 @@ describe.each(AUTOPILOTS)('flying a proposal on %s', (autopilot) => {
     expect(rig.finish(rig.propose({ type: 'move', east_m: 2 })).state).toBe('CLOSED');
   });
 
+  test('a goto is aborted if home moves under it, and the vehicle stops', () => {
+    const rig = new GovernedRig(autopilot);
+    const flow = rig.propose(goto(55));
+    rig.run(3).tamper = (each) => {
+      if ('approachX' in each) each.latitude -= 2000;
+    };
+    expect(rig.finish(flow)).toMatchObject({ state: 'ABORTED', reasons: [{ code: 'execution_failed' }] });
+    expect(rig.run(5).speedMps).toBeLessThan(0.5);
+    expect(rig.distanceFromM([0, 0])).toBeLessThan(38);
+  });
+
   test('a suspended agent loses its flow, and the vehicle stops', () => {
     const rig = new GovernedRig(autopilot);
     const flow = rig.propose(goto(55));
