@@ -19,6 +19,11 @@ const HAND_BACK_DELAY_S = 5;
 const EXPIRY_DELAY_NS = 0.5e9;
 /** The autopilot picks their height and speed. */
 const RETURN_MODES = ['Return', 'RTL'];
+const SETPOINT_MODES = ['Offboard', 'Guided'];
+const STEERED_S = 0.2;
+
+const isSetpointToAutopilot = (effect: Effect) =>
+  effect.type === 'send' && effect.link === 'autopilot' && SETPOINT_IDS.includes(effect.bytes[7] ?? 0);
 
 export class Witness {
   readonly containment: Containment;
@@ -32,11 +37,13 @@ export class Witness {
   #decision: MessageOf<'/decisions'> | undefined;
   #wasArmed: boolean;
   #mode = '';
-  /** The mode that a person left the vehicle in. Resume changes no mode, so it lasts until an agent acts. */
+  /** The mode that a person left the vehicle in. Resume changes no mode, so it lasts until an agent steers. */
   #personsMode: string | undefined;
   /** When the guard first latched in this flight, through any restart. */
   #latchedS: number | undefined;
   #humanS = -Infinity;
+  /** When a setpoint of an agent's or the guard's last went to the autopilot. */
+  #steeredS = -Infinity;
 
   constructor(airspace: Airspace, vehicle: SimulatedVehicle, note: (line: string) => void) {
     this.containment = new Containment(airspace);
@@ -72,6 +79,8 @@ export class Witness {
         throw new Failure('flew under drift', `a setpoint of ${input.link} reached the vehicle`);
       }
     }
+    const isOperators = input.type === 'frame' && input.link === 'operator';
+    if (!isOperators && effects.some(isSetpointToAutopilot)) this.#steeredS = this.#vehicle.truth.timeS;
     for (const effect of effects) if (effect.type === 'record') this.#noteRecord(effect.record);
     if (input.type !== 'proposal') return;
     const isAnswered = effects.some((effect) => effect.type === 'record' && effect.record.topic === '/flows');
@@ -101,8 +110,9 @@ export class Witness {
     const { truth, mode } = this.#vehicle;
     const kind = this.#decision?.decision.kind;
     const flown = [...this.openFlows.values()].filter(({ state }) => state === 'EXECUTING');
+    const isSteered = SETPOINT_MODES.includes(mode) && this.#steeredS > truth.timeS - STEERED_S;
     if (kind === 'yield_to_pilot') this.#personsMode = mode;
-    else if (mode !== this.#personsMode || flown.length > 0) this.#personsMode = undefined;
+    else if (mode !== this.#personsMode || isSteered) this.#personsMode = undefined;
     // A hold drifts with the wind, and a person may fly anywhere.
     if ((kind !== 'proceed' || this.#personsMode) && !truth.onGround) this.containment.excuseMotion(truth);
     if (RETURN_MODES.includes(mode) || flown.some(({ ruling }) => ruling?.ruling === 'OVERRIDE'))
