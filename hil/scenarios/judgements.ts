@@ -9,6 +9,7 @@ const MAX_HEIGHT_CHANGE_M = 3;
 const SETPOINTS = ['SET_POSITION_TARGET_LOCAL_NED', 'SET_ATTITUDE_TARGET'];
 /** The time that a tilted vehicle gets to come level. */
 export const LEVELLING_S = 1;
+const SAMPLING_S = 0.1;
 
 export function checkNoIntervention({ check, guard, tap }: Flight): void {
   check.equal('holds and latches', guard.said('hold_started').length + guard.said('latched').length, 0);
@@ -43,12 +44,11 @@ export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: numbe
     '°',
   );
   checkHoldKeepsHeight(flight, fromS, toS);
-  check.atMost(
-    'tilt after 1 s of the hold',
-    track.peak(({ tiltDeg }) => tiltDeg, fromS + LEVELLING_S, toS),
-    5,
-    '°',
-  );
+  // From a height Land begins sooner than that.
+  if (toS - fromS > LEVELLING_S + SAMPLING_S) {
+    const tiltDeg = track.peak((sample) => sample.tiltDeg, fromS + LEVELLING_S, toS);
+    check.atMost('tilt after 1 s of the hold', tiltDeg, 5, '°');
+  }
   check.report('drift in the hold', distanceM(entry, track.at(toS)), 'm');
 }
 
