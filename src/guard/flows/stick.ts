@@ -60,15 +60,22 @@ export function offerStop(flight: Flight, open: OpenFlow): void {
   });
 }
 
+/** PX4 misreads a height above home: see raw/position-target.ts. */
+function altitudeFields({ vehicle: { identity, global } }: Flight, aboveHomeM: number) {
+  if (identity.autopilot !== 'px4')
+    return { coordinateFrame: common.MavFrame.GLOBAL_RELATIVE_ALT_INT, alt: aboveHomeM };
+  const homeM = global ? global.altitudeAmslM - global.altitudeAboveHomeM : NaN;
+  return { coordinateFrame: common.MavFrame.GLOBAL_INT, alt: homeM + aboveHomeM };
+}
+
 /** On the globe, because the local frame shifts when the estimator resets. */
 export function offerTarget(flight: Flight, open: OpenFlow, home: Whereabouts['home'], nedM: Vector3): void {
   const { latitudeDeg, longitudeDeg } = placeAt(home, nedM);
   offer(flight, open, common.SetPositionTargetGlobalInt, {
     ...setpointFields(flight),
-    coordinateFrame: common.MavFrame.GLOBAL_RELATIVE_ALT_INT,
+    ...altitudeFields(flight, -nedM[2]),
     typeMask: ONLY_POSITION,
     latInt: Math.round(latitudeDeg * 1e7),
     lonInt: Math.round(longitudeDeg * 1e7),
-    alt: -nedM[2],
   });
 }

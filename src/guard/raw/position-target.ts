@@ -97,6 +97,15 @@ function completeForPx4(demand: Demand): Intent {
   return isPaired && commands(0) && commands(2) ? flying(demand) : IGNORED_MASK;
 }
 
+/**
+ * PX4 v1.16 takes home's height over the estimator's origin with the wrong sign, so it flies a height above
+ * home off by twice that. To the decimetre, so that noise does not put a target on a limit over it.
+ */
+function px4HeightErrorNedM(flight: Flight, where: Whereabouts, frame: number): Vector3 {
+  if (frame !== FRAME.GLOBAL_RELATIVE_ALT_INT) return ZERO;
+  return [0, 0, Math.round(2 * localOriginNedM(flight, where)[2] * 10) / 10];
+}
+
 /** Each axis has its own bit, and NaN is as good as the bit. */
 function asPx4(flight: Flight, where: Whereabouts, target: Target): Intent {
   const frame = target.coordinateFrame;
@@ -108,8 +117,10 @@ function asPx4(flight: Flight, where: Whereabouts, target: Target): Intent {
   if (!isLocal(target)) {
     if (!usesAll(target, POSITION)) return completeForPx4({ targetNedM: FREE, ...rates });
     if (frame === FRAME.GLOBAL || frame === FRAME.GLOBAL_RELATIVE_ALT) return IGNORED_FRAME;
-    const targetNedM = globalTarget(flight, where, target);
-    return 'type' in targetNedM ? targetNedM : completeForPx4({ targetNedM, ...rates });
+    const writtenNedM = globalTarget(flight, where, target);
+    if ('type' in writtenNedM) return writtenNedM;
+    const targetNedM = add(writtenNedM, px4HeightErrorNedM(flight, where, frame));
+    return Number.isNaN(targetNedM[2]) ? LOST : completeForPx4({ targetNedM, ...rates });
   }
   if (frame === FRAME.BODY_NED) {
     return completeForPx4({

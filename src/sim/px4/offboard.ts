@@ -46,7 +46,9 @@ function motionOf(target: PositionTarget, board: Board): Motion | undefined {
     if (typeMask & IGNORE.position) return [FREE, velocity, acceleration];
     if (!GLOBAL_FRAMES.includes(coordinateFrame)) return undefined;
     const place = placeOf(board, coordinateFrame, target.latInt / 1e7, target.lonInt / 1e7, target.alt);
-    return place && [place, velocity, acceleration];
+    // mavlink_receiver.cpp takes home's height over the origin with the wrong sign.
+    const errorM = coordinateFrame === MavFrame.GLOBAL_RELATIVE_ALT_INT ? -2 * board.homeNedM[2] : 0;
+    return place && [[place[0], place[1], place[2] + errorM], velocity, acceleration];
   }
   if (coordinateFrame === MavFrame.LOCAL_NED) {
     return [masked([target.x, target.y, target.z], typeMask), velocity, acceleration];
