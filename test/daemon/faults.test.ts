@@ -199,10 +199,18 @@ session('a guard on a 57600 baud line that loses 30% of its frames', (step) => {
         guard.agent.send(Buffer.concat([...Array.from({ length: 12 }, bulk), setpoint(mark, SCRIPT)])),
       );
       await guard.logged('link_frames_dropped', 'autopilot');
-      vehicle.inject(GPS_LOSS);
       const { packets } = line.end.inbox;
+      // Over such a line the guard may be slow to get ready, and it passes bulk before it does.
+      const saturatedAt = packets.length;
+      const isSetpoint = ({ header }) =>
+        header.msgid === common.SetPositionTargetLocalNed.MSG_ID && header.compid !== GUARD_COMPONENT;
+      await eventually(() => expect(packets.slice(saturatedAt).some(isSetpoint)).toBe(true));
+      const faultAt = packets.length;
+      vehicle.inject(GPS_LOSS);
       const holdAt = await eventually(() => {
-        const index = packets.findIndex(({ header }) => header.msgid === common.SetAttitudeTarget.MSG_ID);
+        const index = packets.findIndex(
+          ({ header }, at) => at >= faultAt && header.msgid === common.SetAttitudeTarget.MSG_ID,
+        );
         expect(packets.slice(index).length > 60 && index >= 0).toBe(true);
         return index;
       });
