@@ -1,53 +1,10 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
+import { importRules } from './lint/imports.js';
 
-const LEAVES = ['geometry', 'schema'];
-const KERNEL = ['mavlink', 'vehicle', 'drift', 'governance', 'guard'];
-
-/** The folders of src/ that each folder may import. The programs (cli, daemon, demo) may import any. */
-const MAY_IMPORT = {
-  geometry: [],
-  schema: [],
-  mavlink: LEAVES,
-  vehicle: [...LEAVES, 'mavlink'],
-  drift: LEAVES,
-  governance: LEAVES,
-  guard: [...LEAVES, ...KERNEL],
-  links: [...LEAVES, 'mavlink', 'record/error-text.js'],
-  'flight-logs': [...LEAVES, 'mavlink'],
-  record: [...LEAVES, 'mavlink'],
-  threads: LEAVES,
-  ledger: [...LEAVES, 'threads', 'record/error-text.js'],
-  api: [...LEAVES, 'threads', 'ledger', 'links/address.js', 'record/error-text.js', 'console/assets.js'],
-  signing: [...LEAVES, 'mavlink', 'vehicle', 'record/keys.js', 'record/error-text.js'],
-  verify: [...LEAVES, 'record', 'mavlink/codec.js', 'mavlink/dialect.js', 'mavlink/frame.js'],
-  client: ['schema'],
-  mcp: ['schema', 'client'],
-  sim: ['geometry'],
-  console: [...LEAVES, 'report/page', 'guard/limits'],
-};
-
-const PURE = [...LEAVES, ...KERNEL];
+const PURE = ['geometry', 'schema', 'kernel'];
 const INEXACT_MATH = ['sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2', 'exp', 'log', 'pow'];
-
-/** Rules for a folder's files at one depth, since a relative import's spelling depends on the depth. */
-function layer(folder, depth) {
-  const allowed = MAY_IMPORT[folder].map((name) => (name.endsWith('.js') ? name : `${name}/`));
-  const patterns = [
-    {
-      regex: `^(\\.\\./){${depth + 1}}(?!${[`${folder}/`, ...allowed].join('|')})`,
-      message: `${folder}/ may import only: ${allowed.join(', ') || 'nothing'}.`,
-    },
-  ];
-  if (PURE.includes(folder)) {
-    patterns.push({ regex: '^node:|^node-mavlink$', message: 'The kernel does no I/O.' });
-  }
-  return {
-    files: [`src/${folder}/${'*/'.repeat(depth)}*.{ts,tsx}`],
-    rules: { 'no-restricted-imports': ['error', { patterns }] },
-  };
-}
 
 export default defineConfig(
   { ignores: ['dist/', 'logs/'] },
@@ -66,10 +23,18 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
-  Object.keys(MAY_IMPORT).flatMap((folder) => [layer(folder, 0), layer(folder, 1)]),
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    plugins: { imports: { rules: importRules } },
+    rules: { 'imports/layers': 'error' },
+  },
   {
     files: PURE.map((folder) => `src/${folder}/**/*.ts`),
     rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:|^node-mavlink$', message: 'The kernel does no I/O.' }] },
+      ],
       'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'setTimeout', 'setInterval'],
       'no-restricted-properties': [
         'error',

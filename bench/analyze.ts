@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { Analysis } from '../src/analysis/analyze.js';
+import type { Analysis } from '../src/tools/analysis/analyze.js';
 
 const TARGET_TIMES_REAL_TIME = 200;
 const COPIES = [5, 40];
@@ -14,7 +14,7 @@ const JOINABLE = ['tlog', 'dataflash'];
 
 /** Each run has a process of its own, so that its peak memory is its own. Start-up is not counted. */
 const RUN = `
-  const { analyzeFile } = await import(${JSON.stringify(new URL('../dist/analysis/analyze.js', import.meta.url).href)});
+  const { analyzeFile } = await import(${JSON.stringify(new URL('../dist/tools/analysis/analyze.js', import.meta.url).href)});
   const before = process.cpuUsage();
   const analysis = await analyzeFile(process.argv[1]);
   const { user, system } = process.cpuUsage(before);

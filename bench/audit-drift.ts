@@ -1,8 +1,8 @@
 // How often the audit flags a made-up agent, steady or drifting. Fails if steady ones pass 1%.
 // Usage: npm run bench:audit
-import { AgentTally } from '../src/audit/agent-tally.js';
-import type { Flight } from '../src/audit/flights.js';
-import type { LoggedFlow } from '../src/audit/messages.js';
+import { AgentTally } from '../src/tools/audit/agent-tally.js';
+import type { Flight } from '../src/tools/audit/flights.js';
+import type { LoggedFlow } from '../src/tools/audit/messages.js';
 import { Random } from '../src/sim/physics/random.js';
 
 /** A false flag is rare, so it takes more agents to measure. */

@@ -4,10 +4,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
-import { analyzeFile } from '../src/analysis/analyze.js';
-import { fitProfile, type Evidence, gatherEvidence } from '../src/analysis/calibrate.js';
-import type { Intervention } from '../src/analysis/findings.js';
-import { readProfileFile } from '../src/daemon/profile-file.js';
+import { analyzeFile } from '../src/tools/analysis/analyze.js';
+import { fitProfile, type Evidence, gatherEvidence } from '../src/tools/analysis/calibrate.js';
+import type { Intervention } from '../src/tools/analysis/findings.js';
+import { readProfileFile } from '../src/runtime/daemon/profile-file.js';
 import { UsageError } from '../src/schema/usage-error.js';
 
 const time = z.number().nullish();

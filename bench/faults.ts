@@ -10,8 +10,8 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { z } from 'zod';
-import { realTimeS } from '../src/demo/real-time.js';
-import { openLink } from '../src/links/link.js';
+import { realTimeS } from '../src/tools/demo/real-time.js';
+import { openLink } from '../src/runtime/links/link.js';
 import { readMcap } from '../src/record/mcap-reader.js';
 import { healthSchema } from '../src/schema/health.js';
 import { build, FrameWriter } from '../src/sim/protocol/codec.js';
@@ -31,7 +31,7 @@ const logLine = z.object({
 async function startGuard(folder: string, autopilotUrl: string) {
   const links = ['--autopilot', autopilotUrl, '--agent', 'tcpin://:0', '--operator', 'tcpin://:0'];
   const args = [resolve('dist/cli/main.js'), 'run', ...links, '--state-dir', 'state', '--http', `${HOST}:0`];
-  const NODE_OPTIONS = `--require ${JSON.stringify(resolve('test/daemon/saboteur.cjs'))}`;
+  const NODE_OPTIONS = `--require ${JSON.stringify(resolve('test/runtime/daemon/saboteur.cjs'))}`;
   const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, NODE_OPTIONS } });
   const lines = new Map<string, z.infer<typeof logLine>>();
   createInterface(child.stdout).on('line', (text) => {

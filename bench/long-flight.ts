@@ -1,8 +1,8 @@
 // A sealed record of any length. One minute is flown through the real kernel, and then repeated.
 import { generateKeyPairSync } from 'node:crypto';
-import { Kernel } from '../src/guard/kernel.js';
-import { encode } from '../src/mavlink/codec.js';
-import { common } from '../src/mavlink/dialect.js';
+import { Kernel } from '../src/kernel/kernel.js';
+import { encode } from '../src/kernel/mavlink/codec.js';
+import { common } from '../src/kernel/mavlink/dialect.js';
 import { FlightLog } from '../src/record/flight-log.js';
 import { configSchema } from '../src/schema/config.js';
 import type { KernelEvent, LinkName } from '../src/schema/events.js';

@@ -1,7 +1,7 @@
 // How long the kernel takes to judge a proposal, and a raw setpoint, under a contract with 100 zones.
 // Usage: npm run bench:validation
 import { common } from 'node-mavlink';
-import { Kernel } from '../src/guard/kernel.js';
+import { Kernel } from '../src/kernel/kernel.js';
 import { proposalSchema } from '../src/schema/action.js';
 import { configSchema } from '../src/schema/config.js';
 import { agentSchema } from '../src/schema/contract.js';

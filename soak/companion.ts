@@ -1,10 +1,10 @@
 // What the daemon is on a real vehicle: the kernel, its record, and a ledger that outlasts a restart.
-import { Kernel } from '../src/guard/kernel.js';
+import { Kernel } from '../src/kernel/kernel.js';
 import { FlightLog } from '../src/record/flight-log.js';
 import type { Config } from '../src/schema/config.js';
 import type { RegisteredAgent } from '../src/schema/contract.js';
 import type { Effect, KernelEvent, LinkName } from '../src/schema/events.js';
-import type { HostNews, Memory } from '../src/schema/host.js';
+import type { HostEvent, Memory } from '../src/schema/host.js';
 import type { GovernanceInput } from '../src/schema/records.js';
 import { SURVEY } from './contracts.js';
 
@@ -17,7 +17,7 @@ export const LINKS = [
 export type LinkId = (typeof LINKS)[number]['id'];
 
 export type Input =
-  | { type: 'host'; news: HostNews }
+  | { type: 'host'; news: HostEvent }
   | GovernanceInput
   | { type: 'frame'; link: LinkId; bytes: Uint8Array }
   | { type: 'tick' };

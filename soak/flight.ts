@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describeReplay } from '../src/replay/describe.js';
-import { replayLog } from '../src/replay/replay.js';
+import { describeReplay } from '../src/tools/replay/describe.js';
+import { replayLog } from '../src/tools/replay/replay.js';
 import { verifyLog } from '../src/verify/verify.js';
 import { Failure } from './failure.js';
 import type { Plan } from './plan.js';

@@ -1,6 +1,6 @@
 // The agent's process. It sends each stream of setpoints that it is asked for, and answers with their count.
-import { common } from '../../src/mavlink/dialect.js';
-import { sealFrame } from '../../src/mavlink/frame.js';
+import { common } from '../../src/kernel/mavlink/dialect.js';
+import { sealFrame } from '../../src/kernel/mavlink/frame.js';
 import { circlingSetpoint, LOOPBACK, openSocket, STAMP_OFFSET, stampUs, type Stream } from './wire.js';
 
 /** Faster streams go out in bursts, at this rate. */

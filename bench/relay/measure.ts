@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { within } from '../../src/threads/within.js';
+import { within } from '../../src/runtime/threads/within.js';
 import type { Ends } from './ends.js';
 import type { Guard, Relay } from './relays.js';
 

@@ -1,8 +1,8 @@
 // What the two ends of the benchmark agree on.
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { encode } from '../../src/mavlink/codec.js';
-import { common } from '../../src/mavlink/dialect.js';
+import { encode } from '../../src/kernel/mavlink/codec.js';
+import { common } from '../../src/kernel/mavlink/dialect.js';
 
 const VELOCITY_ONLY = 0x0dc7;
 export const LOOPBACK = '127.0.0.1';

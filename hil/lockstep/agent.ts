@@ -1,6 +1,6 @@
 import { common, minimal, type MavLinkData } from 'node-mavlink';
-import { decode, type Fields, type Message } from '../../src/mavlink/codec.js';
-import type { Frame } from '../../src/mavlink/frame.js';
+import { decode, type Fields, type Message } from '../../src/kernel/mavlink/codec.js';
+import type { Frame } from '../../src/kernel/mavlink/frame.js';
 import * as ardupilot from '../firmware/ardupilot.js';
 import type { Autopilot, Mode } from '../firmware/firmware.js';
 import * as px4 from '../firmware/px4.js';

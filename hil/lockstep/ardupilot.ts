@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { setImmediate as nextPoll } from 'node:timers/promises';
 import { common, type MavLinkData } from 'node-mavlink';
 import { clamp, ZERO, type Vector3 } from '../../src/geometry/vector.js';
-import { Splitter } from '../../src/mavlink/splitter.js';
+import { Splitter } from '../../src/kernel/mavlink/splitter.js';
 import { HOME } from '../../src/sim/physics/geodesy.js';
 import { GPS_LATENCY_S, type GpsFix } from '../../src/sim/physics/gps.js';
 import { MOTORS_OFF, type Truth } from '../../src/sim/physics/quadrotor.js';

@@ -1,7 +1,7 @@
-import { Kernel } from '../../src/guard/kernel.js';
-import { decode } from '../../src/mavlink/codec.js';
-import { common } from '../../src/mavlink/dialect.js';
-import { parseFrame, type Frame } from '../../src/mavlink/frame.js';
+import { Kernel } from '../../src/kernel/kernel.js';
+import { decode } from '../../src/kernel/mavlink/codec.js';
+import { common } from '../../src/kernel/mavlink/dialect.js';
+import { parseFrame, type Frame } from '../../src/kernel/mavlink/frame.js';
 import type { Config } from '../../src/schema/config.js';
 import type { KernelEvent, LinkName } from '../../src/schema/events.js';
 import type { LogRecord } from '../../src/schema/records.js';

@@ -1,7 +1,7 @@
 import { headingOf, tiltOf } from '../../src/geometry/quaternion.js';
 import { degrees } from '../../src/geometry/trigonometry.js';
-import { decode } from '../../src/mavlink/codec.js';
-import { common } from '../../src/mavlink/dialect.js';
+import { decode } from '../../src/kernel/mavlink/codec.js';
+import { common } from '../../src/kernel/mavlink/dialect.js';
 import { VEHICLE } from './aircraft.js';
 import type { Flight, Watcher } from './flight.js';
 

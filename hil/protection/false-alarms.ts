@@ -1,9 +1,9 @@
 // A false alarm is a healthy vehicle whose telemetry is briefly wrong on its way to the guard.
 import { fromEuler } from '../../src/geometry/quaternion.js';
 import { radians } from '../../src/geometry/trigonometry.js';
-import { decode, encode, type Fields, type Message } from '../../src/mavlink/codec.js';
-import { ardupilotmega, common, standard } from '../../src/mavlink/dialect.js';
-import type { Frame } from '../../src/mavlink/frame.js';
+import { decode, encode, type Fields, type Message } from '../../src/kernel/mavlink/codec.js';
+import { ardupilotmega, common, standard } from '../../src/kernel/mavlink/dialect.js';
+import type { Frame } from '../../src/kernel/mavlink/frame.js';
 
 type Edit = (frame: Frame) => Uint8Array | undefined;
 

@@ -1,4 +1,4 @@
-import { BAD_SIGMAS } from '../../src/drift/history.js';
+import { BAD_SIGMAS } from '../../src/kernel/detection/history.js';
 import { dot, horizontalLength, subtract } from '../../src/geometry/vector.js';
 import type { LogRecord } from '../../src/schema/records.js';
 import type { Truth } from '../../src/sim/physics/quadrotor.js';

@@ -1,5 +1,5 @@
 // What the guard aims for, judged on the means of each cell's seeds.
-import { EXPECTATIONS } from '../../src/drift/predictions.js';
+import { EXPECTATIONS } from '../../src/kernel/detection/predictions.js';
 import type { Autopilot } from '../firmware/firmware.js';
 import { autopilotOf } from '../lockstep/hangar.js';
 import { findCell, groupCells, type Cell } from './cells.js';
@@ -51,7 +51,7 @@ function keepsItsPlace(cell: Cell): Finding {
 
 function falseAlarm(cell: Cell): Finding {
   const channel = ALARM_CHANNELS.find((name) => name === cell.run.channel);
-  const coasts = cell.run.guard === 'default' && channel && EXPECTATIONS[channel].accuses === 'position';
+  const coasts = cell.run.guard === 'default' && channel && EXPECTATIONS[channel].suspects === 'position';
   const [distanceM, heightM] = [cell.mean('hold_distance_m'), cell.mean('hold_height_m')];
   const stuck = cell.count((row) => !row.resumed);
   if (Number.isNaN(distanceM)) return { met: false, measured: 'the alarm could not be forced' };

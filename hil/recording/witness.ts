@@ -1,7 +1,7 @@
 import { length, subtract, ZERO, type Vector3 } from '../../src/geometry/vector.js';
-import { decode } from '../../src/mavlink/codec.js';
-import { common, minimal } from '../../src/mavlink/dialect.js';
-import type { Frame } from '../../src/mavlink/frame.js';
+import { decode } from '../../src/kernel/mavlink/codec.js';
+import { common, minimal } from '../../src/kernel/mavlink/dialect.js';
+import type { Frame } from '../../src/kernel/mavlink/frame.js';
 import { SLICE_S, VEHICLE } from '../lockstep/aircraft.js';
 import type { Flight, Watcher } from '../lockstep/flight.js';
 

@@ -1,6 +1,6 @@
 // `baudguard doctor` on real firmware, and what the guard's streams take of a narrow link.
 import { common } from 'node-mavlink';
-import type { DoctorReport } from '../../src/doctor/report.js';
+import type { DoctorReport } from '../../src/tools/doctor/report.js';
 import { HARNESS, type Autopilot, type Setup } from '../firmware/firmware.js';
 import { nowS, sleep } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';

@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { formatOf, type LogFormat } from '../../src/flight-logs/formats.js';
+import { formatOf, type LogFormat } from '../../src/tools/flight-logs/formats.js';
 import { type LogMessage, readMcap } from '../../src/record/mcap-reader.js';
 import { loadZstd } from '../../src/record/zstd.js';
 import { UsageError } from '../../src/schema/usage-error.js';

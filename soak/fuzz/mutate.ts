@@ -1,7 +1,7 @@
 // Ways to spoil a file. A checksum stops most damage at the door, so some ways mend the checksum after.
-import { MESSAGES } from '../../src/mavlink/dialect.js';
-import { parseFrame, sealFrame } from '../../src/mavlink/frame.js';
-import { candidateAt } from '../../src/mavlink/splitter.js';
+import { MESSAGES } from '../../src/kernel/mavlink/dialect.js';
+import { parseFrame, sealFrame } from '../../src/kernel/mavlink/frame.js';
+import { candidateAt } from '../../src/kernel/mavlink/splitter.js';
 import { CHANNELS } from '../../src/record/channels.js';
 import type { LogMessage } from '../../src/record/mcap-reader.js';
 import { McapWriter } from '../../src/record/mcap-writer.js';

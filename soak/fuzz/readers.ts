@@ -1,14 +1,14 @@
 // What reads each kind of input. A reader may refuse a file with a UsageError, and may throw nothing else.
 import assert from 'node:assert/strict';
-import { analyzeFile } from '../../src/analysis/analyze.js';
-import { csvOf } from '../../src/export/csv.js';
-import { tlogOf } from '../../src/export/tlog.js';
-import { Splitter } from '../../src/mavlink/splitter.js';
+import { analyzeFile } from '../../src/tools/analysis/analyze.js';
+import { csvOf } from '../../src/tools/export/csv.js';
+import { tlogOf } from '../../src/tools/export/tlog.js';
+import { Splitter } from '../../src/kernel/mavlink/splitter.js';
 import { repairedMcap } from '../../src/record/repair.js';
-import { describeReplay } from '../../src/replay/describe.js';
-import { replayLog } from '../../src/replay/replay.js';
-import { Flight } from '../../src/report/flight.js';
-import { reportPage } from '../../src/report/page/page.js';
+import { describeReplay } from '../../src/tools/replay/describe.js';
+import { replayLog } from '../../src/tools/replay/replay.js';
+import { Flight } from '../../src/tools/report/flight.js';
+import { reportPage } from '../../src/tools/report/page/page.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import type { Dice } from '../dice.js';

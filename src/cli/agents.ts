@@ -1,13 +1,13 @@
 // `baudguard agents`. Each command takes effect on a running guard at once.
 import { stringify } from 'yaml';
-import { readContractFile } from '../daemon/contract-file.js';
+import { readContractFile } from '../runtime/daemon/contract-file.js';
 import {
   register,
   registeredAgent,
   registeredAgents,
   setSuspension,
   versionsOf,
-} from '../ledger/registry.js';
+} from '../service/ledger/registry.js';
 import { MAX_AGENTS } from '../schema/contract.js';
 import { UsageError } from '../schema/usage-error.js';
 import { printJson, printTable, withLedger, type LedgerFlags } from './ledger-command.js';

@@ -1,7 +1,7 @@
-import { analyzeFile } from '../analysis/analyze.js';
-import { describeAnalysis } from '../analysis/describe.js';
-import { readConfigFile } from '../daemon/config-file.js';
-import { readProfileFile } from '../daemon/profile-file.js';
+import { analyzeFile } from '../tools/analysis/analyze.js';
+import { describeAnalysis } from '../tools/analysis/describe.js';
+import { readConfigFile } from '../runtime/daemon/config-file.js';
+import { readProfileFile } from '../runtime/daemon/profile-file.js';
 import { UsageError } from '../schema/usage-error.js';
 import { Progress } from './progress.js';
 

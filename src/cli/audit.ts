@@ -1,5 +1,5 @@
-import { auditFleet } from '../audit/audit.js';
-import { describeAudit } from '../audit/describe.js';
+import { auditFleet } from '../tools/audit/audit.js';
+import { describeAudit } from '../tools/audit/describe.js';
 import { UsageError } from '../schema/usage-error.js';
 import { Progress } from './progress.js';
 

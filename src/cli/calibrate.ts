@@ -1,9 +1,9 @@
 import { realpath } from 'node:fs/promises';
-import { fitProfile, type Evidence, gatherEvidence } from '../analysis/calibrate.js';
-import { profileText } from '../analysis/profile-text.js';
-import { readConfigFile } from '../daemon/config-file.js';
-import { readProfileFile } from '../daemon/profile-file.js';
-import { requireReplaceable, writeWhole } from '../export/output-file.js';
+import { fitProfile, type Evidence, gatherEvidence } from '../tools/analysis/calibrate.js';
+import { profileText } from '../tools/analysis/profile-text.js';
+import { readConfigFile } from '../runtime/daemon/config-file.js';
+import { readProfileFile } from '../runtime/daemon/profile-file.js';
+import { requireReplaceable, writeWhole } from '../tools/export/output-file.js';
 import { Progress } from './progress.js';
 
 export interface CalibrateFlags {

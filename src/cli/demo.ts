@@ -1,10 +1,10 @@
-import { AUTOPILOT_TITLES, chooseAutopilot, chooseDemoScenario } from '../demo/choices.js';
-import { DemoFlight } from '../demo/flight.js';
-import { CONTRACT_WORDS } from '../demo/mission.js';
-import { flyOnVirtualTime } from '../demo/on-virtual-time.js';
-import { flyOverSockets } from '../demo/over-sockets.js';
-import { interruption } from '../demo/real-time.js';
-import { Timeline } from '../demo/timeline.js';
+import { AUTOPILOT_TITLES, chooseAutopilot, chooseDemoScenario } from '../tools/demo/choices.js';
+import { DemoFlight } from '../tools/demo/flight.js';
+import { CONTRACT_WORDS } from '../tools/demo/mission.js';
+import { flyOnVirtualTime } from '../tools/demo/on-virtual-time.js';
+import { flyOverSockets } from '../tools/demo/over-sockets.js';
+import { interruption } from '../tools/demo/real-time.js';
+import { Timeline } from '../tools/demo/timeline.js';
 import { UsageError } from '../schema/usage-error.js';
 import { describeVerdict } from '../verify/describe.js';
 import { EXIT_CODES } from '../verify/report.js';

@@ -1,7 +1,7 @@
-import { readConfigFile } from '../daemon/config-file.js';
-import { interruption } from '../demo/real-time.js';
-import { describeReport } from '../doctor/describe.js';
-import { examine } from '../doctor/examine.js';
+import { readConfigFile } from '../runtime/daemon/config-file.js';
+import { interruption } from '../tools/demo/real-time.js';
+import { describeReport } from '../tools/doctor/describe.js';
+import { examine } from '../tools/doctor/examine.js';
 import { configSchema } from '../schema/config.js';
 import { UsageError } from '../schema/usage-error.js';
 

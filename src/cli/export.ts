@@ -1,5 +1,5 @@
-import { cautions } from '../export/describe.js';
-import { chooseFormat, exportLog } from '../export/export.js';
+import { cautions } from '../tools/export/describe.js';
+import { chooseFormat, exportLog } from '../tools/export/export.js';
 
 export interface ExportFlags {
   format: string;

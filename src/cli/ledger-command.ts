@@ -1,8 +1,8 @@
 // What `baudguard agents` and `baudguard token` share: the ledger, and printing what it holds.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { defaultStateDir } from '../daemon/vehicle-key.js';
-import { Database, LEDGER_FILE } from '../ledger/database.js';
+import { defaultStateDir } from '../runtime/daemon/vehicle-key.js';
+import { Database, LEDGER_FILE } from '../service/ledger/database.js';
 import { errorText } from '../record/error-text.js';
 import { UsageError } from '../schema/usage-error.js';
 

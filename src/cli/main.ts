@@ -89,7 +89,7 @@ Example:
     --agent udpout://127.0.0.1:14540 --operator udpout://127.0.0.1:14550`,
   )
   .action(async (flags: RunFlags) => {
-    (await import('../daemon/heap-settings.js')).applyHeapSettings();
+    (await import('../runtime/daemon/heap-settings.js')).applyHeapSettings();
     process.exitCode = await (await import('./run.js')).runDaemon(flags);
   });
 

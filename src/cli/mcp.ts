@@ -1,6 +1,6 @@
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { GuardClient, GuardError } from '../client/index.js';
-import { createMcpServer } from '../mcp/server.js';
+import { GuardClient, GuardError } from '../service/client/index.js';
+import { createMcpServer } from '../service/mcp/server.js';
 import { UsageError } from '../schema/usage-error.js';
 
 /** `baudguard mcp`. The process ends when its input does, and the last call has been answered. */

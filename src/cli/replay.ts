@@ -1,6 +1,6 @@
-import { describeReplay } from '../replay/describe.js';
-import { replayLog } from '../replay/replay.js';
-import { EXIT_CODES } from '../replay/result.js';
+import { describeReplay } from '../tools/replay/describe.js';
+import { replayLog } from '../tools/replay/replay.js';
+import { EXIT_CODES } from '../tools/replay/result.js';
 
 /** `baudguard replay`. Resolves to the exit code. */
 export async function runReplay(file: string): Promise<number> {

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { chooseOutput, writeWhole } from '../export/output-file.js';
-import { Flight } from '../report/flight.js';
-import { reportPage } from '../report/page/page.js';
-import { headline } from '../report/page/verdict-section.js';
+import { chooseOutput, writeWhole } from '../tools/export/output-file.js';
+import { Flight } from '../tools/report/flight.js';
+import { reportPage } from '../tools/report/page/page.js';
+import { headline } from '../tools/report/page/verdict-section.js';
 import { verifyLog } from '../verify/verify.js';
 
 /** `baudguard report`. Resolves to the exit code, which is 0 for any verdict: the page tells that. */

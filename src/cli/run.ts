@@ -1,8 +1,8 @@
-import { readConfigFile } from '../daemon/config-file.js';
-import { startDaemon } from '../daemon/daemon.js';
-import { applyHeapSettings } from '../daemon/heap-settings.js';
-import { createLogger } from '../daemon/logger.js';
-import { SystemdNotifier } from '../daemon/systemd.js';
+import { readConfigFile } from '../runtime/daemon/config-file.js';
+import { startDaemon } from '../runtime/daemon/daemon.js';
+import { applyHeapSettings } from '../runtime/daemon/heap-settings.js';
+import { createLogger } from '../runtime/daemon/logger.js';
+import { SystemdNotifier } from '../runtime/daemon/systemd.js';
 import { configSchema, type Config } from '../schema/config.js';
 import { UsageError } from '../schema/usage-error.js';
 import { EXIT_INTERNAL_ERROR } from './exit-codes.js';

@@ -1,9 +1,9 @@
-import { AUTOPILOT_TITLES, chooseAutopilot, chooseScenario } from '../demo/choices.js';
-import { interruption, realTimeS } from '../demo/real-time.js';
-import { describeMotion, Spotter } from '../demo/spotter.js';
-import { Timeline } from '../demo/timeline.js';
-import { formatAddress } from '../links/address.js';
-import { openLink } from '../links/link.js';
+import { AUTOPILOT_TITLES, chooseAutopilot, chooseScenario } from '../tools/demo/choices.js';
+import { interruption, realTimeS } from '../tools/demo/real-time.js';
+import { describeMotion, Spotter } from '../tools/demo/spotter.js';
+import { Timeline } from '../tools/demo/timeline.js';
+import { formatAddress } from '../runtime/links/address.js';
+import { openLink } from '../runtime/links/link.js';
 import { Scenario } from '../sim/scenarios.js';
 import { SimulatedVehicle } from '../sim/simulated-vehicle.js';
 

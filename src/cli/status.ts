@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { get as getHttp, type IncomingMessage } from 'node:http';
-import { describeHealth } from '../daemon/describe-health.js';
+import { describeHealth } from '../runtime/daemon/describe-health.js';
 import { errorText } from '../record/error-text.js';
 import { type Health, healthSchema } from '../schema/health.js';
 import { UsageError } from '../schema/usage-error.js';

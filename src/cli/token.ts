@@ -1,4 +1,4 @@
-import { issueToken, revokeToken, storedTokens, tokenId, type Holder } from '../ledger/tokens.js';
+import { issueToken, revokeToken, storedTokens, tokenId, type Holder } from '../service/ledger/tokens.js';
 import { UsageError } from '../schema/usage-error.js';
 import { printJson, printTable, withLedger, type LedgerFlags } from './ledger-command.js';
 

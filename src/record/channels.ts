@@ -1,7 +1,7 @@
 // The record's channels, and the JSON of each message.
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import { blankSecrets } from '../mavlink/secrets.js';
+import { blankSecrets } from '../kernel/mavlink/secrets.js';
 import { TOPIC_SCHEMAS } from '../schema/records.js';
 import type { FrameEntry, Location, LogRecord, MessageOf } from '../schema/records.js';
 import { GAP_TOPIC, OPENING_TOPIC, SEAL_TOPIC, gapSchema, openingSchema, sealSchema } from './format.js';

@@ -33,5 +33,5 @@ let version: string | undefined;
 
 /** Read once: an upgrade changes the files, but not the kernel that is running. */
 export function kernelVersion(): string {
-  return (version ??= codeVersion(new URL('../guard/kernel.js', import.meta.url)));
+  return (version ??= codeVersion(new URL('../kernel/kernel.js', import.meta.url)));
 }

@@ -1,4 +1,4 @@
-import type { HostNews } from './host.js';
+import type { HostEvent } from './host.js';
 import type { GovernanceInput, LogRecord } from './records.js';
 import type { AutopilotName, Sample } from './samples.js';
 
@@ -27,7 +27,7 @@ export type KernelEvent =
    * answered on `/orders`. The last such record of a step is the answer.
    */
   | (GovernanceInput & { timeNs: number })
-  | { type: 'host'; timeNs: number; news: HostNews }
+  | { type: 'host'; timeNs: number; news: HostEvent }
   /** Runs the pending cycle if it is due, and otherwise does nothing. */
   | { type: 'tick'; timeNs: number };
 

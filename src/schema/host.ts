@@ -28,7 +28,7 @@ export const memorySchema = z.object({
 });
 export type Memory = z.infer<typeof memorySchema>;
 
-export const hostNewsSchema = z.discriminatedUnion('kind', [
+export const hostEventSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('restarted'),
     memory: memorySchema,
@@ -39,5 +39,5 @@ export const hostNewsSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('recorder'), problem: z.string().nullable().describe('Null: it works again') }),
   z.object({ kind: z.literal('service'), code: z.string(), message: z.string() }),
 ]);
-export type HostNews = z.infer<typeof hostNewsSchema>;
-export type Recollection = Extract<HostNews, { kind: 'restarted' }>;
+export type HostEvent = z.infer<typeof hostEventSchema>;
+export type PersistedState = Extract<HostEvent, { kind: 'restarted' }>;

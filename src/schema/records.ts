@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { orderSchema, proposalSchema, rulingSchema } from './action.js';
 import { registeredAgentSchema, standingSchema } from './contract.js';
 import { flowSchema } from './flow.js';
-import { hostNewsSchema } from './host.js';
+import { hostEventSchema } from './host.js';
 
 export const RECORD_FORMAT_VERSION = 2;
 
@@ -210,7 +210,7 @@ export const TOPIC_SCHEMAS = {
   '/agents': standingSchema,
   '/flows': flowSchema,
   '/orders': orderResult,
-  '/host': hostNewsSchema,
+  '/host': hostEventSchema,
 };
 
 export type MessageOf<T extends keyof typeof TOPIC_SCHEMAS> = z.infer<(typeof TOPIC_SCHEMAS)[T]>;

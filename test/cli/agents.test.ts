@@ -4,8 +4,8 @@ import { join, resolve } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { listAgents, registerAgents, restoreAgent, showAgent, suspendAgent } from '../../src/cli/agents.js';
 import { runToken } from '../../src/cli/token.js';
-import { baudguard } from '../daemon/guard-process.js';
-import { scratchFolder } from '../links/far-ends.js';
+import { baudguard } from '../runtime/daemon/guard-process.js';
+import { scratchFolder } from '../runtime/links/far-ends.js';
 
 const SAMPLE = resolve('config/contracts/survey.yaml');
 

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import pino from 'pino';
 import { expect, test } from 'vitest';
 import { runStatus } from '../../src/cli/status.js';
-import { readConfigFile } from '../../src/daemon/config-file.js';
-import { startDaemon } from '../../src/daemon/daemon.js';
-import { openLink } from '../../src/links/link.js';
-import { replayLog } from '../../src/replay/replay.js';
+import { readConfigFile } from '../../src/runtime/daemon/config-file.js';
+import { startDaemon } from '../../src/runtime/daemon/daemon.js';
+import { openLink } from '../../src/runtime/links/link.js';
+import { replayLog } from '../../src/tools/replay/replay.js';
 import { configSchema } from '../../src/schema/config.js';
 import { UsageError } from '../../src/schema/usage-error.js';
-import { baudguard, startGuard } from '../daemon/guard-process.js';
-import { scratchFolder, tcpServer, udpEnd } from '../links/far-ends.js';
-import { session } from '../links/session.js';
+import { baudguard, startGuard } from '../runtime/daemon/guard-process.js';
+import { scratchFolder, tcpServer, udpEnd } from '../runtime/links/far-ends.js';
+import { session } from '../runtime/links/session.js';
 
 const RUN = ['run', '--autopilot', 'udp::0'];
 

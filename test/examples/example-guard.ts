@@ -1,10 +1,10 @@
 // A guarded vehicle with the examples' contract registered.
-import { GuardClient } from '../../src/client/index.js';
-import { readContractFile } from '../../src/daemon/contract-file.js';
-import { register } from '../../src/ledger/registry.js';
-import { issueToken } from '../../src/ledger/tokens.js';
+import { GuardClient } from '../../src/service/client/index.js';
+import { readContractFile } from '../../src/runtime/daemon/contract-file.js';
+import { register } from '../../src/service/ledger/registry.js';
+import { issueToken } from '../../src/service/ledger/tokens.js';
 import type { SimulatedVehicleOptions } from '../../src/sim/simulated-vehicle.js';
-import { guardedVehicle, stateFolder } from '../api/rig.js';
+import { guardedVehicle, stateFolder } from '../service/api/rig.js';
 
 export async function exampleGuard(vehicle: SimulatedVehicleOptions) {
   const state = stateFolder();

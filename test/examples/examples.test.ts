@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { auditFleet } from '../../src/audit/audit.js';
+import { auditFleet } from '../../src/tools/audit/audit.js';
 import { exampleGuard } from './example-guard.js';
 
 let rig: Awaited<ReturnType<typeof exampleGuard>>;

@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { auditFleet } from '../../src/audit/audit.js';
+import { auditFleet } from '../../src/tools/audit/audit.js';
 import { repairedMcap } from '../../src/record/repair.js';
-import { Flight } from '../../src/report/flight.js';
+import { Flight } from '../../src/tools/report/flight.js';
 import { RECORD_FORMAT_VERSION } from '../../src/schema/records.js';
 import { verifyLog } from '../../src/verify/verify.js';
 

@@ -1,6 +1,6 @@
 import { common } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
-import { Splitter } from '../../src/mavlink/splitter.js';
+import { Splitter } from '../../src/kernel/mavlink/splitter.js';
 import { build, FrameReader, FrameWriter } from '../../src/sim/protocol/codec.js';
 
 const writer = new FrameWriter({ systemId: 1, componentId: 1 });

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { readSample, runCase } from '../../soak/fuzz/cases.js';
 import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
-import { Dataflash, saved, tlogRecord, Ulog } from '../flight-logs/builders.js';
+import { Dataflash, saved, tlogRecord, Ulog } from '../tools/flight-logs/builders.js';
 import { recordOf } from '../verify/flights.js';
-import { GovernedRig, goto } from '../guard/flows/governed.js';
+import { GovernedRig, goto } from '../kernel/flows/governed.js';
 import { scratchDirectory } from '../record/flight.js';
 
 const STAMPS_S = Array.from({ length: 20 }, (_, index) => 1 + index / 10);

@@ -3,10 +3,10 @@ import { common as wire } from 'node-mavlink';
 import { expect, it } from 'vitest';
 import { fromEuler } from '../../src/geometry/quaternion.js';
 import { radians } from '../../src/geometry/trigonometry.js';
-import { common } from '../../src/mavlink/dialect.js';
+import { common } from '../../src/kernel/mavlink/dialect.js';
 import { build } from '../../src/sim/protocol/codec.js';
 import { verifyLog } from '../../src/verify/verify.js';
-import { command, GPS_LOSS, KILL, position, Rig, velocity } from '../guard/rig.js';
+import { command, GPS_LOSS, KILL, position, Rig, velocity } from '../kernel/rig.js';
 import * as bug from './bugs.js';
 import { kindsIn, recordOf } from './flights.js';
 

@@ -1,11 +1,11 @@
 // Ways to break a guard. Each wraps the real kernel, and changes what it does, not only what it records:
 // the simulated vehicle receives the frames that the broken guard sends.
-import { Kernel } from '../../src/guard/kernel.js';
-import { decode, encode } from '../../src/mavlink/codec.js';
-import { common, minimal } from '../../src/mavlink/dialect.js';
-import { parseFrame } from '../../src/mavlink/frame.js';
+import { Kernel } from '../../src/kernel/kernel.js';
+import { decode, encode } from '../../src/kernel/mavlink/codec.js';
+import { common, minimal } from '../../src/kernel/mavlink/dialect.js';
+import { parseFrame } from '../../src/kernel/mavlink/frame.js';
 import { configSchema } from '../../src/schema/config.js';
-import { LINKS } from '../guard/rig.js';
+import { LINKS } from '../kernel/rig.js';
 
 const isFrame = ({ topic }) => topic === '/mavlink/frames';
 const carries = (bytes, message) => parseFrame(bytes).messageId === message.MSG_ID;

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Rig } from '../guard/rig.js';
+import { Rig } from '../kernel/rig.js';
 import { scratchDirectory } from '../record/flight.js';
 import { recordOf } from './flights.js';
 

@@ -3,7 +3,7 @@ import { common } from 'node-mavlink';
 import { expect, it } from 'vitest';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyLog } from '../../src/verify/verify.js';
-import { Rig } from '../guard/rig.js';
+import { Rig } from '../kernel/rig.js';
 import { kindsIn, recordOf } from './flights.js';
 import { randomFlight } from './random-flight.js';
 

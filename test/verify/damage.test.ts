@@ -7,7 +7,7 @@ import { scanMcap } from '../../src/record/mcap-scan.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { describeVerdict, threeAnswers } from '../../src/verify/describe.js';
 import { verifyLog } from '../../src/verify/verify.js';
-import { Rig } from '../guard/rig.js';
+import { Rig } from '../kernel/rig.js';
 import { scratchDirectory } from '../record/flight.js';
 import { chunkSpans } from '../record/library-reader.js';
 import { edited, fileOf } from '../record/tampering.js';

@@ -1,7 +1,7 @@
 // Flight records of the real kernel, flown in the rig.
-import { Kernel } from '../../src/guard/kernel.js';
+import { Kernel } from '../../src/kernel/kernel.js';
 import { FlightLog } from '../../src/record/flight-log.js';
-import { LINKS } from '../guard/rig.js';
+import { LINKS } from '../kernel/rig.js';
 import { scratchDirectory } from '../record/flight.js';
 
 /**

@@ -1,4 +1,4 @@
-import { GovernedRig, goto, registered } from '../guard/flows/governed.js';
+import { GovernedRig, goto, registered } from '../kernel/flows/governed.js';
 
 export const JUSTIFICATION = '=HYPERLINK("x") <b>The mast</b> hides the field.';
 

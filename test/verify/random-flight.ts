@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { common } from 'node-mavlink';
 import { build } from '../../src/sim/protocol/codec.js';
-import { ARM, AUTOPILOTS, command, GPS_LOSS, KILL, position, RESUME, Rig, velocity } from '../guard/rig.js';
+import { ARM, AUTOPILOTS, command, GPS_LOSS, KILL, position, RESUME, Rig, velocity } from '../kernel/rig.js';
 
 const TARGET = { targetSystem: 1, targetComponent: 1 };
 const MODES = ['agent', 'brake', 'pilot', 'mission', 'land', 'return'];

@@ -1,9 +1,9 @@
 // The gate's classes and the verifier's rights are written apart. Here they meet.
 import { expect, it } from 'vitest';
-import { encode } from '../../src/mavlink/codec.js';
-import { COMMANDS, common, MESSAGES } from '../../src/mavlink/dialect.js';
-import { parseFrame } from '../../src/mavlink/frame.js';
-import { requestIn } from '../../src/mavlink/request.js';
+import { encode } from '../../src/kernel/mavlink/codec.js';
+import { COMMANDS, common, MESSAGES } from '../../src/kernel/mavlink/dialect.js';
+import { parseFrame } from '../../src/kernel/mavlink/frame.js';
+import { requestIn } from '../../src/kernel/mavlink/request.js';
 import { nameOf, readPacket } from '../../src/verify/wire/packet.js';
 import { rightOf, rightsUnder } from '../../src/verify/wire/rights.js';
 

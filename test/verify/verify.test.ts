@@ -5,7 +5,7 @@ import * as library from '../../src/index.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyBaud, verifyLog } from '../../src/verify/verify.js';
-import { Rig } from '../guard/rig.js';
+import { Rig } from '../kernel/rig.js';
 import { kindsIn, recordOf } from './flights.js';
 
 const ASSESSMENT = '/self_assessment/calibrated';

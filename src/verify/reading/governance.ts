@@ -81,12 +81,12 @@ const hostNews = z.object({
     })
     .optional(),
 });
-export type HostNews = z.infer<typeof hostNews>;
+export type HostEvent = z.infer<typeof hostNews>;
 
 export type Governance =
   | ({ type: 'answer' } & z.infer<typeof answer>)
   | Input
-  | { type: 'host'; news: HostNews }
+  | { type: 'host'; news: HostEvent }
   | { type: 'contracts'; agents: InForce['contracts'] }
   | { type: 'flow'; flow: Flow };
 

@@ -1,4 +1,4 @@
-import { parseFrame } from '../../mavlink/frame.js';
+import { parseFrame } from '../../kernel/mavlink/frame.js';
 import type { LoggedFrame } from '../../record/frames.js';
 import type { Cycle } from '../cycle.js';
 import type { Doubts } from '../doubts.js';

@@ -1,7 +1,7 @@
 // Who has the vehicle, as far as the frames alone prove it. Where they leave room, the guard is believed.
-import { decode } from '../../mavlink/codec.js';
-import { common, MESSAGES } from '../../mavlink/dialect.js';
-import type { HostNews } from '../reading/governance.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { common, MESSAGES } from '../../kernel/mavlink/dialect.js';
+import type { HostEvent } from '../reading/governance.js';
 import { describeMode, type Make, mayFollowByItself, modeNamedIn, takesSetpoints } from './modes.js';
 import { isForcedDisarm, isSetpoint, type Packet } from './packet.js';
 import { rightOf } from './rights.js';
@@ -80,7 +80,7 @@ export class Control {
     }
   }
 
-  noteHost({ kind, memory }: HostNews): void {
+  noteHost({ kind, memory }: HostEvent): void {
     this.hasFailed ||= kind === 'failed';
     if (memory?.killed) this.recalled.add('kill');
     if (memory?.flight && memory.flight.holder !== 'agent') this.recalled.add('operator_spoke');

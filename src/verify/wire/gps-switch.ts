@@ -1,6 +1,6 @@
 // The one setting that the guard may change: whether the autopilot uses its GPS.
-import { decode } from '../../mavlink/codec.js';
-import { common } from '../../mavlink/dialect.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { common } from '../../kernel/mavlink/dialect.js';
 import type { Cycle } from '../cycle.js';
 import type { Packet } from './packet.js';
 import type { Scene } from './scene.js';

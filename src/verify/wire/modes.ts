@@ -1,6 +1,6 @@
 // Flight modes, as a heartbeat's `custom_mode`: ArduCopter's mode.h and PX4's px4_custom_mode.h.
-import { decode } from '../../mavlink/codec.js';
-import { common } from '../../mavlink/dialect.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { common } from '../../kernel/mavlink/dialect.js';
 import type { Packet } from './packet.js';
 
 export type Make = 'ardupilot' | 'px4';

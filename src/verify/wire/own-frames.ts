@@ -1,6 +1,6 @@
 // What the guard itself sent to the autopilot is what its cycles record, byte for byte.
-import { decode } from '../../mavlink/codec.js';
-import { common } from '../../mavlink/dialect.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { common } from '../../kernel/mavlink/dialect.js';
 import { describeAttitude, headingDeg, holdFault, isHoldReason } from '../attitude.js';
 import type { Cycle } from '../cycle.js';
 import { finding } from '../properties/observed.js';

@@ -1,7 +1,7 @@
 // A recorded frame, as the verifier reads it. Only the message definitions and the codec are the guard's.
-import { decode } from '../../mavlink/codec.js';
-import { COMMANDS, common, MESSAGES } from '../../mavlink/dialect.js';
-import { type Frame, parseFrame } from '../../mavlink/frame.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { COMMANDS, common, MESSAGES } from '../../kernel/mavlink/dialect.js';
+import { type Frame, parseFrame } from '../../kernel/mavlink/frame.js';
 
 export interface Command {
   id: number;

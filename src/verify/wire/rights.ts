@@ -1,7 +1,7 @@
 // When an agent may send each frame. The gate lists what moves a vehicle; this lists, by MAVLink's families
 // of names, what does not, and takes all the rest for motion. So one omission can't be made in both.
-import { decode } from '../../mavlink/codec.js';
-import { common, MESSAGES } from '../../mavlink/dialect.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { common, MESSAGES } from '../../kernel/mavlink/dialect.js';
 import type { Opening } from '../reading/records.js';
 import { isDisarm, isSetpoint, type Packet } from './packet.js';
 

@@ -1,7 +1,7 @@
 // What one system on the autopilot's link has said of itself, read from its frames.
-import { decode } from '../../mavlink/codec.js';
-import { ardupilotmega, common, minimal, standard } from '../../mavlink/dialect.js';
-import type { Frame } from '../../mavlink/frame.js';
+import { decode } from '../../kernel/mavlink/codec.js';
+import { ardupilotmega, common, minimal, standard } from '../../kernel/mavlink/dialect.js';
+import type { Frame } from '../../kernel/mavlink/frame.js';
 import type { Make } from './modes.js';
 
 export type Stream = 'attitude' | 'position' | 'estimator';

@@ -1,0 +1,149 @@
+// A target says where to fly, and the autopilot picks the speed. This keeps that speed to the contract's.
+import { add, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import type { Fields, Message } from '../mavlink/codec.js';
+import { CMD, common } from '../mavlink/dialect.js';
+import type { Frame } from '../mavlink/frame.js';
+import type { Contract } from '../../schema/contract.js';
+import { isAloft } from '../vehicle/state.js';
+import { notePassedMotion } from '../flows/link-flows.js';
+import type { NavigationState } from '../limits/navigation.js';
+import { type Flight, isDue } from '../step.js';
+import { commandFields, encodeFor, route, targetOf } from '../output/wire.js';
+import { IN_HEIGHT, OVER_GROUND, type Part, POSITION_GAIN_PER_S, shortened, surging } from './forecast.js';
+import type { Demand, Flying } from './intent.js';
+import type { Aim } from './memory.js';
+import { stepsOnBoard } from './mission.js';
+import { FRAME } from './places.js';
+import { BODY_FRAMES, IGNORE_YAW, IGNORE_YAW_RATE, positionTargetIn } from './position-target.js';
+
+const ONLY_VELOCITY = 0b1_1100_0111;
+const [GROUND_SPEED, CLIMB_SPEED, DESCENT_SPEED] = [1, 2, 3];
+const KEEP_THROTTLE = -1;
+const REPEAT_S = 0.5;
+/** More than a gust or the estimate's noise adds. */
+const OVERSPEED_MPS = 0.3;
+
+function sendForFlow<T>(
+  flight: Flight,
+  dfid: string | undefined,
+  message: Message<T>,
+  fields: Partial<Fields<T>>,
+): void {
+  for (const link of flight.links.autopilot) {
+    const bytes = encodeFor(flight, link, message, fields);
+    route(flight, { link: 'guard', to: [link], verdict: 'sent', dfid, bytes });
+  }
+}
+
+const isMoving = ({ velocityNedMps, accelerationNedMps2 }: Demand) =>
+  velocityNedMps.some(Boolean) || accelerationNedMps2.some(Boolean);
+
+/** What the autopilot would fly in one part, held to the limit, and whether the vehicle could otherwise break it. */
+function pacePart(part: Part, where: NavigationState, demand: Demand, ownMps: number, limitMps = Infinity) {
+  const numbers = (vector: Vector3) => part.of(vector.map((value) => value || 0) as [number, number, number]);
+  const closing = scale(numbers(subtract(demand.targetNedM, where.positionNedM)), POSITION_GAIN_PER_S);
+  const wanted = add(shortened(closing, ownMps), numbers(demand.velocityNedMps));
+  const soon = isMoving(demand) ? wanted : surging(part, part.of(where.velocityNedMps), wanted);
+  return {
+    velocity: shortened(wanted, limitMps),
+    isTooFast: length(closing) > 0 && length(wanted) > limitMps && length(soon) > limitMps,
+  };
+}
+
+/**
+ * No command limits PX4's speed toward a position in Offboard, or ArduCopter's toward one that moves. So
+ * while that would be too high, the guard sends this velocity in the setpoint's place. Undefined if the
+ * setpoint itself may pass.
+ */
+export function pacedVelocity(
+  flight: Flight,
+  contract: Contract,
+  where: NavigationState,
+  { action, demand }: Flying,
+): Vector3 | undefined {
+  const { vehicle, autopilot } = flight;
+  const obeysCommand = vehicle.identity.autopilot !== 'px4' && !isMoving(demand);
+  if (action !== 'setpoints' || obeysCommand || demand.targetNedM.every(Number.isNaN)) return undefined;
+  const own = autopilot.ownSpeeds(vehicle.parameters);
+  const verticalMps = demand.targetNedM[2] > where.positionNedM[2] ? own.sinkMps : own.climbMps;
+  const ground = pacePart(OVER_GROUND, where, demand, own.topMps, contract.max_speed_mps);
+  const height = pacePart(IN_HEIGHT, where, demand, verticalMps, contract.max_climb_rate_mps);
+  return ground.isTooFast || height.isTooFast ? add(ground.velocity, height.velocity) : undefined;
+}
+
+/** With the heading that the agent's own frame asks for. */
+export function sendPaced(
+  flight: Flight,
+  dfid: string | undefined,
+  [vx, vy, vz]: Vector3,
+  frame: Frame,
+): void {
+  const { typeMask, coordinateFrame, yaw, yawRate, timeBootMs } = positionTargetIn(frame);
+  // In a body frame ArduCopter turns by the yaw, and not to it.
+  const noYaw = BODY_FRAMES.includes(coordinateFrame) ? IGNORE_YAW : 0;
+  sendForFlow(flight, dfid, common.SetPositionTargetLocalNed, {
+    ...targetOf(flight.vehicle),
+    ...{ timeBootMs, vx, vy, vz, yaw, yawRate },
+    coordinateFrame: FRAME.LOCAL_NED,
+    typeMask: ONLY_VELOCITY | (typeMask & (IGNORE_YAW | IGNORE_YAW_RATE)) | noYaw,
+  });
+}
+
+/** The lowest speed that an item of the mission asks for, which the guard must not undo. */
+function slowestItemMps(flight: Flight, isVertical: boolean): number {
+  const speeds = (stepsOnBoard(flight) ?? []).flatMap((step) =>
+    step.type === 'change_speed' && step.isVertical === isVertical && step.speedMps > 0 ? step.speedMps : [],
+  );
+  return Math.min(...speeds);
+}
+
+function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
+  const { state, vehicle, autopilot } = flight;
+  const own = autopilot.ownSpeeds(vehicle.parameters);
+  const slow = (type: number, ownMps: number, rule: keyof typeof state.raw.askedMps) => {
+    const limitMps = contract[rule] ?? Infinity;
+    if (ownMps <= limitMps) return;
+    const itemMps = aim.task.type === 'mission' ? slowestItemMps(flight, type !== GROUND_SPEED) : Infinity;
+    const params = [
+      type,
+      Math.min(limitMps, itemMps, state.raw.askedMps[rule] ?? Infinity),
+      KEEP_THROTTLE,
+    ] as const;
+    const fields = commandFields(flight, { id: CMD.DO_CHANGE_SPEED, params });
+    sendForFlow(flight, notePassedMotion(flight, aim.link), common.CommandLong, fields);
+  };
+  slow(GROUND_SPEED, own.cruiseMps, 'max_speed_mps');
+  if (vehicle.identity.autopilot === 'px4') return;
+  slow(CLIMB_SPEED, own.climbMps, 'max_climb_rate_mps');
+  slow(DESCENT_SPEED, own.sinkMps, 'max_climb_rate_mps');
+}
+
+/**
+ * ArduCopter plans a mission's leg as it enters Auto, before it can be told a speed, and then speeds up as
+ * planned whatever it is told. Going to the same item again makes it plan anew.
+ */
+function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): void {
+  const { vehicle, autopilot } = flight;
+  const isSlowed = autopilot.ownSpeeds(vehicle.parameters).cruiseMps > (contract.max_speed_mps ?? Infinity);
+  if (task.type !== 'mission' || vehicle.identity.autopilot === 'px4' || !isSlowed || !isAloft(vehicle))
+    return;
+  const again = {
+    id: CMD.DO_SET_MISSION_CURRENT,
+    params: [Math.max(vehicle.missionIndex, 1)],
+  } as const;
+  sendForFlow(flight, notePassedMotion(flight, link), common.CommandLong, commandFields(flight, again));
+}
+
+/** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */
+export function slowAutopilot(flight: Flight, contract: Contract, where: NavigationState, aim: Aim): void {
+  const { max_speed_mps: speedMps = Infinity, max_climb_rate_mps: climbMps = Infinity } = contract;
+  // Both autopilots go back to their own speeds when a mode or a kind of target begins.
+  const isTooFast =
+    horizontalLength(where.velocityNedMps) > speedMps + OVERSPEED_MPS ||
+    Math.abs(where.velocityNedMps[2]) > climbMps + OVERSPEED_MPS;
+  if (aim.planned && ((aim.slowed && !isTooFast) || !isDue(flight, 'slow the autopilot', REPEAT_S))) return;
+  aim.slowed = true;
+  sendSpeeds(flight, contract, aim);
+  if (!aim.planned) planLegAgain(flight, contract, aim);
+  aim.planned = true;
+}

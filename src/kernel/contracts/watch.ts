@@ -1,0 +1,241 @@
+// Refusing a frame stops nothing: the autopilot flies on with the last one. So each cycle judges that one
+// again, from where the vehicle is now, and stops the vehicle while there is still room to.
+import {
+  add,
+  horizontal,
+  horizontalLength,
+  length,
+  scale,
+  type Vector3,
+  ZERO,
+} from '../../geometry/vector.js';
+import type { Request } from '../mavlink/request.js';
+import type { Contract } from '../../schema/contract.js';
+import type { Reason } from '../../schema/flow.js';
+import { isOnGround } from '../vehicle/state.js';
+import { agentsMode, isLanding } from '../authority.js';
+import { executingFlow } from '../flows/table.js';
+import { barToLink, boundAgent } from '../flows/link-flows.js';
+import { checkPath } from '../limits/airspace.js';
+import { overLimit } from '../limits/over-limit.js';
+import { stoppingOffsetNedM, withoutNoise } from '../limits/stopping.js';
+import { type NavigationState, navigationState } from '../limits/navigation.js';
+import { announce, inWords } from '../output/notices.js';
+import type { Order } from '../order.js';
+import { parkVehicle } from '../recovery.js';
+import { type Flight, isDue } from '../step.js';
+import { checkFlying, checkMaximum } from './checks.js';
+import { type Flying, FREE, type Intent } from './intent.js';
+import type { Aim } from './memory.js';
+import { isNearWaypoint, noteMissionWrite } from './mission.js';
+import { slowAutopilot } from './pace.js';
+import type { Judgement } from './verdict.js';
+
+/** Just inside PX4's COM_OF_LOSS_T, whose failsafe may coast; and ArduCopter's GUID_TIMEOUT. */
+const SILENCE_S = { px4: 0.7, ardupilot: 3 };
+/** A heartbeat may be a second late to show that the vehicle is armed, and a script may be slow to arm it. */
+const DISARMED_S = 10;
+/** How far ahead a mission's track can be trusted to run straight, next to a waypoint. */
+const CORNERING_S = 0.5;
+/** This far over the limit, the autopilot is not doing what the guard takes it to be. */
+const RUNAWAY_MPS = 2;
+const UNPACED_S = 0.5;
+const REPEAT_NOTICE_S = 2;
+const STOP: Order = {
+  kind: 'proceed',
+  reason: 'contract_limit',
+  command: { type: 'halt' },
+};
+const STAND_STILL: Flying = {
+  type: 'fly',
+  action: 'setpoints',
+  demand: { targetNedM: FREE, velocityNedMps: ZERO, accelerationNedMps2: ZERO },
+};
+
+/** Whether the autopilot needs the aim to be repeated. It never forgets a plain target or a mission. */
+function isStreamed({ vehicle }: Flight, { task }: Aim): boolean {
+  if (task.type !== 'fly' || task.action !== 'setpoints') return false;
+  const { targetNedM, velocityNedMps, accelerationNedMps2 } = task.demand;
+  const isPlainTarget = length(targetNedM) >= 0 && length(velocityNedMps) + length(accelerationNedMps2) === 0;
+  return vehicle.identity.autopilot === 'px4' || !isPlainTarget;
+}
+
+function taskOf(flight: Flight, intent: Intent, modeAsked: number | undefined): Aim['task'] | undefined {
+  const { state, autopilot } = flight;
+  const mode = modeAsked ?? agentsMode(flight);
+  switch (intent.type) {
+    case 'fly':
+      // Another mode ignores a target, unless the guard is about to restore the one that takes it.
+      return modeAsked !== undefined || state.intervention || autopilot.modeKind(mode) === 'setpoint'
+        ? intent
+        : undefined;
+    case 'fly_mission':
+      return mode === autopilot.missionMode ? { type: 'mission' } : undefined;
+    case 'stop':
+    case 'land':
+    case 'rtl':
+      return { type: 'ending' };
+    case 'prepare': {
+      // PX4 falls into its failsafe if no setpoint follows, as when each of the agent's is refused.
+      const enters = modeAsked === autopilot.holdModes[0].mode && modeAsked !== flight.vehicle.mode;
+      return enters && autopilot.needsSetpointsFirst ? STAND_STILL : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Call as a judged frame passes, before the rest of the kernel has noted it. */
+export function noteAim(
+  flight: Flight,
+  link: string,
+  { frame }: Request,
+  intent: Intent | undefined,
+  modeAsked: number | undefined,
+): void {
+  const { state, autopilot, nowS } = flight;
+  const { raw } = state;
+  if (!intent) {
+    raw.aim = undefined;
+    return;
+  }
+  if (intent.type === 'write_mission') noteMissionWrite(flight, frame);
+  if (intent.type === 'change_speed') {
+    raw.askedMps[intent.rule] = intent.speedMps;
+    if (raw.aim) raw.aim.slowed = false;
+  }
+  if (intent.type === 'fly' && intent.speedMps !== undefined) raw.askedMps.max_speed_mps = intent.speedMps;
+  const task = taskOf(flight, intent, modeAsked);
+  if (!task) return;
+  const mode = modeAsked ?? (task.type === 'mission' ? autopilot.missionMode : autopilot.holdModes[0].mode);
+  const planned = flight.vehicle.mode === mode;
+  raw.aim = {
+    link,
+    version: boundAgent(flight, link)?.entry.version,
+    mode,
+    task,
+    heardS: nowS,
+    entered: false,
+    barredNedMps: undefined,
+    slowed: false,
+    planned,
+  };
+}
+
+function stop(flight: Flight, aim: Aim, why: Reason, wantedNedMps: Vector3): void {
+  const headline = `stopping, ${why.rule ?? inWords(why.code)}`;
+  // Each setpoint that passes is a new aim, which may be stopped in its turn.
+  if (!aim.barredNedMps && isDue(flight, headline, REPEAT_NOTICE_S))
+    announce(flight, 'warning', 'contract_stop', `${headline}; ${why.message}`);
+  aim.barredNedMps = withoutNoise(wantedNedMps);
+}
+
+/** Call as the contract refuses a setpoint. The one before it is no longer what the agent wants. */
+export function noteRefusedSetpoint(
+  flight: Flight,
+  link: string,
+  { findings: [why], wantedNedMps }: Judgement,
+): void {
+  const { aim } = flight.state.raw;
+  if (aim?.link !== link || !why || !isStreamed(flight, aim) || flight.config.monitor) return;
+  aim.heardS = flight.nowS;
+  const isKnown = wantedNedMps !== undefined && Number.isFinite(length(wantedNedMps));
+  stop(flight, aim, why, aim.barredNedMps ?? (isKnown ? wantedNedMps : ZERO));
+}
+
+/** Its heights were checked item by item, and its landing goes below any floor. */
+function missionFindings(flight: Flight, contract: Contract, where: NavigationState): Reason[] {
+  const velocityNedMps = horizontal(withoutNoise(where.velocityNedMps));
+  const stopping = stoppingOffsetNedM(velocityNedMps);
+  const ahead = isNearWaypoint(flight, where, length(stopping))
+    ? scale(velocityNedMps, CORNERING_S)
+    : stopping;
+  const { findings } = checkPath(contract, where.home, [where.positionNedM, add(where.positionNedM, ahead)]);
+  return findings.filter(({ rule }) => !rule?.endsWith('altitude_above_home_m'));
+}
+
+/** ArduCopter moves a target on by the velocity that came with it. PX4 leaves it where it is. */
+function asFlownNow({ vehicle, nowS }: Flight, { heardS }: Aim, task: Flying): Flying {
+  const { targetNedM, velocityNedMps } = task.demand;
+  if (vehicle.identity.autopilot === 'px4' || !(length(velocityNedMps) > 0)) return task;
+  const movedNedM = add(targetNedM, scale(velocityNedMps, nowS - heardS));
+  return { ...task, demand: { ...task.demand, targetNedM: movedNedM } };
+}
+
+function review(flight: Flight, contract: Contract, aim: Aim): void {
+  const { task } = aim;
+  const where = navigationState(flight);
+  const bar = barToLink(flight, aim.link);
+  if (task.type === 'ending') return;
+  if (bar || !where) {
+    stop(flight, aim, bar ?? { code: 'not_flyable', message: 'the global position is stale' }, ZERO);
+    return;
+  }
+  const { findings, wantedNedMps } =
+    task.type === 'fly'
+      ? checkFlying(flight, contract, where, asFlownNow(flight, aim, task))
+      : {
+          findings: missionFindings(flight, contract, where),
+          wantedNedMps: ZERO,
+        };
+  const [speedMps, limitMps] = [horizontalLength(where.velocityNedMps), contract.max_speed_mps ?? Infinity];
+  if (speedMps > limitMps + RUNAWAY_MPS)
+    findings.push(overLimit('max_speed_mps', limitMps, 'the vehicle flies at', speedMps, 'fly slower'));
+  // Only a frame that arrives can be paced.
+  const wantedMps = flight.nowS - aim.heardS > UNPACED_S ? horizontalLength(wantedNedMps) : 0;
+  checkMaximum({ findings, usage: {} }, contract, 'max_speed_mps', wantedMps);
+  if (findings[0]) stop(flight, aim, findings[0], wantedNedMps);
+  else if (!isStreamed(flight, aim) && flight.vehicle.mode === aim.mode)
+    slowAutopilot(flight, contract, where, aim);
+}
+
+/** Call each cycle. Drops an aim that somebody else has replaced. */
+export function reviewAim(flight: Flight): void {
+  const { state, vehicle, nowS } = flight;
+  const { raw, authority } = state;
+  if (!raw.aim) return;
+  raw.aim.entered ||= vehicle.mode === raw.aim.mode;
+  raw.aim.planned &&= vehicle.mode === raw.aim.mode;
+  const flow = executingFlow(flight)?.flow;
+  const isReplaced =
+    (authority.holder !== 'agent' && authority.holder !== 'nobody') ||
+    (flow !== undefined && (flow.source !== 'link' || flow.agent_id !== raw.aim.link)) ||
+    // After a hold only a mission goes on by itself.
+    (state.intervention?.phase === 'holding' && raw.aim.task.type !== 'mission');
+  const isOver = !vehicle.armed && nowS - raw.aim.heardS > DISARMED_S;
+  if (isReplaced || isOver) raw.aim = undefined;
+  if (isOver) raw.askedMps = {};
+}
+
+/** `halt` commands zero velocity and keeps the agent's mode. `forget` is for an aim that is no longer flown. */
+function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget' {
+  const { state, vehicle, autopilot, nowS } = flight;
+  const entry = boundAgent(flight, aim.link)?.entry;
+  const mode = agentsMode(flight);
+  if (!entry) return 'brake';
+  if (mode !== aim.mode && !state.intervention) {
+    // A refused mode leaves an older target in force, and PX4 may follow a take-off with the mission.
+    const isUnchecked =
+      mode === autopilot.missionMode || (!aim.entered && autopilot.modeKind(mode) === 'setpoint');
+    return isUnchecked ? 'brake' : 'forget';
+  }
+  // A mission that waits at a waypoint has no open flow for a new version to abort.
+  if (aim.task.type === 'mission' && aim.version !== entry.version && !isOnGround(vehicle)) return 'brake';
+  if (!aim.barredNedMps) review(flight, entry.contract, aim);
+  if (isOnGround(vehicle)) return 'fly_on';
+
+  const isSilent = nowS - aim.heardS > SILENCE_S[vehicle.identity.autopilot];
+  if (!aim.barredNedMps) return isSilent && isStreamed(flight, aim) ? 'brake' : 'fly_on';
+  // An agent that is still streaming keeps its mode, so that it can fly away at once.
+  return vehicle.mode === autopilot.holdModes[0].mode && !state.intervention && !isSilent ? 'halt' : 'brake';
+}
+
+/** The order for a cycle whose level is `known`, if a contract has one. */
+export function contractOrder(flight: Flight): Order | undefined {
+  const { raw } = flight.state;
+  if (!raw.aim || flight.config.monitor || !flight.vehicle.armed || isLanding(flight)) return undefined;
+  const fate = fateOf(flight, raw.aim);
+  if (fate === 'brake') parkVehicle(flight);
+  if (fate === 'brake' || fate === 'forget') raw.aim = undefined;
+  return fate === 'halt' ? STOP : undefined;
+}

@@ -1,0 +1,94 @@
+import { takeOutcome } from './detection/detector.js';
+import { assess, calibrate, positionIsKnown } from './detection/level.js';
+import { length } from '../geometry/vector.js';
+import type { MessageOf, RawAssessment } from '../schema/records.js';
+import { watchHoverThrust } from './hold/attitude-hold.js';
+import { decide, NOT_READY } from './decision.js';
+import { reviewFlows } from './flows/review.js';
+import { decideAsObserver } from './observer.js';
+import { actuate } from './order.js';
+import { reviewReadiness } from './upkeep/readiness.js';
+import { SUSPICION_S } from './hold/response.js';
+import { watchForSideSetpoints } from './upkeep/side-setpoints.js';
+import { type Flight, flightOf, record, type Step } from './step.js';
+import { keepUp } from './upkeep/requests.js';
+
+/** Stands in for a sigma that is not a number, which JSON cannot hold. It is over every threshold. */
+const WORST_STD = 1e6;
+const POLICY_ID = 'baudguard_v1';
+
+const rounded = (value: number) => Math.round(value * 1e3) / 1e3;
+
+function levelInputs({ state: { vehicle }, nowS }: Step): RawAssessment['inputs'] {
+  const age = (reading: { atS: number } | undefined) => (reading ? rounded(nowS - reading.atS) : null);
+  const std = (value: number | undefined) =>
+    value === undefined ? null : value < WORST_STD ? rounded(value) : WORST_STD;
+  const position = vehicle?.position;
+  const finite =
+    !position || Number.isFinite(length(position.positionNedM) + length(position.velocityNedMps));
+  return {
+    attitude_age_s: age(vehicle?.attitude),
+    position_age_s: age(position),
+    estimator_age_s: age(vehicle?.estimator),
+    estimate_valid: finite && vehicle?.estimator?.valid === true,
+    position_std_m: std(position?.quality?.positionStdM),
+    velocity_std_mps: std(position?.quality?.velocityStdMps),
+  };
+}
+
+function describeVehicle(flight: Flight | undefined): MessageOf<'/decisions'>['vehicle'] {
+  if (!flight) return { armed: false, mode: null, landed_state: null, height_m: null };
+  const { armed, mode, landed, heightM } = flight.vehicle;
+  return {
+    armed,
+    mode: flight.autopilot.modeName(mode),
+    landed_state: landed?.state ?? null,
+    height_m: heightM === undefined ? null : Math.round(heightM * 10) / 10,
+  };
+}
+
+/** Outcome, history, level, decision, actuation, record: BAUD-v1 holds because these are one step. */
+export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
+  const { state, config, timeNs, nowS } = step;
+  const outcome = takeOutcome(state.detector, config.baud, timeNs);
+  const raw = assess(levelInputs(step), config.level, timeNs);
+  const assessment = calibrate(raw, state.detector.history, config.baud);
+  state.level = assessment.adjusted_overall_level;
+  state.levelReason = raw.reason;
+  Object.assign(state.scores, outcome?.scores);
+  state.positionTrusted =
+    positionIsKnown(raw.inputs, config.level) && nowS - state.detector.suspectedS.position > SUSPICION_S;
+
+  if (!step.analysis) reviewReadiness(step);
+  const flight = flightOf(step);
+  const order = flight ? (step.analysis ? decideAsObserver : decide)(flight, assessment) : NOT_READY;
+  state.decision = order.kind;
+  const actuation = actuate(flight, order);
+
+  const decision = { kind: order.kind, decision_stamp_sim_ns: timeNs, reason: order.reason };
+  if (outcome) record(step, { topic: '/predictions/outcomes', message: outcome });
+  record(step, { topic: '/self_assessment/calibrated', message: assessment });
+  record(step, {
+    topic: '/decisions',
+    message: {
+      belief_stamp_sim_ns: timeNs,
+      decision,
+      policy_id: POLICY_ID,
+      cycle: state.cycles++,
+      trigger,
+      holder: state.authority.holder,
+      latch: state.latch?.cause ?? null,
+      vehicle: describeVehicle(flight),
+    },
+  });
+  record(step, {
+    topic: '/actuations',
+    message: { directive_stamp_sim_ns: timeNs, decision, policy_id: POLICY_ID, ...actuation },
+  });
+
+  if (step.analysis) return;
+  reviewFlows(step);
+  if (flight) watchHoverThrust(flight);
+  if (flight) watchForSideSetpoints(flight);
+  keepUp(step);
+}

@@ -1,0 +1,48 @@
+// The vehicle should tilt as its controller asks. It follows with a lag, so any tilt that was asked for
+// in the last moments will do. Heading is left out: a healthy vehicle can take seconds to turn.
+import { rotate } from '../../../geometry/quaternion.js';
+import { degrees } from '../../../geometry/trigonometry.js';
+import { distanceToPath, length, type Vector3 } from '../../../geometry/vector.js';
+import type { Channel } from '../channel.js';
+import { remember } from '../series.js';
+
+const MAX_LAG_S = 0.8;
+/** A hard manoeuvre can hide between targets that are further apart. */
+const MAX_TARGET_AGE_S = 0.35;
+const BODY_DOWN: Vector3 = [0, 0, 1];
+
+interface State {
+  targets: { atS: number; down: Vector3 }[];
+  /** The newest tilt, if it has not been scored. It waits for the next target, which may explain it. */
+  down: Vector3 | undefined;
+}
+
+export const attitudeTracking: Channel<State, 'attitude_tracking'> = {
+  expects: { attitude_tracking: { sigma: 9, leastSigma: 3, unit: 'deg', suspects: 'attitude' } },
+  initial: () => ({ targets: [], down: undefined }),
+
+  observe(state, sample, { bootS, aloft }) {
+    if (sample.type === 'attitude') state.down = rotate(sample.attitude, BODY_DOWN);
+    if (sample.type !== 'attitude_target') return undefined;
+    const { targets, down } = state;
+    state.down = undefined;
+    const [w, x, y, z] = sample.attitude;
+    // A log may hold zeros or NaN where there was no attitude to follow.
+    const isAttitude = Math.abs(w * w + length([x, y, z]) * length([x, y, z]) - 1) < 0.1;
+    if (!aloft || !isAttitude || !(bootS - (targets.at(-1)?.atS ?? bootS) <= MAX_TARGET_AGE_S))
+      targets.length = 0;
+    if (!isAttitude) return undefined;
+
+    remember(targets, { atS: bootS, down: rotate(sample.attitude, BODY_DOWN) }, MAX_LAG_S);
+    if (!down || bootS - (targets[0]?.atS ?? bootS) < MAX_LAG_S) return undefined;
+    // A chord of the unit sphere is within 3% of its angle up to 45°.
+    return {
+      attitude_tracking: degrees(
+        distanceToPath(
+          down,
+          targets.map((target) => target.down),
+        ),
+      ),
+    };
+  },
+};

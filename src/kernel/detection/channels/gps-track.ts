@@ -1,0 +1,73 @@
+// A receiver measures velocity by Doppler shift and position by range, and the two should agree. They
+// don't when the position jumps, walks off or freezes, even if the estimator has followed it.
+import { offsetNedM } from '../../../geometry/place.js';
+import {
+  add,
+  distanceToPath,
+  length,
+  scale,
+  subtract,
+  type Vector3,
+  ZERO,
+} from '../../../geometry/vector.js';
+import type { GpsSample } from '../../../schema/samples.js';
+import type { Channel } from '../channel.js';
+import { follow, followVector, isContinuous } from '../series.js';
+
+const MEMORY_S = 10;
+const RATIO_SMOOTHING_S = 1.5;
+/** A fix waits up to this long in the autopilot before it is sent. */
+const MAX_WAIT_S = 0.2;
+
+interface State {
+  last: { fix: GpsSample; velocityNedMps: Vector3; bootS: number } | undefined;
+  /** Movement less integrated velocity, fading while it is harmless. */
+  slipNedM: Vector3;
+  unseenM: number;
+  /** The estimator's position test ratio, smoothed. */
+  ratio: { mean: number; bootS: number };
+}
+
+export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk'> = {
+  expects: {
+    gps_track: { sigma: 0.9, leastSigma: 0.3, unit: 'm', suspects: 'position' },
+    // The geometric mean of that slip and the estimator's doubt. Healthy flights raise one or the other.
+    gps_walk: { sigma: 0.17, leastSigma: 0.13, unit: '√m', suspects: 'position' },
+  },
+  initial: () => ({ last: undefined, slipNedM: ZERO, unseenM: 0, ratio: { mean: 0, bootS: NaN } }),
+
+  observe(state, sample, moment) {
+    if (sample.type === 'estimator') {
+      const stepS = moment.bootS - state.ratio.bootS;
+      const ratio = Math.min(Math.abs(sample.ratios.position), 1) / moment.widening || 0;
+      const mean = isContinuous(stepS) ? follow(state.ratio.mean, ratio, stepS, RATIO_SMOOTHING_S) : 0;
+      state.ratio = { mean, bootS: moment.bootS };
+    }
+    if (sample.type !== 'gps') return undefined;
+    const { last } = state;
+    const { bootS } = moment;
+    const velocityNedMps: Vector3 = [...sample.velocityNeMps, 0];
+    const stepS = bootS - (last?.bootS ?? NaN);
+    const usable =
+      sample.hasFix &&
+      moment.airborne &&
+      Number.isFinite(length(velocityNedMps) + sample.latitudeDeg + sample.longitudeDeg);
+    // The first fix after a stall on the link is timed late. Waiting for the clock to pass it undoes that.
+    if (usable && (stepS === 0 || isContinuous(-stepS))) return undefined;
+    state.last = usable ? { fix: sample, velocityNedMps, bootS } : undefined;
+    if (!moment.airborne) state.slipNedM = ZERO;
+    if (!usable || !last || !isContinuous(stepS)) return undefined;
+
+    const travelledNedM = scale(add(last.velocityNedMps, velocityNedMps), stepS / 2);
+    state.slipNedM = add(state.slipNedM, subtract(offsetNedM(last.fix, sample), travelledNedM));
+    const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 2;
+    state.unseenM = Math.max(unseenM, state.unseenM * (1 - stepS / MEMORY_S));
+
+    const waitedNedM = scale(velocityNedMps, MAX_WAIT_S);
+    const missM = distanceToPath(state.slipNedM, [scale(waitedNedM, -1), waitedNedM]) - state.unseenM;
+    const error = Math.max(0, missM) / moment.widening;
+    if (!moment.isBad('gps_track', error))
+      state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
+    return { gps_track: error, gps_walk: Math.sqrt(error * state.ratio.mean) };
+  },
+};

@@ -1,0 +1,47 @@
+// Every channel, and the sigma of each prediction.
+import type { Profile } from '../../schema/profile.js';
+import type { Prediction } from '../../schema/records.js';
+import type { Channel, Expectation } from './channel.js';
+import { attitudeTracking } from './channels/attitude-tracking.js';
+import { barometerGps } from './channels/barometer-gps.js';
+import { dragModel } from './channels/drag-model.js';
+import { gpsEstimate } from './channels/gps-estimate.js';
+import { gpsTrack } from './channels/gps-track.js';
+import { motorBalance } from './channels/motor-balance.js';
+import { positionVelocity } from './channels/position-velocity.js';
+import { testRatios } from './channels/test-ratios.js';
+import { validity } from './channels/validity.js';
+
+export const CHANNELS: readonly Channel<unknown, never>[] = [
+  positionVelocity,
+  testRatios,
+  validity,
+  gpsEstimate,
+  gpsTrack,
+  barometerGps,
+  attitudeTracking,
+  motorBalance,
+  dragModel,
+];
+
+export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
+  ...positionVelocity.expects,
+  ...testRatios.expects,
+  ...validity.expects,
+  ...gpsEstimate.expects,
+  ...gpsTrack.expects,
+  ...barometerGps.expects,
+  ...attitudeTracking.expects,
+  ...motorBalance.expects,
+  ...dragModel.expects,
+};
+
+/** An estimator finds its heading and its biases in the first manoeuvres of a flight, and misses meanwhile. */
+const SETTLING_S = 30;
+
+/** A profile widens a sigma at once, but tightens it only as the flight settles. */
+export function sigmaOf(prediction: Prediction, profile: Profile | undefined, airborneS: number): number {
+  const { sigma } = EXPECTATIONS[prediction];
+  const fitted = profile?.sigmas[prediction] ?? sigma;
+  return Math.max(fitted, fitted + (sigma - fitted) * Math.max(0, 1 - airborneS / SETTLING_S));
+}

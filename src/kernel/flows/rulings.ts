@@ -1,0 +1,55 @@
+import { expiryFindings } from '../governance/proposal.js';
+import { reason } from '../governance/reason.js';
+import { checkAtT1 } from '../governance/ruling.js';
+import type { GovernanceInput } from '../../schema/records.js';
+import { notify } from '../output/notices.js';
+import type { Step } from '../step.js';
+import { assess } from './assessment.js';
+import { agentOf, amendFlow, moveFlow, type OpenFlow } from './table.js';
+import { changesSinceFrozen } from './envelope.js';
+import { abort, execute } from './lifecycle.js';
+import { situationOf } from './situation.js';
+
+const ageS = ({ timeNs }: Step, { flow }: OpenFlow) => (timeNs - flow.opened_ns) / 1e9;
+
+/** Ends a waiting flow whose time is up, and returns whether it did. */
+export function expireIfDue(step: Step, open: OpenFlow): boolean {
+  const { state, escalation, proposal } = open.flow;
+  if (state !== 'ESCALATED' || step.timeNs < (escalation?.expires_ns ?? 0)) return false;
+  const expired = expiryFindings(proposal?.valid_for_s, ageS(step, open));
+  if (expired.length > 0) moveFlow(step, open, 'REJECTED', expired);
+  else abort(step, open, [reason('escalation_expired', 'nobody ruled in time', 'stay within the contract')]);
+  return true;
+}
+
+export function takeRuling(step: Step, input: Extract<GovernanceInput, { type: 'ruling' }>): void {
+  const { dfid, operator } = input;
+  const { ruling, note = null } = input.ruling;
+  const open = step.state.flowTable.open.find(({ flow }) => flow.dfid === dfid && flow.state === 'ESCALATED');
+  if (!open || expireIfDue(step, open)) return;
+  const { flow } = open;
+  const context = situationOf(step);
+  amendFlow(open, { ruling: { ruling, operator, note, context } });
+  notify(step, 'info', 'ruled', `${operator} ruled ${ruling} on flow ${dfid}`);
+
+  const action = ruling === 'MODIFY' ? input.ruling.action : flow.action;
+  if (ruling === 'ABORT' || !action) {
+    abort(step, open, [reason('operator_abort', `${operator} aborted it`, 'do not propose it again')]);
+    return;
+  }
+  const agent = agentOf(step, open);
+  // A take-off goes straight up from where it begins, and arming may have moved home since.
+  const keepsTargets = ruling === 'OVERRIDE' && action.type !== 'takeoff';
+  const assessment = assess(step, agent, action, keepsTargets ? open.targetsNedM : []);
+  const escalation = {
+    reasons: flow.reasons,
+    validForS: flow.proposal?.valid_for_s,
+    ageS: ageS(step, open),
+    changes: changesSinceFrozen(step, open, context),
+  };
+  const findings = checkAtT1(agent, escalation, { ruling, action }, assessment);
+  if (ruling === 'MODIFY' || findings.length === 0) amendFlow(open, { action, path: assessment.path });
+  open.targetsNedM = assessment.targetsNedM;
+  if (findings.length > 0) moveFlow(step, open, 'REJECTED', findings);
+  else execute(step, open);
+}

@@ -1,0 +1,77 @@
+// What an agent and an operator are shown. Neither changes anything.
+import { BAD_SIGMAS } from '../detection/history.js';
+import { standingOf, tokensLeft } from '../governance/agent.js';
+import type { ContextField } from '../../schema/contract.js';
+import type { Situation } from '../../schema/flow.js';
+import type { AgentContext, GuardStatus } from '../../schema/views.js';
+import { flightOf, type Step } from '../step.js';
+import { agentNamed, executingFlow } from './table.js';
+import { ENVELOPE } from './envelope.js';
+import { situationOf } from './situation.js';
+
+const SHOWN_BY: Record<keyof Situation['vehicle'], ContextField> = {
+  latitude_deg: 'position',
+  longitude_deg: 'position',
+  north_of_home_m: 'position',
+  east_of_home_m: 'position',
+  altitude_above_home_m: 'position',
+  heading_deg: 'position',
+  velocity_north_mps: 'velocity',
+  velocity_east_mps: 'velocity',
+  velocity_up_mps: 'velocity',
+  battery_percent: 'battery',
+  mode: 'mode',
+  armed: 'mode',
+  airborne: 'mode',
+};
+
+const flyingAgent = (step: Step) => executingFlow(step)?.flow.agent_id ?? null;
+
+export function contextFor(step: Step, agentId: string): AgentContext | undefined {
+  const agent = agentNamed(step, agentId);
+  if (!agent) return undefined;
+  const { version, mission, mission_context_hash, contract } = agent.entry;
+  const { vehicle, guard } = situationOf(step);
+  const isShown = (key: string) => contract.context_fields.includes(SHOWN_BY[key as keyof typeof SHOWN_BY]);
+  return {
+    agent_id: agentId,
+    contract_version: version,
+    mission,
+    mission_context_hash,
+    contract,
+    suspension: agent.suspension,
+    escalations_left: Math.floor(tokensLeft(agent, step.nowS)),
+    vehicle: Object.fromEntries(Object.entries(vehicle).filter(([key]) => isShown(key))),
+    guard: { ...guard, flying_agent: flyingAgent(step) },
+  };
+}
+
+export function statusOf(step: Step): GuardStatus {
+  const { state, config, nowS } = step;
+  const { flowTable, detector } = state;
+  return {
+    ...situationOf(step),
+    monitor: config.monitor,
+    autopilot: flightOf(step)?.autopilot.title ?? null,
+    level: state.level,
+    level_reason: state.levelReason,
+    not_ready: state.notReady ?? null,
+    latch: state.latch?.cause ?? null,
+    killed: state.killedS !== undefined,
+    flying_agent: flyingAgent(step),
+    envelope: ENVELOPE,
+    drift: {
+      scores: { ...state.scores },
+      bad_score: BAD_SIGMAS,
+      window: [...detector.history],
+      max_history: config.baud.max_history,
+      downgrade_threshold: config.baud.downgrade_threshold,
+      last_bad_channel: detector.lastBad?.channel ?? null,
+    },
+    agents: flowTable.agents.map((agent) => ({
+      ...standingOf(agent, nowS),
+      contract_version: agent.entry.version,
+    })),
+    open_flows: flowTable.open.map(({ flow }) => flow),
+  };
+}

@@ -1,0 +1,25 @@
+import type { FlowState, Reason, ReasonCode } from '../../schema/flow.js';
+
+type Details = Pick<Reason, 'rule' | 'limit' | 'value'>;
+
+/** The findings that a human may lift. Every other one rejects. */
+const ESCALATING = new Set<ReasonCode>([
+  'limit_exceeded',
+  'low_confidence',
+  'role_escalates',
+  'execution_failed',
+]);
+
+export const escalates = ({ code }: Reason): boolean => ESCALATING.has(code);
+
+/** A rejection beats an escalation. */
+export function stateFor(
+  findings: readonly Reason[],
+): Extract<FlowState, 'EXECUTING' | 'ESCALATED' | 'REJECTED'> {
+  if (findings.length === 0) return 'EXECUTING';
+  return findings.every(escalates) ? 'ESCALATED' : 'REJECTED';
+}
+
+export function reason(code: ReasonCode, problem: string, remedy: string, details: Details = {}): Reason {
+  return { code, message: `${problem}; ${remedy}`, ...details, remedy };
+}

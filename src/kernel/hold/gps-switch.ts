@@ -1,0 +1,68 @@
+// Both estimators go on believing a frozen receiver, so that Land chases its position and falls. Without
+// it, Land drifts down gently. So a latched guard switches it off, and on again once the vehicle has disarmed.
+import { isFrozen } from '../detection/frozen-fix.js';
+import { common } from '../mavlink/dialect.js';
+import { isOnGround } from '../vehicle/state.js';
+import { announce } from '../output/notices.js';
+import { type Flight, isDue } from '../step.js';
+import { requestParameter } from '../upkeep/requests.js';
+import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
+
+export interface GpsSwitch {
+  position: 'off' | 'on';
+  repeatsLeft: number;
+  /** What the parameter was, where the switch is one: an integer's bits, as PX4 sends them in a float. */
+  original: number;
+}
+
+/** Either request may be lost, and repeating it does no harm. */
+const [REPEATS, REPEAT_S] = [4, 0.5];
+
+function considerSwitchingOff(flight: Flight): void {
+  const { state, vehicle, autopilot, config } = flight;
+  const mayAct = config.frozen_gps === 'switch_off' && !config.monitor && !isOnGround(vehicle);
+  if (!mayAct || !isFrozen(state.detector.repeatedFix)) return;
+  const { parameter } = autopilot.gpsSwitch;
+  const original = parameter === undefined ? 1 : vehicle.parameters[parameter];
+  if (parameter !== undefined && original === undefined && isDue(flight, 'gps_switch', REPEAT_S))
+    requestParameter(flight, parameter);
+  if (!original || !state.latch || state.authority.holder !== 'agent') return;
+
+  state.gpsSwitch = { position: 'off', repeatsLeft: REPEATS, original };
+  const stored = parameter === undefined ? '' : `. If power is cut first, set ${parameter} back by hand`;
+  announce(
+    flight,
+    'critical',
+    'gps_switched_off',
+    `GPS is frozen, switched off; on again at disarming${stored}`,
+  );
+}
+
+function transmit(flight: Flight, { position, original }: GpsSwitch): void {
+  const { parameter, command } = flight.autopilot.gpsSwitch;
+  if (command) sendCommand(flight, command[position]);
+  if (parameter === undefined) return;
+  sendToAutopilot(flight, common.ParamSet, {
+    ...targetOf(flight.vehicle),
+    paramId: parameter,
+    paramValue: position === 'on' ? original : 0,
+    paramType: common.MavParamType.INT32,
+  });
+}
+
+/** Call each cycle, once the latch is decided. */
+export function tendGpsSwitch(flight: Flight): void {
+  const { state, vehicle } = flight;
+  if (!state.gpsSwitch) considerSwitchingOff(flight);
+  const { gpsSwitch } = state;
+  if (!gpsSwitch) return;
+  if (gpsSwitch.position === 'off' && !vehicle.armed) {
+    Object.assign(gpsSwitch, { position: 'on', repeatsLeft: REPEATS });
+    announce(flight, 'info', 'gps_switched_on', 'GPS switched on again');
+  }
+  const isOurs = gpsSwitch.position === 'on' || (state.latch && state.authority.holder === 'agent');
+  if (!isOurs || gpsSwitch.repeatsLeft === 0 || !isDue(flight, 'gps_switch', REPEAT_S)) return;
+  transmit(flight, gpsSwitch);
+  gpsSwitch.repeatsLeft--;
+  if (gpsSwitch.position === 'on' && gpsSwitch.repeatsLeft === 0) state.gpsSwitch = undefined;
+}

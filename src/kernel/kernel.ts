@@ -1,0 +1,131 @@
+import { wouldStartDrift } from './detection/detector.js';
+import { parseFrame } from './mavlink/frame.js';
+import type { Config } from '../schema/config.js';
+import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.js';
+import type { Memory } from '../schema/host.js';
+import type { Profile } from '../schema/profile.js';
+import type { AgentContext, GuardStatus } from '../schema/views.js';
+import { runCycle } from './cycle.js';
+import { govern } from './flows/inputs.js';
+import { hear } from './flows/silence.js';
+import { contextFor, statusOf } from './flows/views.js';
+import { fromAgent } from './input/from-agent.js';
+import { fromAutopilot } from './input/from-autopilot.js';
+import { fromOperator } from './input/from-operator.js';
+import { takeHostEvent } from './input/host.js';
+import { observe } from './observer.js';
+import { memoryOf } from './restart.js';
+import { isSettled } from './shutdown.js';
+import { readSnapshot, writeSnapshot } from './snapshot.js';
+import { type GuardState, initialState } from './state.js';
+import type { Step } from './step.js';
+import { linkState } from './output/wire.js';
+
+const RECEIVERS = { autopilot: fromAutopilot, agent: fromAgent, operator: fromOperator };
+
+export interface KernelOptions {
+  /** Sigmas fitted to this vehicle. */
+  profile?: Profile;
+  /** Goes on from where the kernel that made it was. */
+  snapshot?: string;
+  /** Judges a recorded flight, and commands nothing. */
+  analysis?: boolean;
+}
+
+/**
+ * The whole guard, with no clock, socket, file or random source: the same events give the same effects.
+ *
+ * @example
+ * const kernel = new Kernel(config, links);
+ * for (const effect of kernel.step({ type: 'tick', timeNs })) perform(effect);
+ */
+export class Kernel {
+  readonly #setting: Pick<Step, 'config' | 'links' | 'profile' | 'analysis'>;
+  readonly #roles: ReadonlyMap<string, LinkRole>;
+  readonly #periodNs: number;
+  readonly #state: GuardState;
+
+  constructor(config: Config, links: readonly LinkName[], options: KernelOptions = {}) {
+    const { profile, snapshot, analysis = false } = options;
+    const idsOf = (role: LinkRole) => links.filter((link) => link.role === role).map(({ id }) => id);
+    const byRole = { autopilot: idsOf('autopilot'), agent: idsOf('agent'), operator: idsOf('operator') };
+    this.#setting = { config, links: byRole, profile, analysis };
+    this.#roles = new Map(links.map(({ id, role }) => [id, role]));
+    this.#periodNs = Math.round(1e9 / config.cycle_hz);
+    this.#state = snapshot === undefined ? initialState() : readSnapshot(snapshot);
+  }
+
+  /** When the next tick is wanted. Any step may move it. */
+  get nextCycleNs(): number {
+    return this.#state.nextCycleNs;
+  }
+
+  get armed(): boolean {
+    return this.#state.vehicle?.armed ?? false;
+  }
+
+  /** What a restart should know. Undefined while this run knows no better than the last one did. */
+  memory(): Memory | undefined {
+    return memoryOf(this.#state);
+  }
+
+  /** Once it has been told to stop: whether the vehicle is left in a mode that needs no guard. */
+  isSettled(timeNs: number): boolean {
+    return isSettled(this.#stepAt(timeNs));
+  }
+
+  snapshot(): string {
+    return writeSnapshot(this.#state);
+  }
+
+  /** Undefined if no such agent is registered. */
+  context(agentId: string, timeNs: number): AgentContext | undefined {
+    return contextFor(this.#stepAt(timeNs), agentId);
+  }
+
+  status(timeNs: number): GuardStatus {
+    return statusOf(this.#stepAt(timeNs));
+  }
+
+  step(event: KernelEvent): Effect[] {
+    const { timeNs } = event;
+    const state = this.#state;
+    const step = this.#stepAt(timeNs);
+    if (event.type === 'tick') {
+      if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
+      return step.effects;
+    }
+    if (event.type === 'frame') this.#receive(step, event.link, event.bytes);
+    else if (event.type === 'boot' || event.type === 'sample' || event.type === 'gap') observe(step, event);
+    else if (event.type === 'host') takeHostEvent(step, event.news);
+    else govern(step, event);
+    const isPending = timeNs > state.lastCycleNs && timeNs >= state.nextCycleNs - this.#periodNs;
+    if (isPending && wouldStartDrift(state.detector, step.config.baud)) this.#cycle(step, 'frame');
+    return step.effects;
+  }
+
+  #stepAt(timeNs: number): Step {
+    // Key by key, here and in flightOf: a spread with more keys after it doubled the cost of a step.
+    const { config, links, profile, analysis } = this.#setting;
+    return { config, links, profile, analysis, state: this.#state, timeNs, nowS: timeNs / 1e9, effects: [] };
+  }
+
+  #receive(step: Step, link: string, bytes: Uint8Array): void {
+    const role = this.#roles.get(link);
+    if (!role) throw new Error(`a frame came from ${link}, which is not a link`);
+    const frame = parseFrame(bytes);
+    if (role !== 'autopilot') linkState(step, link).version = frame.version;
+    if (role === 'agent') hear(step, link);
+    RECEIVERS[role](step, link, frame);
+  }
+
+  /** An early cycle uses up the pending slot, and slots missed in a stall are not made up. */
+  #cycle(step: Step, trigger: 'tick' | 'frame'): void {
+    const state = this.#state;
+    if (state.failed) return;
+    const missed = Math.max(0, Math.floor((step.timeNs - state.nextCycleNs) / this.#periodNs));
+    state.nextCycleNs += (missed + 1) * this.#periodNs;
+    state.lastCycleNs = step.timeNs;
+    runCycle(step, trigger);
+  }
+}

@@ -1,0 +1,35 @@
+import { common } from '../mavlink/dialect.js';
+import type { Notice } from '../../schema/records.js';
+import { record, type Step } from '../step.js';
+import { send } from './wire.js';
+
+const { CRITICAL, WARNING, INFO } = common.MavSeverity;
+const SEVERITIES: Record<Notice['severity'], number> = { critical: CRITICAL, warning: WARNING, info: INFO };
+
+const headline = (message: string) => message.replace(/;.*/, '');
+
+/** A STATUSTEXT holds 50 bytes, and the rest is cut. */
+export function sendText(step: Step, link: string, severity: Notice['severity'], text: string): void {
+  const prefix = step.config.monitor ? 'baudguard monitor' : 'baudguard';
+  send(step, link, common.StatusText, { severity: SEVERITIES[severity], text: `${prefix}: ${text}` });
+}
+
+/** For the log and the record. */
+export function notify(step: Step, severity: Notice['severity'], code: string, message: string): void {
+  record(step, { topic: '/notices', message: { severity, code, message } });
+}
+
+/** Also tells operators, in the words before the message's first semicolon. */
+export function tellOperators(step: Step, severity: Notice['severity'], code: string, message: string): void {
+  notify(step, severity, code, message);
+  for (const link of step.links.operator) sendText(step, link, severity, headline(message));
+}
+
+/** Also tells operators and agents. */
+export function announce(step: Step, severity: Notice['severity'], code: string, message: string): void {
+  tellOperators(step, severity, code, message);
+  if (!step.config.monitor)
+    for (const link of step.links.agent) sendText(step, link, severity, headline(message));
+}
+
+export const inWords = (code: string): string => code.replaceAll('_', ' ');

@@ -1,0 +1,51 @@
+import type { Config } from '../schema/config.js';
+import type { Effect, LinkRole } from '../schema/events.js';
+import type { Profile } from '../schema/profile.js';
+import type { LogRecord } from '../schema/records.js';
+import type { Autopilot } from './vehicle/autopilot.js';
+import { AUTOPILOTS } from './vehicle/identity.js';
+import type { VehicleState } from './vehicle/state.js';
+import type { GuardState } from './state.js';
+
+/** All that the handling of one event may read and change. */
+export interface Step {
+  readonly config: Config;
+  /** Over a recorded flight: see observer.ts. */
+  readonly analysis: boolean;
+  readonly profile: Profile | undefined;
+  readonly links: Readonly<Record<LinkRole, readonly string[]>>;
+  readonly state: GuardState;
+  readonly timeNs: number;
+  readonly nowS: number;
+  readonly effects: Effect[];
+}
+
+/** A step once the autopilot has been found. */
+export interface Flight extends Step {
+  readonly vehicle: VehicleState;
+  readonly autopilot: Autopilot;
+}
+
+export function flightOf(step: Step): Flight | undefined {
+  const { config, links, profile, analysis, state, timeNs, nowS, effects } = step;
+  const { vehicle } = state;
+  if (!vehicle) return undefined;
+  const autopilot = AUTOPILOTS[vehicle.identity.autopilot];
+  return { config, links, profile, analysis, state, timeNs, nowS, effects, vehicle, autopilot };
+}
+
+type Unstamped<R> = R extends unknown ? Omit<R, 'timeNs'> : never;
+
+export function record(step: Step, entry: Unstamped<LogRecord>): void {
+  step.effects.push({
+    type: 'record',
+    record: { timeNs: step.timeNs, topic: entry.topic, message: entry.message } as LogRecord,
+  });
+}
+
+/** True at most once every `intervalS` for each key. */
+export function isDue(step: Step, key: string, intervalS: number): boolean {
+  if (step.nowS - (step.state.toldS[key] ?? -Infinity) < intervalS) return false;
+  step.state.toldS[key] = step.nowS;
+  return true;
+}

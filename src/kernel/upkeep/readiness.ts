@@ -1,0 +1,47 @@
+import { navigationState } from '../limits/navigation.js';
+import { notify } from '../output/notices.js';
+import { pickUpFlight } from '../restart.js';
+import { type Flight, flightOf, type Step } from '../step.js';
+
+const SILENCE_S = 3;
+/** Long enough for a requested stream to arrive, so that a start in flight is no false hold. */
+const STREAM_WAIT_S = 3;
+
+export function autopilotIsSilent({ vehicle, nowS }: Flight): boolean {
+  return nowS - vehicle.heartbeatS > SILENCE_S;
+}
+
+/** In words short enough for a STATUSTEXT. */
+function whatIsMissing(flight: Flight | undefined): string | undefined {
+  if (!flight) return 'no autopilot heartbeat';
+  const { state, vehicle, autopilot, config, nowS } = flight;
+  if (!vehicle.identity.multicopter && !config.monitor) return 'not a multicopter';
+  if (!autopilot.thrustModel(vehicle.parameters)) {
+    const unread = autopilot.parameters.find((name) => vehicle.parameters[name] === undefined);
+    return unread ? `reading ${unread}` : 'implausible hover thrust';
+  }
+  if (!vehicle.attitude) return 'waiting for attitude';
+  const isPatient = nowS - state.foundS < STREAM_WAIT_S;
+  // Without it an armed vehicle counts as airborne, and its height keeps a hold from lifting it.
+  if (!vehicle.landed && (isPatient || !vehicle.armed)) return 'waiting for landed state';
+  if (!vehicle.estimator) return 'waiting for estimator';
+  if (!vehicle.position && isPatient) return 'waiting for position';
+  if (state.flowTable.agents.length > 0 && isPatient && !navigationState(flight)) return 'waiting for home';
+  return undefined;
+}
+
+/** Once the guard is ready, missing telemetry is a fault for the level to judge. */
+export function reviewReadiness(step: Step): void {
+  const { state } = step;
+  if (state.notReady === undefined) return;
+  const flight = flightOf(step);
+  const missing = whatIsMissing(flight);
+  if (missing === state.notReady) return;
+  state.notReady = missing;
+  if (missing !== undefined) {
+    notify(step, 'info', 'not_ready', `the agent's motion waits: ${missing}`);
+  } else if (flight) {
+    notify(step, 'info', 'ready', 'ready');
+    pickUpFlight(flight);
+  }
+}

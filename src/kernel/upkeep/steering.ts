@@ -1,0 +1,103 @@
+// What has gone through the guard to fly the vehicle lately, from anyone. side-setpoints.ts compares it
+// with the target that the autopilot reports.
+import { length, type Vector3, ZERO } from '../../geometry/vector.js';
+import { decode } from '../mavlink/codec.js';
+import { common } from '../mavlink/dialect.js';
+import { type Frame, parseFrame } from '../mavlink/frame.js';
+import { requestIn } from '../mavlink/request.js';
+import type { Step } from '../step.js';
+
+/** The least and the greatest velocity on each axis. It holds zero, toward which an autopilot clamps. */
+interface Span {
+  lowNedMps: Vector3;
+  highNedMps: Vector3;
+}
+
+export interface Steering {
+  /** `other` is a position, or a command. */
+  last: 'none' | 'attitude' | 'velocity' | 'other';
+  setpointS: number;
+  /** When a setpoint of another kind than attitude last went. */
+  targetS: number;
+  /** When the autopilot was last told something whose effect on its target the guard can't foresee. */
+  otherS: number;
+  /** Of the velocities sent since `spanS`, and in the period before. */
+  spans: [Span, Span];
+  spanS: number;
+}
+
+/** Longer than a setpoint and its echo take on a slow link. */
+export const ECHO_DELAY_S = 2;
+export const IGNORES_XY = 0b11;
+const NO_SPAN: Span = { lowNedMps: ZERO, highNedMps: ZERO };
+const LOCAL_NED: number = common.MavFrame.LOCAL_NED;
+
+export function newSteering(): Steering {
+  const never = -Infinity;
+  return {
+    last: 'none',
+    setpointS: never,
+    targetS: never,
+    otherS: never,
+    spans: [NO_SPAN, NO_SPAN],
+    spanS: 0,
+  };
+}
+
+const each = (pick: (axis: 0 | 1 | 2) => number): Vector3 => [pick(0), pick(1), pick(2)];
+
+function noteVelocity({ state: { steering }, nowS }: Step, velocityNedMps: Vector3): void {
+  if (nowS - steering.spanS > ECHO_DELAY_S) {
+    steering.spans = [NO_SPAN, steering.spans[0]];
+    steering.spanS = nowS;
+  }
+  const { lowNedMps, highNedMps } = steering.spans[0];
+  steering.spans[0] = {
+    lowNedMps: each((axis) => Math.min(lowNedMps[axis], velocityNedMps[axis])),
+    highNedMps: each((axis) => Math.max(highNedMps[axis], velocityNedMps[axis])),
+  };
+}
+
+function noteSetpoint(step: Step, frame: Frame): Steering['last'] {
+  if (frame.messageId === common.SetAttitudeTarget.MSG_ID) return 'attitude';
+  step.state.steering.targetS = step.nowS;
+  const isLocal = frame.messageId === common.SetPositionTargetLocalNed.MSG_ID;
+  const { typeMask, coordinateFrame, vx, vy, vz } = isLocal
+    ? decode(common.SetPositionTargetLocalNed, frame)
+    : decode(common.SetPositionTargetGlobalInt, frame);
+  const velocityMps: Vector3 = [vx || 0, vy || 0, vz || 0];
+  if (!isLocal || coordinateFrame === LOCAL_NED) {
+    noteVelocity(step, velocityMps);
+  } else {
+    // In the body's frame it may point anywhere.
+    const speedMps = length(velocityMps);
+    for (const limitMps of [speedMps, -speedMps]) noteVelocity(step, [limitMps, limitMps, limitMps]);
+  }
+  return (typeMask & IGNORES_XY) === IGNORES_XY ? 'velocity' : 'other';
+}
+
+/** Call with every frame that goes to the autopilot. */
+export function noteSteering(step: Step, bytes: Uint8Array): void {
+  const { steering } = step.state;
+  const request = requestIn(parseFrame(bytes));
+  if (request.act === 'setpoint') {
+    steering.last = noteSetpoint(step, request.frame);
+    steering.setpointS = step.nowS;
+    if (steering.last === 'other') steering.otherS = step.nowS;
+  } else if (request.act === 'goto') {
+    steering.last = 'other';
+    steering.targetS = steering.otherS = step.nowS;
+  } else if (request.command && (request.class === 'motion' || request.class === 'never')) {
+    steering.otherS = step.nowS;
+  }
+}
+
+/** How far a velocity is from all that were sent lately, on the worst axis. */
+export function unsentMps({ spans }: Steering, velocityNedMps: Vector3): number {
+  const beyond = each((axis) => {
+    const lowMps = Math.min(...spans.map(({ lowNedMps }) => lowNedMps[axis]));
+    const highMps = Math.max(...spans.map(({ highNedMps }) => highNedMps[axis]));
+    return Math.max(lowMps - velocityNedMps[axis], velocityNedMps[axis] - highMps);
+  });
+  return Math.max(...beyond);
+}

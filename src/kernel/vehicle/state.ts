@@ -1,0 +1,222 @@
+import { tiltOf } from '../../geometry/quaternion.js';
+import type { LandedState, Sample } from '../../schema/samples.js';
+import { checkClimb, checkedClimbMps, type ClimbCheck, disputes } from './climb-rate.js';
+import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
+import { AUTOPILOTS, type Identity } from './identity.js';
+
+/** The last sample of a type, with the kernel's time of its arrival. */
+type Latest<T extends Sample['type']> = (Extract<Sample, { type: T }> & { atS: number }) | undefined;
+
+/** What telemetry says of the vehicle. Times ending in `S` are the kernel's. */
+export interface VehicleState {
+  identity: Identity;
+  heartbeatS: number;
+  armed: boolean;
+  failsafe: boolean;
+  mode: number;
+  /** The mode last chosen by anyone but a failsafe, if known. */
+  intendedMode: number | undefined;
+  modeS: number;
+  /** Its stamps have been seen to advance, so one that doesn't is a repeat. */
+  clockRuns: boolean;
+  /** The highest stamp of any attitude, on the autopilot's clock. */
+  highestBootS?: number;
+
+  landed: { state: LandedState; atS: number } | undefined;
+  attitude: Latest<'attitude'>;
+  attitudeTarget: Latest<'attitude_target'>;
+  position: Latest<'position'>;
+  global: Latest<'global'>;
+  estimator: Latest<'estimator'>;
+  home: Latest<'home'>;
+  battery: Latest<'battery'>;
+  parameters: Partial<Record<string, number>>;
+
+  /** Above home, or above the take-off point where there is no global position. The last one known. */
+  heightM: number | undefined;
+  groundDownM: number;
+  climbCheck: (ClimbCheck & { atS: number }) | undefined;
+  hoverThrust: HoverThrust;
+
+  missionItems: number;
+  /** The item that a mission would go on from. */
+  missionIndex: number;
+  /** Counts the answers to writes of the mission, so that a change by anyone shows. */
+  missionWrites: { count: number; accepted: boolean };
+  missionEndS: number;
+  /** What the agent's last take-off command asked for, unless it left that to the autopilot. */
+  takeoffAmslM: number | undefined;
+}
+
+const FRESH_S = 1;
+const NEAR_GROUND_M = 2;
+
+export function newVehicle(identity: Identity): VehicleState {
+  return {
+    identity,
+    heartbeatS: -Infinity,
+    armed: false,
+    failsafe: false,
+    mode: NaN,
+    intendedMode: undefined,
+    modeS: -Infinity,
+    clockRuns: false,
+    landed: undefined,
+    attitude: undefined,
+    attitudeTarget: undefined,
+    position: undefined,
+    global: undefined,
+    estimator: undefined,
+    home: undefined,
+    battery: undefined,
+    parameters: {},
+    heightM: undefined,
+    groundDownM: 0,
+    climbCheck: undefined,
+    hoverThrust: unlearntHoverThrust(),
+    missionItems: 0,
+    missionIndex: 0,
+    missionWrites: { count: 0, accepted: false },
+    missionEndS: -Infinity,
+    takeoffAmslM: undefined,
+  };
+}
+
+/** The reading, unless it is missing or stale. */
+export function fresh<T extends { atS: number }>(reading: T | undefined, nowS: number): T | undefined {
+  return reading && nowS - reading.atS <= FRESH_S ? reading : undefined;
+}
+
+/** Undefined if the reading is missing or stale. */
+export function freshTiltRad(
+  reading: Latest<'attitude' | 'attitude_target'>,
+  nowS: number,
+): number | undefined {
+  const current = fresh(reading, nowS);
+  return current && tiltOf(current.attitude);
+}
+
+export function isOnGround(vehicle: VehicleState): boolean {
+  return !vehicle.armed || vehicle.landed?.state === 'on_ground';
+}
+
+/** Home's height is the only ground that the guard knows of, and a vehicle may fly below it. */
+export function isAloft(vehicle: VehicleState): boolean {
+  const isLanding = vehicle.landed?.state === 'landing';
+  return !isOnGround(vehicle) && !isLanding && !(Math.abs(vehicle.heightM ?? 0) < NEAR_GROUND_M);
+}
+
+export function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
+  const local = -(fresh(vehicle.position, nowS)?.velocityNedMps[2] ?? NaN);
+  return Number.isFinite(local) ? local : -(fresh(vehicle.global, nowS)?.velocityNedMps[2] ?? 0);
+}
+
+/** Always a number: with no source at all it is 0. */
+export function climbMps(vehicle: VehicleState, nowS: number): number {
+  return checkedClimbMps(fresh(vehicle.climbCheck, nowS), estimatedClimbMps(vehicle, nowS));
+}
+
+export function barometerDisputesClimb(vehicle: VehicleState, nowS: number): boolean {
+  return disputes(fresh(vehicle.climbCheck, nowS));
+}
+
+/**
+ * Whether a sample says nothing new, and so must not count as fresh. Under rate control PX4 repeats its
+ * last attitude target for ever, with the old stamp.
+ */
+export function isRedundant(vehicle: VehicleState, sample: Sample, nowS: number): boolean {
+  const { clockRuns, attitude, attitudeTarget, position } = vehicle;
+  switch (sample.type) {
+    case 'attitude':
+      return clockRuns && sample.bootS === attitude?.bootS;
+    case 'attitude_target':
+      return clockRuns && (sample.setS ?? 0) > 0 && sample.setS === attitudeTarget?.setS;
+    case 'position':
+      // PX4 sends each position twice, once with its quality.
+      if (!sample.quality && fresh(position, nowS)?.quality) return true;
+      if (sample.quality && !position?.quality) return false;
+      return clockRuns && sample.bootS > 0 && sample.bootS === position?.bootS;
+    default:
+      return false;
+  }
+}
+
+function updateLocalHeight(vehicle: VehicleState, downM: number, nowS: number): void {
+  if (!Number.isFinite(downM)) return;
+  // ArduCopter stops its local position without GPS, and PX4 its global one. Each keeps the other's datum.
+  const global = fresh(vehicle.global, nowS);
+  if (global) vehicle.groundDownM = downM + global.altitudeAboveHomeM;
+  else if (vehicle.landed?.state === 'on_ground') vehicle.groundDownM = downM;
+  vehicle.heightM = vehicle.groundDownM - downM;
+}
+
+export function applySample(vehicle: VehicleState, sample: Sample, nowS: number): void {
+  switch (sample.type) {
+    case 'heartbeat':
+      vehicle.armed = sample.armed;
+      vehicle.failsafe = sample.failsafe;
+      vehicle.mode = sample.mode;
+      if (!sample.failsafe) vehicle.intendedMode = sample.mode;
+      vehicle.heartbeatS = vehicle.modeS = nowS;
+      return;
+    case 'mode':
+      vehicle.failsafe ||= vehicle.armed && sample.mode !== sample.intendedMode;
+      vehicle.mode = sample.mode;
+      vehicle.intendedMode = sample.intendedMode;
+      vehicle.modeS = nowS;
+      return;
+    case 'landed':
+      vehicle.landed = { state: sample.state, atS: nowS };
+      return;
+    case 'attitude':
+      vehicle.clockRuns ||= sample.bootS > (vehicle.attitude?.bootS ?? NaN);
+      vehicle.highestBootS = Math.max(vehicle.highestBootS ?? 0, sample.bootS);
+      vehicle.attitude = { atS: nowS, ...sample };
+      return;
+    case 'attitude_target':
+      vehicle.attitudeTarget = { atS: nowS, ...sample };
+      return;
+    case 'position':
+      vehicle.position = { atS: nowS, ...sample };
+      updateLocalHeight(vehicle, sample.positionNedM[2], nowS);
+      return;
+    case 'global':
+      vehicle.global = { atS: nowS, ...sample };
+      vehicle.heightM = sample.altitudeAboveHomeM;
+      return;
+    case 'estimator':
+      vehicle.estimator = { atS: nowS, ...sample };
+      return;
+    case 'home':
+      vehicle.home = { atS: nowS, ...sample };
+      return;
+    case 'battery':
+      vehicle.battery = { atS: nowS, ...sample };
+      return;
+    case 'barometer': {
+      const check = checkClimb(vehicle.climbCheck, sample, estimatedClimbMps(vehicle, nowS));
+      vehicle.climbCheck = check && { atS: nowS, ...check };
+      return;
+    }
+    case 'parameter': {
+      const { parameters, gpsSwitch } = AUTOPILOTS[vehicle.identity.autopilot];
+      const isWanted = parameters.includes(sample.name) || sample.name === gpsSwitch.parameter;
+      if (isWanted && Number.isFinite(sample.value)) vehicle.parameters[sample.name] = sample.value;
+      return;
+    }
+    case 'mission_length':
+      vehicle.missionItems = sample.items;
+      vehicle.missionIndex = sample.current ?? 0;
+      return;
+    case 'mission_answer':
+      vehicle.missionWrites = { count: vehicle.missionWrites.count + 1, accepted: sample.accepted };
+      return;
+    case 'mission_item_reached':
+      if (sample.index === vehicle.missionItems - 1) vehicle.missionEndS = nowS;
+      return;
+    case 'gps':
+    case 'motors':
+    case 'clock':
+      return;
+  }
+}

@@ -1,0 +1,161 @@
+import { fromEuler } from '../../geometry/quaternion.js';
+import { cos, radians, sin } from '../../geometry/trigonometry.js';
+import { decode, type Fields, type Message } from '../mavlink/codec.js';
+import { ardupilotmega, common, minimal, standard } from '../mavlink/dialect.js';
+import { isValidSolution } from '../mavlink/estimator-flags.js';
+import type { Frame } from '../mavlink/frame.js';
+import type { LandedState, Sample } from '../../schema/samples.js';
+
+const ARMED_FLAG = 128;
+const FAILSAFE_STATES = new Set<number>([
+  minimal.MavState.CRITICAL,
+  minimal.MavState.EMERGENCY,
+  minimal.MavState.FLIGHT_TERMINATION,
+]);
+const LANDED_STATES = [undefined, 'on_ground', 'in_air', 'taking_off', 'landing'] as const satisfies (
+  LandedState | undefined
+)[];
+const LOCAL_NED_FRAME = 1;
+const NOT_THE_MISSION: number[] = [common.MavMissionType.FENCE, common.MavMissionType.RALLY];
+const FIX_3D = 3;
+const UNKNOWN_UINT16 = 0xffff;
+
+function estimator(
+  flags: number,
+  velocity: number,
+  position: number,
+  height: number,
+  compass: number,
+): Sample {
+  const valid = isValidSolution(flags);
+  return { type: 'estimator', valid, ratios: { velocity, position, height, compass } };
+}
+
+/** Of the three axes that lead the upper triangle of a 6 by 6 covariance. */
+function worstStd(covariance: number[]): number {
+  return Math.sqrt(Math.max(...[0, 6, 11].map((index) => covariance[index] ?? NaN)));
+}
+
+function reader<T>(message: Message<T>, read: (fields: Fields<T>) => Sample | undefined) {
+  return [message.MSG_ID, (frame: Frame) => read(decode(message, frame))] as const;
+}
+
+const READERS = new Map([
+  reader(minimal.Heartbeat, (m) => ({
+    type: 'heartbeat',
+    armed: (m.baseMode & ARMED_FLAG) !== 0,
+    failsafe: FAILSAFE_STATES.has(m.systemStatus),
+    mode: m.customMode,
+  })),
+  reader(common.CurrentMode, (m) => ({
+    type: 'mode',
+    mode: m.customMode,
+    intendedMode: m.intendedCustomMode || m.customMode,
+  })),
+  reader(common.ExtendedSysState, (m) => {
+    const state = LANDED_STATES[m.landedState];
+    return state && { type: 'landed', state };
+  }),
+  // An attitude that is not a number is no attitude, and so goes stale.
+  reader(common.Attitude, (m) => {
+    if (!Number.isFinite(m.roll + m.pitch + m.yaw)) return undefined;
+    return { type: 'attitude', bootS: m.timeBootMs / 1e3, attitude: fromEuler(m.roll, m.pitch, m.yaw) };
+  }),
+  reader(common.AttitudeTarget, ({ q: [w = NaN, x = NaN, y = NaN, z = NaN], thrust, timeBootMs }) => ({
+    type: 'attitude_target',
+    setS: timeBootMs / 1e3,
+    attitude: [w, x, y, z],
+    thrust,
+  })),
+  reader(common.LocalPositionNed, (m) => ({
+    type: 'position',
+    bootS: m.timeBootMs / 1e3,
+    positionNedM: [m.x, m.y, m.z],
+    velocityNedMps: [m.vx, m.vy, m.vz],
+  })),
+  reader(common.Odometry, (m) => {
+    if (m.frameId !== LOCAL_NED_FRAME || m.childFrameId !== LOCAL_NED_FRAME) return undefined;
+    return {
+      type: 'position',
+      bootS: Number(m.timeUsec) / 1e6,
+      positionNedM: [m.x, m.y, m.z],
+      velocityNedMps: [m.vx, m.vy, m.vz],
+      quality: {
+        resetCount: m.resetCounter,
+        positionStdM: worstStd(m.poseCovariance),
+        velocityStdMps: worstStd(m.velocityCovariance),
+      },
+    };
+  }),
+  reader(standard.GlobalPositionInt, (m) => ({
+    type: 'global',
+    bootS: m.timeBootMs / 1e3,
+    latitudeDeg: m.lat / 1e7,
+    longitudeDeg: m.lon / 1e7,
+    altitudeAmslM: m.alt / 1e3,
+    altitudeAboveHomeM: m.relativeAlt / 1e3,
+    velocityNedMps: [m.vx / 100, m.vy / 100, m.vz / 100],
+  })),
+  reader(common.EstimatorStatus, (m) =>
+    estimator(m.flags, m.velRatio, m.posHorizRatio, m.posVertRatio, m.magRatio),
+  ),
+  // ArduPilot's "variances" are test ratios too: AP_NavEKF3_Outputs.cpp.
+  reader(ardupilotmega.EkfStatusReport, (m) =>
+    estimator(m.flags, m.velocityVariance, m.posHorizVariance, m.posVertVariance, m.compassVariance),
+  ),
+  reader(common.GpsRawInt, (m) => {
+    const speedMps = m.vel === UNKNOWN_UINT16 || m.cog === UNKNOWN_UINT16 ? NaN : m.vel / 100;
+    const courseRad = radians(m.cog / 100);
+    return {
+      type: 'gps',
+      hasFix: m.fixType >= FIX_3D,
+      latitudeDeg: m.lat / 1e7,
+      longitudeDeg: m.lon / 1e7,
+      altitudeAmslM: m.alt / 1e3,
+      velocityNeMps: [speedMps * cos(courseRad), speedMps * sin(courseRad)],
+    };
+  }),
+  reader(common.ServoOutputRaw, (m) => {
+    const outputsUs = [
+      m.servo1Raw,
+      m.servo2Raw,
+      m.servo3Raw,
+      m.servo4Raw,
+      m.servo5Raw,
+      m.servo6Raw,
+      m.servo7Raw,
+      m.servo8Raw,
+    ];
+    return m.port === 0 ? { type: 'motors', outputsUs } : undefined;
+  }),
+  reader(common.ScaledPressure, (m) => ({
+    type: 'barometer',
+    bootS: m.timeBootMs / 1e3,
+    pressureHpa: m.pressAbs,
+  })),
+  reader(common.HomePosition, (m) => {
+    if (m.latitude === 0 && m.longitude === 0) return undefined;
+    return {
+      type: 'home',
+      latitudeDeg: m.latitude / 1e7,
+      longitudeDeg: m.longitude / 1e7,
+      altitudeAmslM: m.altitude / 1e3,
+    };
+  }),
+  reader(common.SysStatus, (m) => ({
+    type: 'battery',
+    percent: m.batteryRemaining >= 0 ? m.batteryRemaining : undefined,
+  })),
+  reader(common.ParamValue, (m) => ({ type: 'parameter', name: m.paramId, value: m.paramValue })),
+  reader(common.MissionCurrent, (m) => ({ type: 'mission_length', items: m.total, current: m.seq })),
+  reader(common.MissionAck, (m) =>
+    NOT_THE_MISSION.includes(m.missionType) ? undefined : { type: 'mission_answer', accepted: m.type === 0 },
+  ),
+  reader(common.MissionItemReached, (m) => ({ type: 'mission_item_reached', index: m.seq })),
+  reader(common.SystemTime, (m) => ({ type: 'clock', bootMs: m.timeBootMs, unixUs: Number(m.timeUnixUsec) })),
+]);
+
+/** What one of the autopilot's own frames says, if the guard has a use for it. */
+export function sampleIn(frame: Frame): Sample | undefined {
+  return READERS.get(frame.messageId)?.(frame);
+}

@@ -1,0 +1,209 @@
+import type { KeyObject } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import type { Logger } from 'pino';
+import { Kernel } from '../../kernel/kernel.js';
+import type { Address } from '../links/address.js';
+import { Recorder } from '../../record/recorder.js';
+import type { Config } from '../../schema/config.js';
+import type { Health } from '../../schema/health.js';
+import type { LogRecord } from '../../schema/records.js';
+import { UsageError } from '../../schema/usage-error.js';
+import { within } from '../threads/within.js';
+import { ContractsWait } from './contracts-wait.js';
+import { Governor } from './governor.js';
+import { healthOf, KernelNews } from './health.js';
+import { HeldLines } from './held-lines.js';
+import { KernelLoop } from './kernel-loop.js';
+import { planLinks } from './link-plan.js';
+import { LinkSet } from './link-set.js';
+import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js';
+import { MemoryFile } from './memory-file.js';
+import { readProfileFile } from './profile-file.js';
+import { RecorderWatch } from './recorder-watch.js';
+import { Rotation } from './rotation.js';
+import { ServiceThreads } from './service-threads.js';
+import { loadSigning } from './signing.js';
+import { settleVehicle } from './settling.js';
+import { loadVehicleKey } from './vehicle-key.js';
+
+const CLOSE_TIMEOUT_MS = 5000;
+
+export interface DaemonOptions {
+  config: Config;
+  logger: Logger;
+  /**
+   * The private key that seals the record. Without one, it is the vehicle's, from the config's state folder.
+   * With one and no `state_dir`, the ledger lasts for this run only.
+   */
+  key?: KeyObject;
+  /** Sees every record, on the kernel's thread, so it must be quick. */
+  onRecord?: (record: LogRecord) => void;
+}
+
+export interface Daemon {
+  /** The file being recorded now. */
+  readonly logPath: string;
+  /** Where each listening link is bound, by link id. */
+  readonly addresses: Partial<Record<string, Address>>;
+  /** Where the API and the console are served, such as `http://127.0.0.1:8080`. */
+  readonly httpUrl: string | undefined;
+  /** Resolves only if an internal error has stopped the guard. `stop` must still be called. */
+  readonly failed: Promise<void>;
+  /** Link, cycle and recorder counters. It waits for nothing. */
+  health(): Health;
+  /** Fails closed on an error that nothing else has caught. */
+  fail(error: unknown): void;
+  /** Leaves the vehicle in a mode that needs no guard, then closes the links and the record. Each wait is bounded. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Opens the record and the links, and guards until it is stopped.
+ *
+ * @throws UsageError, with nothing left open, if the profile, the key, a link or the log folder cannot be used.
+ */
+export async function startDaemon({ config, logger, key, onRecord }: DaemonOptions): Promise<Daemon> {
+  if (config.autopilot === undefined) {
+    throw new UsageError('no autopilot link: give --autopilot URL, or set autopilot in the config');
+  }
+  const plan = planLinks(config);
+  const names = plan.map(({ id, role }) => ({ id, role }));
+  const profile = config.profile === undefined ? undefined : await readProfileFile(config.profile);
+  const kernel = new Kernel(config, names, { profile });
+  const signing = await loadSigning(config, names, logger);
+  const sealing = key
+    ? { key, directory: undefined, publicPath: undefined, warnings: [] }
+    : await loadVehicleKey(config.state_dir);
+  const stateDir = config.state_dir ?? sealing.directory;
+  const threads = new ServiceThreads(config, stateDir, logger);
+  // A latch that a monitor only imagined must not be enforced by the next run.
+  const memoryFile =
+    stateDir === undefined || config.monitor
+      ? undefined
+      : new MemoryFile(stateDir, (message) => logger.error({ code: 'state_problem' }, message));
+  const recollection = await memoryFile?.recall();
+  const wasInFlight = Boolean(recollection?.memory.flight);
+  // Before the links, so that the very first frame is guarded and recorded.
+  const recorder = await Recorder.open({
+    directory: config.log_dir,
+    config,
+    profile,
+    key: sealing.key,
+    links: names,
+    snapshot: kernel.snapshot(),
+    opensDespite: wasInFlight ? 'anything' : 'disk_faults',
+    onProblem: (message) => logger.error({ code: 'record_problem' }, message),
+    onDeleted: (name) =>
+      logger.info({ code: 'record_deleted', name }, `deleted ${name}, to keep to max_log_dir_mb`),
+  }).catch(async (error: unknown) => {
+    await threads.close();
+    throw error;
+  });
+
+  const links = new LinkSet();
+  const lines = new HeldLines();
+  const rotation = new Rotation();
+  const recorderWatch = new RecorderWatch();
+  const news = new KernelNews();
+  let fail: () => void;
+  const failed = new Promise<void>((resolve) => (fail = resolve));
+  const loop = new KernelLoop({
+    kernel,
+    links: names,
+    cycleHz: config.cycle_hz,
+    send: (link, bytes, origin) =>
+      links.send(link, signing.outgoing(link, bytes, origin === 'guard'), origin),
+    record(record) {
+      recorder.write(record);
+      if (record.topic === '/notices') lines.add(() => logNotice(logger, record.message));
+      news.take(record);
+      governor.onRecord(record);
+      onRecord?.(record);
+    },
+    afterTick(timeNs) {
+      memoryFile?.keep(kernel.memory(), timeNs / 1e9);
+      const trouble = recorderWatch.news(recorder.health(), timeNs / 1e9);
+      if (trouble) loop.tell(trouble);
+      const cause = recorder.wantsNewFile;
+      if (!rotation.claim(cause, kernel.armed, timeNs)) return;
+      recorder.startFile(kernel.snapshot());
+      logger.info({ code: 'record_rotated', cause }, 'recording goes on in a new file');
+    },
+    onFault(error, fatal) {
+      logger.error(
+        { code: 'kernel_fault_trace', err: error },
+        'this is a bug in baudguard; please report it',
+      );
+      if (fatal) fail();
+    },
+  });
+  const governor = new Governor({ threads, kernel, loop, logger, health });
+
+  function health(): Health {
+    const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
+    return healthOf(
+      { uptime_s: loop.uptimeS, monitor: config.monitor, ...counters },
+      news,
+      governor.problems,
+    );
+  }
+
+  async function close(): Promise<void> {
+    loop.stop();
+    memoryFile?.keep(kernel.memory(), loop.nowNs / 1e9);
+    const recordClosed = within(CLOSE_TIMEOUT_MS, recorder.close()).catch(() =>
+      logger.error({ code: 'record_problem' }, `the disk is stalled, so ${recorder.path} is left unfinished`),
+    );
+    // Side by side: a serial port that is slow to close must not keep the record open.
+    await Promise.all([links.close(), recordClosed, memoryFile?.close(), governor.close()]);
+  }
+
+  const contracts = new ContractsWait(governor.started());
+  const isHeard = (link: string) =>
+    contracts.isOver || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
+  try {
+    if (recollection) loop.tell(recollection);
+    await contracts.patiently(wasInFlight);
+    await links.open(plan, {
+      onFrame(link, bytes) {
+        if (isHeard(link) && signing.admits(link, bytes)) loop.frame(link, bytes);
+      },
+      onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
+      isRecorderBehind: () => recorder.isBehind,
+    });
+  } catch (error) {
+    await close();
+    // The autopilot's link never opened, so the file holds no flight. A restart loop would pile them up.
+    if (recorder.path !== '') await rm(recorder.path, { force: true });
+    throw error;
+  }
+  // In flight the guard has not waited for this, but the first line of the log names the file.
+  await recorder.opened.catch(() => undefined);
+  logStartUp(logger, {
+    links: plan,
+    addresses: links.addresses,
+    logPath: recorder.path,
+    monitor: config.monitor,
+    servesHttp: config.http !== undefined,
+  });
+  logSealing(logger, sealing);
+  contracts.report(
+    (problem) => governor.noteLedger(problem),
+    () => governor.logStartUp(plan),
+  );
+  signing.logStartUp();
+  lines.release();
+
+  let stopped: Promise<void> | undefined;
+  return {
+    get logPath() {
+      return recorder.path;
+    },
+    addresses: links.addresses,
+    httpUrl: threads.httpUrl,
+    failed,
+    health,
+    fail: (error) => loop.fail(error),
+    stop: () => (stopped ??= settleVehicle(kernel, loop, logger).finally(close)),
+  };
+}

@@ -1,0 +1,184 @@
+import { randomBytes } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { ApiForGuard, GuardForApi } from '../../service/api/protocol.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import type { GuardForLedger, LedgerForGuard } from '../../service/ledger/protocol.js';
+import type { ApiFlow } from '../../schema/api.js';
+import type { RegisteredAgent } from '../../schema/contract.js';
+import type { LinkName } from '../../schema/events.js';
+import type { Flow } from '../../schema/flow.js';
+import type { Health } from '../../schema/health.js';
+import type { GovernanceInput, LogRecord } from '../../schema/records.js';
+import { Peer } from '../threads/peer.js';
+import { within } from '../threads/within.js';
+import type { KernelLoop } from './kernel-loop.js';
+import type { Service, ServiceThreads } from './service-threads.js';
+
+const RETRY_MS = 1000;
+const FLUSH_TIMEOUT_MS = 2000;
+/** A ground station that connects later must hear of a problem too. */
+const REMINDER_MS = 30_000;
+
+/** A ground station shows the words before the semicolon. */
+const DEATHS: Record<Service, string> = {
+  api: 'the console and the API have stopped; guarding goes on, so land by transmitter or ground station, then restart the guard',
+  ledger:
+    'the ledger has stopped; baudguard token and baudguard agents have no effect until the guard is restarted',
+};
+
+interface GovernorOptions {
+  threads: ServiceThreads;
+  kernel: Kernel;
+  loop: KernelLoop;
+  logger: Logger;
+  health: () => Health;
+}
+
+/** Joins the kernel to the ledger's thread and the API's. Between its start and its close it waits for neither. */
+export class Governor {
+  readonly #options: GovernorOptions;
+  readonly #ledger: Peer<LedgerForGuard>;
+  readonly #api: Peer<ApiForGuard> | undefined;
+  readonly #runId = randomBytes(8).toString('hex');
+  /** The date at the kernel's time 0. */
+  readonly #startMs: number;
+  #registered: RegisteredAgent[] = [];
+  #inForce: RegisteredAgent[] = [];
+  #retry: NodeJS.Timeout | undefined;
+  readonly #problems = new Map<Service, Health['problems'][number]>();
+  readonly #reminder = setInterval(() => this.#tellProblems(), REMINDER_MS).unref();
+
+  constructor(options: GovernorOptions) {
+    const { threads, loop } = options;
+    this.#options = options;
+    this.#startMs = Date.now() - loop.nowNs / 1e6;
+    this.#ledger = new Peer(threads.ledgerPort, this.#callsFromLedger());
+    this.#api = threads.apiPort && new Peer(threads.apiPort, this.#callsFromApi());
+    threads.onDeath = (service) => this.#noteProblem(service, DEATHS[service]);
+  }
+
+  /** What is wrong now with the ledger and the API. */
+  get problems(): Health['problems'] {
+    return [...this.#problems.values()];
+  }
+
+  /**
+   * Resolves once the kernel has the registry, and the API is listening.
+   *
+   * @throws UsageError if the ledger or the address can't be used. `close` must still be called.
+   */
+  async started(): Promise<void> {
+    await this.#options.threads.started();
+    this.#ledger.catchUp();
+  }
+
+  logStartUp(links: readonly LinkName[]): void {
+    const { logger, threads } = this.#options;
+    for (const { id: link } of links.filter(({ role }) => role === 'agent')) {
+      if (this.#registered.some(({ agent_id }) => agent_id === link)) {
+        logger.info({ code: 'link_bound', link }, `${link} is bound to its contract`);
+      } else {
+        logger.warn({ code: 'no_contract', link }, `${link} has no contract, so it gets BAUD alone`);
+      }
+    }
+    threads.logStartUp();
+  }
+
+  /** Null once the ledger works again. */
+  noteLedger(problem: string | null): void {
+    if (problem !== null) this.#noteProblem('ledger', problem);
+    else if (this.#problems.delete('ledger'))
+      this.#options.logger.info({ code: 'ledger_recovered' }, 'the ledger works again');
+  }
+
+  /** Sees every record of the kernel. */
+  onRecord({ topic, message }: LogRecord): void {
+    if (topic === '/flows') {
+      const flow = this.#dated(message);
+      this.#ledger.tell('saveFlow', flow);
+      this.#api?.tell('flowChanged', flow);
+    }
+    if (topic === '/contracts') this.#inForce = message.agents;
+    if (topic === '/contracts' || topic === '/agents') this.#saveStandings();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#reminder);
+    this.#api?.close();
+    await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() => undefined);
+    await this.#options.threads.close();
+    clearTimeout(this.#retry);
+  }
+
+  #callsFromLedger(): GuardForLedger {
+    const { loop } = this.#options;
+    return {
+      registryChanged: (agents) => {
+        const isNews = agents.length + this.#registered.length > 0;
+        this.#registered = agents;
+        if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents });
+      },
+      problem: (message) => this.noteLedger(message),
+    };
+  }
+
+  #callsFromApi(): GuardForApi {
+    const { kernel, loop, health, logger } = this.#options;
+    // The ledger tells us of a command's change before it lets the API go on, but on another port.
+    const upToDate = () => {
+      this.#ledger.catchUp();
+      return loop;
+    };
+    const govern = (input: GovernanceInput) => upToDate().govern(input);
+    const status = () => kernel.status(upToDate().nowNs);
+    return {
+      context: (agentId) => kernel.context(agentId, upToDate().nowNs),
+      judge: (input) => {
+        const flows = govern(input).flatMap(({ topic, message }) => (topic === '/flows' ? [message] : []));
+        const flow = flows.findLast(({ dfid }) => dfid === input.dfid);
+        return flow && this.#dated(flow);
+      },
+      order: (input) => govern(input).findLast((record) => record.topic === '/orders')?.message,
+      escalations: () =>
+        status()
+          .open_flows.filter(({ state }) => state === 'ESCALATED')
+          .map((flow) => this.#dated(flow)),
+      status: () => ({ ...status(), health: health() }),
+      agents: () => {
+        const { agents } = status();
+        return this.#inForce.map((agent) => {
+          const { tokens, suspension } = agents.find(({ agent_id }) => agent_id === agent.agent_id) ?? agent;
+          return { ...agent, tokens, suspension };
+        });
+      },
+      health,
+      problem: (message) => logger.error({ code: 'api_problem' }, message),
+    };
+  }
+
+  #noteProblem(service: Service, message: string): void {
+    this.#problems.set(service, { code: `${service}_problem`, message });
+    this.#tellProblems();
+  }
+
+  #tellProblems(): void {
+    for (const problem of this.problems) this.#options.loop.tell({ kind: 'service', ...problem });
+  }
+
+  #dated(flow: Flow): ApiFlow {
+    return { ...flow, opened_at: new Date(this.#startMs + flow.opened_ns / 1e6).toISOString() };
+  }
+
+  /** A ledger that has long been stalled may miss a flow, but not a suspension. */
+  #saveStandings(): void {
+    const { kernel, loop } = this.#options;
+    const standings = kernel.status(loop.nowNs).agents.map(({ contract_version: version, ...standing }) => {
+      const revision = this.#registered.find(({ agent_id }) => agent_id === standing.agent_id)?.revision ?? 0;
+      return { ...standing, version, revision };
+    });
+    this.#ledger.call('saveStandings', standings).catch(() => {
+      clearTimeout(this.#retry);
+      this.#retry = setTimeout(() => this.#saveStandings(), RETRY_MS).unref();
+    });
+  }
+}

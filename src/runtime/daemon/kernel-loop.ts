@@ -1,0 +1,214 @@
+import type { Origin } from '../links/transport.js';
+import type { Effect, KernelEvent, LinkName, LinkRole } from '../../schema/events.js';
+import type { CycleHealth } from '../../schema/health.js';
+import type { HostEvent } from '../../schema/host.js';
+import type { GovernanceInput, LogRecord } from '../../schema/records.js';
+import { CycleCounts } from './cycle-counts.js';
+
+const NS_PER_MS = 1e6;
+const FAULT_NOTICE_INTERVAL_NS = 1e9;
+const FAILED_PERIOD_NS = 1e8;
+
+type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' | 'host' | GovernanceInput['type'] }>;
+
+interface KernelLoopOptions {
+  kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
+  links: readonly LinkName[];
+  cycleHz: number;
+  send: (link: string, bytes: Uint8Array, origin: Origin) => void;
+  record: (record: LogRecord) => void;
+  /** Called after each tick, when the kernel is between steps. */
+  afterTick: (timeNs: number) => void;
+  /** The kernel threw. If `fatal`, the loop has failed closed, and must be stopped. */
+  onFault: (error: unknown, fatal: boolean) => void;
+}
+
+/**
+ * Gives the kernel its time, its frames and its ticks, and carries out its effects.
+ *
+ * If the kernel throws on a frame, the guard goes on: no sender may be able to end it. If it throws in a
+ * cycle, it can no longer decide, so it fails closed: no agent is heard again, and in place of each cycle
+ * the kernel only asks for the fallback.
+ */
+export class KernelLoop {
+  readonly #options: KernelLoopOptions;
+  readonly #cycles: CycleCounts;
+  readonly #startMs = performance.now();
+  #lastNs = -1;
+  #timer: NodeJS.Timeout | undefined;
+  #timerDeadlineNs: number | undefined;
+  #faultNoticeNs = -Infinity;
+  #faults = 0;
+  /** Set once it has failed closed: when the kernel must next be told so. */
+  #failedDueNs: number | undefined;
+  #stopped = false;
+
+  constructor(options: KernelLoopOptions) {
+    this.#options = options;
+    this.#cycles = new CycleCounts(options.cycleHz);
+    this.#schedule();
+  }
+
+  frame(link: string, bytes: Uint8Array): void {
+    // One read from a flooding peer holds thousands of frames, and no timer fires between them.
+    this.#tickIfDue();
+    if (this.#failedDueNs === undefined || this.#roleOf(link) !== 'agent')
+      this.#step({ type: 'frame', timeNs: this.#nowNs(), link, bytes });
+    this.#schedule();
+  }
+
+  /**
+   * Steps the kernel with news from the registry, an agent or an operator.
+   *
+   * @returns The records of that step, which hold the kernel's answer.
+   */
+  govern(input: GovernanceInput): LogRecord[] {
+    this.#tickIfDue();
+    const effects = this.#step({ ...input, timeNs: this.#nowNs() });
+    this.#schedule();
+    if (!effects && input.type !== 'registry') throw new Error(`the kernel failed on this ${input.type}`);
+    return (effects ?? []).flatMap((effect) => (effect.type === 'record' ? [effect.record] : []));
+  }
+
+  tell(news: HostEvent): void {
+    this.#step({ type: 'host', timeNs: this.#nowNs(), news });
+    this.#schedule();
+  }
+
+  /** For an error outside the kernel, after which nothing in this process can be trusted. */
+  fail(error: unknown): void {
+    this.#failClosed(error, 'outside the kernel');
+    this.#schedule();
+  }
+
+  /** The kernel's time. */
+  get nowNs(): number {
+    return this.#nowNs();
+  }
+
+  get uptimeS(): number {
+    return Math.round(this.#nowNs() / NS_PER_MS) / 1e3;
+  }
+
+  health(): CycleHealth {
+    return { ...this.#cycles.at(this.#nowNs()), kernel_faults: this.#faults };
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  #tickIfDue(): void {
+    const timeNs = this.#nowNs();
+    if (timeNs < this.#dueNs) return;
+    if (this.#failedDueNs === undefined) {
+      this.#step({ type: 'tick', timeNs });
+    } else {
+      this.#failedDueNs = timeNs + FAILED_PERIOD_NS;
+      this.#step({ type: 'host', timeNs, news: { kind: 'failed' } });
+    }
+    try {
+      if (!this.#stopped) this.#options.afterTick(timeNs);
+    } catch (error) {
+      // Left to `fail`, which ticks, it would be thrown again with nothing to catch it.
+      this.#failClosed(error, 'after a cycle');
+    }
+  }
+
+  get #dueNs(): number {
+    return this.#failedDueNs ?? this.#options.kernel.nextCycleNs;
+  }
+
+  #roleOf(id: string): LinkRole | undefined {
+    return this.#options.links.find((link) => link.id === id)?.role;
+  }
+
+  /** @returns Undefined if the kernel threw, or the loop has stopped. */
+  #step(event: LiveEvent): Effect[] | undefined {
+    if (this.#stopped) return undefined;
+    const { kernel } = this.#options;
+    const dueNs = kernel.nextCycleNs;
+    let effects: Effect[];
+    try {
+      effects = kernel.step(event);
+    } catch (error) {
+      if (event.type === 'tick' || kernel.nextCycleNs !== dueNs) this.#failClosed(error, 'in a cycle');
+      // To go on without the contracts would lift every limit.
+      else if (event.type === 'registry') this.#failClosed(error, 'on the registry');
+      else this.#survive(error, event);
+      return undefined;
+    }
+    this.#perform(effects, event);
+    if (kernel.nextCycleNs !== dueNs) this.#cycles.ran(dueNs, event.timeNs);
+    return effects;
+  }
+
+  #perform(effects: Effect[], event: LiveEvent): void {
+    const { send, record } = this.#options;
+    for (const effect of effects) {
+      if (effect.type !== 'send') continue;
+      const isPassedOn = event.type === 'frame' && !effect.own;
+      send(effect.link, effect.bytes, (isPassedOn ? this.#roleOf(event.link) : undefined) ?? 'guard');
+    }
+    for (const effect of effects) if (effect.type === 'record') record(effect.record);
+  }
+
+  #survive(error: unknown, event: LiveEvent): void {
+    this.#faults += 1;
+    const isOperators = event.type === 'frame' && this.#roleOf(event.link) === 'operator';
+    if (isOperators) this.#passToAutopilot(event);
+    if (event.timeNs - this.#faultNoticeNs < FAULT_NOTICE_INTERVAL_NS) return;
+    this.#faultNoticeNs = event.timeNs;
+    const what = event.type === 'frame' ? `a frame from ${event.link}` : `the ${event.type} event`;
+    this.#report(error, `on ${what}, which was ${isOperators ? 'passed' : 'dropped'}`, false);
+  }
+
+  /** No bug of ours may stand between an operator and the vehicle. */
+  #passToAutopilot({ timeNs, link, bytes }: Extract<KernelEvent, { type: 'frame' }>): void {
+    const { links, send, record } = this.#options;
+    const to = links.filter(({ role }) => role === 'autopilot').map(({ id }) => id);
+    for (const id of to) send(id, bytes, 'operator');
+    record({ timeNs, topic: '/mavlink/frames', message: { link, to, verdict: 'passed', bytes } });
+  }
+
+  #failClosed(error: unknown, where: string): void {
+    this.#faults += 1;
+    if (this.#failedDueNs !== undefined) return;
+    this.#failedDueNs = 0;
+    this.#tickIfDue();
+    this.#report(error, `${where}, so the guard runs the fallback and stops`, true);
+  }
+
+  #report(error: unknown, outcome: string, fatal: boolean): void {
+    const message = `internal error ${outcome} (${this.#faults} so far): ${String(error)}`;
+    this.#options.record({
+      timeNs: this.#lastNs,
+      topic: '/notices',
+      message: { severity: 'critical', code: 'kernel_fault', message },
+    });
+    this.#options.onFault(error, fatal);
+  }
+
+  /** Aims at the kernel's absolute deadline, so that one late tick does not delay the next. */
+  #schedule(): void {
+    const deadlineNs = this.#dueNs;
+    if (this.#stopped || deadlineNs === this.#timerDeadlineNs) return;
+    clearTimeout(this.#timer);
+    this.#timerDeadlineNs = deadlineNs;
+    this.#timer = setTimeout(
+      () => {
+        this.#timerDeadlineNs = undefined;
+        this.#tickIfDue();
+        this.#schedule();
+      },
+      Math.max(1, Math.ceil((deadlineNs - this.#nowNs()) / NS_PER_MS)),
+    );
+  }
+
+  /** Strictly increasing, so that the record's order is the order of its stamps. */
+  #nowNs(): number {
+    this.#lastNs = Math.max(this.#lastNs + 1, Math.round((performance.now() - this.#startMs) * NS_PER_MS));
+    return this.#lastNs;
+  }
+}

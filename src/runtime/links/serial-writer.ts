@@ -1,0 +1,85 @@
+import { SendQueue } from './send-queue.js';
+import { errorCode } from '../../record/error-text.js';
+import type { Origin } from './transport.js';
+
+/** How far ahead of the line the driver may be fed. Its own buffer holds 0.7 s at 57600 baud. */
+const MAX_LEAD_MS = 20;
+const RETRY_DELAY_MS = 5;
+
+interface SerialWriterOptions {
+  /** A non-blocking write: it returns how many bytes the port took, or throws EAGAIN. */
+  writeSome: (bytes: Uint8Array) => number;
+  bytesPerS: number;
+  onDropped: () => void;
+  onError: (error: unknown) => void;
+}
+
+/**
+ * Feeds a port no faster than its line runs, so that frames wait here, where they can still be overtaken or
+ * dropped, and not in the driver. A frame that has begun is always finished.
+ */
+export class SerialWriter {
+  readonly #options: SerialWriterOptions;
+  readonly #queue: SendQueue;
+  /** Taken from the queue, and not yet all taken by the port. */
+  #current: { bytes: Uint8Array; expiresMs: number } | undefined;
+  #lineFreeAtMs = -Infinity;
+  #retryTimer: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor(options: SerialWriterOptions) {
+    this.#options = options;
+    this.#queue = new SendQueue(options.onDropped);
+  }
+
+  write(frame: Uint8Array, origin: Origin): void {
+    if (this.#closed) return;
+    this.#queue.add(frame, origin, performance.now());
+    this.#drain();
+  }
+
+  /** Whatever waits is never sent. */
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#retryTimer);
+  }
+
+  #drain(): void {
+    try {
+      while (this.#writeNext(performance.now()));
+    } catch (error) {
+      if (errorCode(error) !== 'EAGAIN') {
+        this.close();
+        this.#options.onError(error);
+        return;
+      }
+    }
+    if (!this.#current && this.#queue.isEmpty) return;
+    this.#retryTimer ??= setTimeout(() => {
+      this.#retryTimer = undefined;
+      this.#drain();
+    }, RETRY_DELAY_MS);
+  }
+
+  /** Whether a frame was completed, so that the port may take another. */
+  #writeNext(nowMs: number): boolean {
+    if (this.#lineFreeAtMs - nowMs > MAX_LEAD_MS) return false;
+    if (this.#current && this.#current.expiresMs < nowMs) {
+      this.#current = undefined;
+      this.#options.onDropped();
+    }
+    if (!this.#current) {
+      const next = this.#queue.take(nowMs);
+      if (!next) return false;
+      this.#current = { bytes: next.frame, expiresMs: next.expiresMs };
+    }
+
+    const { bytes } = this.#current;
+    const written = this.#options.writeSome(bytes);
+    if (written === 0) return false;
+    this.#lineFreeAtMs = Math.max(this.#lineFreeAtMs, nowMs) + (written * 1000) / this.#options.bytesPerS;
+    this.#current =
+      written < bytes.length ? { bytes: bytes.subarray(written), expiresMs: Infinity } : undefined;
+    return !this.#current;
+  }
+}

@@ -1,0 +1,46 @@
+import type { IncomingMessage } from 'node:http';
+import type { Holder } from '../ledger/tokens.js';
+import { isLoopback } from '../../runtime/links/address.js';
+import { ROUTES, type Route } from '../../schema/api.js';
+import { ApiError } from './error.js';
+import type { LedgerClient } from './ledger-client.js';
+
+/** The longest that a slow disk can keep an operator's Stop waiting. */
+const ORDER_PATIENCE_MS = 250;
+
+/**
+ * Who is calling, or undefined on a route that needs no token.
+ *
+ * @throws ApiError without a valid token, or with the wrong kind.
+ */
+export async function admit(
+  request: IncomingMessage,
+  route: Route,
+  ledger: LedgerClient,
+): Promise<Holder | undefined> {
+  if (route.open === 'anyone') return undefined;
+  if (route.open === 'loopback' && isLoopback(request.socket.remoteAddress ?? '')) return undefined;
+
+  const [, token] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '') ?? [];
+  const needed = `an ${route.roles.join("'s or an ")}'s token`;
+  if (token === undefined) throw unauthorized(`send ${needed} in the header Authorization: Bearer TOKEN`);
+
+  const isUrgent = route === ROUTES.order && ledger.holderOf(token) !== undefined;
+  await ledger.sync(isUrgent ? ORDER_PATIENCE_MS : undefined);
+  const holder = ledger.holderOf(token);
+  if (!holder) {
+    throw unauthorized(
+      "the token is unknown or revoked; get one from baudguard token, with the guard's --state-dir",
+    );
+  }
+  if (!route.roles.includes(holder.role)) {
+    throw new ApiError(
+      'forbidden',
+      `${route.method} ${route.path} needs ${needed}, and this is an ${holder.role}'s`,
+    );
+  }
+  return holder;
+}
+
+const unauthorized = (message: string) =>
+  new ApiError('unauthorized', message, { 'WWW-Authenticate': 'Bearer' });

@@ -1,0 +1,129 @@
+// What each route does, once its caller and its input have been checked.
+import type { z } from 'zod';
+import type { Holder } from '../ledger/tokens.js';
+import { MAX_WAIT_S } from '../../schema/api.js';
+import type { AnswerOf, ApiFlow, RecentFlow, RouteName, ROUTES } from '../../schema/api.js';
+import { isOpen } from '../../schema/flow.js';
+import { ApiError } from './error.js';
+import type { FlowBoard } from './flow-board.js';
+import type { GuardClient } from './guard-client.js';
+import type { LedgerClient } from './ledger-client.js';
+import type { LogFiles } from './log-files.js';
+import { openApiDocument } from './openapi.js';
+import { notRegistered, Proposals } from './proposals.js';
+import { showingOnly } from './withheld.js';
+
+const RECENT_FLOWS = 10;
+
+export interface Services {
+  guard: GuardClient;
+  ledger: LedgerClient;
+  board: FlowBoard;
+  logs: LogFiles;
+}
+
+interface Call<Route> {
+  caller: Route extends { open: string } ? Holder | undefined : Holder;
+  /** The one parameter in the path, if it has one. */
+  id: string;
+  query: Route extends { query: infer Schema } ? z.output<Schema> : undefined;
+  body: Route extends { body: infer Schema } ? z.output<Schema> : undefined;
+  /** Aborts when the caller goes away. */
+  signal: () => AbortSignal;
+}
+
+export type Handlers = {
+  [Name in RouteName]: (call: Call<(typeof ROUTES)[Name]>) => Promise<AnswerOf<Name>>;
+};
+
+export function handlers({ guard, ledger, board, logs }: Services): Handlers {
+  const proposals = new Proposals({ guard, ledger, board });
+  let openApi: AnswerOf<'openapi'> | undefined;
+
+  const shownTo = (caller: Holder, flow: ApiFlow) =>
+    caller.role === 'agent' ? showingOnly(ledger.contextFields(caller.name), flow) : flow;
+  const maySeeHistory = ({ role, name }: Holder) =>
+    role === 'operator' || ledger.contextFields(name).includes('recent_flows');
+
+  /** What a caller has been told must outlast a crash, unless the disk has failed. */
+  async function onceSaved(caller: Holder, flow: ApiFlow): Promise<ApiFlow> {
+    await ledger.sync();
+    return shownTo(caller, flow);
+  }
+
+  async function findFlow(caller: Holder, dfid: string): Promise<ApiFlow> {
+    const flow = board.get(dfid) ?? (await ledger.call(caller, 'findFlow', dfid));
+    if (flow && (caller.role === 'operator' || flow.agent_id === caller.name)) return flow;
+    if (flow) throw new ApiError('forbidden', "that flow is another agent's");
+    throw new ApiError('not_found', 'no flow has that DFID; GET /v1/flows lists the recent ones');
+  }
+
+  async function recentFlows(agent: Holder): Promise<RecentFlow[]> {
+    const { flows } = await ledger
+      .call(agent, 'listFlows', { agentId: agent.name, limit: RECENT_FLOWS })
+      .catch(() => ({ flows: board.of(agent.name).slice(0, RECENT_FLOWS) }));
+    return flows
+      .map((flow) => board.get(flow.dfid) ?? flow)
+      .map(({ dfid, state, reasons, action, source }) => ({ dfid, state, reasons, action, source }));
+  }
+
+  return {
+    async context({ caller }) {
+      // First, so that the vehicle's state is not older by a wait for the disk.
+      const recent_flows = maySeeHistory(caller) ? await recentFlows(caller) : [];
+      const context = await guard.call(caller, 'context', caller.name);
+      if (!context) throw notRegistered(caller);
+      return { ...context, recent_flows };
+    },
+
+    propose: async ({ caller, body }) => onceSaved(caller, await proposals.propose(caller, body)),
+
+    async flow({ caller, id, query, signal }) {
+      const isDone = (flow: ApiFlow) => !isOpen(flow) || flow.state !== (query.while ?? flow.state);
+      const timeoutS = Math.min(query.wait_s, MAX_WAIT_S);
+      const waiting = { caller: `${caller.role} ${caller.name}`, timeoutS, signal: signal() };
+      return onceSaved(caller, await board.wait(await findFlow(caller, id), isDone, waiting));
+    },
+
+    async flows({ caller, query }) {
+      if (!maySeeHistory(caller)) {
+        throw new ApiError('forbidden', "your contract's context_fields leaves out recent_flows");
+      }
+      const agentId = caller.role === 'agent' ? caller.name : undefined;
+      if (agentId !== undefined && query.search)
+        throw new ApiError('forbidden', 'only an operator may search');
+      const { flows, next } = await ledger.call(caller, 'listFlows', { ...query, agentId });
+      return { flows: flows.map((flow) => shownTo(caller, board.get(flow.dfid) ?? flow)), next };
+    },
+
+    escalations: ({ caller }) => guard.call(caller, 'escalations'),
+
+    async rule({ caller, id, body }) {
+      const flow = await guard.call(caller, 'judge', {
+        type: 'ruling',
+        dfid: id,
+        operator: caller.name,
+        ruling: body,
+      });
+      if (flow) return onceSaved(caller, flow);
+      const { state } = await findFlow(caller, id);
+      throw new ApiError('not_escalated', `the flow is ${state}, so it takes no ruling`);
+    },
+
+    status: async ({ caller }) => ({ ...(await guard.call(caller, 'status')), operator: caller.name }),
+
+    async order({ caller, body }) {
+      const result = await guard.call(caller, 'order', { type: 'order', operator: caller.name, order: body });
+      if (!result) throw new Error(`the kernel did not answer the order ${body.command}`);
+      if (body.command === 'suspend') await ledger.sync();
+      return result;
+    },
+
+    agents: ({ caller }) => guard.call(caller, 'agents'),
+    logs: async ({ caller }) => logs.list((await guard.call(caller, 'health')).recorder.path),
+    log: ({ id }) => logs.download(id),
+    report: ({ id, signal }) => logs.report(id, signal()),
+    health: ({ caller }) => guard.call(caller, 'health'),
+    openapi: () => Promise.resolve((openApi ??= openApiDocument())),
+  };
+}

@@ -1,0 +1,36 @@
+// What the API's thread and the kernel's say to each other.
+import type { MessagePort } from 'node:worker_threads';
+import type { ApiFlow } from '../../schema/api.js';
+import type { RegisteredAgent } from '../../schema/contract.js';
+import type { Health } from '../../schema/health.js';
+import type { GovernanceInput, MessageOf } from '../../schema/records.js';
+import type { AgentContext, GuardStatus } from '../../schema/views.js';
+
+export interface ApiSetup {
+  host: string;
+  port: number;
+  /** The names that a request may give as its Host, besides any IP address. */
+  hostNames: string[];
+  logDir: string;
+  guardPort: MessagePort;
+  ledgerPort: MessagePort;
+}
+
+type Input<Type> = Extract<GovernanceInput, { type: Type }>;
+
+export interface GuardForApi {
+  /** Undefined if the agent is not registered. */
+  context(agentId: string): AgentContext | undefined;
+  /** Undefined if the agent is not registered, or the flow is not ESCALATED. */
+  judge(input: Input<'proposal' | 'ruling'>): ApiFlow | undefined;
+  order(input: Input<'order'>): MessageOf<'/orders'> | undefined;
+  escalations(): ApiFlow[];
+  status(): GuardStatus & { health: Health };
+  agents(): RegisteredAgent[];
+  health(): Health;
+  problem(message: string): void;
+}
+
+export interface ApiForGuard {
+  flowChanged(flow: ApiFlow): void;
+}

@@ -1,0 +1,45 @@
+// The thread that serves HTTP, so that no client, however slow or eager, holds up the kernel's.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { inspect } from 'node:util';
+import { parentPort, workerData } from 'node:worker_threads';
+import { getRequestListener } from '@hono/node-server';
+import { formatAddress } from '../../runtime/links/address.js';
+import { errorText } from '../../record/error-text.js';
+import { greet } from '../../runtime/threads/start.js';
+import { createApp } from './app.js';
+import { Connections } from './connections.js';
+import { FlowBoard } from './flow-board.js';
+import { GuardClient } from './guard-client.js';
+import { LedgerClient } from './ledger-client.js';
+import { LogFiles } from './log-files.js';
+import type { ApiSetup } from './protocol.js';
+
+/** To send a whole request. An answer may take longer. */
+const REQUEST_TIMEOUT_MS = 10_000;
+
+/** @returns The port that it is bound to. */
+async function serve({ host, port, hostNames, logDir, guardPort, ledgerPort }: ApiSetup): Promise<number> {
+  const board = new FlowBoard();
+  const guard = new GuardClient(guardPort, board);
+  // An operator's Stop comes through this thread, so it outlives a bug in one request.
+  process.on('uncaughtException', (error) => guard.reportProblem(`a request failed: ${inspect(error)}`));
+  const services = { board, guard, ledger: new LedgerClient(ledgerPort), logs: new LogFiles(logDir) };
+  const connections = new Connections();
+  const listener = getRequestListener(createApp(services, connections, hostNames).fetch);
+  const server = createServer(
+    { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: REQUEST_TIMEOUT_MS / 2 },
+    (request, response) => void listener(request, response),
+  );
+  server.on('connection', (socket) => connections.admit(socket));
+  await once(server.listen(port, host), 'listening').catch((error: unknown) => {
+    const inUse = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    const cause = inUse ? 'the port is already in use' : errorText(error);
+    throw new Error(`cannot serve HTTP on ${formatAddress({ host, port })}: ${cause}`);
+  });
+  server.on('error', (error) => guard.reportProblem(`cannot accept a connection: ${errorText(error)}`));
+  return (server.address() as AddressInfo).port;
+}
+
+if (parentPort) await greet(parentPort, () => serve(workerData as ApiSetup));

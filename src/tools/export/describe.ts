@@ -1,0 +1,23 @@
+import type { LogReport } from '../../verify/report.js';
+import type { Format } from './export.js';
+
+const KEPT: Record<Format, string> = {
+  mcap: 'The copy opens in any MCAP reader, and baudguard verify still finds this in it.',
+  tlog: 'A tlog cannot show this: keep the record.',
+  csv: 'The table has what could be read. It is no evidence: keep the record.',
+  ghost: "Ghost's verifier may not see this: keep the record.",
+};
+
+/** What a person must know about the input before passing its export on. Empty for a sound record. */
+export function cautions(source: LogReport, format: Format): string[] {
+  const lines = source.doubts.map(({ message, count }) =>
+    count > 1 ? `${message} (and ${count - 1} more)` : message,
+  );
+  if (source.truncated)
+    lines.unshift('the record is cut at its end; whatever came after its last whole chunk is lost');
+  if (source.seal.first_break) lines.unshift(`the seal is broken: ${source.seal.first_break.message}`);
+  else if (source.verdict === 'violated')
+    lines.unshift('the record breaks a rule; baudguard verify says which');
+  if (lines.length === 0) return [];
+  return [...lines.map((line) => `${line.charAt(0).toUpperCase()}${line.slice(1)}.`), KEPT[format]];
+}

@@ -1,0 +1,134 @@
+import { McapWriter } from '@mcap/core';
+import { z } from 'zod';
+import { OPENING_TOPIC } from '../../record/format.js';
+import { lossMetadata } from '../../record/loss.js';
+import { type LogMessage, readMcap } from '../../record/mcap-reader.js';
+import { type Zstd, loadZstd } from '../../record/zstd.js';
+import { TOPIC_SCHEMAS } from '../../schema/records.js';
+import { UsageError } from '../../schema/usage-error.js';
+import type { LogReport } from '../../verify/report.js';
+import { contentOf } from './entry-schemas.js';
+import * as ghost from './ghost-records.js';
+
+/** Neither Ghost nor our recorder wrote this file, so it bears the name of neither. */
+const LIBRARY = 'baudguard-export';
+/** The largest `baud.max_history`. */
+const MAX_HISTORY = 1024;
+
+const SCHEMA_NAMES = {
+  // Ghost's outcome holds a predicted and an actual pose. Ours has none, so it keeps its own schema.
+  '/predictions/outcomes': 'baudguard.predictions.outcomes',
+  '/self_assessment/calibrated': 'project_ghost.core.feedback.types.CalibratedSelfAssessment',
+  '/decisions': 'project_ghost.core.decisions.types.DecisionRationale',
+  '/actuations': 'project_ghost.core.actuation.types.ActuationDirective',
+};
+
+const thresholdsSchema = z
+  .object({ config: z.object({ level: ghost.sigmaLimitsSchema }) })
+  .transform(({ config }) => ghost.ghostThresholds(config.level));
+type Thresholds = z.infer<typeof thresholdsSchema>;
+
+/** The cycles of one of our logs, as an MCAP file that Ghost's verifier reads. */
+export async function* ghostLogOf(path: string, source: LogReport): AsyncGenerator<Uint8Array> {
+  if (source.sealed === 'broken')
+    throw refusal(path, "its seal is broken, which Ghost's verifier would not see");
+  const written: Uint8Array[] = [];
+  const writer = writerInto(written, await loadZstd());
+  await writer.start({ profile: '', library: LIBRARY });
+  await writer.addMetadata({ name: 'baudguard.source', metadata: provenance(source) });
+  const channelIds = new Map<string, number>();
+  for (const [topic, name] of Object.entries(SCHEMA_NAMES)) {
+    const schemaId = await writer.registerSchema({ name, encoding: '', data: new Uint8Array() });
+    const channel = { topic, schemaId, messageEncoding: 'json', metadata: new Map<string, string>() };
+    channelIds.set(topic, await writer.registerChannel(channel));
+  }
+
+  const translator = new Translator(path);
+  for await (const event of readMcap(path)) {
+    if (event.type === 'damage') await writer.addMetadata(lossMetadata('damage'));
+    if (event.type === 'end' && event.truncated) await writer.addMetadata(lossMetadata('cut'));
+    for (const message of event.type === 'messages' ? event.messages : []) {
+      if (message.topic === OPENING_TOPIC) translator.takeOpening(message);
+      const channelId = channelIds.get(message.topic);
+      if (channelId === undefined) continue;
+      const data = Buffer.from(JSON.stringify(translator.translate(message)));
+      const { timeNs } = message;
+      await writer.addMessage({ channelId, sequence: 0, logTime: timeNs, publishTime: timeNs, data });
+    }
+    yield* written.splice(0);
+  }
+  translator.requireOpening();
+  await writer.end();
+  yield* written;
+}
+
+function provenance({ mcap_sha256, verdict, complete, sealed, enforced }: LogReport): Map<string, string> {
+  const facts = { mcap_sha256, verdict, complete, sealed, enforced };
+  return new Map(Object.entries(facts).map(([name, value]) => [name, String(value)]));
+}
+
+function refusal(path: string, cause: string): UsageError {
+  return new UsageError(`cannot write ${path} in Ghost's format: ${cause}`);
+}
+
+function writerInto(written: Uint8Array[], zstd: Zstd): McapWriter {
+  let position = 0n;
+  const write = (bytes: Uint8Array) => {
+    // The writer uses its buffer again.
+    written.push(Buffer.from(bytes));
+    position += BigInt(bytes.length);
+    return Promise.resolve();
+  };
+  return new McapWriter({
+    writable: { write, position: () => position },
+    compressChunk: (chunk) => ({ compression: 'zstd', compressedData: zstd.compress(chunk) }),
+  });
+}
+
+/** Record by record, so that one that is missing or doubled stays so. */
+class Translator {
+  readonly #path: string;
+  readonly #recent: ghost.Outcome[] = [];
+  #thresholds: Thresholds | undefined;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  takeOpening(message: LogMessage): void {
+    this.#thresholds ??= this.#parse(message, thresholdsSchema);
+  }
+
+  requireOpening(): Thresholds {
+    if (this.#thresholds) return this.#thresholds;
+    throw refusal(this.#path, "it does not begin as baudguard's flight records do");
+  }
+
+  translate(message: LogMessage): object {
+    const thresholds = this.requireOpening();
+    switch (message.topic) {
+      case '/predictions/outcomes': {
+        const outcome = this.#parse(message, TOPIC_SCHEMAS[message.topic]);
+        if (this.#recent.push(outcome) > MAX_HISTORY) this.#recent.shift();
+        return outcome;
+      }
+      case '/self_assessment/calibrated': {
+        const assessment = this.#parse(message, TOPIC_SCHEMAS[message.topic]);
+        return ghost.ghostAssessment(assessment, thresholds, this.#recent);
+      }
+      case '/decisions':
+        return ghost.ghostDecision(this.#parse(message, TOPIC_SCHEMAS[message.topic]));
+      default: {
+        const directive = ghost.ghostActuation(this.#parse(message, TOPIC_SCHEMAS['/actuations']));
+        if (directive) return directive;
+        throw refusal(this.#path, `Ghost has no shape for the command at ${String(message.timeNs)} ns`);
+      }
+    }
+  }
+
+  #parse<T>(message: LogMessage, schema: z.ZodType<T>): T {
+    const content = contentOf(message, schema);
+    if (content !== undefined) return content;
+    throw refusal(this.#path, `the record on ${message.topic} at ${String(message.timeNs)} ns is not valid`);
+  }
+}

@@ -1,0 +1,132 @@
+// The gate and its facts, one rule at a time. gate.test.ts sends every frame through the whole kernel.
+import { expect, it } from 'vitest';
+import { gateFacts } from '../../src/kernel/gate/facts.js';
+import { judge } from '../../src/kernel/gate/gate.js';
+import {
+  all,
+  authority,
+  DOUBTED,
+  KILLED,
+  landed,
+  LATCHED,
+  PILOT,
+  situation,
+  STARTING,
+  state,
+  vehicle,
+} from './situations.js';
+
+/** Each row: the frame's class, act and mode; the facts that are true; and the verdict. */
+it.each([
+  ['read', 'killed', 'pass'],
+  ['feed', 'killed', 'pass'],
+  ['payload', 'killed', 'pass'],
+  ['stream_rate', 'killed', 'pass'],
+  ['never', 'disarmed onGround', 'never_allowed'],
+  ['configuration', 'killed disarmed', 'pass'],
+  ['configuration', 'onGround', 'only_while_disarmed'],
+  ['disarm', 'killed onGround', 'pass'],
+  ['disarm', '', 'only_on_the_ground'],
+  ['mission_upload', 'latched disarmed', 'pass'],
+  ['mission_upload', 'latched onGround', 'latched'],
+  ['motion setpoint', '', 'pass'],
+  ['motion setpoint', 'latched agentIsFlying positionTrusted modeIsFresh mayTakeOver', 'latched'],
+  ['motion setpoint', 'latched mayPrimeOffboard', 'priming_offboard'],
+  ['motion goto', 'latched mayPrimeOffboard', 'latched'],
+  ['motion - setpoint', '', 'mode_reading_stale'],
+  ['motion - setpoint', 'modeIsFresh', 'pass'],
+  ['motion - setpoint', 'disarmed', 'pass'],
+  ['motion - setpoint', 'latched modeIsFresh agentIsFlying positionTrusted', 'latched'],
+  ['motion - setpoint', 'latched modeIsFresh mayTakeOver', 'taking_over'],
+  ['motion - setpoint', 'latched mayTakeOver', 'latched'],
+  ['land - land', 'latched agentIsFlying', 'land'],
+  ['land - land', 'latched modeIsFresh', 'latched'],
+  ['return - return', 'latched agentIsFlying positionTrusted', 'return'],
+  ['return - return', 'latched positionTrusted', 'latched'],
+  ['return - return', 'latched agentIsFlying', 'position_not_trusted'],
+  ['return - return', 'latched agentIsFlying positionTrusted landing', 'landing'],
+])('judges %s, with "%s", as %s', (frame, truths, expected) => {
+  const [frameClass, act, mode] = frame.split(' ');
+  const facts = Object.fromEntries(truths.split(' ').map((name) => [name, true]));
+  const bar = ['killed', 'latched'].find((name) => facts[name]);
+  const { action, exception, ending, refusal } = judge({ class: frameClass, act }, mode, { ...facts, bar });
+  expect(exception ?? ending ?? refusal ?? action).toBe(expected);
+});
+
+it.each([
+  [undefined, all()],
+  ['killed', all(KILLED, PILOT)],
+  ['pilot_has_the_vehicle', all(PILOT, LATCHED)],
+  ['pilot_has_the_vehicle', authority({ holder: 'operator' })],
+  ['failsafe_has_the_vehicle', authority({ holder: 'failsafe' })],
+  ['latched', LATCHED],
+  ['not_ready', STARTING],
+  ['guard_stopping', state({ stopping: true })],
+  ['state_not_trusted', DOUBTED],
+])('bars motion at once, whatever the last cycle decided: %s', (bar, change) => {
+  expect(gateFacts(situation('px4', change)).bar).toBe(bar);
+});
+
+const PX4_POSITION = 3 << 16;
+const PX4_OFFBOARD = 6 << 16;
+const DISARMED = all(vehicle({ armed: false }), landed('on_ground'));
+const MANUAL = vehicle({ mode: PX4_POSITION, intendedMode: PX4_POSITION });
+const UNTRUSTED = [KILLED, STARTING, DOUBTED];
+const FIRST_TURN = all(
+  PILOT,
+  authority({ agentHasFlown: false }),
+  ({ config }) => (config.agent_may_take_over = true),
+);
+
+/** Each row: a fact, what makes it true, and each change that alone makes it false again. */
+it.each([
+  [
+    'disarmed',
+    DISARMED,
+    [
+      vehicle({ armed: true }),
+      authority({ arming: { atS: 3 } }),
+      vehicle({ heartbeatS: -1 }),
+      landed('in_air'),
+    ],
+  ],
+  ['disarmed', all(DISARMED, landed('in_air', 0)), []],
+  ['onGround', landed('on_ground'), [landed('on_ground', 1), landed('landing')]],
+  ['onGround', all(DISARMED, landed('in_air', 0)), []],
+  ['modeIsFresh', all(), [vehicle({ modeS: 2.7 })]],
+  ['agentIsFlying', all(), [KILLED, PILOT, state({ stopping: true }), landed('on_ground')]],
+  ['landing', landed('landing'), [landed('in_air')]],
+  ['landing', state({ ending: { mode: 'land' } }), [state({ ending: { mode: 'return' } })]],
+  ['landing', state({ latch: { descent: {} } }), [LATCHED]],
+  [
+    'mayPrimeOffboard',
+    MANUAL,
+    [
+      ...UNTRUSTED,
+      vehicle({ mode: PX4_OFFBOARD }),
+      vehicle({ intendedMode: PX4_OFFBOARD }),
+      vehicle({ intendedMode: undefined }),
+      (flight) =>
+        (flight.autopilot = {
+          ...flight.autopilot,
+          needsSetpointsFirst: false,
+        }),
+    ],
+  ],
+  [
+    'mayTakeOver',
+    FIRST_TURN,
+    [
+      ...UNTRUSTED,
+      ({ config }) => (config.agent_may_take_over = false),
+      authority({ holder: 'operator' }),
+      authority({ agentHasFlown: true }),
+      vehicle({ failsafe: true }),
+      landed('on_ground'),
+      landed('landing'),
+    ],
+  ],
+])('takes %s for true only when every part of it is', (fact, base, spoilers) => {
+  const under = (change) => gateFacts(situation('px4', all(base, change)))[fact];
+  expect([all(), ...spoilers].map(under)).toEqual([true, ...spoilers.map(() => false)]);
+});

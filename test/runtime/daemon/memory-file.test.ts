@@ -1,0 +1,69 @@
+import { execFileSync } from 'node:child_process';
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { MemoryFile } from '../../../src/runtime/daemon/memory-file.js';
+import type { Memory } from '../../../src/schema/host.js';
+import { scratchFolder } from '../links/far-ends.js';
+
+const LONG_S = 1_234_567.123_456_789;
+const LONGEST: Memory = {
+  autopilot: 'ardupilot',
+  system_id: 255,
+  autopilot_boot_s: LONG_S,
+  killed: false,
+  flight: {
+    mode: 2 ** 32 - 1,
+    holder: 'failsafe',
+    agent_has_flown: false,
+    resume_mode: 2 ** 32 - 1,
+    latch: { cause: 'failsafe_in_setpoint_mode', fallback: 'return', since_boot_s: LONG_S },
+  },
+};
+
+function fileIn(folder: string) {
+  const problems: string[] = [];
+  return { problems, file: new MemoryFile(folder, (message) => problems.push(message)) };
+}
+
+test('gives the next run the last thing that it was told, from one sector', async () => {
+  const folder = scratchFolder();
+  const { file, problems } = fileIn(folder);
+  expect(await file.recall()).toBeUndefined();
+  file.keep(LONGEST, 0);
+  file.keep({ ...LONGEST, flight: null }, 0.1);
+  await file.close();
+  expect((await fileIn(folder).file.recall())?.memory).toEqual({ ...LONGEST, flight: null });
+  expect([problems, statSync(join(folder, 'flight-state.json')).size]).toEqual([[], 512]);
+});
+
+test.each(['', '{"version":1,"mem', '{"version":2}'])(
+  'says so, and goes on, if the file holds %j',
+  async (text) => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, 'flight-state.json'), text);
+    const { file, problems } = fileIn(folder);
+    expect([await file.recall(), problems]).toEqual([undefined, [expect.stringContaining('is forgotten')]]);
+  },
+);
+
+test('gives up on a read that never returns', async () => {
+  const folder = scratchFolder();
+  const pipe = join(folder, 'flight-state.json');
+  execFileSync('mkfifo', [pipe]);
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const { file, problems } = fileIn(folder);
+  const recalled = file.recall();
+  vi.runAllTimers();
+  expect([await recalled, problems]).toEqual([undefined, [expect.stringContaining('does not answer')]]);
+  // Frees the thread that waits.
+  writeFileSync(pipe, '');
+});
+
+test('says once that it cannot write', async () => {
+  const { file, problems } = fileIn(join(scratchFolder(), 'missing'));
+  for (const nowS of [0, 10]) file.keep(LONGEST, nowS);
+  await file.close();
+  expect(problems).toEqual([expect.stringContaining('cannot write')]);
+});

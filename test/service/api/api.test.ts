@@ -1,0 +1,245 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { connect } from 'node:net';
+import { basename } from 'node:path';
+import type { Worker } from 'node:worker_threads';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import type { Daemon } from '../../../src/runtime/daemon/daemon.js';
+import { setSuspension } from '../../../src/service/ledger/registry.js';
+import { issueToken, revokeToken } from '../../../src/service/ledger/tokens.js';
+import { ROUTES, type Route } from '../../../src/schema/api.js';
+import { eventually, udpEnd } from '../../runtime/links/far-ends.js';
+import { clientHeartbeat, GROUND_STATION } from '../../runtime/links/frames.js';
+import { goto, guardedVehicle, request, stateFolder } from './rig.js';
+
+const state = stateFolder();
+const { operator } = state;
+const survey = state.agent('survey');
+/** The ledger's is the first. */
+const threads: Worker[] = [];
+let rig: Awaited<ReturnType<typeof guardedVehicle>>;
+let daemon: Daemon;
+
+const call = (path: string, token?: string, body?: unknown) =>
+  request(`${daemon.httpUrl}${path}`, token, body);
+const propose = async (token: string, proposal: object) =>
+  (await call('/v1/proposals', token, proposal)).body;
+const codes = (flow: { reasons: { code: string }[] }) => flow.reasons.map(({ code }) => code);
+
+beforeAll(async () => {
+  const config = {
+    agents: ['survey=udpin://127.0.0.1:0', 'script=udpin://127.0.0.1:0'],
+    operators: ['udpin://127.0.0.1:0'],
+    http_hosts: ['Drone.example'],
+  };
+  const keep = (thread: Worker) => threads.push(thread);
+  process.on('worker', keep);
+  rig = await guardedVehicle(state, { config }).finally(() => process.off('worker', keep));
+  ({ daemon } = rig);
+});
+afterAll(() => rig.close());
+
+it('says at start-up where it listens, and which agent links have no contract', () => {
+  expect(rig.lines.find(({ code }) => code === 'http_listening')?.url).toBe(daemon.httpUrl);
+  expect(rig.lines.filter(({ code }) => code === 'no_contract').map(({ link }) => link)).toEqual(['script']);
+});
+
+describe.concurrent('who may call', () => {
+  it.each(Object.values<Route>(ROUTES).filter(({ open }) => !open))(
+    '$method $path takes only the tokens of $roles',
+    async ({ method, path, roles }) => {
+      const statusFor = async (token?: string) =>
+        (await call(path.replace(/{\w+}/, 'x'), token, method === 'POST' ? {} : undefined)).status;
+      expect(await Promise.all([statusFor(), statusFor(`${survey}0`)])).toEqual([401, 401]);
+      expect((await statusFor(survey)) === 403).toBe(!roles.includes('agent'));
+      expect((await statusFor(operator)) === 403).toBe(!roles.includes('operator'));
+    },
+  );
+
+  it('takes a token as soon as it is made, and refuses it as soon as it is revoked', async () => {
+    const token = issueToken(state.database, { role: 'operator', name: 'observer' });
+    expect((await call('/v1/status', token)).body.operator).toBe('observer');
+    revokeToken(state.database, token);
+    expect((await call('/v1/status', token)).status).toBe(401);
+  });
+
+  it.each([
+    [{ Host: 'rebound.example' }, 403],
+    [{ Host: '127.0.0.1.rebound.example:80' }, 403],
+    [{ Host: 'localhost:8080', Origin: 'http://localhost:3000' }, 403],
+    [{ Origin: 'null' }, 403],
+    [{ Host: 'drone.example:8080', Origin: 'http://drone.example:8080' }, 200],
+    [{ Host: '[::1]:8080' }, 200],
+  ])('answers %j with %i', async (headers, status) => {
+    const [response] = await once(get(`${daemon.httpUrl}/v1/health`, { headers }), 'response');
+    expect(response.resume().statusCode).toBe(status);
+  });
+
+  it('serves the console under a policy that allows no inline script', async () => {
+    const response = await fetch(`${daemon.httpUrl}/`);
+    expect(response.headers.get('Content-Type')).toContain('text/html');
+    expect(response.headers.get('Content-Security-Policy')).toMatch(
+      /^default-src 'none'; script-src 'self';/,
+    );
+  });
+});
+
+describe.concurrent('a bad request', () => {
+  it.each([
+    ['{"action":', 400, 'not JSON'],
+    ['[]', 400, 'the body: expected object'],
+    [goto(10, { confidence: 1.5 }), 400, 'confidence'],
+    [goto(10, { confidence: '0.9' }), 400, 'confidence: expected number'],
+    [
+      goto(10, { action: { type: 'goto', north_of_home_m: 1, east_of_home_m: 1 } }),
+      400,
+      'action.altitude_above_home_m is missing',
+    ],
+    [goto(10, { action: { type: 'flip' } }), 400, "'takeoff'"],
+    [goto(10, { justification: 'x'.repeat(70_000) }), 413, '64 KiB'],
+  ])('%# is refused with its cause', async (body, status, words) => {
+    const answer = await call('/v1/proposals', survey, body);
+    expect([answer.status, answer.body.error.message]).toEqual([status, expect.stringContaining(words)]);
+  });
+
+  it.each([
+    ['/v1/nothing', 404],
+    ['/v1/flows/nothing', 404],
+    ['/v1/flows/%00%ff', 404],
+    ['/v1/flows?limit=many', 400],
+    ['/v1/orders', 405],
+    ['/v1/logs/..%2Fledger.db', 404],
+  ])('for %s gets a %i in the one shape of error', async (path, status) => {
+    const error = { code: expect.any(String), message: expect.any(String) };
+    expect(await call(path, operator)).toMatchObject({ status, body: { error } });
+  });
+});
+
+describe('a flow', () => {
+  it('escalates, takes one ruling, and is waited for until it closes', async () => {
+    const { dfid } = await propose(survey, goto(41));
+    const [waiting] = (await call('/v1/escalations', operator)).body;
+    expect(waiting).toMatchObject({ dfid, state: 'ESCALATED', frozen_context: { vehicle: { armed: true } } });
+    expect((await call(`/v1/flows/${dfid}?wait_s=0.05`, survey)).body.state).toBe('ESCALATED');
+
+    const ended = call(`/v1/flows/${dfid}?wait_s=60`, survey);
+    const ruling = { ruling: 'MODIFY', action: goto(10).action, note: 'Trop élevé' };
+    expect((await call(`/v1/escalations/${dfid}`, operator, ruling)).body.state).toBe('EXECUTING');
+    expect((await call(`/v1/escalations/${dfid}`, operator, { ruling: 'OVERRIDE' })).status).toBe(409);
+    expect((await ended).body).toMatchObject({ state: 'CLOSED', ruling: { operator: 'safety-pilot' } });
+    expect((await call('/v1/context', survey)).body.recent_flows[0]).toMatchObject({ dfid, state: 'CLOSED' });
+    expect((await call('/v1/flows?search=ELEVE+closed', operator)).body.flows).toMatchObject([{ dfid }]);
+  });
+
+  it('is made once for one key, however many posts race, and never for another body', async () => {
+    const [racer, other] = [state.agent('racer'), state.agent('other')];
+    const proposal = goto(10, { idempotency_key: 'k', mission_context_hash: 'old' });
+    const flows = await Promise.all(Array.from({ length: 20 }, () => propose(racer, proposal)));
+    expect(new Set(flows.map(({ dfid, state }) => `${dfid} ${state}`)).size).toBe(1);
+    expect((await call('/v1/flows', racer)).body.flows).toHaveLength(1);
+    expect((await propose(racer, { ...proposal, confidence: 0.5 })).error.code).toBe('idempotency_conflict');
+    expect((await propose(other, proposal)).dfid).not.toBe(flows[0].dfid);
+    expect((await call(`/v1/flows/${flows[0].dfid}`, other)).status).toBe(403);
+  });
+
+  it('shows an agent no more of the vehicle than its context does', async () => {
+    const blind = state.agent('blind', { context_fields: ['battery'] });
+    const flow = await propose(blind, goto(41));
+    expect(flow).toMatchObject({ path: [], frozen_context: { home: null, vehicle: { latitude_deg: null } } });
+    expect((await call('/v1/context', blind)).body.recent_flows).toEqual([]);
+    expect((await call(`/v1/flows/${flow.dfid}`, operator)).body.frozen_context.home).not.toBeNull();
+  });
+
+  it('is refused as soon as its agent is suspended, by command or by order, until it is restored', async () => {
+    const token = state.agent('suspect');
+    setSuspension(state.database, 'suspect', 'under review');
+    expect(codes(await propose(token, goto(41)))).toContain('agent_suspended');
+    setSuspension(state.database, 'suspect', null);
+    expect(codes(await propose(token, goto(42)))).not.toContain('agent_suspended');
+    const order = await call('/v1/orders', operator, { command: 'suspend', agent_id: 'suspect' });
+    expect(order.body).toMatchObject({ accepted: true, operator: 'safety-pilot' });
+    expect(codes(await propose(token, goto(43)))).toContain('agent_suspended');
+  });
+});
+
+it('answers as its table of routes and its OpenAPI document say', async () => {
+  const { body: document } = await call('/openapi.json');
+  for (const { method, path, roles, answer } of Object.values<Route>(ROUTES)) {
+    expect(document.paths[path][method.toLowerCase()].responses[200]).toBeDefined();
+    if (method !== 'GET' || path.includes('{') || typeof answer === 'string') continue;
+    const { body } = await call(path, roles.includes('operator') ? operator : survey);
+    expect(answer.safeParse(body).error, path).toBeUndefined();
+  }
+});
+
+it('gives an operator the record being written, and its report', async () => {
+  const name = basename(daemon.logPath);
+  expect((await call('/v1/logs', operator)).body).toMatchObject([{ name, recording: true }]);
+  const download = (path: string) =>
+    fetch(`${daemon.httpUrl}${path}`, { headers: { Authorization: `Bearer ${operator}` } });
+  const log = Buffer.from(await (await download(`/v1/logs/${name}`)).arrayBuffer());
+  expect(log.length > 0 && log.equals(readFileSync(daemon.logPath).subarray(0, log.length))).toBe(true);
+  expect(await (await download(`/v1/logs/${name}/report`)).text()).toMatch(/^<!doctype html>/i);
+});
+
+it('lets an operator through while an agent floods and strangers hold every connection', async () => {
+  const flooder = state.agent('flooder');
+  const { port } = new URL(daemon.httpUrl ?? '');
+  let evicted = 0;
+  const idle = Array.from({ length: 520 }, () =>
+    connect(Number(port), '127.0.0.1')
+      .on('error', () => undefined)
+      .on('close', () => (evicted += 1))
+      .resume(),
+  );
+  await eventually(() => expect(evicted).toBeGreaterThan(0));
+  // By their size alone: there are fewer of them than a burst.
+  const posts = Array.from({ length: 60 }, () => call('/v1/proposals', flooder, ' '.repeat(60_000)));
+  expect((await Promise.all(posts)).map(({ status }) => status)).toContain(429);
+  expect((await call('/v1/orders', operator, { command: 'resume' })).body.accepted).toBe(true);
+  expect((await call('/v1/context', flooder)).status).toBe(200);
+  for (const socket of idle) socket.destroy();
+});
+
+it('takes orders while the ledger is stalled, and flies no proposal whose key it cannot keep', async () => {
+  const proposal = goto(10, { idempotency_key: 'stalled' });
+  state.database.run('BEGIN EXCLUSIVE');
+  const refused = call('/v1/proposals', survey, proposal);
+  expect((await call('/v1/orders', operator, { command: 'resume' })).body.accepted).toBe(true);
+  expect((await call('/v1/health')).status).toBe(200);
+  expect((await refused).body.error.code).toBe('ledger_unavailable');
+  expect((await call('/v1/status', operator)).body.flying_agent).toBeNull();
+  state.database.run('COMMIT');
+  await eventually(async () => expect((await propose(survey, proposal)).opened_ns).toBeGreaterThan(0));
+});
+
+describe('a thread that has died', () => {
+  const problems = () => daemon.health().problems.map(({ code }) => code);
+
+  it("is a problem of the ledger's, in which no key flies twice", async () => {
+    const flown = goto(10, { idempotency_key: 'before' });
+    const { dfid } = await propose(survey, flown);
+    await threads[0]?.terminate();
+    expect((await propose(survey, flown)).dfid).toBe(dfid);
+    expect((await propose(survey, goto(10, { idempotency_key: 'after' }))).error.code).toBe(
+      'ledger_unavailable',
+    );
+    const stop = goto(10, { action: { type: 'stop' }, idempotency_key: 'stop' });
+    const first = await propose(survey, stop);
+    expect([first.state, (await propose(survey, stop)).dfid]).toEqual(['EXECUTING', first.dfid]);
+    expect(problems()).toContain('ledger_problem');
+  });
+
+  it("is told to the ground station if it is the API's, and guarding goes on", async () => {
+    const station = await udpEnd(daemon.addresses['operator-1']?.port);
+    await station.send(clientHeartbeat(0, GROUND_STATION));
+    await eventually(() => expect(station.inbox.packets).not.toEqual([]));
+    await Promise.all(threads.map((thread) => thread.terminate()));
+    expect(problems()).toContain('api_problem');
+    await eventually(() =>
+      expect(station.inbox.bytes.includes('the console and the API have stopped')).toBe(true),
+    );
+    expect(daemon.health().guard?.decision).toBe('proceed');
+  });
+});

@@ -1,0 +1,176 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { analyzeFile } from '../../../src/tools/analysis/analyze.js';
+import { Flight } from '../../../src/tools/report/flight.js';
+import { reportPage } from '../../../src/tools/report/page/page.js';
+import { verifyLog } from '../../../src/verify/verify.js';
+import { Rig } from '../../kernel/rig.js';
+import { baudguard, cut, damaged, editing, eventfulFlight, newFolder, recordOf } from './flights.js';
+
+const CORPUS = process.env.BAUDGUARD_CORPUS;
+
+let rig;
+let record: string;
+
+beforeAll(async () => {
+  rig = eventfulFlight();
+  record = await recordOf(rig);
+});
+
+async function pageOf(path: string, name = 'flight.mcap') {
+  const markup = reportPage(await Flight.read(path), await verifyLog(path), name);
+  expect(markup).not.toMatch(/NaN|undefined|Infinity|\[object/);
+  const text = markup
+    .replace(/<style>.*<\/style>|<[^>]*>/gs, (tag) => (tag.startsWith('<style>') ? '' : ' '))
+    .replaceAll('&#39;', "'")
+    .replace(/\s+/g, ' ');
+  const answers = [...text.matchAll(/\? (Yes|No|Cannot tell) /g)].map(([, answer]) => answer);
+  return { markup, text, answers, headline: /<h1>(.*?)<\/h1>/s.exec(markup)[1] };
+}
+
+const noticeTimesS = (code) =>
+  rig.records.filter((each) => each.message.code === code).map((each) => each.timeNs / 1e9);
+
+describe('the story', () => {
+  it('follows control from the agent to the guard and back, and then to the pilot', async () => {
+    const { control, startS } = await Flight.read(record);
+    const spans = control.spans.filter((span) => span.startS > 1);
+    expect(spans.map(({ controller }) => controller)).toEqual(['guard', 'agent', 'guard', 'pilot']);
+    const [first, second] = noticeTimesS('hold_started');
+    const changesS = [first, ...noticeTimesS('recovered'), second, ...noticeTimesS('takeover')];
+    expect(spans.map((span) => span.startS + startS)).toEqual(
+      changesS.map((timeS) => expect.closeTo(timeS, 0.5)),
+    );
+  });
+
+  it('gives each intervention its cause, its steps and its end', async () => {
+    const { text } = await pageOf(record);
+    expect(text).toMatch(
+      /rejected its compass readings From .*commanded a hold.*to brake.*free to fly again/,
+    );
+    expect(text).toMatch(/GPS lost its signal From .*to land.*locked the agent out.*The pilot took control/);
+  });
+
+  it('counts every refused frame once, inside an intervention or not', async () => {
+    const { interventions, otherRefusals } = await Flight.read(record);
+    const totals = [...interventions.listed.map(({ refusals }) => refusals.total), otherRefusals.total];
+    const refused = rig.messages('/mavlink/frames').filter(({ verdict }) => verdict === 'refused');
+    expect(totals.reduce((sum, total) => sum + total)).toBe(refused.length);
+    expect((await pageOf(record)).text).toMatch(
+      /at other times.*Restart the autopilot.*only with the motors off/,
+    );
+  });
+
+  it('draws the same track from the local position when there is no GPS', async () => {
+    const edit = (records) => records.filter(({ topic }) => topic !== '/vehicle/location');
+    const [outdoor, indoor] = [await Flight.read(record), await Flight.read(await recordOf(rig, { edit }))];
+    expect([outdoor.track.source, indoor.track.source]).toEqual(['global', 'local']);
+    const northAt = ({ track: { track } }, atS) => track.points.find(({ timeS }) => timeS >= atS).northM;
+    expect(northAt(outdoor, 8)).toBeGreaterThan(10);
+    expect(Math.abs(northAt(indoor, 8) - northAt(outdoor, 8))).toBeLessThan(2.5);
+  });
+});
+
+describe('the verdicts', () => {
+  it('say yes four times for a sound record, and that its signer is unconfirmed', async () => {
+    const { headline, answers, text } = await pageOf(record);
+    expect([headline, answers]).toEqual(['The safety rules held', ['Yes', 'Yes', 'Yes', 'Yes']]);
+    expect(text).toContain('unconfirmed');
+  });
+
+  it('tell a cut from tampering', async () => {
+    expect((await pageOf(await cut(record, 0.7))).answers).toEqual(['Yes', 'No', 'Yes', 'Yes']);
+    const { headline, answers, text } = await pageOf(await damaged(record, 0.5));
+    expect([headline, answers]).toEqual([
+      expect.stringContaining('cannot be trusted'),
+      ['Cannot tell', 'No', 'No', 'Yes'],
+    ]);
+    expect(text).toContain('Not recorded');
+  });
+
+  it('name the rule that a faulty guard broke, and when', async () => {
+    const edit = editing('/actuations', (each) => ({ ...each, reason: 'full_thrust' }));
+    const { headline, answers, text } = await pageOf(await recordOf(rig, { edit }));
+    expect([headline, answers[0]]).toEqual(['A safety rule was violated', 'No']);
+    expect(text).toMatch(/violations of the rule BAUD-v1.*? At \d+\.\d s/);
+  });
+
+  it('never say that a guard which only watched did anything', async () => {
+    const watched = Rig.cruising('ardupilot', { config: { monitor: true } })
+      .falseAlarm('compass', 0.5)
+      .run(3);
+    const analysis = join(newFolder(), 'analysis.mcap');
+    await analyzeFile(await recordOf(watched, { allTelemetry: true }), { out: analysis });
+    for (const path of [await recordOf(watched), analysis]) {
+      const { headline, answers, text } = await pageOf(path);
+      expect([headline, answers[3]]).toEqual([expect.not.stringContaining('held'), 'No']);
+      expect(text).toContain('would have stepped in');
+      expect(text).not.toMatch(/guard (stepped|commanded|asked|locked)|Refused:/);
+    }
+  });
+
+  it('say so when there is no flight', async () => {
+    expect((await pageOf(await recordOf(rig, { edit: () => [] }))).headline).toContain('no flight');
+    expect((await pageOf(await recordOf(Rig.onGround('px4')))).text).toContain(
+      'never saw the motors running',
+    );
+  });
+
+  it.skipIf(!CORPUS)("are given for each of Ghost's odd logs", async () => {
+    const folder = join(CORPUS, 'ghost', 'blindspots');
+    for (const name of readdirSync(folder).filter((each) => each.endsWith('.mcap'))) {
+      expect((await pageOf(join(folder, name))).headline, name).not.toBe('The safety rules held');
+    }
+  });
+});
+
+describe('the page', () => {
+  it('shows every text of the log as text, and can load nothing', async () => {
+    const odd = '"><img src=x>\u202E';
+    const renames = {
+      '/notices': (each) => ({ ...each, message: `found ${odd}` }),
+      '/decisions': (each) => ({ ...each, latch: odd, vehicle: { ...each.vehicle, mode: odd } }),
+      '/predictions/outcomes': (each) => ({ ...each, scores: { [odd]: each.score, constructor: 1 } }),
+      '/mavlink/frames': (each) => (each.verdict === 'refused' ? { ...each, link: odd, reason: odd } : each),
+      '/actuations': (each) => ({ ...each, reason: odd }),
+    };
+    const edit = (records) =>
+      Object.entries(renames).reduce((all, [topic, rename]) => editing(topic, rename)(all), records);
+    const { markup, text } = await pageOf(await recordOf(rig, { edit }), odd);
+    expect(text).toContain('The check “&quot;&gt;&lt;img src=x&gt;\uFFFD” failed');
+    expect(text).toContain('constructor peak 1');
+    expect(markup).not.toMatch(/<img|<script|<link|\u202E|href="[^#]|url\(|https?:/);
+  });
+
+  it('stays small when control changes hands hundreds of times', async () => {
+    const cycleAt = (timeS) => {
+      const { timeNs } = rig.records.find((each) => each.topic === '/decisions' && each.timeNs > timeS * 1e9);
+      return rig.records.filter((each) => each.timeNs === timeNs && each.topic !== '/mavlink/frames');
+    };
+    const pair = [cycleAt(5), cycleAt(noticeTimesS('hold_started')[0] + 0.3)];
+    const edit = () =>
+      Array.from({ length: 500 }, (_, index) =>
+        pair[index % 2].map((each) => ({ ...each, timeNs: index * 1e8 })),
+      ).flat();
+    const { markup, text } = await pageOf(await recordOf(rig, { edit, sealed: false }));
+    expect(text).toContain('the first 100 of 250');
+    expect(markup.length).toBeLessThan(250_000);
+  });
+});
+
+describe('the command', () => {
+  it('writes the page and exits with 0, even for a record signed with another key', () => {
+    const [out, key] = ['report.html', 'other.pub'].map((name) => join(newFolder(), name));
+    writeFileSync(key, generateKeyPairSync('ed25519').publicKey.export({ type: 'spki', format: 'pem' }));
+    const { status, stdout } = baudguard('report', record, '--out', out, '--public-key', key);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('cannot be trusted')]);
+    expect(readFileSync(out, 'utf8')).toContain('not signed with the key that was given');
+  });
+
+  it('refuses to write over its input', () => {
+    const { status, stderr } = baudguard('report', record, '--out', record);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('is the input itself')]);
+  });
+});
