@@ -2,6 +2,7 @@
 // Times ending in `S` are the kernel's; -Infinity is "never".
 import { type Detector, newDetector } from './detection/detector.js';
 import type { Version } from './mavlink/frame.js';
+import type { OrderResult } from '../schema/action.js';
 import type { DecisionKind, Level } from '../schema/records.js';
 import type { VehicleState } from './vehicle/state.js';
 import { type Authority, newAuthority } from './authority.js';
@@ -51,6 +52,7 @@ export interface GuardState {
   killedS: number | undefined;
   /** Outlasts a latch, a takeover and a restart of the autopilot, until the GPS is on again. */
   gpsSwitch?: GpsSwitch;
+  orders: OrderResult[];
   flowTable: FlowTable;
   raw: RawMemory;
 
@@ -93,6 +95,7 @@ export function initialState(): GuardState {
     ending: undefined,
     latch: undefined,
     killedS: undefined,
+    orders: [],
     flowTable: newFlowTable(),
     raw: newRawMemory(),
     persisted: undefined,

@@ -77,3 +77,16 @@ export const orderSchema = z.discriminatedUnion('command', [
   z.strictObject({ command: z.literal('suspend'), agent_id: z.string().max(64) }),
 ]);
 export type OperatorOrder = z.infer<typeof orderSchema>;
+
+/** An order is recorded when it is given, and again, with the same `id`, when a pending one is settled. */
+export const orderResultSchema = z.object({
+  id: z.int().describe('Counts the orders of a run, from 1'),
+  operator: z.string(),
+  order: orderSchema,
+  accepted: z.boolean().describe('The guard took it up. That says nothing of the vehicle.'),
+  state: z
+    .enum(['pending', 'confirmed', 'refused', 'not_confirmed'])
+    .describe('`confirmed`: telemetry shows it. `not_confirmed`: it was sent, and may have acted.'),
+  message: z.string(),
+});
+export type OrderResult = z.infer<typeof orderResultSchema>;

@@ -1,7 +1,7 @@
 // The messages of the flight record. Field names are Project Ghost's where they mean the same.
 // Every number is finite, so each message is plain JSON. Stamps are the kernel's monotonic time.
 import { z } from 'zod';
-import { orderSchema, proposalSchema, rulingSchema } from './action.js';
+import { orderResultSchema, orderSchema, proposalSchema, rulingSchema } from './action.js';
 import { registeredAgentSchema, standingSchema } from './contract.js';
 import { flowSchema } from './flow.js';
 import { hostEventSchema } from './host.js';
@@ -189,13 +189,6 @@ const contracts = z
   .object({ agents: z.array(registeredAgentSchema) })
   .describe('The contracts in force from now on. A new mission waits until the vehicle is disarmed.');
 
-const orderResult = z.object({
-  operator: z.string(),
-  order: orderSchema,
-  accepted: z.boolean(),
-  message: z.string(),
-});
-
 /** The schema of each topic but `/vehicle/location`, which is Foxglove's. */
 export const TOPIC_SCHEMAS = {
   '/predictions/outcomes': outcome,
@@ -209,7 +202,7 @@ export const TOPIC_SCHEMAS = {
   '/contracts': contracts,
   '/agents': standingSchema,
   '/flows': flowSchema,
-  '/orders': orderResult,
+  '/orders': orderResultSchema,
   '/host': hostEventSchema,
 };
 

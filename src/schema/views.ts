@@ -1,5 +1,6 @@
 // What the kernel shows an agent and an operator.
 import { z } from 'zod';
+import { orderResultSchema } from './action.js';
 import { contractSchema, standingSchema } from './contract.js';
 import { flowSchema, situationSchema } from './flow.js';
 
@@ -27,6 +28,7 @@ export const statusSchema = situationSchema.extend({
   not_ready: z.string().nullable(),
   latch: z.string().nullable(),
   killed: z.boolean(),
+  orders: z.array(orderResultSchema).describe('The last few, oldest first, each as it stands now'),
   flying_agent: z.string().nullable(),
   envelope: z
     .object({ position_m: z.number(), battery_percent: z.number() })

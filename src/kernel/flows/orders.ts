@@ -76,5 +76,13 @@ export function takeOrder(
     'order',
     `${operator} ordered ${order.command}: ${accepted ? '' : 'refused, '}${message}`,
   );
-  record(step, { topic: '/orders', message: { operator, order, accepted, message } });
+  const id = (step.state.orders.at(-1)?.id ?? 0) + 1;
+  const state = !accepted
+    ? 'refused'
+    : ['resume', 'suspend'].includes(order.command)
+      ? 'confirmed'
+      : 'pending';
+  const result = { id, operator, order, accepted, state, message } as const;
+  step.state.orders = [...step.state.orders, result].slice(-8);
+  record(step, { topic: '/orders', message: result });
 }

@@ -58,6 +58,7 @@ export function statusOf(step: Step): GuardStatus {
     not_ready: state.notReady ?? null,
     latch: state.latch?.cause ?? null,
     killed: state.killedS !== undefined,
+    orders: state.orders,
     flying_agent: flyingAgent(step),
     envelope: ENVELOPE,
     drift: {
