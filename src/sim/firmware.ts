@@ -2,6 +2,8 @@ import type { common } from 'node-mavlink';
 import type { Board } from './flight/board.js';
 import type { Demand } from './flight/demand.js';
 import type { EstimatorTuning } from './flight/estimator.js';
+import type { ModeLog } from './mode-log.js';
+import type { Radio, RadioFrame, SwitchPosition } from './pilot/radio.js';
 import type { Received } from './protocol/codec.js';
 import type { Command } from './protocol/command.js';
 import type { MissionDialect, Missions } from './protocol/missions.js';
@@ -9,26 +11,22 @@ import type { IntegerEncoding, Parameter, Parameters } from './protocol/paramete
 import type { Port } from './protocol/port.js';
 import type { Streams } from './protocol/streams.js';
 
-/**
- * The positions of the pilot's mode switch. `position` is Loiter or Position, `altitude` is AltHold or
- * Altitude, and `agent` is Guided or Offboard.
- */
-export type SwitchPosition = 'stabilized' | 'altitude' | 'position' | 'agent' | 'mission' | 'return' | 'land';
-
 /** What a firmware is given at boot. All but the board outlast a reboot. */
 export interface Hardware<Name extends string = string> {
   board: Board;
   port: Port;
   parameters: Parameters<Name>;
   missions: Missions;
-  radio: { readonly throttleStick: number };
+  pilot: { readonly throttleStick: number; readonly radio: Radio | undefined };
+  modeLog: ModeLog;
 }
 
 /** One boot of an autopilot: its modes, failsafes and answers. */
 export interface Firmware {
   readonly mode: string;
   readonly streams: Streams;
-  step(): Demand;
+  /** With the receiver's frame, in the steps that have one. */
+  step(frame: RadioFrame | undefined): Demand;
   /** Any message for this vehicle that is no command. True if nothing else should look at it. */
   receive(received: Received): boolean;
   /** The result to acknowledge with. */
@@ -49,6 +47,9 @@ export interface Autopilot<Name extends string = string> {
   missions: MissionDialect;
   /** ArduPilot also obeys messages for a component that it does not know. */
   obeysAnyComponent: boolean;
-  parameters(hoverThrust: number): Record<Name, Parameter>;
+  /** The pulse for each position of the mode switch. */
+  switchPulsesUs: readonly number[];
+  /** `positions` is empty with no radio. */
+  parameters(hoverThrust: number, positions: readonly SwitchPosition[]): Record<Name, Parameter>;
   boot(hardware: Hardware<Name>): Firmware;
 }

@@ -1,16 +1,18 @@
 import { common, standard } from 'node-mavlink';
 import { clamp } from '../geometry/vector.js';
 import { ARDUCOPTER } from './ardupilot/arducopter.js';
-import type { Autopilot, Firmware, SwitchPosition } from './firmware.js';
+import type { Autopilot, Firmware } from './firmware.js';
 import { Board } from './flight/board.js';
 import { STEP_S } from './flight/step.js';
+import { ModeLog, type ModeChoice } from './mode-log.js';
 import { Quadrotor, type Truth, type Wind } from './physics/quadrotor.js';
 import { Sensors, type SensorFaults } from './physics/sensors.js';
+import { Radio, type RadioLoss, type RadioOptions, type SwitchPosition } from './pilot/radio.js';
 import { build, FrameReader, type Message, type Received } from './protocol/codec.js';
 import { acknowledgement, commandIn, type Command } from './protocol/command.js';
 import { Missions } from './protocol/missions.js';
 import { Parameters } from './protocol/parameters.js';
-import { Port, replyTo, VEHICLE_IDS } from './protocol/port.js';
+import { Port, type replyTo, VEHICLE_IDS } from './protocol/port.js';
 import { PX4 } from './px4/px4.js';
 import { bootUs } from './telemetry.js';
 
@@ -28,6 +30,11 @@ export interface SimulatedVehicleOptions {
   hoverThrust?: number;
   wind?: Wind;
   headingRad?: number;
+  /**
+   * The pilot's radio. Its switch starts at `agent` in the air and at `position` on the ground. With none,
+   * there is no receiver, and the pilot has a ground station with a joystick, on a link of its own.
+   */
+  radio?: boolean | RadioOptions;
   /** By the autopilot's own names. A name that the simulator lacks is a RangeError. */
   parameters?: Readonly<Record<string, number>>;
 }
@@ -53,20 +60,24 @@ export class SimulatedVehicle {
   readonly #port = new Port();
   readonly #parameters: Parameters;
   readonly #missions: Missions;
-  readonly #radio = { throttleStick: 0.5 };
+  readonly #pilot: { throttleStick: number; radio: Radio | undefined };
+  readonly #modeLog = new ModeLog(() => this.#steps * STEP_S);
   #board: Board;
   #firmware: Firmware;
   #steps = 0;
 
   constructor(options: SimulatedVehicleOptions) {
-    const { airborne = false, seed, hoverThrust, wind, headingRad } = options;
+    const { airborne = false, seed, hoverThrust, wind, headingRad, radio: fitted = false } = options;
     const heightM = airborne === true ? AIRBORNE_HEIGHT_M : Number(airborne);
     const autopilot: Autopilot = AUTOPILOTS[options.autopilot];
     this.#autopilot = autopilot;
     this.#quadrotor = new Quadrotor({ seed, hoverThrust, wind, headingRad, positionNedM: [0, 0, -heightM] });
     this.#sensors = new Sensors(seed);
     this.#missions = new Missions(this.#port, autopilot.missions);
-    const defaults = autopilot.parameters(this.#quadrotor.hoverThrust);
+    const { positions, at = heightM > 0 ? 'agent' : 'position' } = typeof fitted === 'object' ? fitted : {};
+    const radio = fitted ? new Radio({ positions, at }, autopilot.switchPulsesUs) : undefined;
+    this.#pilot = { throttleStick: 0.5, radio };
+    const defaults = autopilot.parameters(this.#quadrotor.hoverThrust, radio?.positions ?? []);
     this.#parameters = new Parameters(this.#port, autopilot.integerEncoding, defaults);
     for (const [name, value] of Object.entries(options.parameters ?? {})) this.#parameters.set(name, value);
     [this.#board, this.#firmware] = this.#boot();
@@ -92,6 +103,20 @@ export class SimulatedVehicle {
     return this.#firmware.mode;
   }
 
+  /** Who set each mode, oldest first, even where it was the mode in force. */
+  get modeChoices(): readonly ModeChoice[] {
+    return this.#modeLog.choices;
+  }
+
+  /** Who set the mode that runs. */
+  get lastModeChoice(): ModeChoice {
+    return this.modeChoices.at(-1) as ModeChoice;
+  }
+
+  get radio(): Pick<Radio, 'positions' | 'position' | 'lost'> | undefined {
+    return this.#pilot.radio;
+  }
+
   parameter(name: string): number {
     return this.#parameters.get(name);
   }
@@ -99,7 +124,9 @@ export class SimulatedVehicle {
   /** Takes MAVLink 1 or 2, cut anywhere. The answers come from the next `advanceTo`. */
   receive(bytes: Uint8Array): void {
     for (const received of this.#reader.push(bytes)) {
-      if (this.#isAddressed(received.message)) this.#dispatch(received);
+      if (!this.#isAddressed(received.message)) continue;
+      const { systemId, componentId } = received;
+      this.#modeLog.as({ by: 'mavlink', sender: { systemId, componentId } }, () => this.#dispatch(received));
     }
   }
 
@@ -107,7 +134,8 @@ export class SimulatedVehicle {
   advanceTo(timeS: number): Uint8Array[] {
     const lastStep = Math.floor(timeS / STEP_S + 1e-6);
     for (; this.#steps < lastStep; this.#steps++) {
-      const motors = this.#board.fly(this.#firmware.step());
+      const frame = this.#pilot.radio?.step(this.#pilot.throttleStick);
+      const motors = this.#board.fly(this.#firmware.step(frame));
       const truth = this.#quadrotor.step(motors, STEP_S);
       this.#board.sense(truth, this.#sensors.read(truth));
       this.#missions.step(this.#board.timeS);
@@ -125,9 +153,24 @@ export class SimulatedVehicle {
     this.#sensors.faults = {};
   }
 
-  /** The pilot moves the mode switch. False if the autopilot refuses the mode. */
+  /**
+   * With a radio the pilot moves the switch, and the autopilot acts once it has read it: false if the radio
+   * is lost. With none the mode changes at once: false if the autopilot refuses it.
+   */
   pilotSelects(position: SwitchPosition): boolean {
-    return this.#firmware.pilotSelects(position);
+    const { radio } = this.#pilot;
+    if (!radio) return this.#modeLog.as({ by: 'pilot' }, () => this.#firmware.pilotSelects(position));
+    radio.select(position);
+    return !radio.lost;
+  }
+
+  /** What follows is up to FS_THR_ENABLE and FS_OPTIONS, or NAV_RCL_ACT and COM_RCL_EXCEPT. */
+  loseRadio(loss: RadioLoss = { switchTo: 'land' }): void {
+    this.#fittedRadio.lose(loss);
+  }
+
+  regainRadio(): void {
+    this.#fittedRadio.regain();
   }
 
   /** False if the autopilot refuses. */
@@ -137,7 +180,7 @@ export class SimulatedVehicle {
 
   /** From 0 to 1. It starts at 0.5, which keeps the height in the pilot's modes. */
   setThrottleStick(position: number): void {
-    this.#radio.throttleStick = clamp(position, 0, 1);
+    this.#pilot.throttleStick = clamp(position, 0, 1);
   }
 
   /** What follows is up to BATT_FS_LOW_ACT or COM_LOW_BAT_ACT. By default neither changes the mode. */
@@ -151,6 +194,12 @@ export class SimulatedVehicle {
     [this.#board, this.#firmware] = this.#boot();
   }
 
+  get #fittedRadio(): Radio {
+    if (!this.#pilot.radio)
+      throw new Error('This simulated vehicle has no radio: give it the option `radio`');
+    return this.#pilot.radio;
+  }
+
   #boot(): [Board, Firmware] {
     const { truth } = this;
     const { estimator, flyingThrust } = this.#autopilot;
@@ -161,8 +210,10 @@ export class SimulatedVehicle {
       port: this.#port,
       parameters: this.#parameters,
       missions: this.#missions,
-      radio: this.#radio,
+      pilot: this.#pilot,
+      modeLog: this.#modeLog,
     });
+    this.#modeLog.note(firmware.mode, { by: 'autopilot' });
     return [board, firmware];
   }
 
@@ -178,7 +229,7 @@ export class SimulatedVehicle {
     if (command) {
       this.#port.send(acknowledgement(command, this.#execute(command)));
     } else if (message instanceof common.TimeSync) {
-      const answer = { ...replyTo(received), tc1: bootUs(this.#board) * 1000n, ts1: message.ts1 };
+      const answer = { tc1: bootUs(this.#board) * 1000n, ts1: message.ts1 };
       if (message.tc1 === 0n) this.#port.send(build(common.TimeSync, answer));
     } else if (!this.#firmware.receive(received)) {
       this.#parameters.receive(received);

@@ -2,6 +2,7 @@
 import { common, standard } from 'node-mavlink';
 import { atan2, degrees } from '../geometry/trigonometry.js';
 import { clamp, horizontalLength, type Vector3 } from '../geometry/vector.js';
+import type { Hardware } from './firmware.js';
 import type { Board } from './flight/board.js';
 import { finiteOr } from './flight/demand.js';
 import { toGeo } from './physics/geodesy.js';
@@ -10,12 +11,14 @@ import { IGNORE } from './protocol/setpoints.js';
 
 /** The simulation has no clock, so GPS time starts at 2026-01-01T00:00Z. */
 const BOOT_UNIX_US = 1_767_225_600_000_000n;
-/** Gyro, accelerometer, compass, barometer, the control loops, motors and the radio. */
-const SENSORS = 0x1_fc0f;
+/** Gyro, accelerometer, compass, barometer, the control loops and motors. */
+const SENSORS = 0xfc0f;
+const RC_RECEIVER: number = common.MavSysStatusSensor.SENSOR_RC_RECEIVER;
 const GPS_SENSOR: number = common.MavSysStatusSensor.SENSOR_GPS;
 const PREARM_CHECK: number = common.MavSysStatusSensor.PREARM_CHECK;
 const UNKNOWN_UINT16 = 0xffff;
 const CELLS = 4;
+const RC_FIELDS = Array.from({ length: 18 }, (_, index) => `chan${index + 1}Raw` as 'chan1Raw');
 
 export const bootMs = (board: Board): number => Math.round(board.timeS * 1e3);
 export const bootUs = (board: Board): bigint => BigInt(Math.round(board.timeS * 1e6));
@@ -168,6 +171,17 @@ export function servoOutputs(board: Board): common.ServoOutputRaw {
   return build(common.ServoOutputRaw, { timeUsec, servo1Raw, servo2Raw, servo3Raw, servo4Raw });
 }
 
+/** `absentUs` fills the channels that the receiver lacks. */
+export function rcChannels(timeS: number, pulsesUs: readonly number[], absentUs: number): common.RcChannels {
+  const message = build(common.RcChannels, {
+    timeBootMs: timeS * 1e3,
+    chancount: pulsesUs.length,
+    rssi: 255,
+  });
+  RC_FIELDS.forEach((field, index) => (message[field] = pulsesUs[index] ?? absentUs));
+  return message;
+}
+
 export function hud(board: Board): common.VfrHud {
   const { positionNedM, velocityNedMps, headingRad } = board.estimate;
   return build(common.VfrHud, {
@@ -202,14 +216,20 @@ function battery(low: boolean): { cellMv: number; batteryRemaining: number } {
   return low ? { cellMv: 3400, batteryRemaining: 6 } : { cellMv: 4050, batteryRemaining: 90 };
 }
 
-export function systemStatus(board: Board, batteryLow: boolean): common.SysStatus {
+export function systemStatus(
+  { board, pilot }: Hardware,
+  batteryLow: boolean,
+  radioLost: boolean,
+): common.SysStatus {
   const { cellMv, batteryRemaining } = battery(batteryLow);
-  const present = SENSORS | GPS_SENSOR | PREARM_CHECK;
+  const receiver = pilot.radio ? RC_RECEIVER : 0;
+  const present = SENSORS | GPS_SENSOR | PREARM_CHECK | receiver;
   const gpsHealth = board.gps?.fixType === 1 ? 0 : GPS_SENSOR;
   return build(common.SysStatus, {
     onboardControlSensorsPresent: present,
     onboardControlSensorsEnabled: present,
-    onboardControlSensorsHealth: SENSORS | gpsHealth | (board.estimate.positionValid ? PREARM_CHECK : 0),
+    onboardControlSensorsHealth:
+      SENSORS | gpsHealth | (radioLost ? 0 : receiver) | (board.estimate.positionValid ? PREARM_CHECK : 0),
     voltageBattery: CELLS * cellMv,
     currentBattery: -1,
     batteryRemaining,

@@ -1,10 +1,11 @@
 import { ardupilotmega, common, minimal } from 'node-mavlink';
 import { radians } from '../../geometry/trigonometry.js';
-import type { Autopilot, Firmware, Hardware, SwitchPosition } from '../firmware.js';
+import type { Autopilot, Firmware, Hardware } from '../firmware.js';
 import { IDLE, standStill, type Demand } from '../flight/demand.js';
 import { forever, Navigator, type Task } from '../flight/navigator.js';
 import { placeOf } from '../flight/places.js';
 import { STEP_S } from '../flight/step.js';
+import type { RadioFrame, SwitchPosition } from '../pilot/radio.js';
 import { build, type Received } from '../protocol/codec.js';
 import { FORCE, type Command } from '../protocol/command.js';
 import { FloatMissionItem, MissionRequest, RequestDataStream, SetMode } from '../protocol/legacy.js';
@@ -14,6 +15,7 @@ import { Streams } from '../protocol/streams.js';
 import { Guided } from './guided.js';
 import { modeNumbered, MODES, SWITCH, type CopterMode } from './modes.js';
 import { defaultParameters, type CopterParameter } from './parameters.js';
+import { RcInput } from './rc-input.js';
 import { copterStreams, STREAM_GROUPS, type CopterStatus } from './telemetry.js';
 
 const { MavCmd, MavFrame, MavResult, MavSeverity } = common;
@@ -32,6 +34,15 @@ const FAILSAFE_LANDING_PAUSE_S = 4;
 /** By the value of FS_EKF_ACTION and of BATT_FS_LOW_ACT. 0 only reports. */
 const ESTIMATOR_ACTIONS: Partial<Record<number, CopterMode>> = { 1: 'Land', 2: 'AltHold', 3: 'Land' };
 const BATTERY_ACTIONS: Partial<Record<number, CopterMode>> = { 1: 'Land', 2: 'RTL' };
+/** By the value of FS_THR_ENABLE. Every other action is flown as a return. */
+const RADIO_ACTIONS: Partial<Record<number, CopterMode>> = { 3: 'Land', 7: 'Brake' };
+/** The bit of FS_OPTIONS that lets a mode go on without the radio. */
+const GOES_ON_WITHOUT_RADIO: Partial<Record<CopterMode, number>> = {
+  Auto: 1,
+  Guided: 4,
+  'Guided-NoGPS': 4,
+  Land: 8,
+};
 
 const verdict = (accepted: boolean) => (accepted ? MavResult.ACCEPTED : MavResult.FAILED);
 
@@ -40,7 +51,8 @@ class ArduCopter implements Firmware {
   readonly streams: Streams;
   readonly #hardware: Hardware<CopterParameter>;
   readonly #navigator: Navigator;
-  readonly #status: CopterStatus = { mode: 'Stabilize', batteryLow: false, estimatorFailsafe: false };
+  readonly #rc: RcInput;
+  readonly #status: CopterStatus;
   #task: Task;
   #guided: Guided | undefined;
   #missionStarted = false;
@@ -52,6 +64,8 @@ class ArduCopter implements Firmware {
     const { board, missions, parameters, port } = hardware;
     const metres = (name: CopterParameter) => parameters.get(name) / 100;
     this.#hardware = hardware;
+    this.#rc = new RcInput(hardware);
+    this.#status = { mode: 'Stabilize', batteryLow: false, estimatorFailsafe: false, rc: this.#rc };
     this.#navigator = new Navigator(board, missions, () => ({
       speedMps: metres('WPNAV_SPEED'),
       climbMps: metres('WPNAV_SPEED_UP'),
@@ -72,7 +86,9 @@ class ArduCopter implements Firmware {
   }
 
   startAirborne(): void {
-    this.#hardware.board.armInFlight();
+    const { board, pilot } = this.#hardware;
+    board.armInFlight();
+    if (pilot.radio) this.#rc.settle(pilot.radio.slot);
     this.#setMode('Guided');
   }
 
@@ -92,8 +108,9 @@ class ArduCopter implements Firmware {
     if (action && board.armed) this.#failsafeTo(action);
   }
 
-  step(): Demand {
-    const { board, parameters } = this.#hardware;
+  step(frame: RadioFrame | undefined): Demand {
+    const { board, parameters, pilot } = this.#hardware;
+    if (pilot.radio) this.#readRadio(frame);
     this.#watchEstimator();
     const delayS = parameters.get('DISARM_DELAY');
     if (delayS > 0 && board.idleForS >= delayS) this.#disarm();
@@ -185,12 +202,14 @@ class ArduCopter implements Firmware {
 
   /** Asking for the present mode succeeds and changes nothing: the old target stays in force. */
   #setMode(mode: CopterMode, landingPauseS = 0): boolean {
-    if (mode === this.mode) return true;
-    const refusal = this.#hardware.board.armed ? this.#obstacleTo(mode) : undefined;
+    const changes = mode !== this.mode;
+    const refusal = changes && this.#hardware.board.armed ? this.#obstacleTo(mode) : undefined;
     if (refusal) {
       this.#say(MavSeverity.WARNING, `Mode change to ${mode.toUpperCase()} failed: ${refusal}`);
       return false;
     }
+    this.#hardware.modeLog.note(mode);
+    if (!changes) return true;
     this.#status.mode = mode;
     this.#startMode(landingPauseS);
     this.streams.sendNow(minimal.Heartbeat.MSG_ID);
@@ -218,7 +237,9 @@ class ArduCopter implements Firmware {
   *#taskOf(mode: CopterMode, landingPauseS: number): Task {
     const navigator = this.#navigator;
     const piloted = (assistance: 'position' | 'altitude' | 'none') =>
-      forever(() => navigator.piloted(assistance, this.#hardware.radio.throttleStick));
+      forever(() =>
+        navigator.piloted(assistance, this.#rc.failsafe ? CENTRED : this.#hardware.pilot.throttleStick),
+      );
     switch (mode) {
       case 'Stabilize':
       case 'Acro':
@@ -249,8 +270,8 @@ class ArduCopter implements Firmware {
 
   /** On the ground it waits for MISSION_START or for the pilot's throttle. */
   *#flyMission(): Task {
-    const { board, missions, radio } = this.#hardware;
-    while (board.landed && !this.#missionStarted && radio.throttleStick <= 0.5) yield IDLE;
+    const { board, missions, pilot } = this.#hardware;
+    while (board.landed && !this.#missionStarted && pilot.throttleStick <= 0.5) yield IDLE;
     if (!missions.current) missions.rewind();
     for (const demand of this.#navigator.flyMission()) {
       yield demand;
@@ -275,6 +296,7 @@ class ArduCopter implements Firmware {
     const { preventsArming, needsPosition } = MODES[this.mode];
     if (preventsArming) return `${this.mode.toUpperCase()} mode not armable`;
     if (needsPosition && !this.#hardware.board.estimate.positionValid) return 'Need Position Estimate';
+    if (this.#rc.failsafe) return 'Radio failsafe on';
     return this.#status.batteryLow ? 'Battery failsafe' : undefined;
   }
 
@@ -341,6 +363,25 @@ class ArduCopter implements Firmware {
     for (const kind of kinds) this.streams.setInterval(kind.MSG_ID, 1 / rateHz);
   }
 
+  #readRadio(frame: RadioFrame | undefined): void {
+    const { modeLog, parameters } = this.#hardware;
+    const wasLost = this.#rc.failsafe;
+    const slot = this.#rc.step(frame);
+    if (this.#rc.failsafe && !wasLost) this.#radioFailsafe();
+    const mode = slot === undefined ? undefined : modeNumbered(parameters.get(`FLTMODE${slot + 1}`));
+    if (mode) modeLog.as({ by: 'pilot' }, () => this.#setMode(mode));
+  }
+
+  #radioFailsafe(): void {
+    const { board, parameters } = this.#hardware;
+    if (!board.armed) return;
+    this.#say(MavSeverity.WARNING, 'Radio Failsafe');
+    if (board.landed) this.#disarm();
+    else if (!(parameters.get('FS_OPTIONS') & (GOES_ON_WITHOUT_RADIO[this.mode] ?? 0))) {
+      this.#failsafeTo(RADIO_ACTIONS[parameters.get('FS_THR_ENABLE')] ?? 'RTL');
+    }
+  }
+
   #watchEstimator(): void {
     const { board, parameters } = this.#hardware;
     const { glitching, positionValid } = board.estimate;
@@ -364,7 +405,8 @@ class ArduCopter implements Firmware {
   }
 
   #failsafeTo(mode: CopterMode): void {
-    if (!this.#setMode(mode, FAILSAFE_LANDING_PAUSE_S)) this.#setMode('Land', FAILSAFE_LANDING_PAUSE_S);
+    const enters = (next: CopterMode) => this.#setMode(next, FAILSAFE_LANDING_PAUSE_S);
+    this.#hardware.modeLog.as({ by: 'failsafe' }, () => enters(mode) || enters('Land'));
   }
 
   #say(severity: common.MavSeverity, text: string): void {
@@ -385,6 +427,7 @@ export const ARDUCOPTER: Autopilot<CopterParameter> = {
   integerEncoding: 'cast',
   missions: { firstFlownIndex: 1, request: MissionRequest },
   obeysAnyComponent: true,
+  switchPulsesUs: [1165, 1295, 1425, 1555, 1685, 1815],
   parameters: defaultParameters,
   boot: (hardware) => new ArduCopter(hardware),
 };

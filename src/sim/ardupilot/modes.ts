@@ -1,5 +1,5 @@
 // ArduCopter's flight modes (mode.h).
-import type { SwitchPosition } from '../firmware.js';
+import type { SwitchPosition } from '../pilot/radio.js';
 
 interface ModeTraits {
   number: number;
@@ -28,6 +28,7 @@ export const SWITCH: Record<SwitchPosition, CopterMode> = {
   stabilized: 'Stabilize',
   altitude: 'AltHold',
   position: 'Loiter',
+  brake: 'Brake',
   agent: 'Guided',
   mission: 'Auto',
   return: 'RTL',

@@ -5,11 +5,13 @@ import { build, type MessageKind } from '../protocol/codec.js';
 import type { Stream } from '../protocol/streams.js';
 import * as shared from '../telemetry.js';
 import { MODES, type CopterMode } from './modes.js';
+import type { RcInput } from './rc-input.js';
 
 export interface CopterStatus {
   mode: CopterMode;
   batteryLow: boolean;
   estimatorFailsafe: boolean;
+  readonly rc: Pick<RcInput, 'pulsesUs' | 'failsafe'>;
 }
 
 const { MavDataStream: Group } = common;
@@ -18,7 +20,7 @@ const { MavDataStream: Group } = common;
 export const STREAM_GROUPS = new Map<number, readonly MessageKind[]>([
   [Group.RAW_SENSORS, [common.ScaledPressure]],
   [Group.EXTENDED_STATUS, [common.SysStatus, common.MissionCurrent, common.GpsRawInt]],
-  [Group.RC_CHANNELS, [common.ServoOutputRaw]],
+  [Group.RC_CHANNELS, [common.ServoOutputRaw, common.RcChannels]],
   [Group.POSITION, [common.GlobalPositionInt, common.LocalPositionNed]],
   [Group.EXTRA1, [common.Attitude]],
   [Group.EXTRA2, [common.VfrHud]],
@@ -32,7 +34,10 @@ const LOCAL_POSITION_TIMEOUT_S = 15;
 /** Float and integer missions, COMMAND_INT, cast parameters, the three setpoints, termination, MAVLink 2. */
 const CAPABILITIES = 0x2_29cd;
 
-function heartbeat(board: Board, { mode, batteryLow, estimatorFailsafe }: CopterStatus): minimal.Heartbeat {
+function heartbeat(
+  board: Board,
+  { mode, batteryLow, estimatorFailsafe, rc }: CopterStatus,
+): minimal.Heartbeat {
   const { MavModeFlag: Flag, MavState: State } = minimal;
   const always = Flag.CUSTOM_MODE_ENABLED | Flag.STABILIZE_ENABLED | Flag.MANUAL_INPUT_ENABLED;
   const state = board.landed ? State.STANDBY : State.ACTIVE;
@@ -42,7 +47,7 @@ function heartbeat(board: Board, { mode, batteryLow, estimatorFailsafe }: Copter
     baseMode:
       always | (MODES[mode].needsPosition ? Flag.GUIDED_ENABLED : 0) | (board.armed ? Flag.SAFETY_ARMED : 0),
     customMode: MODES[mode].number,
-    systemStatus: batteryLow || estimatorFailsafe ? State.CRITICAL : state,
+    systemStatus: batteryLow || estimatorFailsafe || rc.failsafe ? State.CRITICAL : state,
     mavlinkVersion: 3,
   });
 }
@@ -60,7 +65,8 @@ function ekfStatus({ estimate }: Board): ardupilotmega.EkfStatusReport {
 }
 
 /** A companion's port carries only heartbeats and time sync until somebody asks for more. */
-export function copterStreams({ board, missions }: Hardware, status: CopterStatus): Stream[] {
+export function copterStreams(hardware: Hardware, status: CopterStatus): Stream[] {
+  const { board, missions } = hardware;
   const hasLocalPosition = () => board.estimate.unaidedS < LOCAL_POSITION_TIMEOUT_S;
   const table: [Stream['kind'], number, Stream['compose']][] = [
     [minimal.Heartbeat, 1, () => heartbeat(board, status)],
@@ -77,9 +83,10 @@ export function copterStreams({ board, missions }: Hardware, status: CopterStatu
       () => (status.mode === 'Guided' ? shared.positionTarget(board, 0) : undefined),
     ],
     [common.ServoOutputRaw, 0, () => shared.servoOutputs(board)],
+    [common.RcChannels, 0, () => shared.rcChannels(board.timeS, status.rc.pulsesUs, 0)],
     [common.VfrHud, 0, () => shared.hud(board)],
     [common.GpsRawInt, 0, () => shared.gpsRaw(board)],
-    [common.SysStatus, 0, () => shared.systemStatus(board, status.batteryLow)],
+    [common.SysStatus, 0, () => shared.systemStatus(hardware, status.batteryLow, status.rc.failsafe)],
     [common.ExtendedSysState, 0, () => shared.extendedState(board)],
     [ardupilotmega.EkfStatusReport, 0, () => ekfStatus(board)],
     [common.ScaledPressure, 0, () => shared.scaledPressure(board)],

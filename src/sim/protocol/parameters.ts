@@ -10,6 +10,15 @@ export interface Parameter {
 export const real = (value: number): Parameter => ({ type: 'real', value });
 export const integer = (value: number): Parameter => ({ type: 'integer', value });
 
+/** Numbered parameters such as RC5_MIN, from `first` to `last`. */
+export function numbered<Name extends string>(
+  [first, last]: [number, number],
+  entry: (number: number) => [Name, Parameter],
+): Record<Name, Parameter> {
+  const entries = Array.from({ length: last - first + 1 }, (_, index) => entry(first + index));
+  return Object.fromEntries(entries) as Record<Name, Parameter>;
+}
+
 /** How an integer travels in PARAM_VALUE's float: PX4 copies its bytes, ArduPilot converts its value. */
 export type IntegerEncoding = 'bytewise' | 'cast';
 

@@ -1,6 +1,7 @@
 import type { Hardware } from '../firmware.js';
 import { MODES, type Px4Mode } from './modes.js';
 import type { Px4Parameter } from './parameters.js';
+import type { RcInput } from './rc-input.js';
 
 /** A failsafe takes the first of these that can run, starting from its own action (framework.cpp). */
 const FALLBACKS: readonly Px4Mode[] = [
@@ -16,6 +17,15 @@ const FALLBACKS: readonly Px4Mode[] = [
 const OFFBOARD_LOSS: readonly Px4Mode[] = ['Position', 'Altitude', 'Stabilized', 'Return', 'Land', 'Hold'];
 /** By the value of COM_LOW_BAT_ACT. The default only warns. */
 const LOW_BATTERY: Partial<Record<number, Px4Mode>> = { 2: 'Land', 3: 'Return' };
+/** By the value of NAV_RCL_ACT. */
+const RADIO_LOSS: Partial<Record<number, Px4Mode>> = { 1: 'Hold', 2: 'Return', 3: 'Land' };
+/** The bit of COM_RCL_EXCEPT that lets a mode go on without the radio. */
+const GOES_ON_WITHOUT_RADIO: Partial<Record<Px4Mode, number>> = {
+  Mission: 1,
+  Hold: 2,
+  Takeoff: 2,
+  Offboard: 4,
+};
 /** COM_FAIL_ACT_T: the vehicle holds for this long before a failsafe acts. */
 const FAILSAFE_DELAY_S = 5;
 const STATUS_PERIOD_S = 0.5;
@@ -26,16 +36,20 @@ const STATUS_PERIOD_S = 0.5;
  */
 export class Commander {
   readonly #hardware: Hardware<Px4Parameter>;
+  readonly #rc: RcInput;
   readonly #onModeChange: () => void;
   #intended: Px4Mode = 'Hold';
   #afterDisarming: Px4Mode = 'Hold';
   #mode: Px4Mode = 'Hold';
   #failsafe = false;
   #signal = { untilS: -Infinity, needsPosition: false };
-  #battery: { action: Px4Mode; fromS: number } | undefined;
+  /** For the battery or the radio. It lasts until somebody chooses a mode. */
+  #delayed: { action: Px4Mode; fromS: number } | undefined;
+  #missesRadio = false;
   #status = { count: 0, atS: -Infinity, summary: '' };
 
-  constructor(hardware: Hardware<Px4Parameter>, onModeChange: () => void) {
+  constructor(hardware: Hardware<Px4Parameter>, rc: RcInput, onModeChange: () => void) {
+    this.#rc = rc;
     this.#hardware = hardware;
     this.#onModeChange = onModeChange;
   }
@@ -77,8 +91,9 @@ export class Commander {
     if (mode !== 'Offboard' && this.#signal.untilS === Infinity) this.#signal.untilS = -Infinity;
     this.#intended = mode;
     if (!MODES[mode].preventsArming || mode === 'Termination') this.#afterDisarming = mode;
-    this.#battery = undefined;
+    this.#delayed = undefined;
     this.#selectMode();
+    this.#hardware.modeLog.note(this.#mode);
     return true;
   }
 
@@ -92,14 +107,12 @@ export class Commander {
   disarm(): void {
     this.#hardware.board.disarm();
     this.#intended = this.#afterDisarming;
-    this.#battery = undefined;
-    this.#selectMode();
+    this.#delayed = undefined;
+    this.#reselectMode();
   }
 
   batteryFailsafe(): void {
-    const { board, parameters } = this.#hardware;
-    const action = LOW_BATTERY[parameters.get('COM_LOW_BAT_ACT')];
-    if (action && board.armed) this.#battery = { action, fromS: board.timeS + FAILSAFE_DELAY_S };
+    this.#beginFailsafe(LOW_BATTERY[this.#hardware.parameters.get('COM_LOW_BAT_ACT')]);
   }
 
   step(): void {
@@ -107,7 +120,8 @@ export class Commander {
     const limitS = parameters.get(board.hasFlown ? 'COM_DISARM_LAND' : 'COM_DISARM_PRFLT');
     const spoolUpS = board.hasFlown ? 0 : parameters.get('COM_SPOOLUP_TIME');
     if (limitS > 0 && board.idleForS >= limitS + spoolUpS && this.#mode !== 'Termination') this.disarm();
-    this.#selectMode();
+    this.#watchRadio();
+    this.#reselectMode();
 
     const summary = `${this.#mode} ${this.#intended} ${String(board.armed)} ${String(this.#failsafe)}`;
     if (summary !== this.#status.summary || board.timeS - this.#status.atS >= STATUS_PERIOD_S) {
@@ -115,8 +129,25 @@ export class Commander {
     }
   }
 
+  #beginFailsafe(action: Px4Mode | undefined): void {
+    const { board } = this.#hardware;
+    if (action && board.armed) this.#delayed = { action, fromS: board.timeS + FAILSAFE_DELAY_S };
+  }
+
+  #watchRadio(): void {
+    const { parameters } = this.#hardware;
+    const misses =
+      this.#rc.lost && !(parameters.get('COM_RCL_EXCEPT') & (GOES_ON_WITHOUT_RADIO[this.#intended] ?? 0));
+    // A failsafe that would return or land lets a landing go on.
+    if (misses && !this.#missesRadio && this.#intended !== 'Land' && !this.#delayed) {
+      this.#beginFailsafe(RADIO_LOSS[parameters.get('NAV_RCL_ACT')]);
+    }
+    this.#missesRadio = misses;
+  }
+
   #canRun(mode: Px4Mode): boolean {
     const { board, missions } = this.#hardware;
+    if (MODES[mode].needsSticks && this.#rc.lost) return false;
     const { needsPosition } = mode === 'Offboard' ? this.#signal : MODES[mode];
     if (needsPosition && !board.estimate.positionValid) return false;
     if (mode === 'Offboard') return board.timeS < this.#signal.untilS;
@@ -126,10 +157,18 @@ export class Commander {
   #failsafeAction(): Px4Mode | undefined {
     const { board, parameters } = this.#hardware;
     if (!board.armed) return undefined;
-    if (this.#battery) return board.timeS < this.#battery.fromS ? 'Hold' : this.#battery.action;
+    if (this.#delayed) return board.timeS < this.#delayed.fromS ? 'Hold' : this.#delayed.action;
     if (this.#canRun(this.#intended)) return undefined;
     if (this.#intended === 'Offboard') return OFFBOARD_LOSS[parameters.get('COM_OBL_RC_ACT')] ?? 'Land';
     return this.#intended === 'Position' ? 'Altitude' : 'Return';
+  }
+
+  /** A change that nobody asked for: a failsafe's, or the return to the intended mode. */
+  #reselectMode(): void {
+    const previous = this.#mode;
+    this.#selectMode();
+    if (this.#mode === previous) return;
+    this.#hardware.modeLog.note(this.#mode, { by: this.#failsafe ? 'failsafe' : 'autopilot' });
   }
 
   #selectMode(): void {

@@ -1,18 +1,20 @@
 import { common, minimal } from 'node-mavlink';
 import type { Vector3 } from '../../geometry/vector.js';
-import type { Autopilot, Firmware, Hardware, SwitchPosition } from '../firmware.js';
+import type { Autopilot, Firmware, Hardware } from '../firmware.js';
 import { finiteOr, IDLE, isHorizontal, type Demand, type Limits } from '../flight/demand.js';
 import { forever, Navigator, type Task } from '../flight/navigator.js';
 import { HOME, toNed } from '../physics/geodesy.js';
+import type { RadioFrame, SwitchPosition } from '../pilot/radio.js';
 import { build, type Received, type Sender } from '../protocol/codec.js';
 import { acknowledgement, FORCE, type Command } from '../protocol/command.js';
 import { SetMode } from '../protocol/legacy.js';
 import { isPositionTarget } from '../protocol/setpoints.js';
 import { Streams } from '../protocol/streams.js';
 import { Commander } from './commander.js';
-import { modeNumbered, SWITCH, type Px4Mode } from './modes.js';
+import { modeInSlot, modeNumbered, SWITCH, type Px4Mode } from './modes.js';
 import { readAttitudeTarget, readPositionTarget, type OffboardSetpoint } from './offboard.js';
 import { defaultParameters, type Px4Parameter } from './parameters.js';
+import { RcInput } from './rc-input.js';
 import { px4Streams } from './telemetry.js';
 
 const { MavCmd, MavResult } = common;
@@ -25,13 +27,14 @@ const GROUND_STATION_TIMEOUT_S = 2.5;
 
 const verdict = (accepted: boolean) => (accepted ? MavResult.ACCEPTED : MavResult.TEMPORARILY_REJECTED);
 
-/** PX4 v1.16 on a multicopter, with a radio whose sticks are centred. */
+/** PX4 v1.16 on a multicopter. The pilot's roll and pitch sticks are centred. */
 class Px4 implements Firmware {
   readonly streams: Streams;
   readonly #hardware: Hardware<Px4Parameter>;
   readonly #commander: Commander;
   readonly #navigator: Navigator;
-  readonly #status: { commander: Commander; batteryLow: boolean; alignments: number };
+  readonly #rc: RcInput;
+  readonly #status: { commander: Commander; rc: RcInput; batteryLow: boolean; alignments: number };
   #task: Task;
   #offboardDemand: Demand | undefined;
   #holdNedM: Vector3 | undefined;
@@ -44,7 +47,8 @@ class Px4 implements Firmware {
   constructor(hardware: Hardware<Px4Parameter>) {
     const { board, missions, parameters, port } = hardware;
     this.#hardware = hardware;
-    this.#commander = new Commander(hardware, () => this.#enterMode());
+    this.#rc = new RcInput(hardware);
+    this.#commander = new Commander(hardware, this.#rc, () => this.#enterMode());
     this.#navigator = new Navigator(board, missions, () => ({
       speedMps: parameters.get('MPC_XY_CRUISE'),
       climbMps: parameters.get('MPC_Z_VEL_MAX_UP'),
@@ -56,7 +60,7 @@ class Px4 implements Firmware {
       slowLandingHeightM: parameters.get('MPC_LAND_ALT2'),
       returnHeightM: parameters.get('RTL_RETURN_ALT'),
     }));
-    this.#status = { commander: this.#commander, batteryLow: false, alignments: 0 };
+    this.#status = { commander: this.#commander, rc: this.#rc, batteryLow: false, alignments: 0 };
     this.streams = new Streams(port, px4Streams(hardware, this.#status));
     this.#task = this.#taskOf(this.mode);
   }
@@ -84,10 +88,13 @@ class Px4 implements Firmware {
     this.#say('Critical battery level');
   }
 
-  step(): Demand {
-    const { board, port, parameters } = this.#hardware;
+  step(frame: RadioFrame | undefined): Demand {
+    const { board, port, parameters, modeLog } = this.#hardware;
     board.ignoresGps = parameters.get('EKF2_GPS_CTRL') === 0;
     for (const late of this.#lateVerdicts.splice(0)) port.send(late);
+    const slot = this.#rc.step(frame);
+    const selected = slot === undefined ? undefined : modeInSlot(parameters.get(`COM_FLTMODE${slot + 1}`));
+    if (selected) modeLog.as({ by: 'pilot' }, () => this.#commander.intend(selected));
     this.#commander.step();
     if (this.#commander.failsafe && !this.#wasInFailsafe) this.#say('Failsafe activated');
     this.#wasInFailsafe = this.#commander.failsafe;
@@ -220,10 +227,10 @@ class Px4 implements Firmware {
   }
 
   *#taskOf(mode: Px4Mode): Task {
-    const { board, parameters, radio } = this.#hardware;
+    const { board, parameters, pilot } = this.#hardware;
     const navigator = this.#navigator;
     const piloted = (assistance: 'position' | 'altitude' | 'none') =>
-      forever(() => navigator.piloted(assistance, radio.throttleStick));
+      forever(() => navigator.piloted(assistance, pilot.throttleStick));
     switch (mode) {
       case 'Manual':
       case 'Acro':
@@ -291,6 +298,7 @@ export const PX4: Autopilot<Px4Parameter> = {
   integerEncoding: 'bytewise',
   missions: { firstFlownIndex: 0, request: common.MissionRequestInt },
   obeysAnyComponent: false,
+  switchPulsesUs: [1000, 1240, 1400, 1580, 1760, 2000],
   parameters: defaultParameters,
   boot: (hardware) => new Px4(hardware),
 };

@@ -7,9 +7,11 @@ import type { Stream } from '../protocol/streams.js';
 import * as shared from '../telemetry.js';
 import type { Commander } from './commander.js';
 import { customModeOf, MODES } from './modes.js';
+import type { RcInput } from './rc-input.js';
 
 export interface Px4Status {
   readonly commander: Commander;
+  readonly rc: RcInput;
   readonly batteryLow: boolean;
   /** Resets that move nothing, such as the yaw alignment after each takeoff. */
   readonly alignments: number;
@@ -55,6 +57,16 @@ function currentMode(commander: Commander): () => common.CurrentMode | undefined
       intendedCustomMode: customModeOf(commander.intended),
       standardMode: MODES[commander.mode].standard ?? 0,
     });
+  };
+}
+
+/** Only a frame that has not been sent yet, so nothing without a receiver (RC_CHANNELS.hpp). */
+function rcChannels(rc: RcInput): () => common.RcChannels | undefined {
+  let sent: RcInput['last'];
+  return () => {
+    if (!rc.last || rc.last === sent) return undefined;
+    sent = rc.last;
+    return shared.rcChannels(sent.atS, sent.pulsesUs, 0xffff);
   };
 }
 
@@ -122,7 +134,8 @@ function altitude(board: Board): common.Altitude {
 }
 
 /** The rates of a link in Onboard mode. */
-export function px4Streams({ board, missions }: Hardware, status: Px4Status): Stream[] {
+export function px4Streams(hardware: Hardware, status: Px4Status): Stream[] {
+  const { board, missions } = hardware;
   const { commander } = status;
   const table: [Stream['kind'], number, Stream['compose']][] = [
     [minimal.Heartbeat, 1, () => heartbeat(board, commander)],
@@ -133,6 +146,7 @@ export function px4Streams({ board, missions }: Hardware, status: Px4Status): St
     [common.GlobalPositionInt, 50, () => shared.globalPosition(board)],
     [common.Odometry, 30, () => odometry(board, status.alignments)],
     [common.LocalPositionNed, 30, () => shared.localPosition(board)],
+    [common.RcChannels, 20, rcChannels(status.rc)],
     [common.AttitudeTarget, 10, () => shared.attitudeTarget(board)],
     [common.PositionTargetLocalNed, 10, () => shared.positionTarget(board, NaN)],
     [common.ServoOutputRaw, 10, () => shared.servoOutputs(board)],
@@ -140,7 +154,7 @@ export function px4Streams({ board, missions }: Hardware, status: Px4Status): St
     [common.Altitude, 10, () => altitude(board)],
     [common.TimeSync, 10, () => shared.timeSync(board)],
     [common.GpsRawInt, 10, () => shared.gpsRaw(board)],
-    [common.SysStatus, 5, () => shared.systemStatus(board, status.batteryLow)],
+    [common.SysStatus, 5, () => shared.systemStatus(hardware, status.batteryLow, status.rc.lost)],
     // Descend has no position setpoint to tell a landing by, so it reports plain flight.
     [common.ExtendedSysState, 5, () => shared.extendedState(board, commander.mode !== 'Descend')],
     [common.EstimatorStatus, 1, () => estimatorStatus(board)],
