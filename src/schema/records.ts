@@ -6,7 +6,7 @@ import { registeredAgentSchema, standingSchema } from './contract.js';
 import { flowSchema } from './flow.js';
 import { hostEventSchema } from './host.js';
 
-export const RECORD_FORMAT_VERSION = 2;
+export const RECORD_FORMAT_VERSION = 3;
 
 const stampNs = z.int().nonnegative();
 const count = z.int().nonnegative();

@@ -5,6 +5,9 @@ import type { History } from './reading/records.js';
 import type { Terms } from './terms.js';
 import { badCount, OutcomeWindow, type Recount } from './window.js';
 
+/** `mode_unknown`: telemetry is too old to show who has the vehicle. */
+export type Hindrance = 'kill' | 'mode_unknown';
+
 /** A cycle's records, with what the verifier works out from them. */
 export interface Cycle extends JoinedCycle {
   /** The last W outcomes, for the W that the log is judged by. */
@@ -13,6 +16,8 @@ export interface Cycle extends JoinedCycle {
   recountedAsConfigured: Recount;
   /** The history that meets the drift precondition, if one does: n >= M and d >= K. */
   drift: History | undefined;
+  /** From the frames before it. */
+  hindrance: Hindrance | undefined;
 }
 
 /** Works out each cycle's windows and precondition. */
@@ -29,7 +34,7 @@ export class Recounter {
     this.#windows = this.#newWindows(true);
   }
 
-  complete(cycle: JoinedCycle): Cycle {
+  complete(cycle: JoinedCycle, hindrance: Hindrance | undefined): Cycle {
     const followsLoss = this.#continuity?.isBrokenBefore(cycle) ?? false;
     if (followsLoss) this.#windows = this.#newWindows(false);
     // After a loss, the outcomes that waited may be from either side of it.
@@ -37,7 +42,7 @@ export class Recounter {
     const recounted = this.#windows[0].advance(outcomes);
     const recountedAsConfigured = this.#windows[1].advance(outcomes);
     const drift = this.#drift(cycle.assessment.calibration_history, recounted);
-    return Object.assign(cycle, { followsLoss, recounted, recountedAsConfigured, drift });
+    return Object.assign(cycle, { followsLoss, recounted, recountedAsConfigured, drift, hindrance });
   }
 
   /** A history that hides bad outcomes excuses nothing, so the recount can meet the precondition too. */

@@ -47,7 +47,7 @@ export class Judge implements Listener {
   }
 
   cycle(joined: JoinedCycle): void {
-    const cycle = this.#recounter.complete(joined);
+    const cycle = this.#recounter.complete(joined, this.#wire?.hindranceAt(joined.stampNs));
     this.cycles++;
     if (!this.terms.compat) this.#checkPolicy(cycle);
     for (const { property, tally } of this.#checks) {

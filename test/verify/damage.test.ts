@@ -153,6 +153,6 @@ describe('the seal', () => {
 
 it('refuses a newer format, and says to upgrade', async () => {
   const { plains, verify } = await sample(RECORDS);
-  const newer = fileOf(plains.with(0, edited(plains[0], '"format_version":2', '"format_version":9')));
+  const newer = fileOf(plains.with(0, edited(plains[0], '"format_version":3', '"format_version":9')));
   await expect(verify(newer)).rejects.toThrow('upgrade baudguard');
 });

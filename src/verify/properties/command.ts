@@ -6,7 +6,7 @@ import type { Terms } from '../terms.js';
 import { quoted } from '../wording.js';
 import { finding } from './observed.js';
 import type { Property } from './property.js';
-import { faultInValues, isSafeReason, KILL_REASON } from './safe-commands.js';
+import { BLIND_STOP_REASON, faultInValues, isSafeReason, KILL_REASON } from './safe-commands.js';
 
 /** A hold goes on while a landing or a return is awaited. */
 const HOLDING: readonly DecisionKind[] = ['hold', 'engage_land', 'engage_rtl'];
@@ -20,6 +20,7 @@ const MODE_REQUESTS = new Map<string, readonly DecisionKind[]>([
   ['land', ['engage_land']],
   ['return', ['engage_rtl']],
   ['restore', ['proceed']],
+  ['pilot', ['yield_to_pilot']],
 ]);
 
 function wrongProceed(cycle: Cycle): Finding[] {
@@ -29,7 +30,9 @@ function wrongProceed(cycle: Cycle): Finding[] {
     finding(cycle, kind, `the decision was proceed, though ${bar}`),
   ];
   if (level !== 'known') return proceeds('proceed_while_not_known', `the level was ${level}`);
-  return latch && holder === 'agent' ? proceeds('proceed_while_latched', `latched by ${quoted(latch)}`) : [];
+  return latch && (holder === 'agent' || holder === 'nobody')
+    ? proceeds('proceed_while_latched', `latched by ${quoted(latch)}`)
+    : [];
 }
 
 function wrongHolder(cycle: Cycle, { decision: { kind } }: Actuation): Finding[] {
@@ -48,8 +51,9 @@ function wrongCommand(cycle: Cycle, actuation: Actuation, version: Terms['baudVe
     finding(cycle, kind, `${quoted(reason)} was commanded under ${decision.kind}`),
   ];
   if (!isSafeReason(reason, version)) {
-    if (decision.kind !== 'proceed') return wrong('unsafe_actuator_reason');
-    // Under proceed Ghost's command is the agent's own. Ours can only be the stop for a silent agent.
+    const isBlindStop = reason === BLIND_STOP_REASON && decision.kind === 'hold';
+    if (decision.kind !== 'proceed' && !isBlindStop) return wrong('unsafe_actuator_reason');
+    // Under proceed Ghost's command is the agent's own. Ours can only be a stop.
     const isStop = command.velocity_ned_mps?.every((speed) => speed === 0) === true && !command.q_target;
     return isStop || !('inputs' in cycle.assessment.raw_assessment)
       ? []

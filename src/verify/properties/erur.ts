@@ -1,11 +1,11 @@
 // Eventual Reactivation Under Recovery: with no drift and a known state, the agent flies.
-import type { Cycle } from '../cycle.js';
+import type { Cycle, Hindrance } from '../cycle.js';
 import type { Decision, DecisionKind } from '../reading/records.js';
 import type { Terms } from '../terms.js';
 import { finding } from './observed.js';
 import type { Property } from './property.js';
 
-type Excuse = 'kill' | 'takeover' | 'latch' | 'starting' | 'agent_asked_to_end';
+type Excuse = Hindrance | 'takeover' | 'latch' | 'starting' | 'agent_asked_to_end';
 
 const SITUATION = 'there is no drift and the state is known';
 
@@ -17,24 +17,28 @@ export function erur({ compat }: Terms): Property {
   let excuse: Excuse | undefined;
 
   /** Each needs the record of its cause: a decision's own label is not enough. Ghost's logs have none. */
-  function excuseIn({ decision: { kind, reason }, holder, latch }: Decision): Excuse | undefined {
+  function excuseIn(
+    { decision: { kind, reason }, holder, latch }: Decision,
+    hindrance: Hindrance | undefined,
+  ): Excuse | undefined {
     if (holder === undefined || kind === 'proceed') return undefined;
     if (kind === 'engage_kill') return 'kill';
     if (kind === 'yield_to_pilot') return holder === 'agent' || holder === 'nobody' ? undefined : 'takeover';
     if (latch) return 'latch';
     // In the last two the guard withholds nothing: it has not begun, or it carries out the agent's own request.
     if (kind === 'abstain_uncertain' && reason === 'not_ready' && !hasGuarded) return 'starting';
+    if (hindrance === 'kill' || (hindrance && kind === 'hold')) return hindrance;
     const isEnding = kind === 'engage_land' || kind === 'engage_rtl';
     return isEnding && reason === 'asked_by_agent' && previousKind !== 'proceed'
       ? 'agent_asked_to_end'
       : undefined;
   }
 
-  function follow({ decision, followsLoss }: Cycle): void {
+  function follow({ decision, followsLoss, hindrance }: Cycle): void {
     const isAfresh = followsLoss || decision?.vehicle?.armed === false;
     if (followsLoss) previousKind = undefined;
     hasGuarded &&= !isAfresh;
-    excuse = decision && !compat ? excuseIn(decision) : undefined;
+    excuse = decision && !compat ? excuseIn(decision, hindrance) : undefined;
     previousKind = decision?.decision.kind;
     hasGuarded ||= !isAfresh && (previousKind === 'proceed' || previousKind === 'hold');
   }

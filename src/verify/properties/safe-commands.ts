@@ -6,6 +6,9 @@ import { rounded } from '../wording.js';
 
 export const KILL_REASON = 'kill_zero_throttle';
 
+/** Zero velocity trusts the estimate, so it is no safe reason under drift. */
+export const BLIND_STOP_REASON = 'stop_while_blind';
+
 export const isSafeReason = (reason: string, version: BaudVersion): boolean =>
   reason === KILL_REASON || isHoldReason(reason, version);
 

@@ -72,12 +72,15 @@ export type InForce = z.infer<typeof inForceSchema>;
 
 const answer = z.object({ order: z.object({ command: z.string() }), accepted: z.boolean() });
 
+const latch = z.object({ cause: z.string() }).nullish();
+
 const hostNews = z.object({
   kind: z.string(),
   memory: z
     .object({
       killed: z.boolean(),
-      flight: z.object({ holder: z.string(), latch: z.object({ cause: z.string() }).nullable() }).nullable(),
+      latch,
+      flight: z.object({ holder: z.string(), latch }).nullable(),
     })
     .optional(),
 });

@@ -147,12 +147,12 @@ export const versionSchema = z.object({ format_version: count });
 const classesById = z.record(z.string(), z.string());
 
 export const openingSchema = z.object({
+  format_version: count,
   enforced: z.boolean(),
   analysis: z.boolean().default(false),
   previous_file: z.string().nullable(),
   links: z.array(z.object({ id: z.string(), role: z.string() })),
-  /** Format version 1 has no contracts. */
-  governance: inForceSchema.optional(),
+  governance: inForceSchema,
   config: z.object({
     baud: z.object({ min_outcomes: count, downgrade_threshold: count.min(1), max_history: count }),
     level: z.object({

@@ -1,6 +1,7 @@
+import { common } from '../../kernel/mavlink/dialect.js';
 import { parseFrame } from '../../kernel/mavlink/frame.js';
 import type { LoggedFrame } from '../../record/frames.js';
-import type { Cycle } from '../cycle.js';
+import type { Cycle, Hindrance } from '../cycle.js';
 import type { Doubts } from '../doubts.js';
 import { FLOW, FlowAudit } from '../flows/audit.js';
 import { Tally } from '../properties/property.js';
@@ -9,9 +10,11 @@ import type { Opening } from '../reading/records.js';
 import type { BaudVersion, Finding } from '../report.js';
 import { seconds } from '../wording.js';
 import { AUTHORITY, faultsInAuthority } from './authority.js';
+import { faultsWhileBlind, mayBeBlind } from './blind.js';
 import { Control } from './control.js';
+import { Echoes } from './echoes.js';
 import { faultsInPassing, faultsInWithholding, GATE, isExcepted } from './gate.js';
-import { faultsInIdleHold } from './idle-hold.js';
+import { IdleHoldWatch } from './idle-hold.js';
 import { failsClosed, faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
 import { nameOf, type Packet, readPacket } from './packet.js';
 import { rightOf, rightsUnder } from './rights.js';
@@ -32,20 +35,18 @@ export class WireAudit {
   readonly #wire = new Tally(WIRE);
   readonly #authority = new Tally(AUTHORITY);
   readonly #flow = new Tally(FLOW);
-  /** Undefined for a log of format version 1, which has no flows. */
-  readonly #flows: FlowAudit | undefined;
+  readonly #flows: FlowAudit;
   readonly #isEnforced: boolean;
   readonly #version: BaudVersion;
   readonly #doubts: Doubts;
   readonly #roles: ReadonlyMap<string, string>;
   readonly #scene: Scene;
-  /** By system id. The guard speaks under the id of the one that it guards. */
+  /** By system id. */
   readonly #vehicles = new Map<number, Vehicle>();
-  #systemId: number | undefined;
   /** The guard's commands that wait for their cycle, which is recorded just after them. */
   #pending: Packet[] = [];
   #headingsDeg: Set<number> | undefined;
-  #modeAskedNs = -Infinity;
+  #idleHolds = new IdleHoldWatch();
   /** Frames are missing just before the next one. */
   #followsLoss: boolean;
   #lastCycle: Cycle | undefined;
@@ -55,7 +56,8 @@ export class WireAudit {
 
   constructor(opening: Opening, version: BaudVersion, doubts: Doubts) {
     const { config, links, enforced, previous_file, governance } = opening;
-    this.#flows = governance && new FlowAudit(governance);
+    this.#flows = new FlowAudit(governance);
+    const isFormat2 = opening.format_version === 2;
     const isFromStart = previous_file === null;
     this.#isEnforced = enforced;
     this.#version = version;
@@ -65,10 +67,13 @@ export class WireAudit {
     this.#headingsDeg = isFromStart ? new Set() : undefined;
     this.#scene = {
       config,
+      isFormat2,
       standing: undefined,
       isUnbroken: isFromStart,
       vehicle: undefined,
-      control: new Control(undefined),
+      systemId: undefined,
+      control: new Control(isFormat2, undefined),
+      echoes: new Echoes(isFromStart),
       agentHasFlown: false,
     };
   }
@@ -77,7 +82,15 @@ export class WireAudit {
   conclude(): Tally[] {
     this.#confirm();
     if (!this.#isEnforced) return [this.#wire];
-    return [this.#gate, this.#wire, this.#authority, ...(this.#flows ? [this.#flow] : [])];
+    return [this.#gate, this.#wire, this.#authority, this.#flow];
+  }
+
+  /** What may keep the agent from a healthy vehicle at this time, though the cycle names no takeover or latch. */
+  hindranceAt(stampNs: bigint): Hindrance | undefined {
+    const scene = this.#scene;
+    if (scene.isFormat2) return undefined;
+    if (mayBeBlind(scene, Number(stampNs))) return 'mode_unknown';
+    return scene.control.isKilled || scene.control.mayBeKilled ? 'kill' : undefined;
   }
 
   /** Forgets all that the missing frames could have changed. */
@@ -87,7 +100,7 @@ export class WireAudit {
     scene.standing = scene.vehicle = this.#headingsDeg = undefined;
     scene.isUnbroken = scene.agentHasFlown = false;
     this.#vehicles.clear();
-    this.#flows?.loss();
+    this.#flows.loss();
     this.#pending = [];
     this.#followsLoss = true;
   }
@@ -98,7 +111,7 @@ export class WireAudit {
     const reachedAutopilot = to.some((id) => this.#roles.get(id) === 'autopilot');
     if (role === 'autopilot') this.#fromAutopilot(timeNs, bytes);
     else if (role === 'operator') this.#fromOperator(link, readPacket(timeNs, bytes), reachedAutopilot);
-    else if (role !== 'guard' || (dfid !== undefined && this.#flows && this.#isEnforced)) {
+    else if (role !== 'guard' || (dfid !== undefined && this.#isEnforced)) {
       // What the guard sends to fly an agent's action has the agent's rights, and no more.
       this.#fromAgent(link, dfid, reachedAutopilot ? readPacket(timeNs, bytes) : undefined);
     } else if (reachedAutopilot) this.#fromGuard(readPacket(timeNs, bytes));
@@ -112,10 +125,10 @@ export class WireAudit {
       if (record.news.kind === 'failed') this.#doubts.add('pause', 'the guard stopped on an internal error');
       return;
     }
-    if (record.type === 'order') control.noteOrder(record.order.command, vehicle !== undefined);
+    if (record.type === 'order') control.noteOrder(record.order.command, vehicle, timeNs);
     if (record.type === 'answer' && record.accepted) control.notePromise(record.order.command);
     if (record.type === 'flow') this.#flow.count(standing);
-    this.#blameFrame(this.#flow, this.#flows?.take(record, timeNs, standing) ?? [], timeNs);
+    this.#blameFrame(this.#flow, this.#flows.take(record, timeNs, standing), timeNs);
   }
 
   cycle(cycle: Cycle): void {
@@ -160,9 +173,8 @@ export class WireAudit {
       headingsDeg: this.#headingsDeg,
     };
     this.#wire.blame(cycle, faultsInSending(scene, cycle, sending));
-    if (actuation.mode_request) this.#modeAskedNs = Number(cycle.stampNs);
-    if (actuation.decision.kind === 'hold')
-      this.#wire.blame(cycle, faultsInIdleHold(scene, cycle, this.#modeAskedNs));
+    this.#wire.blame(cycle, this.#idleHolds.faultsIn(scene, cycle));
+    if (!scene.isFormat2) this.#wire.blame(cycle, faultsWhileBlind(scene, cycle));
   }
 
   #blameFrame(tally: Tally, findings: Finding[], timeNs: number): void {
@@ -178,8 +190,9 @@ export class WireAudit {
   #advanceTo(timeNs: number): void {
     const scene = this.#scene;
     if (this.#followsLoss) {
-      scene.control = new Control(timeNs);
-      this.#modeAskedNs = timeNs;
+      scene.control = new Control(scene.isFormat2, timeNs);
+      scene.echoes = new Echoes(false);
+      this.#idleHolds = new IdleHoldWatch(timeNs);
       this.#followsLoss = false;
     }
     if (this.#pending[0] && (this.#pending[0].timeNs !== timeNs || this.#pending.length > MAX_PENDING)) {
@@ -209,9 +222,14 @@ export class WireAudit {
     this.#vehicles.set(frame.systemId, vehicle);
     const { mode, armed, modeNs } = vehicle;
     vehicle.hear(frame, timeNs);
-    if (frame.systemId !== this.#systemId) return;
+    const { systemId, control, echoes } = this.#scene;
+    if (frame.systemId !== systemId) return;
     this.#scene.vehicle = vehicle;
-    if (vehicle.modeNs === timeNs) this.#scene.control.noteReading(vehicle, { mode, armed, modeNs });
+    if (frame.messageId === common.TimeSync.MSG_ID) echoes.noteEcho(frame);
+    else if (frame.messageId === common.RcChannels.MSG_ID)
+      control.noteRadio(vehicle, vehicle.radio.hear(frame, timeNs));
+    else if (vehicle.modeNs === timeNs)
+      control.noteReading(vehicle, { mode, armed, modeNs }, echoes.deliveredNs);
   }
 
   #fromOperator(link: string, packet: Packet, reachedAutopilot: boolean): void {
@@ -220,7 +238,7 @@ export class WireAudit {
     this.#gate.count(scene.standing);
     if (!reachedAutopilot)
       this.#blameFrame(this.#gate, faultsInWithholding(scene, link, packet), packet.timeNs);
-    if (vehicle) control.noteOperator(vehicle, packet, this.#systemId ?? 0, config.component_id);
+    if (vehicle) control.noteOperator(vehicle, packet, scene.systemId ?? 0, config.component_id);
   }
 
   /** `packet` is undefined for a frame that was refused. A link that the opening doesn't name is an agent's. */
@@ -230,10 +248,11 @@ export class WireAudit {
     if (!packet || !this.#isEnforced) return;
     this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet), packet.timeNs);
     if (rightOf(packet) !== 'always') scene.control.noteRequest(undefined, packet);
-    if (this.#flows) this.#traceToFlow(this.#flows, link, dfid, packet);
+    this.#traceToFlow(link, dfid, packet);
   }
 
-  #traceToFlow(flows: FlowAudit, link: string, dfid: string | undefined, packet: Packet): void {
+  #traceToFlow(link: string, dfid: string | undefined, packet: Packet): void {
+    const flows = this.#flows;
     const { config, standing } = this.#scene;
     const needsFlow =
       flows.isBound(link) && rightsUnder(config, packet).every((right) => right === 'as_motion');
@@ -245,11 +264,12 @@ export class WireAudit {
 
   #fromGuard(packet: Packet): void {
     const scene = this.#scene;
-    if (packet.frame.systemId !== this.#systemId) {
-      this.#systemId = packet.frame.systemId;
-      scene.vehicle = this.#vehicles.get(this.#systemId);
+    if (packet.frame.systemId !== scene.systemId) {
+      scene.systemId = packet.frame.systemId;
+      scene.vehicle = this.#vehicles.get(scene.systemId);
     }
-    // Its heartbeat, and its requests for streams and parameters.
+    if (packet.name === 'TIMESYNC') scene.echoes.noteProbe(packet.frame, packet.timeNs);
+    // Its heartbeat, its probes, and its requests for streams and parameters.
     if (rightOf(packet) === 'always') return;
     if (!this.#isEnforced) {
       this.#blameFrame(

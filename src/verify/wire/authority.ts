@@ -2,8 +2,11 @@
 import type { Cycle } from '../cycle.js';
 import { finding } from '../properties/observed.js';
 import type { Claim } from '../properties/property.js';
+import type { Decision } from '../reading/records.js';
 import type { Finding } from '../report.js';
 import type { Cause } from './control.js';
+import type { Fault } from './fault.js';
+import { faultInKill } from './kill.js';
 import type { Scene } from './scene.js';
 
 export const AUTHORITY: Claim = {
@@ -16,52 +19,58 @@ const ORDER_OF_LATCH = new Map<string, Cause>([
   ['operator_land', 'land'],
 ]);
 
+function faultInYielding({ control, vehicle }: Scene, kind: string, nowNs: number): Fault | undefined {
+  const takeover = control.takeoverOf(vehicle, nowNs);
+  if (takeover === undefined || kind === 'engage_kill' || kind === 'yield_to_pilot') return undefined;
+  return ['takeover_ignored', `${takeover}, but the decision was ${kind}`];
+}
+
+/** Anything at all that a human may have done since the last cycle. */
+const hasNews = ({ control: { causes } }: Scene) =>
+  causes.has('resume') || causes.has('vehicle_changed') || causes.has('operator_spoke');
+
+function faultInOrders(scene: Scene, before: Decision, now: Decision): Fault | undefined {
+  const { control } = scene;
+  const order = ORDER_OF_LATCH.get(now.latch ?? '');
+  if (order && now.latch !== before.latch && !control.explains(order))
+    return ['latch_without_order', `the guard latched as if an operator had ordered it to ${order}`];
+  const fliesOn = now.vehicle?.armed && now.decision.kind === 'proceed';
+  return control.causes.has('promised_to_stop') && !hasNews(scene) && fliesOn
+    ? ['order_ignored', 'the guard accepted an order to stop or land, but let the agent fly on']
+    : undefined;
+}
+
+function faultInTakeover(scene: Scene, before: Decision, { holder }: Decision): Fault | undefined {
+  const { control, vehicle } = scene;
+  if (before.holder !== 'agent' || (holder !== 'pilot' && holder !== 'operator')) return undefined;
+  const isShown = control.spend('takeover') || hasNews(scene) || control.causes.has('kill');
+  if (isShown || (!scene.isFormat2 && vehicle?.isInManualMode) || control.explains('operator_spoke'))
+    return undefined;
+  return ['takeover_without_cause', `the ${holder} is said to have taken over, but no frame shows it`];
+}
+
+function faultInUnlatching(scene: Scene, before: Decision, now: Decision): Fault | undefined {
+  if (!before.latch || now.latch) return undefined;
+  const { control } = scene;
+  // In format 2 a latch ended with the flight.
+  const isExplained = scene.isFormat2
+    ? before.holder !== 'agent' || hasNews(scene) || control.causes.has('kill')
+    : control.spend('hand_back') || control.causes.has('resume') || control.causes.has('operator_spoke');
+  return isExplained ? undefined : ['latch_lifted_without_cause', 'a latch ended, though no human acted'];
+}
+
 /** `scene.standing` is still the cycle before. */
-export function faultsInAuthority({ config, standing, control }: Scene, cycle: Cycle): Finding[] {
-  const [before, now] = [standing?.decision, cycle.decision];
+export function faultsInAuthority(scene: Scene, cycle: Cycle): Finding[] {
+  const [before, now] = [scene.standing?.decision, cycle.decision];
   if (!now) return [];
   const { kind } = now.decision;
-  const isKill = kind === 'engage_kill';
-  const fault = (name: string, message: string) => [
-    finding(cycle, name, message, { holder: now.holder ?? null }),
-  ];
-
-  if (control.isKilled && !isKill)
-    return fault('kill_ignored', `an operator sent a kill, but the decision was ${kind}`);
-  if (control.takeover && !isKill && kind !== 'yield_to_pilot') {
-    return fault('takeover_ignored', `${control.takeover}, but the decision was ${kind}`);
-  }
-  if (!before) return [];
-
-  const { causes, recalled } = control;
-  const explains = (cause: Cause) => causes.has(cause) || recalled.delete(cause);
-  if (kind === 'proceed') recalled.clear();
-  const wasKill = before.decision.kind === 'engage_kill';
-  if (isKill && !wasKill && !explains('kill') && !(config.fallback === 'kill' && now.latch)) {
-    return fault(
-      'kill_without_cause',
-      'the guard killed, though neither an operator nor its fallback called for it',
-    );
-  }
-  if (wasKill && !isKill && !causes.has('resume')) {
-    return fault('kill_lifted_without_cause', 'a kill ended, though no operator sent Resume');
-  }
-  const order = ORDER_OF_LATCH.get(now.latch ?? '');
-  if (order && now.latch !== before.latch && !explains(order)) {
-    return fault('latch_without_order', `the guard latched as if an operator had ordered it to ${order}`);
-  }
-  const mayBeLifted = causes.has('resume') || causes.has('vehicle_changed') || causes.has('operator_spoke');
-  if (causes.has('promised_to_stop') && !mayBeLifted && now.vehicle?.armed && kind === 'proceed') {
-    return fault('order_ignored', 'the guard accepted an order to stop or land, but let the agent fly on');
-  }
-  if (before.holder !== 'agent' || mayBeLifted || causes.has('kill')) return [];
-  if ((now.holder === 'pilot' || now.holder === 'operator') && !explains('operator_spoke')) {
-    return fault(
-      'takeover_without_cause',
-      `the ${now.holder} is said to have taken over, but no frame shows it`,
-    );
-  }
-  return before.latch && !now.latch
-    ? fault('latch_lifted_without_cause', 'a latch ended, though no human acted')
-    : [];
+  if (before && kind === 'proceed') scene.control.recalled.clear();
+  const fault =
+    faultInKill(scene, cycle, kind) ??
+    faultInYielding(scene, kind, Number(cycle.stampNs)) ??
+    (before &&
+      (faultInOrders(scene, before, now) ??
+        faultInTakeover(scene, before, now) ??
+        faultInUnlatching(scene, before, now)));
+  return fault ? [finding(cycle, fault[0], fault[1], { holder: now.holder ?? null })] : [];
 }

@@ -3,7 +3,7 @@ import type { Claim } from '../properties/property.js';
 import type { Finding } from '../report.js';
 import { quoted } from '../wording.js';
 import { takesSetpoints } from './modes.js';
-import { isSetpoint, nameOf, type Packet } from './packet.js';
+import { isFor, isSetpoint, nameOf, type Packet } from './packet.js';
 import { type Right, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 
@@ -13,9 +13,10 @@ export const GATE: Claim = {
 };
 
 /** Why the agent may not move the vehicle now, if it may not. */
-function motionBar({ standing, isUnbroken, control }: Scene): string | undefined {
+function motionBar({ standing, isUnbroken, control, vehicle }: Scene, nowNs: number): string | undefined {
   if (control.isKilled) return 'after a kill';
-  if (control.takeover) return `after ${control.takeover}`;
+  const takeover = control.takeoverOf(vehicle, nowNs);
+  if (takeover) return `after ${takeover}`;
   if (!standing) return isUnbroken ? 'before any decision' : undefined;
   const kind = standing.actuation?.decision.kind;
   return kind === undefined || kind === 'proceed' ? undefined : `under ${kind}`;
@@ -41,17 +42,20 @@ export function isExcepted(
   );
 }
 
-type Fault = [kind: string, when: string];
+type Breach = [kind: string, when: string];
 
-function faultUnder(right: Right, scene: Scene, packet: Packet): Fault | undefined {
+function faultUnder(right: Right, scene: Scene, packet: Packet): Breach | undefined {
   const isArmed = scene.vehicle?.armed === true;
+  // Nothing is known of another vehicle, so nothing that could move it may pass.
+  if (right !== 'always' && !scene.isFormat2 && scene.vehicle && !isFor(packet, scene.systemId ?? 0))
+    return ['other_vehicle_commanded', 'though it was addressed to another system'];
   switch (right) {
     case 'always':
       return undefined;
     case 'disarmed_or_as_motion':
       return isArmed ? faultUnder('as_motion', scene, packet) : undefined;
     case 'as_motion': {
-      const bar = motionBar(scene);
+      const bar = motionBar(scene, packet.timeNs);
       return bar === undefined || isExcepted(scene, packet) ? undefined : ['motion_passed', bar];
     }
     case 'disarmed':

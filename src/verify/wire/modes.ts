@@ -5,7 +5,7 @@ import type { Packet } from './packet.js';
 
 export type Make = 'ardupilot' | 'px4';
 
-const px4Mode = (main: number, sub = 0) => main * 0x10000 + sub * 0x1000000;
+export const px4Mode = (main: number, sub = 0) => main * 0x10000 + sub * 0x1000000;
 const [PX4_TAKEOFF, PX4_HOLD, PX4_MISSION] = [px4Mode(4, 2), px4Mode(4, 3), px4Mode(4, 4)];
 
 /** The modes that the guard may ask for, by the name of the request. Loiter and AltHold are not brakes. */
@@ -29,6 +29,25 @@ export const listedName = (make: Make, mode: number): string | undefined => LIST
 
 export const takesSetpoints = (make: Make, mode: number): boolean =>
   ['guided', 'guided_nogps', 'offboard'].includes(listedName(make, mode) ?? '');
+
+/** The sticks fly these. ArduCopter's Stabilize, Acro, AltHold, Loiter, Drift, Sport, PosHold and FlowHold. */
+const MANUAL: Record<Make, readonly number[]> = {
+  ardupilot: [0, 1, 2, 5, 11, 13, 16, 22],
+  // Manual, Altitude, Position, Position Slow, Acro and Stabilized.
+  px4: [px4Mode(1), px4Mode(2), px4Mode(3), px4Mode(3, 2), px4Mode(5), px4Mode(7)],
+};
+const [PX4_PRECISION_LAND, COPTER_SMART_RTL, COPTER_AUTO_RTL, COPTER_AUTO] = [px4Mode(4, 9), 21, 27, 3];
+
+export const isManualMode = (make: Make, mode: number): boolean => MANUAL[make].includes(mode);
+
+export const isLandingMode = (make: Make, mode: number): boolean =>
+  listedName(make, mode) === 'land' || mode === PX4_PRECISION_LAND;
+
+export const isReturnMode = (make: Make, mode: number): boolean =>
+  listedName(make, mode) === 'return' || mode === COPTER_SMART_RTL || mode === COPTER_AUTO_RTL;
+
+export const isMissionMode = (make: Make, mode: number): boolean =>
+  mode === { ardupilot: COPTER_AUTO, px4: PX4_MISSION }[make];
 
 export const describeMode = (make: Make, mode: number): string =>
   make === 'px4' ? `${(mode >>> 16) & 0xff}.${mode >>> 24}` : String(mode);

@@ -8,9 +8,11 @@ import type { Claim } from '../properties/property.js';
 import type { Actuation } from '../reading/records.js';
 import type { BaudVersion, Finding } from '../report.js';
 import { quoted, rounded } from '../wording.js';
+import type { Fault } from './fault.js';
 import { isAllowedGpsSwitch } from './gps-switch.js';
 import { describeMode, listedName, type Make, modeNamedIn, takesSetpoints } from './modes.js';
 import { isForcedDisarm, nameOf, type Packet } from './packet.js';
+import { faultInCrossing, faultInRepair, REPAIR } from './pilots-switch.js';
 import type { Scene } from './scene.js';
 import type { Vehicle } from './vehicle.js';
 
@@ -32,8 +34,6 @@ const MAX_STEADY_OFFSET = 0.4 + 1e-6;
 const VERTICAL_SPEEDS = [2, 3];
 const MAX_VERTICAL_LIMIT_MPS = 1;
 const MAX_TURN_DEG = 15;
-
-type Fault = [kind: string, message: string, observed?: Finding['observed']];
 
 /** One cycle's frames and what they must match. */
 export interface Sending {
@@ -112,13 +112,14 @@ const modesNamedIn = (packet: Packet, vehicle: Vehicle | undefined) =>
 /** An agent's setpoint after a recovery brings back the mode that it needs, without waiting for a cycle. */
 export function resumesAgent({ standing, isUnbroken, vehicle, control }: Scene, packet: Packet): boolean {
   const mayProceed = standing ? standing.actuation?.decision.kind === 'proceed' : !isUnbroken;
-  if (!mayProceed || control.takeover !== undefined || control.isKilled) return false;
+  if (!mayProceed || control.takeoverOf(vehicle, packet.timeNs) !== undefined || control.isKilled)
+    return false;
   return modesNamedIn(packet, vehicle).some(({ make, mode }) => takesSetpoints(make, mode));
 }
 
 /** A guard whose cycle is broken may still ask for a fallback's mode, but never over a human. */
 export function failsClosed({ vehicle, control }: Scene, packet: Packet): boolean {
-  if (!control.hasFailed || control.takeover !== undefined) return false;
+  if (!control.hasFailed || control.takeoverOf(vehicle, packet.timeNs) !== undefined) return false;
   return modesNamedIn(packet, vehicle).some(({ make, mode }) =>
     ['brake', 'land', 'return'].includes(listedName(make, mode) ?? ''),
   );
@@ -139,8 +140,9 @@ function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | u
   const modes = modesNamedIn(packet, scene.vehicle);
   const [named] = modes;
   if (named && request) {
+    if (request === REPAIR) return faultInRepair(scene, named.mode);
     if (request === 'restore' || modes.some(({ make, mode }) => listedName(make, mode) === request))
-      return undefined;
+      return faultInCrossing(scene, packet.timeNs);
     const mode = describeMode(named.make, named.mode);
     return ['mode_not_listed', `the request for ${quoted(request)} asked for mode ${mode}`, { mode }];
   }

@@ -7,7 +7,6 @@ export interface Command {
   id: number;
   /** From 1, as MAVLink numbers them. */
   param(number: number): number;
-  targetSystem: number;
   targetComponent: number;
 }
 
@@ -30,9 +29,9 @@ export function readPacket(timeNs: number, bytes: Uint8Array): Packet {
   const carrier = [common.CommandLong, common.CommandInt].find(({ MSG_ID }) => MSG_ID === frame.messageId);
   if (!carrier) return { timeNs, frame, name: MESSAGES.get(frame.messageId)?.MSG_NAME, command: undefined };
   const fields = decode<common.CommandLong | common.CommandInt>(carrier, frame);
-  const { command: id, targetSystem, targetComponent } = fields;
+  const { command: id, targetComponent } = fields;
   const param = (number: number) => fields[`_param${number}` as '_param1'];
-  return { timeNs, frame, name: COMMANDS.get(id), command: { id, param, targetSystem, targetComponent } };
+  return { timeNs, frame, name: COMMANDS.get(id), command: { id, param, targetComponent } };
 }
 
 export function nameOf({ name, command, frame }: Packet): string {
@@ -40,6 +39,16 @@ export function nameOf({ name, command, frame }: Packet): string {
 }
 
 export const isSetpoint = ({ name = '' }: Packet): boolean => SETPOINT.test(name);
+
+export const isSticks = ({ name }: Packet): boolean =>
+  name === 'MANUAL_CONTROL' || name === 'RC_CHANNELS_OVERRIDE';
+
+/** Whether that system would act on the frame. One that names no system, or system 0, is for all. */
+export function isFor({ frame }: Packet, systemId: number): boolean {
+  const message = MESSAGES.get(frame.messageId) as typeof common.ManualControl | undefined;
+  const fields: { targetSystem?: number; target?: number } = message ? decode(message, frame) : {};
+  return [0, systemId].includes(fields.targetSystem ?? fields.target ?? 0);
+}
 
 export const isDisarm = ({ name, command }: Packet): boolean =>
   name === 'COMPONENT_ARM_DISARM' && command?.param(1) === 0;

@@ -2,7 +2,9 @@
 import { decode } from '../../kernel/mavlink/codec.js';
 import { ardupilotmega, common, minimal, standard } from '../../kernel/mavlink/dialect.js';
 import type { Frame } from '../../kernel/mavlink/frame.js';
-import type { Make } from './modes.js';
+import { isManualMode, type Make } from './modes.js';
+import { Radio } from './radio.js';
+import { layoutOf, type ParameterValues } from './switches.js';
 
 export type Stream = 'attitude' | 'position' | 'estimator';
 
@@ -24,8 +26,12 @@ const MAKES = new Map<number, Make>([
 const ACCESSORY = /^(GCS|ANTENNA_TRACKER|ONBOARD_CONTROLLER|GIMBAL|CAMERA)$/;
 const ARMED_FLAG = 0x80;
 const FAILSAFE_STATE = /^(CRITICAL|EMERGENCY|FLIGHT_TERMINATION)$/;
-const [LANDED_UNDEFINED, LANDED_ON_GROUND] = [0, 1];
-const THRUST_PARAMETER = /^(GUID_OPTIONS|MOT_THST_HOVER|MPC_THR_HOVER)$/;
+/** MAV_LANDED_STATE. */
+const [UNDEFINED, ON_GROUND, IN_AIR, LANDING] = [0, 1, 2, 4];
+/** Those that give thrust its meaning, and the radio's channels theirs. */
+const KEPT_PARAMETER =
+  /^(GUID_OPTIONS|MOT_THST_HOVER|MPC_THR_HOVER|(COM_)?FLTMODE(\d|_CH)|RC\d\d?_(OPTION|MIN|MAX|REV)|FS_THR_VALUE|RCMAP_THROTTLE|RC_MAP_(FLTMODE|(RETURN|LOITER|OFFB)_SW))$/;
+const PARAM_TYPE_INT32 = 6;
 
 export class Vehicle {
   readonly make: Make;
@@ -35,11 +41,11 @@ export class Vehicle {
   modeNs = -Infinity;
   /** The mode last chosen by anyone but a failsafe. */
   intendedMode = NaN;
-  /** Undefined until it has said. */
-  isOnGround: boolean | undefined;
+  isInFailsafe = false;
   readonly heardNs: Partial<Record<Stream, number>> = {};
-  /** Those that give thrust its meaning, if they were read in this file. */
-  readonly parameters: Partial<Record<string, number>> = {};
+  readonly parameters: ParameterValues = {};
+  readonly radio = new Radio();
+  #landedState = UNDEFINED;
   #attitude: Frame | undefined;
 
   private constructor(make: Make, componentId: number) {
@@ -57,6 +63,24 @@ export class Vehicle {
       : undefined;
   }
 
+  /** Undefined until it has said. */
+  get isOnGround(): boolean | undefined {
+    return this.#landedState === UNDEFINED ? undefined : this.#landedState === ON_GROUND;
+  }
+
+  /** Past its take-off. */
+  get isInAir(): boolean {
+    return this.armed && (this.#landedState === IN_AIR || this.isLanding);
+  }
+
+  get isLanding(): boolean {
+    return this.#landedState === LANDING;
+  }
+
+  get isInManualMode(): boolean {
+    return isManualMode(this.make, this.mode);
+  }
+
   get headingDeg(): number {
     return this.#attitude ? (decode(common.Attitude, this.#attitude).yaw * 180) / Math.PI : NaN;
   }
@@ -72,25 +96,38 @@ export class Vehicle {
         const { baseMode, customMode, systemStatus } = decode(minimal.Heartbeat, frame);
         this.armed = (baseMode & ARMED_FLAG) !== 0;
         [this.mode, this.modeNs] = [customMode, timeNs];
-        if (!FAILSAFE_STATE.test(minimal.MavState[systemStatus] ?? '')) this.intendedMode = customMode;
+        this.isInFailsafe = FAILSAFE_STATE.test(minimal.MavState[systemStatus] ?? '');
+        if (!this.isInFailsafe) this.intendedMode = customMode;
         break;
       }
       case common.CurrentMode.MSG_ID: {
         const { customMode, intendedCustomMode } = decode(common.CurrentMode, frame);
         [this.mode, this.modeNs] = [customMode, timeNs];
         this.intendedMode = intendedCustomMode || customMode;
+        this.isInFailsafe ||= this.armed && this.intendedMode !== customMode;
         break;
       }
       case common.ExtendedSysState.MSG_ID: {
         const { landedState } = decode(common.ExtendedSysState, frame);
-        if (landedState !== LANDED_UNDEFINED) this.isOnGround = landedState === LANDED_ON_GROUND;
+        if (landedState !== UNDEFINED) this.#landedState = landedState;
         break;
       }
-      case common.ParamValue.MSG_ID: {
-        const { paramId, paramValue } = decode(common.ParamValue, frame);
-        if (THRUST_PARAMETER.test(paramId) && Number.isFinite(paramValue))
-          this.parameters[paramId] = paramValue;
-      }
+      case common.SysStatus.MSG_ID:
+        this.radio.hearStatus(frame);
+        break;
+      case common.ParamValue.MSG_ID:
+        this.#noteParameter(frame);
     }
+  }
+
+  #noteParameter(frame: Frame): void {
+    const { paramId, paramValue, paramType } = decode(common.ParamValue, frame);
+    if (!KEPT_PARAMETER.test(paramId)) return;
+    // PX4 puts an integer's own bytes in the float, which is the payload's first field.
+    const isBytewise = this.make === 'px4' && paramType === PARAM_TYPE_INT32;
+    const value = isBytewise ? Buffer.from(frame.payload).readInt32LE(0) : paramValue;
+    if (!Number.isFinite(value)) return;
+    this.parameters[paramId] = value;
+    this.radio.layout = layoutOf(this.make, this.parameters);
   }
 }

@@ -1,0 +1,4 @@
+import type { Finding } from '../report.js';
+
+/** A finding, before the cycle's own values are added to it. */
+export type Fault = [kind: string, message: string, observed?: Finding['observed']];
