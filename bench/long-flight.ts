@@ -1,18 +1,13 @@
 // A sealed record of any length. One minute is flown through the real kernel, and then repeated.
 import { generateKeyPairSync } from 'node:crypto';
-import { Kernel } from '../src/kernel/kernel.js';
 import { encode } from '../src/kernel/mavlink/codec.js';
 import { common } from '../src/kernel/mavlink/dialect.js';
 import { FlightLog } from '../src/record/flight-log.js';
 import { configSchema } from '../src/schema/config.js';
-import type { KernelEvent, LinkName } from '../src/schema/events.js';
 import type { LogRecord } from '../src/schema/records.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
+import { ClosedLoop } from '../src/tools/closed-loop/closed-loop.js';
 
-const LINKS: LinkName[] = [
-  { id: 'autopilot', role: 'autopilot' },
-  { id: 'agent', role: 'agent' },
-];
 const CONFIG = configSchema.parse({});
 const [STEP_NS, SETPOINT_NS, SETTLED_NS, MINUTE_NS] = [1e7, 1e8, 10e9, 60e9];
 const [GPS_LOST_NS, GPS_BACK_NS] = [20e9, 22e9];
@@ -24,24 +19,24 @@ const HOVER = encode(
 );
 
 /** An agent hovers ArduCopter through a GPS dropout, so the minute has a hold and a recovery. */
-function fly(kernel: Kernel): LogRecord[] {
+function fly(): { links: ClosedLoop['links']; snapshot: string; records: LogRecord[] } {
   const vehicle = new SimulatedVehicle({ autopilot: 'ardupilot', airborne: 30 });
   const records: LogRecord[] = [];
-  function step(event: KernelEvent): void {
-    for (const effect of kernel.step(event)) {
-      if (effect.type === 'record') records.push(effect.record);
-      else if (effect.link === 'autopilot') vehicle.receive(effect.bytes);
-    }
-  }
+  const loop = new ClosedLoop({
+    vehicle,
+    config: CONFIG,
+    links: [{ id: 'agent', role: 'agent' }],
+    onRecord: (record) => records.push(record),
+  });
+  const snapshot = loop.kernel.snapshot();
   for (let timeNs = 0; timeNs < SETTLED_NS + MINUTE_NS; timeNs += STEP_NS) {
     if (timeNs === GPS_LOST_NS) vehicle.inject({ gps: { kind: 'loss' } });
     if (timeNs === GPS_BACK_NS) vehicle.clearFaults();
-    for (const bytes of vehicle.advanceTo(timeNs / 1e9))
-      step({ type: 'frame', timeNs, link: 'autopilot', bytes });
-    if (timeNs % SETPOINT_NS === 0) step({ type: 'frame', timeNs, link: 'agent', bytes: HOVER });
-    step({ type: 'tick', timeNs });
+    loop.advanceTo(timeNs / 1e9);
+    if (timeNs % SETPOINT_NS === 0) loop.give({ type: 'frame', link: 'agent', bytes: HOVER });
+    loop.tick();
   }
-  return records;
+  return { links: loop.links, snapshot, records };
 }
 
 function later(record: LogRecord, minutes: number): LogRecord {
@@ -56,16 +51,15 @@ function later(record: LogRecord, minutes: number): LogRecord {
 
 /** Resolves to the record's path. */
 export async function writeLongFlight(directory: string, minutes: number): Promise<string> {
-  const kernel = new Kernel(CONFIG, LINKS);
+  const { links, snapshot, records } = fly();
   const log = await FlightLog.open({
     directory,
     config: CONFIG,
-    links: LINKS,
-    snapshot: kernel.snapshot(),
+    links,
+    snapshot,
     key: generateKeyPairSync('ed25519').privateKey,
     onProblem: console.error,
   });
-  const records = fly(kernel);
   for (const record of records) if (record.timeNs < SETTLED_NS) log.write(record);
   const repeated = records.filter(({ timeNs }) => timeNs >= SETTLED_NS);
   for (let minute = 0; minute < minutes; minute++)

@@ -8,54 +8,44 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { readContractFile } from '../src/runtime/daemon/contract-file.js';
 import { applyHeapSettings } from '../src/runtime/daemon/heap-settings.js';
-import { Kernel } from '../src/kernel/kernel.js';
 import { Recorder } from '../src/record/recorder.js';
 import { configSchema } from '../src/schema/config.js';
-import type { KernelEvent, LinkName } from '../src/schema/events.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
+import { ClosedLoop } from '../src/tools/closed-loop/closed-loop.js';
 import { circlingSetpoint } from './relay/wire.js';
 
 const STEP_MS = 50;
 const FIRST_READING_MIN = 10;
 const MAX_GROWTH_MB = 10;
 const MAX_QUEUED_RECORDS = 1000;
-const LINKS: LinkName[] = [
-  { id: 'autopilot', role: 'autopilot' },
-  { id: 'survey', role: 'agent' },
-];
 
 applyHeapSettings();
 const minutes = 60 * Number(process.argv[2] ?? 10);
 const directory = mkdtempSync(join(tmpdir(), 'baudguard-bench-'));
 const config = configSchema.parse({});
-const kernel = new Kernel(config, LINKS);
-const vehicle = new SimulatedVehicle({ autopilot: 'px4', airborne: 30 });
+const loop = new ClosedLoop({
+  vehicle: new SimulatedVehicle({ autopilot: 'px4', airborne: 30 }),
+  config,
+  links: [{ id: 'survey', role: 'agent' }],
+  onRecord: (record) => recorder.write(record),
+});
 const { privateKey: key } = generateKeyPairSync('ed25519');
-const snapshot = kernel.snapshot();
-const recorder = await Recorder.open({
+const snapshot = loop.kernel.snapshot();
+const recorder: Recorder = await Recorder.open({
   directory,
   config,
-  links: LINKS,
+  links: loop.links,
   snapshot,
   key,
   onProblem: console.error,
 });
 applyHeapSettings();
 
-function step(event: KernelEvent): void {
-  for (const effect of kernel.step(event)) {
-    if (effect.type === 'record') recorder.write(effect.record);
-    else if (effect.link === 'autopilot') vehicle.receive(effect.bytes);
-  }
-}
-
 async function flyMinute(minute: number): Promise<void> {
   for (let ms = minute * 60_000; ms < (minute + 1) * 60_000; ms += STEP_MS) {
-    let timeNs = ms * 1e6;
-    for (const bytes of vehicle.advanceTo(ms / 1e3))
-      step({ type: 'frame', timeNs: ++timeNs, link: 'autopilot', bytes });
-    step({ type: 'frame', timeNs: ++timeNs, link: 'survey', bytes: circlingSetpoint(ms / 1e3) });
-    step({ type: 'tick', timeNs: timeNs + 1 });
+    loop.advanceTo(ms / 1e3);
+    loop.give({ type: 'frame', link: 'survey', bytes: circlingSetpoint(ms / 1e3) });
+    loop.tick();
     if (ms % 1000 === 0) await nextTurn();
     while (recorder.health().queued_records > MAX_QUEUED_RECORDS) await sleep(1);
   }
@@ -67,13 +57,13 @@ try {
     ...entry,
     ...standing,
   }));
-  step({ type: 'registry', timeNs: 0, run_id: 'bench', agents });
+  loop.give({ type: 'registry', run_id: 'bench', agents });
   const readingsMb: number[] = [];
   for (let minute = 1; minute <= minutes; minute++) {
     await flyMinute(minute - 1);
     if (minute % (minute < 60 ? FIRST_READING_MIN : 60) !== 0) continue;
     readingsMb.push(process.memoryUsage.rss() / 1e6);
-    const { guard, flying_agent: flying } = kernel.status(minute * 60e9);
+    const { guard, flying_agent: flying } = loop.kernel.status(minute * 60e9);
     console.log(
       `${minute} min: ${readingsMb.at(-1)?.toFixed(0) ?? ''} MB; ${guard.decision}, flown by ${flying ?? 'nobody'}`,
     );

@@ -5,14 +5,14 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { common } from 'node-mavlink';
-import { Kernel } from '../src/kernel/kernel.js';
 import { FlightLog } from '../src/record/flight-log.js';
 import { readMcap } from '../src/record/mcap-reader.js';
 import { replayLog } from '../src/tools/replay/replay.js';
 import { configSchema } from '../src/schema/config.js';
-import type { KernelEvent, LinkName } from '../src/schema/events.js';
+import type { LinkName } from '../src/schema/events.js';
 import { build, FrameWriter } from '../src/sim/protocol/codec.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
+import { ClosedLoop } from '../src/tools/closed-loop/closed-loop.js';
 
 const TARGET_MB_PER_HOUR = 100;
 const FLIGHT_S = 120;
@@ -20,7 +20,6 @@ const STEP_NS = 10e6;
 const SETPOINT_PERIOD_NS = 50e6;
 const VELOCITY_ONLY = 0x0dc7;
 const LINKS: LinkName[] = [
-  { id: 'autopilot', role: 'autopilot' },
   { id: 'agent-1', role: 'agent' },
   { id: 'operator-1', role: 'operator' },
 ];
@@ -28,38 +27,34 @@ const LINKS: LinkName[] = [
 /** An agent flies circles in gusts, at 20 setpoints a second. */
 async function fly(directory: string) {
   const config = configSchema.parse({});
-  const kernel = new Kernel(config, LINKS);
   const wind = { meanNedMps: [0, 3, 0], gustSigmaMps: 1 } as const;
   const vehicle = new SimulatedVehicle({ autopilot: 'px4', airborne: 30, wind });
   const agent = new FrameWriter({ systemId: 1, componentId: 191 });
   const { privateKey: key } = generateKeyPairSync('ed25519');
-  const snapshot = kernel.snapshot();
-  const log = await FlightLog.open({
-    directory,
+  const telemetry = { frames: 0, bytes: 0 };
+  const loop = new ClosedLoop({
+    vehicle,
     config,
     links: LINKS,
-    snapshot,
+    // Round stamps would compress better than a real clock's.
+    latenessNs: () => Math.floor(Math.random() * 300e3),
+    onRecord: (record) => log.write(record),
+    onHeard({ bytes }) {
+      telemetry.frames++;
+      telemetry.bytes += bytes.length;
+    },
+  });
+  const log: FlightLog = await FlightLog.open({
+    directory,
+    config,
+    links: loop.links,
+    snapshot: loop.kernel.snapshot(),
     key,
     onProblem: console.error,
   });
-  const telemetry = { frames: 0, bytes: 0 };
-
-  function step(event: KernelEvent): void {
-    for (const effect of kernel.step(event)) {
-      if (effect.type === 'record') log.write(effect.record);
-      else if (effect.link === 'autopilot') vehicle.receive(effect.bytes);
-    }
-  }
 
   for (let stepNs = 0; stepNs < FLIGHT_S * 1e9; stepNs += STEP_NS) {
-    // Round stamps would compress better than a real clock's.
-    let timeNs = stepNs;
-    const later = () => (timeNs += 1 + Math.floor(Math.random() * 300e3));
-    for (const bytes of vehicle.advanceTo(stepNs / 1e9)) {
-      step({ type: 'frame', timeNs: later(), link: 'autopilot', bytes });
-      telemetry.frames++;
-      telemetry.bytes += bytes.length;
-    }
+    loop.advanceTo(stepNs / 1e9);
     if (stepNs % SETPOINT_PERIOD_NS === 0) {
       const angleRad = stepNs / 4e9;
       const setpoint = build(common.SetPositionTargetLocalNed, {
@@ -70,9 +65,9 @@ async function fly(directory: string) {
         vx: 4 * Math.cos(angleRad),
         vy: 4 * Math.sin(angleRad),
       });
-      step({ type: 'frame', timeNs: later(), link: 'agent-1', bytes: agent.encode(setpoint) });
+      loop.give({ type: 'frame', link: 'agent-1', bytes: agent.encode(setpoint) });
     }
-    step({ type: 'tick', timeNs: later() });
+    loop.tick();
   }
   await log.close();
   return { path: log.path, telemetry };

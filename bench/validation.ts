@@ -9,14 +9,12 @@ import type { Effect, KernelEvent, LinkName } from '../src/schema/events.js';
 import { toGeo } from '../src/sim/physics/geodesy.js';
 import { build, FrameWriter } from '../src/sim/protocol/codec.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
+import { AUTOPILOT_LINK, ClosedLoop } from '../src/tools/closed-loop/closed-loop.js';
 
 const TARGET_MS = 1;
 const [WARM_UP, SAMPLES] = [2000, 10_000];
 const VELOCITY_ONLY = 0x0dc7;
-const LINKS: LinkName[] = [
-  { id: 'autopilot', role: 'autopilot' },
-  { id: 'survey', role: 'agent' },
-];
+const LINKS: LinkName[] = [{ id: 'survey', role: 'agent' }];
 
 function place(northM: number, eastM: number): number[] {
   const { latitudeDeg, longitudeDeg } = toGeo([northM, eastM, 0]);
@@ -54,7 +52,6 @@ const AGENT = agentSchema.parse({
 
 /** A kernel whose vehicle hovers at home. Time all but stands still from then on, so it stays there. */
 function hovering(): { kernel: Kernel; timeNs: number } {
-  const kernel = new Kernel(configSchema.parse({}), LINKS);
   const vehicle = new SimulatedVehicle({ autopilot: 'px4', airborne: 10 });
   const entry = {
     ...AGENT,
@@ -63,23 +60,14 @@ function hovering(): { kernel: Kernel; timeNs: number } {
     suspension: null,
     revision: 0,
   };
-  kernel.step({
-    type: 'registry',
-    timeNs: 0,
-    run_id: 'bench',
-    agents: [entry],
-  });
+  const loop = new ClosedLoop({ vehicle, config: configSchema.parse({}), links: LINKS });
+  loop.give({ type: 'registry', run_id: 'bench', agents: [entry] });
   let timeNs = 0;
   for (; timeNs < 4e9; timeNs += 1e7) {
-    const frames = vehicle.advanceTo(timeNs / 1e9);
-    const effects = frames.flatMap((bytes) =>
-      kernel.step({ type: 'frame', timeNs, link: 'autopilot', bytes }),
-    );
-    for (const effect of [...effects, ...kernel.step({ type: 'tick', timeNs })]) {
-      if (effect.type === 'send' && effect.link === 'autopilot') vehicle.receive(effect.bytes);
-    }
+    loop.advanceTo(timeNs / 1e9);
+    loop.tick();
   }
-  return { kernel, timeNs };
+  return { kernel: loop.kernel, timeNs };
 }
 
 /** From the record of the flow or of the frame. An aborted flow is the one before. */
@@ -106,7 +94,8 @@ function measure(
   const timesMs: number[] = [];
   for (let index = 0; index < WARM_UP + SAMPLES; index++) {
     // Before the agent has been refused often enough to be suspended.
-    if (index % 500 === 0) kernel = new Kernel(configSchema.parse({}), LINKS, { snapshot });
+    if (index % 500 === 0)
+      kernel = new Kernel(configSchema.parse({}), [AUTOPILOT_LINK, ...LINKS], { snapshot });
     const event = eventAt(index, timeNs + index);
     const startMs = performance.now();
     const effects = kernel.step(event);

@@ -1,11 +1,12 @@
 // The real kernel between the simulator and scripted clients, on virtual time.
 import { common, minimal } from 'node-mavlink';
 import { headingOf } from '../../src/geometry/quaternion.js';
-import { Kernel } from '../../src/kernel/kernel.js';
 import { parseFrame } from '../../src/kernel/mavlink/frame.js';
 import { configSchema } from '../../src/schema/config.js';
 import { build, FrameReader, FrameWriter } from '../../src/sim/protocol/codec.js';
 import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
+import { ClosedLoop } from '../../src/tools/closed-loop/closed-loop.js';
+import { quietPx4Streams } from '../../src/tools/closed-loop/quiet-streams.js';
 
 export const LINKS = [
   { id: 'autopilot', role: 'autopilot' },
@@ -35,19 +36,6 @@ const MODES = {
 export const AUTOPILOTS = Object.keys(MODES);
 const TARGET = { targetSystem: 1, targetComponent: 1 };
 const TICKS_PER_S = 100;
-/** Most of an onboard link's frames, and so of a test's time. The guard asks for the ones that it needs. */
-const BUSY_STREAMS = [
-  common.Attitude,
-  common.AttitudeQuaternion,
-  common.HighresImu,
-  common.GlobalPositionInt,
-  common.LocalPositionNed,
-  common.Odometry,
-  common.PositionTargetLocalNed,
-  common.VfrHud,
-  common.Altitude,
-  common.TimeSync,
-];
 
 export function command(id, params = [], target = TARGET) {
   const fields = Object.fromEntries(params.map((value, index) => [`_param${index + 1}`, value]));
@@ -86,7 +74,6 @@ export class Rig {
   #ticks = 0;
   #undecoded = [];
   #received = { autopilot: [], agent: [], operator: [] };
-  #timeNs = 0;
   #readers = { autopilot: new FrameReader(), agent: new FrameReader(), operator: new FrameReader() };
   #telemetryReader = new FrameReader();
   #writers = {
@@ -98,12 +85,17 @@ export class Rig {
   constructor(autopilot, { config = {}, ...vehicle } = {}) {
     this.autopilot = autopilot;
     this.config = configSchema.parse(config);
-    this.kernel = new Kernel(this.config, LINKS);
     this.vehicle = new SimulatedVehicle({ autopilot, seed: 1, ...vehicle });
-    if (autopilot !== 'px4') return;
-    const setup = new FrameWriter({ systemId: 250, componentId: 25 });
-    for (const { MSG_ID } of BUSY_STREAMS) this.vehicle.receive(setup.encode(command(511, [MSG_ID, -1])));
-    this.vehicle.advanceTo(0);
+    if (autopilot === 'px4') quietPx4Streams(this.vehicle);
+    this.loop = new ClosedLoop({
+      vehicle: this.vehicle,
+      config: this.config,
+      links: LINKS.slice(1),
+      tamper: (bytes) => this.#telemetry(bytes),
+      onStep: (event, effects) => this.onEvent?.(event, effects),
+      onRecord: (record) => this.records.push(record),
+      onSend: (link, bytes) => this.#undecoded.push({ link, bytes, atS: this.nowS }),
+    });
   }
 
   /** Under the agent at 30 m, heading 120°, flying north at 4 m/s. */
@@ -123,6 +115,19 @@ export class Rig {
       for (const each of this.#readers[link].push(bytes)) this.#received[link].push({ ...each, atS });
     }
     return this.#received;
+  }
+  get kernel() {
+    return this.loop.kernel;
+  }
+  set kernel(kernel) {
+    this.loop.kernel = kernel;
+  }
+  /** Each has `delayS`, `lossShare` and `stall(seconds)`. */
+  get uplink() {
+    return this.loop.uplink;
+  }
+  get downlink() {
+    return this.loop.downlink;
   }
   get nowS() {
     return this.#ticks / TICKS_PER_S;
@@ -174,6 +179,7 @@ export class Rig {
     const harmless = (m) =>
       m instanceof minimal.Heartbeat ||
       m instanceof common.ParamRequestRead ||
+      m instanceof common.TimeSync ||
       [511, 512].includes(m.command);
     const sent = this.received.autopilot.filter((r) => r.componentId === 194 && r.atS >= sinceS);
     return sent.map((r) => r.message).filter((message) => !harmless(message));
@@ -185,13 +191,13 @@ export class Rig {
 
   /** Gives the kernel a registry, a proposal, a ruling or an order, and returns what it recorded. */
   govern(input) {
-    return this.#step({ ...input }).flatMap((effect) => effect.record ?? []);
+    return this.loop.give(input).flatMap((effect) => effect.record ?? []);
   }
 
   /** Returns whether the frame reached the autopilot, byte for byte. */
   send(link, message) {
     const bytes = message instanceof Uint8Array ? message : this.#writers[link].encode(message);
-    const effects = this.#step({ type: 'frame', link, bytes });
+    const effects = this.loop.give({ type: 'frame', link, bytes });
     return effects.some(
       (e) => e.type === 'send' && e.link === 'autopilot' && Buffer.compare(e.bytes, bytes) === 0,
     );
@@ -236,23 +242,41 @@ export class Rig {
 
   /** Delays all telemetry, from the next message of id `firstId` on, and then lets it arrive at once. */
   stall(seconds, firstId) {
-    this.#stall = { seconds, firstId, frames: [] };
+    this.#stall = { seconds, firstId };
     return this;
   }
 
-  #telemetry() {
-    const frames = this.vehicle.advanceTo(this.nowS);
-    const stall = this.#stall;
-    if (!stall) return frames;
-    const from = stall.untilS
-      ? 0
-      : frames.findIndex((bytes) => parseFrame(bytes).messageId === stall.firstId);
-    if (from < 0) return frames;
-    stall.untilS ??= this.nowS + stall.seconds;
-    stall.frames.push(...frames.slice(from));
-    if (this.nowS < stall.untilS) return frames.slice(0, from);
-    this.#stall = undefined;
-    return stall.frames;
+  /** The guard reads and sends nothing for a while, and then reads all that has queued up. */
+  stallGuard(seconds) {
+    this.loop.stallGuard(seconds);
+    return this;
+  }
+
+  /**
+   * The guard ends, and after `awayS` a new one starts with its memory and with empty `records`. `news`
+   * changes what that one is told. Its clock goes on from the old one's.
+   */
+  restart({ awayS = 0.5, how = 'crash', meanwhile = () => {}, news = {} } = {}) {
+    this.loop.endGuard(how);
+    meanwhile();
+    this.run(awayS);
+    this.records = [];
+    for (const input of this.loop.startGuard({ keepsClock: true }))
+      this.govern({ ...input, news: { ...input.news, ...news } });
+    return this;
+  }
+
+  #telemetry(bytes) {
+    if (this.#stall && parseFrame(bytes).messageId === this.#stall.firstId) {
+      const { seconds } = this.#stall;
+      this.#stall = undefined;
+      // What was sent before it still arrives.
+      this.loop.advanceTo(this.nowS);
+      this.downlink.stall(seconds);
+    }
+    if (!this.tamper) return bytes;
+    const [{ message }] = this.#telemetryReader.push(bytes);
+    return this.tamper(message) === null ? undefined : this.#writers.autopilot.encode(message);
   }
 
   run(seconds, each) {
@@ -279,28 +303,8 @@ export class Rig {
 
   #tick() {
     this.#ticks++;
-    for (const bytes of this.#telemetry()) {
-      const [{ message }] = this.tamper ? this.#telemetryReader.push(bytes) : [{}];
-      if (!message) this.#step({ type: 'frame', link: 'autopilot', bytes });
-      else if (this.tamper(message) !== null) this.send('autopilot', message);
-    }
+    this.loop.advanceTo(this.nowS);
     if (this.setpoint && this.#ticks % 10 === 3) this.send('agent', this.setpoint);
-    this.#step({ type: 'tick' });
-  }
-
-  #step(event) {
-    this.#timeNs = Math.max(this.#timeNs + 1, this.#ticks * 1e7);
-    event.timeNs = this.#timeNs;
-    const effects = this.kernel.step(event);
-    this.onEvent?.(event, effects);
-    for (const effect of effects) {
-      if (effect.type === 'record') {
-        this.records.push(effect.record);
-        continue;
-      }
-      if (effect.link === 'autopilot') this.vehicle.receive(effect.bytes);
-      this.#undecoded.push({ link: effect.link, bytes: effect.bytes, atS: this.nowS });
-    }
-    return effects;
+    this.loop.tick();
   }
 }

@@ -58,9 +58,8 @@ export class DemoFlight {
     return this.#timeS >= this.#endS;
   }
 
-  /** What each end sent toward the guard. */
-  advanceTo(timeS: number): { fromVehicle: Uint8Array[]; fromAgent: Uint8Array[]; proposal?: Proposal } {
-    const fromVehicle = this.vehicle.advanceTo(timeS);
+  /** Call it whenever the vehicle has advanced. It returns what the agent sent toward the guard. */
+  advanceTo(timeS: number): { fromAgent: Uint8Array[]; proposal?: Proposal } {
     const { truth, armed } = this.vehicle;
     this.outcome.noteTruth(truth);
     this.#spotter.look();
@@ -74,7 +73,7 @@ export class DemoFlight {
     } else if (fault) {
       this.#timeline.event(timeS, 'fault', fault.description);
     }
-    return { fromVehicle, fromAgent: this.agent.advanceTo(timeS), proposal: this.proposer.takeProposal() };
+    return { fromAgent: this.agent.advanceTo(timeS), proposal: this.proposer.takeProposal() };
   }
 
   /** Takes every record that the guard writes. */

@@ -107,8 +107,8 @@ async function fly(flight: DemoFlight, stateDir: string, options: Options): Prom
     const agentLink = await connect(AGENT_ID, flight.agent);
     for await (const timeS of realTimeS(options.stop)) {
       crashed.signal.throwIfAborted();
-      const { fromVehicle, fromAgent, proposal } = flight.advanceTo(timeS);
-      for (const frame of fromVehicle) vehicleLink.send(frame);
+      for (const frame of flight.vehicle.advanceTo(timeS)) vehicleLink.send(frame);
+      const { fromAgent, proposal } = flight.advanceTo(timeS);
       for (const frame of fromAgent) agentLink.send(frame);
       if (proposal) post(httpUrl, tokens.agent, proposal).catch((error: unknown) => crashed.abort(error));
       if (flight.isOver) break;
