@@ -48,9 +48,9 @@ export class PeerTable {
 
   /** With no peer the frame is gone: nothing waits for a connection. */
   send(frame: Uint8Array, origin: Origin): void {
-    if (this.#seated) this.#seated.connection.write(frame, origin);
+    if (this.#seated) this.#seated.send(frame, origin);
     // Until someone is seated all are told, since a UDP autopilot speaks only once it is spoken to.
-    else for (const peer of this.#peers) peer.connection.write(frame, origin);
+    else for (const peer of this.#peers) peer.send(frame, origin);
   }
 
   close(): void {

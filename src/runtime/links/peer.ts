@@ -1,7 +1,9 @@
 import { messageIdIn, parseFrame } from '../../kernel/mavlink/frame.js';
 import { Splitter } from '../../kernel/mavlink/splitter.js';
+import { DeliveryWatch } from './delivery-watch.js';
 import type { StatusReporter } from './status.js';
-import type { Connection } from './transport.js';
+import { steeringIn } from './steering.js';
+import type { Connection, Origin } from './transport.js';
 
 /** A false start byte holds back the frames behind it until its length has arrived, or this has passed. */
 const INCOMPLETE_FRAME_TIMEOUT_MS = 500;
@@ -19,6 +21,7 @@ export class Peer {
   readonly #splitter = new Splitter();
   readonly #status: StatusReporter;
   readonly #onFrame: (frame: Uint8Array) => void;
+  readonly #delivery: DeliveryWatch | undefined;
   #flushTimer: NodeJS.Timeout | undefined;
   #countedGarbageBytes = 0;
   #frameAtMs = -Infinity;
@@ -29,6 +32,7 @@ export class Peer {
     this.connection = connection;
     this.#status = status;
     this.#onFrame = onFrame;
+    this.#delivery = connection.buffer && new DeliveryWatch(connection.buffer);
   }
 
   /** When it last sent a frame; -Infinity if it never has. */
@@ -45,7 +49,13 @@ export class Peer {
     return this.#beatsAsAutopilot;
   }
 
+  send(frame: Uint8Array, origin: Origin): void {
+    this.connection.write(frame, origin);
+    if (this.#delivery && steeringIn(frame, origin)) this.#delivery.commandSent();
+  }
+
   receive(chunk: Uint8Array): void {
+    this.#delivery?.heard();
     const frames = this.#splitter.push(chunk);
     clearTimeout(this.#flushTimer);
     if (this.#splitter.pendingBytes > 0) {
@@ -61,6 +71,7 @@ export class Peer {
 
   close(): void {
     clearTimeout(this.#flushTimer);
+    this.#delivery?.close();
     this.connection.close();
   }
 

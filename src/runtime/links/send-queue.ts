@@ -1,13 +1,9 @@
 // The frames that wait for a slow line, and which goes next. Time is an argument.
-import { parseFrame } from '../../kernel/mavlink/frame.js';
-import { requestIn } from '../../kernel/mavlink/request.js';
+import { MAX_STEERING_WAIT_MS, steeringIn } from './steering.js';
 import type { Origin } from './transport.js';
 
-/** Two cycles. A setpoint or a command that is sent late is worse than one that is not sent. */
-const MAX_STEERING_WAIT_MS = 200;
 const MAX_BULK_WAIT_MS = 1000;
 const MAX_LANE_BYTES = 32 * 1024;
-const STEERING_CLASSES = new Set(['motion', 'land', 'return', 'disarm']);
 
 interface Waiting {
   frame: Uint8Array;
@@ -73,15 +69,14 @@ export class SendQueue {
   }
 
   add(frame: Uint8Array, origin: Origin, nowMs: number): void {
-    const request = origin === 'autopilot' ? undefined : requestIn(parseFrame(frame));
-    const acts = request?.act !== undefined;
-    const steers = acts || STEERING_CLASSES.has(request?.class ?? '');
+    const request = steeringIn(frame, origin);
+    const steers = request !== undefined;
     // An agent's command that is overtaken would undo the one that overtook it. Idle sticks undo nothing.
-    if (origin !== 'agent' && steers && (acts || request?.command))
+    if (origin !== 'agent' && steers && (request.act ?? request.command))
       this.#dropped(this.#agentSteering.dropSteering() + this.#agentBulk.dropSteering());
 
     // An autopilot takes a signed frame that was overtaken by its own sender for a replay.
-    const goesAhead = steers && request?.frame.signed === false;
+    const goesAhead = request?.frame.signed === false;
     const expiresMs = nowMs + (steers ? MAX_STEERING_WAIT_MS : MAX_BULK_WAIT_MS);
     const isSetpoint = request?.act === 'setpoint';
     this.#dropped(this.#laneFor(origin, goesAhead).add({ frame, expiresMs, steers, isSetpoint }));

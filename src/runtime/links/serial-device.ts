@@ -13,6 +13,8 @@ export interface SerialDevice {
   bytesPerS: number | null;
   /** Never blocks: it returns how many bytes the port took, or throws EAGAIN. */
   writeSome: (bytes: Uint8Array) => number;
+  /** Empties the driver's buffers. */
+  discard: () => void;
   close(): Promise<void>;
 }
 
@@ -51,12 +53,14 @@ async function openAndConfigure({ path, baudRate, flowControl }: SerialEndpoint)
 }
 
 function asDevice(
-  port: { fd: number | null; close(): Promise<void> },
+  port: { fd: number | null; flush(): Promise<void>; close(): Promise<void> },
   input: ReadStream,
 ): Omit<SerialDevice, 'bytesPerS'> {
   return {
     input,
     writeSome: (bytes) => (port.fd === null ? 0 : writeSync(port.fd, bytes)),
+    // A port that can't be flushed has gone away, and its buffers with it.
+    discard: () => void port.flush().catch(() => undefined),
     async close() {
       // The last close of a UART waits for its output, so that one is the binding's, off this thread.
       input.destroy();

@@ -1,3 +1,4 @@
+import { parseFrame } from '../../kernel/mavlink/frame.js';
 import { SendQueue } from './send-queue.js';
 import { errorCode } from '../../record/error-text.js';
 import type { Origin } from './transport.js';
@@ -5,6 +6,7 @@ import type { Origin } from './transport.js';
 /** How far ahead of the line the driver may be fed. Its own buffer holds 0.7 s at 57600 baud. */
 const MAX_LEAD_MS = 20;
 const RETRY_DELAY_MS = 5;
+const SIGNATURE_BYTES = 13;
 
 interface SerialWriterOptions {
   /** A non-blocking write: it returns how many bytes the port took, or throws EAGAIN. */
@@ -14,15 +16,30 @@ interface SerialWriterOptions {
   onError: (error: unknown) => void;
 }
 
+interface Outgoing {
+  frame: Uint8Array;
+  expiresMs: number;
+  steers: boolean;
+  sentBytes: number;
+}
+
+/** A copy that fails its checksum, and its signature if it has one. Neither filler is a start byte. */
+function spoiled(frame: Uint8Array): Uint8Array {
+  const last = frame.length - 1;
+  const places = parseFrame(frame).signed ? [last - SIGNATURE_BYTES, last] : [last];
+  return Uint8Array.from(frame, (byte, at) => (places.includes(at) ? Number(byte === 0) : byte));
+}
+
 /**
  * Feeds a port no faster than its line runs, so that frames wait here, where they can still be overtaken or
- * dropped, and not in the driver. A frame that has begun is always finished.
+ * dropped, and not in the driver. A frame that has begun is always finished, to keep the far parser in step,
+ * but a command that has waited too long is finished with wrong bytes.
  */
 export class SerialWriter {
   readonly #options: SerialWriterOptions;
   readonly #queue: SendQueue;
   /** Taken from the queue, and not yet all taken by the port. */
-  #current: { bytes: Uint8Array; expiresMs: number } | undefined;
+  #current: Outgoing | undefined;
   #lineFreeAtMs = -Infinity;
   #retryTimer: NodeJS.Timeout | undefined;
   #closed = false;
@@ -30,6 +47,11 @@ export class SerialWriter {
   constructor(options: SerialWriterOptions) {
     this.#options = options;
     this.#queue = new SendQueue(options.onDropped);
+  }
+
+  /** Whether the port has refused the next bytes. */
+  get isBlocked(): boolean {
+    return this.#current !== undefined;
   }
 
   write(frame: Uint8Array, origin: Origin): void {
@@ -64,22 +86,27 @@ export class SerialWriter {
   /** Whether a frame was completed, so that the port may take another. */
   #writeNext(nowMs: number): boolean {
     if (this.#lineFreeAtMs - nowMs > MAX_LEAD_MS) return false;
-    if (this.#current && this.#current.expiresMs < nowMs) {
-      this.#current = undefined;
-      this.#options.onDropped();
-    }
+    if (this.#current && this.#current.expiresMs < nowMs) this.#giveUp(this.#current);
     if (!this.#current) {
       const next = this.#queue.take(nowMs);
       if (!next) return false;
-      this.#current = { bytes: next.frame, expiresMs: next.expiresMs };
+      this.#current = { frame: next.frame, expiresMs: next.expiresMs, steers: next.steers, sentBytes: 0 };
     }
 
-    const { bytes } = this.#current;
-    const written = this.#options.writeSome(bytes);
+    const current = this.#current;
+    const written = this.#options.writeSome(current.frame.subarray(current.sentBytes));
     if (written === 0) return false;
     this.#lineFreeAtMs = Math.max(this.#lineFreeAtMs, nowMs) + (written * 1000) / this.#options.bytesPerS;
-    this.#current =
-      written < bytes.length ? { bytes: bytes.subarray(written), expiresMs: Infinity } : undefined;
-    return !this.#current;
+    current.sentBytes += written;
+    if (!current.steers) current.expiresMs = Infinity;
+    if (current.sentBytes < current.frame.length) return false;
+    this.#current = undefined;
+    return true;
+  }
+
+  #giveUp(current: Outgoing): void {
+    const isBegun = current.sentBytes > 0;
+    this.#current = isBegun ? { ...current, frame: spoiled(current.frame), expiresMs: Infinity } : undefined;
+    this.#options.onDropped();
   }
 }

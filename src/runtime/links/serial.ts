@@ -45,6 +45,7 @@ function serve(device: SerialDevice, endpoint: SerialEndpoint, events: Transport
     const inlet = events.connected({
       name: endpoint.path,
       write: (frame, origin) => writer.write(frame, origin),
+      buffer: { isFull: () => writer.isBlocked, discard: device.discard },
       close() {
         writer.close();
         resolve();

@@ -74,6 +74,14 @@ function attach(socket: Socket, name: string, events: TransportEvents): void {
       if (socket.writableLength + frame.length > MAX_QUEUED_BYTES) events.dropped(`${name} is not reading`);
       else socket.write(frame);
     },
+    buffer: {
+      isFull: () => socket.writableLength > 0,
+      discard() {
+        cause = 'it stalled, so the commands that waited for it were discarded';
+        // After an ordinary close, the system would go on trying to deliver them.
+        if (!socket.destroyed) socket.resetAndDestroy();
+      },
+    },
     close: () => socket.destroy(),
   });
   if (!inlet) {

@@ -5,6 +5,14 @@ import type { Address } from './address.js';
 /** Who made a frame. On a slow line that decides how long it waits. */
 export type Origin = LinkRole | 'guard';
 
+/** What the system has taken from a connection, and not yet delivered. */
+export interface SystemBuffer {
+  /** Whether it takes no more. */
+  isFull(): boolean;
+  /** None of it is ever sent. That may end the connection. */
+  discard(): void;
+}
+
 /** The way to one far end. */
 export interface Connection {
   /** For people: an address and port, or a device. */
@@ -13,6 +21,8 @@ export interface Connection {
   datagramHost?: string;
   /** Never blocks. The frame goes out whole, or is dropped whole and reported to `dropped`. */
   write(frame: Uint8Array, origin: Origin): void;
+  /** Only for a stream. A datagram that can't be delivered is lost. */
+  buffer?: SystemBuffer;
   close(): void;
 }
 

@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { cannotListen, formatAddress, isLoopback, type Address } from './address.js';
 import { errorText } from '../../record/error-text.js';
-import type { Inlet, Transport, TransportEvents } from './transport.js';
+import { MAX_STEERING_WAIT_MS, steeringIn } from './steering.js';
+import type { Connection, Inlet, Transport, TransportEvents } from './transport.js';
 
 /** Linux's default holds under 300 small datagrams, less than a parameter download. It may grant less. */
 const RECEIVE_BUFFER_BYTES = 1 << 20;
@@ -89,15 +90,22 @@ async function bind(local: Address): Promise<Socket> {
   return socket.on('error', () => undefined);
 }
 
-function writerTo(socket: Socket, remote: Address, events: TransportEvents): (frame: Uint8Array) => void {
+function writerTo(socket: Socket, remote: Address, events: TransportEvents): Connection['write'] {
   const report = (cause: string) => events.dropped(`cannot send to ${formatAddress(remote)}: ${cause}`);
   const onSent = (error: Error | null) => {
     if (error) report(errorText(error));
   };
-  return (frame) => {
+  return (frame, origin) => {
     // Once the system's buffer is full, Node queues without limit.
-    if (socket.getSendQueueCount() > 0) report('the network is too slow');
-    else socket.send(frame, remote.port, remote.host, onSent);
+    if (socket.getSendQueueCount() > 0) {
+      report('the network is too slow');
+      return;
+    }
+    const datagram = origin === 'autopilot' ? frame : Buffer.from(frame);
+    socket.send(datagram, remote.port, remote.host, onSent);
+    // Node has no way to cancel a send that waits, but it reads the bytes only when they leave.
+    if (socket.getSendQueueCount() > 0 && steeringIn(frame, origin))
+      setTimeout(() => datagram.fill(0), MAX_STEERING_WAIT_MS).unref();
   };
 }
 

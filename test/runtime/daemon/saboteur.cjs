@@ -48,7 +48,7 @@ function spoilClock() {
 /** After SIGALRM every cycle throws. */
 function spoilKernel() {
   process.on('SIGALRM', async () => {
-    const { Kernel } = await import(pathToFileURL(join(dirname(process.argv[1]), '../guard/kernel.js')));
+    const { Kernel } = await import(pathToFileURL(join(dirname(process.argv[1]), '../kernel/kernel.js')));
     const { step } = Kernel.prototype;
     Kernel.prototype.step = function (event) {
       if (event.type === 'tick') throw new Error('a planted bug');

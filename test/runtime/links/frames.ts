@@ -46,6 +46,11 @@ export function commandLong(command: number, param1: number, sender: Sender): Bu
   return encode(Object.assign(new common.CommandLong(), fields), sender);
 }
 
+export function kill(sender: Sender): Buffer {
+  const fields = { command: 400, _param1: 0, _param2: 21196, targetSystem: 1, targetComponent: 1 };
+  return encode(Object.assign(new common.CommandLong(), fields), sender);
+}
+
 export function setpoint(timeBootMs: number, sender: Sender): Buffer {
   const fields = {
     timeBootMs,

@@ -1,7 +1,7 @@
 import { common } from 'node-mavlink';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { SerialWriter } from '../../../src/runtime/links/serial-writer.js';
-import { attitude, commandLong, GROUND_STATION, SCRIPT, setpoint, signed } from './frames.js';
+import { attitude, commandLong, GROUND_STATION, Inbox, kill, SCRIPT, setpoint, signed } from './frames.js';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -52,6 +52,30 @@ test('finishes a frame that has begun, but drops those that waited too long', ()
   port.roomBytes = Infinity;
   writer.write(bulk(3), 'agent');
   expect([port.wire, port.dropped]).toEqual([Buffer.concat([1, 3].map(bulk)), 2]);
+});
+
+test.each([
+  ["the guard's Kill", kill(GUARD), 'guard'],
+  ["an operator's Kill", kill(GROUND_STATION), 'operator'],
+  ['a signed Kill', signed(kill(GROUND_STATION), common.CommandLong), 'operator'],
+  ['a mode request', commandLong(DO_SET_MODE, 1, GUARD), 'guard'],
+  ['a setpoint', setpoint(1, SCRIPT), 'agent'],
+] as const)('never completes %s late, wherever in it the port blocked', async (_name, frame, origin) => {
+  const checkedBytes = 12 + frame[1]!;
+  for (let roomBytes = 0; roomBytes < frame.length; roomBytes++) {
+    const { port, writer } = portWithRoom(roomBytes);
+    writer.write(frame, origin);
+    vi.advanceTimersByTime(250);
+    port.roomBytes = Infinity;
+    writer.write(bulk(1), 'agent');
+    expect([port.wire.includes(frame), port.dropped]).toEqual([false, 1]);
+    expect(port.wire.length).toBe((roomBytes && frame.length) + bulk(1).length);
+    if (roomBytes >= checkedBytes) continue;
+    const inbox = new Inbox();
+    inbox.add(port.wire);
+    await vi.advanceTimersByTimeAsync(1);
+    expect(inbox.packets.map(({ buffer }) => buffer)).toEqual([bulk(1)]);
+  }
 });
 
 test('keeps the newest frames when its queue overflows', () => {
