@@ -1,12 +1,11 @@
 // The HTTP API: every route, with who may call it, what it takes and what it answers.
 // The server, its OpenAPI document and its clients all read this table. Add to it, never rename.
 import { z } from 'zod';
-import { orderSchema, proposalSchema, rulingSchema } from './action.js';
+import { orderResultSchema, orderSchema, proposalSchema, rulingSchema } from './action.js';
 import { registeredAgentSchema } from './contract.js';
 import { flowSchema, flowState } from './flow.js';
 import { healthSchema } from './health.js';
 import { unquoted } from './lenient.js';
-import { TOPIC_SCHEMAS } from './records.js';
 import { agentContextSchema, statusSchema } from './views.js';
 
 export const MAX_BODY_BYTES = 64 * 1024;
@@ -52,10 +51,13 @@ const context = agentContextSchema.extend({
 });
 export type ApiContext = z.infer<typeof context>;
 
-const flowQuery = z.strictObject({
-  wait_s: unquoted(z.number().min(0))
+const waitUntil = (end: string) =>
+  unquoted(z.number().min(0))
     .default(0)
-    .describe(`Answers once the flow has ended, or after this long. More than ${MAX_WAIT_S} counts as that.`),
+    .describe(`Answers once ${end}, or after this long. More than ${MAX_WAIT_S} counts as that.`);
+
+const flowQuery = z.strictObject({
+  wait_s: waitUntil('the flow has ended'),
   while: flowState.optional().describe('Ends the wait as soon as the state is another'),
 });
 
@@ -160,10 +162,18 @@ export const ROUTES = {
   order: {
     method: 'POST',
     path: '/v1/orders',
-    summary: 'Stop, land, resume, kill, or suspend an agent. The answer says whether the guard accepted it.',
+    summary: 'Stop, land, resume, kill, or suspend an agent. The answer comes at once, and may be `pending`.',
     roles: ['operator'],
     body: orderSchema,
-    answer: TOPIC_SCHEMAS['/orders'],
+    answer: orderResultSchema,
+  },
+  orderResult: {
+    method: 'GET',
+    path: '/v1/orders/{id}',
+    summary: 'One order of this run, at once or when it is no longer pending',
+    roles: ['operator'],
+    query: z.strictObject({ wait_s: waitUntil('the order is no longer pending') }),
+    answer: orderResultSchema,
   },
   agents: {
     method: 'GET',

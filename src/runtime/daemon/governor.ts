@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { ApiForGuard, GuardForApi } from '../../service/api/protocol.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import type { GuardForLedger, LedgerForGuard } from '../../service/ledger/protocol.js';
+import type { OperatorOrder, OrderResult } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
 import type { RegisteredAgent } from '../../schema/contract.js';
 import type { LinkName } from '../../schema/events.js';
@@ -98,8 +99,21 @@ export class Governor {
       this.#ledger.tell('saveFlow', flow);
       this.#api?.tell('flowChanged', flow);
     }
+    if (topic === '/orders') this.#api?.tell('orderChanged', message);
     if (topic === '/contracts') this.#inForce = message.agents;
     if (topic === '/contracts' || topic === '/agents') this.#saveStandings();
+  }
+
+  /** The order as it stands at once. */
+  order(operator: string, order: OperatorOrder): OrderResult {
+    this.#ledger.catchUp();
+    const records = this.#options.loop.govern({ type: 'order', operator, order });
+    // The same step can settle earlier orders, and its cycle can settle this one.
+    const results = records.flatMap(({ topic, message }) => (topic === '/orders' ? [message] : []));
+    const newestId = Math.max(...results.map(({ id }) => id));
+    const result = results.findLast(({ id }) => id === newestId);
+    if (!result) throw new Error(`the kernel did not answer the order ${order.command}`);
+    return result;
   }
 
   async close(): Promise<void> {
@@ -138,7 +152,7 @@ export class Governor {
         const flow = flows.findLast(({ dfid }) => dfid === input.dfid);
         return flow && this.#dated(flow);
       },
-      order: (input) => govern(input).findLast((record) => record.topic === '/orders')?.message,
+      order: ({ operator, order }) => this.order(operator, order),
       escalations: () =>
         status()
           .open_flows.filter(({ state }) => state === 'ESCALATED')

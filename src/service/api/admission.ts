@@ -7,6 +7,7 @@ import type { LedgerClient } from './ledger-client.js';
 
 /** The longest that a slow disk can keep an operator's Stop waiting. */
 const ORDER_PATIENCE_MS = 250;
+const URGENT: readonly Route[] = [ROUTES.order, ROUTES.orderResult];
 
 /**
  * Who is calling, or undefined on a route that needs no token.
@@ -25,7 +26,7 @@ export async function admit(
   const needed = `an ${route.roles.join("'s or an ")}'s token`;
   if (token === undefined) throw unauthorized(`send ${needed} in the header Authorization: Bearer TOKEN`);
 
-  const isUrgent = route === ROUTES.order && ledger.holderOf(token) !== undefined;
+  const isUrgent = URGENT.includes(route) && ledger.holderOf(token) !== undefined;
   await ledger.sync(isUrgent ? ORDER_PATIENCE_MS : undefined);
   const holder = ledger.holderOf(token);
   if (!holder) {

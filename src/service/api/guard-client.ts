@@ -2,7 +2,6 @@ import type { MessagePort } from 'node:worker_threads';
 import type { Holder } from '../ledger/tokens.js';
 import { Lane } from '../../runtime/threads/lane.js';
 import { Peer } from '../../runtime/threads/peer.js';
-import type { FlowBoard } from './flow-board.js';
 import type { ApiForGuard, GuardForApi } from './protocol.js';
 
 const MAX_WAITING_CALLS = 256;
@@ -16,8 +15,8 @@ export class GuardClient {
     stranger: new Lane(MAX_WAITING_CALLS),
   };
 
-  constructor(port: MessagePort, board: FlowBoard) {
-    this.#peer = new Peer(port, { flowChanged: (flow) => board.post(flow) } satisfies ApiForGuard);
+  constructor(port: MessagePort, listener: ApiForGuard) {
+    this.#peer = new Peer(port, listener);
   }
 
   /** @throws BusyError if the call was not made. */

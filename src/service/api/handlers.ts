@@ -10,7 +10,9 @@ import type { GuardClient } from './guard-client.js';
 import type { LedgerClient } from './ledger-client.js';
 import type { LogFiles } from './log-files.js';
 import { openApiDocument } from './openapi.js';
+import type { OrderBoard } from './order-board.js';
 import { notRegistered, Proposals } from './proposals.js';
+import type { Waiter } from './waits.js';
 import { showingOnly } from './withheld.js';
 
 const RECENT_FLOWS = 10;
@@ -19,6 +21,7 @@ export interface Services {
   guard: GuardClient;
   ledger: LedgerClient;
   board: FlowBoard;
+  orders: OrderBoard;
   logs: LogFiles;
 }
 
@@ -36,7 +39,11 @@ export type Handlers = {
   [Name in RouteName]: (call: Call<(typeof ROUTES)[Name]>) => Promise<AnswerOf<Name>>;
 };
 
-export function handlers({ guard, ledger, board, logs }: Services): Handlers {
+function waiterOf({ role, name }: Holder, waitS: number, signal: AbortSignal): Waiter {
+  return { caller: `${role} ${name}`, timeoutS: Math.min(waitS, MAX_WAIT_S), signal };
+}
+
+export function handlers({ guard, ledger, board, orders, logs }: Services): Handlers {
   const proposals = new Proposals({ guard, ledger, board });
   let openApi: AnswerOf<'openapi'> | undefined;
 
@@ -80,9 +87,8 @@ export function handlers({ guard, ledger, board, logs }: Services): Handlers {
 
     async flow({ caller, id, query, signal }) {
       const isDone = (flow: ApiFlow) => !isOpen(flow) || flow.state !== (query.while ?? flow.state);
-      const timeoutS = Math.min(query.wait_s, MAX_WAIT_S);
-      const waiting = { caller: `${caller.role} ${caller.name}`, timeoutS, signal: signal() };
-      return onceSaved(caller, await board.wait(await findFlow(caller, id), isDone, waiting));
+      const waiter = waiterOf(caller, query.wait_s, signal());
+      return onceSaved(caller, await board.wait(await findFlow(caller, id), isDone, waiter));
     },
 
     async flows({ caller, query }) {
@@ -114,11 +120,12 @@ export function handlers({ guard, ledger, board, logs }: Services): Handlers {
 
     async order({ caller, body }) {
       const result = await guard.call(caller, 'order', { type: 'order', operator: caller.name, order: body });
-      if (!result) throw new Error(`the kernel did not answer the order ${body.command}`);
       if (body.command === 'suspend') await ledger.sync();
       return result;
     },
 
+    orderResult: ({ caller, id, query, signal }) =>
+      orders.settled(id, waiterOf(caller, query.wait_s, signal())),
     agents: ({ caller }) => guard.call(caller, 'agents'),
     logs: async ({ caller }) => logs.list((await guard.call(caller, 'health')).recorder.path),
     log: ({ id }) => logs.download(id),

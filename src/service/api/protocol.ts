@@ -1,9 +1,10 @@
 // What the API's thread and the kernel's say to each other.
 import type { MessagePort } from 'node:worker_threads';
+import type { OrderResult } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
 import type { RegisteredAgent } from '../../schema/contract.js';
 import type { Health } from '../../schema/health.js';
-import type { GovernanceInput, MessageOf } from '../../schema/records.js';
+import type { GovernanceInput } from '../../schema/records.js';
 import type { AgentContext, GuardStatus } from '../../schema/views.js';
 
 export interface ApiSetup {
@@ -23,7 +24,7 @@ export interface GuardForApi {
   context(agentId: string): AgentContext | undefined;
   /** Undefined if the agent is not registered, or the flow is not ESCALATED. */
   judge(input: Input<'proposal' | 'ruling'>): ApiFlow | undefined;
-  order(input: Input<'order'>): MessageOf<'/orders'> | undefined;
+  order(input: Input<'order'>): OrderResult;
   escalations(): ApiFlow[];
   status(): GuardStatus & { health: Health };
   agents(): RegisteredAgent[];
@@ -33,4 +34,5 @@ export interface GuardForApi {
 
 export interface ApiForGuard {
   flowChanged(flow: ApiFlow): void;
+  orderChanged(order: OrderResult): void;
 }

@@ -14,6 +14,7 @@ import { FlowBoard } from './flow-board.js';
 import { GuardClient } from './guard-client.js';
 import { LedgerClient } from './ledger-client.js';
 import { LogFiles } from './log-files.js';
+import { OrderBoard } from './order-board.js';
 import type { ApiSetup } from './protocol.js';
 
 /** To send a whole request. An answer may take longer. */
@@ -22,10 +23,14 @@ const REQUEST_TIMEOUT_MS = 10_000;
 /** @returns The port that it is bound to. */
 async function serve({ host, port, hostNames, logDir, guardPort, ledgerPort }: ApiSetup): Promise<number> {
   const board = new FlowBoard();
-  const guard = new GuardClient(guardPort, board);
+  const orders = new OrderBoard();
+  const guard = new GuardClient(guardPort, {
+    flowChanged: (flow) => board.post(flow),
+    orderChanged: (order) => orders.post(order),
+  });
   // An operator's Stop comes through this thread, so it outlives a bug in one request.
   process.on('uncaughtException', (error) => guard.reportProblem(`a request failed: ${inspect(error)}`));
-  const services = { board, guard, ledger: new LedgerClient(ledgerPort), logs: new LogFiles(logDir) };
+  const services = { board, orders, guard, ledger: new LedgerClient(ledgerPort), logs: new LogFiles(logDir) };
   const connections = new Connections();
   const listener = getRequestListener(createApp(services, connections, hostNames).fetch);
   const server = createServer(

@@ -109,6 +109,8 @@ describe.concurrent('a bad request', () => {
     ['/v1/flows/%00%ff', 404],
     ['/v1/flows?limit=many', 400],
     ['/v1/orders', 405],
+    ['/v1/orders/0', 404],
+    ['/v1/orders/1?wait_s=soon', 400],
     ['/v1/logs/..%2Fledger.db', 404],
   ])('for %s gets a %i in the one shape of error', async (path, status) => {
     const error = { code: expect.any(String), message: expect.any(String) };

@@ -189,7 +189,10 @@ describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
     await shows(banner(), /No contact with the guard Last known: Motors killed/);
     await shows(region('Vehicle'), /Not live/);
     await button('Resume').click();
-    await shows(region('Orders').getByRole('alert'), /Resume failed\. The guard did not answer/);
+    await shows(
+      region('Orders').getByRole('alert'),
+      /Resume not confirmed: it may have acted\. The guard did not answer/,
+    );
   });
 
   it('threw nothing, and kept to its content security policy', () => {

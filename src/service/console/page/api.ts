@@ -1,7 +1,8 @@
 // The routes that the console calls. Only their types are imported, which keeps zod out of the page.
 import type { AnswerOf, ApiErrorBody, BodyOf, ROUTES } from '../../../schema/api.js';
 
-type Name = 'status' | 'agents' | 'flow' | 'flows' | 'rule' | 'order' | 'logs' | 'log' | 'report';
+type Name =
+  'status' | 'agents' | 'flow' | 'flows' | 'rule' | 'order' | 'orderResult' | 'logs' | 'log' | 'report';
 
 const PATHS: { [N in Name]: (typeof ROUTES)[N]['path'] } = {
   status: '/v1/status',
@@ -10,6 +11,7 @@ const PATHS: { [N in Name]: (typeof ROUTES)[N]['path'] } = {
   flows: '/v1/flows',
   rule: '/v1/escalations/{dfid}',
   order: '/v1/orders',
+  orderResult: '/v1/orders/{id}',
   logs: '/v1/logs',
   log: '/v1/logs/{name}',
   report: '/v1/logs/{name}/report',

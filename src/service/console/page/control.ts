@@ -18,7 +18,11 @@ const GUARD_DOES: Partial<Record<string, string>> = {
 
 const SILENT = 'The guard sends nothing. Resume hands it back.';
 const OTHERS: Partial<Record<string, Control>> = {
-  pilot: { who: 'human', headline: 'Pilot has control', why: SILENT },
+  pilot: {
+    who: 'human',
+    headline: 'Pilot has control',
+    why: 'The guard sends nothing. Switching to Guided or Offboard hands it back.',
+  },
   operator: { who: 'human', headline: 'Ground station has control', why: SILENT },
   failsafe: { who: 'alarm', headline: 'Autopilot failsafe', why: SILENT },
 };
@@ -43,11 +47,26 @@ function agentsControl({ open_flows: flows }: GuardStatus): Control {
   return { who: 'agent', headline: 'Agent has control', why };
 }
 
+/** `killed` is the guard's wish. Only telemetry says that the motors are off. */
+function killControl({ vehicle, guard }: GuardStatus): Control | undefined {
+  if (!vehicle.armed && vehicle.mode !== null)
+    return { who: 'alarm', headline: 'Motors killed', why: 'No agent may arm until Resume.' };
+  if (guard.decision !== 'engage_kill') return undefined;
+  return {
+    who: 'alarm',
+    headline: 'Kill sent, not confirmed',
+    why: 'Telemetry does not show the motors off.',
+  };
+}
+
 /** The first that fits wins, as in the guard's own decision. */
 export function controlOf(status: GuardStatus): Control {
-  const { guard, vehicle, not_ready: missing } = status;
-  if (status.killed && !status.monitor) {
-    return { who: 'alarm', headline: 'Motors killed', why: 'Arming is refused until Resume.' };
+  const { guard, vehicle, latch, not_ready: missing } = status;
+  const kill = status.killed && !status.monitor ? killControl(status) : undefined;
+  if (kill) return kill;
+  if (latch !== null && !vehicle.armed) {
+    const why = `${sentence(latchWords(latch))} Check the vehicle, then press Resume.`;
+    return { who: 'guard', headline: 'Agents are locked out', why };
   }
   const other = OTHERS[guard.holder];
   if (other) return other;

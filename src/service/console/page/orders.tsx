@@ -1,19 +1,17 @@
 // Stop, Land, Resume, Suspend and Kill: always on screen, always in the same place.
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { sentence } from '../../../tools/report/page/words.js';
 import type { OperatorOrder } from '../../../schema/action.js';
 import type { Standing } from '../../../schema/contract.js';
-import { type Api, messageOf } from './api.js';
+import { type Api, ApiFailure, messageOf } from './api.js';
 import { CarefulButton } from './careful-button.js';
+import { answerOf, notConfirmed, ORDER_NAMES, type OrderAnswer } from './order-answer.js';
 
 const ANSWER_SHOWN_MS = 5000;
-const NAMES = { stop: 'Stop', land: 'Land', resume: 'Resume', suspend: 'Suspend', kill: 'Kill' };
-
-interface Answer {
-  kind: 'sent' | 'accepted' | 'failed';
-  text: string;
-}
+/** Under the time that the page gives any answer. */
+const WAIT_S = '3';
+/** After these, the kernel may have had the order. */
+const UNCERTAIN: readonly ApiFailure['code'][] = ['no_answer', 'internal_error'];
 
 function Dialog(props: { title: string; onClose: () => void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -31,30 +29,37 @@ function Dialog(props: { title: string; onClose: () => void; children: Component
 
 export function Orders({ api, agents }: { api: Api; agents: readonly Standing[] }) {
   const [asking, setAsking] = useState<'suspend' | 'kill'>();
-  const [answer, setAnswer] = useState<Answer>();
+  const [answer, setAnswer] = useState<OrderAnswer>();
   const latest = useRef<OperatorOrder | undefined>(undefined);
 
   // A failure stays until it has been read and tapped.
   useEffect(() => {
-    if (answer?.kind !== 'accepted') return undefined;
+    if (answer?.state !== 'confirmed') return undefined;
     const timer = setTimeout(() => setAnswer(undefined), ANSWER_SHOWN_MS);
     return () => clearTimeout(timer);
   }, [answer]);
 
   // No button is ever disabled: a Stop that hangs must not block a Kill.
   async function give(order: OperatorOrder): Promise<void> {
-    const name = NAMES[order.command];
     latest.current = order;
+    function show(news: OrderAnswer): void {
+      if (latest.current === order) setAnswer(news);
+    }
     setAsking(undefined);
-    setAnswer({ kind: 'sent', text: `${name}: sending…` });
-    const result = await api.call('order', { body: order }).then(
-      ({ accepted, message }): Answer => ({
-        kind: accepted ? 'accepted' : 'failed',
-        text: `${accepted ? `✓ ${name}` : `✕ ${name} refused`}: ${sentence(message)}`,
-      }),
-      (error: unknown): Answer => ({ kind: 'failed', text: `✕ ${name} failed. ${messageOf(error)}` }),
-    );
-    if (latest.current === order) setAnswer(result);
+    show({ state: 'pending', text: `${ORDER_NAMES[order.command]}: sending…` });
+    let id: string | undefined;
+    try {
+      let result = await api.call('order', { body: order });
+      id = String(result.id);
+      show(answerOf(result));
+      while (result.state === 'pending' && latest.current === order)
+        result = await api.call('orderResult', { id, query: { wait_s: WAIT_S } });
+      show(answerOf(result));
+    } catch (error) {
+      const isTurnedAway = id === undefined && error instanceof ApiFailure && !UNCERTAIN.includes(error.code);
+      const text = `✕ ${ORDER_NAMES[order.command]} refused: ${messageOf(error)}`;
+      show(isTurnedAway ? { state: 'refused', text } : notConfirmed(order, messageOf(error)));
+    }
   }
 
   const close = () => setAsking(undefined);
@@ -66,7 +71,7 @@ export function Orders({ api, agents }: { api: Api; agents: readonly Standing[] 
           class={command === 'resume' ? '' : 'solid'}
           onClick={() => void give({ command })}
         >
-          {NAMES[command]}
+          {ORDER_NAMES[command]}
         </button>
       ))}
       <button onClick={() => setAsking('suspend')}>Suspend…</button>
@@ -75,7 +80,7 @@ export function Orders({ api, agents }: { api: Api; agents: readonly Standing[] 
       </button>
       <div role="alert">
         {answer && (
-          <button class={`answer ${answer.kind}`} title="Dismiss" onClick={() => setAnswer(undefined)}>
+          <button class={`answer ${answer.state}`} title="Dismiss" onClick={() => setAnswer(undefined)}>
             {answer.text}
           </button>
         )}
