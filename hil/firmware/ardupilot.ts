@@ -16,7 +16,8 @@ import {
   SAMPLE_HZ,
   WIND_TOWARD_DEG,
 } from './firmware.js';
-import type { Fault, Firmware, Installation, Launch, Mode, Parameters } from './firmware.js';
+import type { Fault, Firmware, Installation, Mode, Parameters } from './firmware.js';
+import type { Launch } from './launch.js';
 import { Radio, STICK_US } from './radio.js';
 import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';
 import { spawnFirmware, type Stop } from './spawn.js';

@@ -1,5 +1,4 @@
 import type { Vector3 } from '../../src/geometry/vector.js';
-import type { Track } from '../flight/track.js';
 import type { Params } from '../mavlink/messages.js';
 import type { Peer } from '../mavlink/peer.js';
 import type { Radio } from './radio.js';
@@ -49,13 +48,6 @@ export interface Installation {
   readonly directory: string;
   /** Differs between flights that run at once. */
   readonly instance: number;
-}
-
-export interface Launch extends Installation {
-  readonly setup: Setup;
-  /** The UDP port to which the autopilot's companion link sends. */
-  readonly companionPort: number;
-  readonly track: Track;
 }
 
 /** Running firmware and the world around it. Nothing here goes through the guard. */

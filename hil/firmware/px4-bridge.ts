@@ -23,7 +23,7 @@ export const ANSWER_TIMEOUT_S = 0.25;
 /** After a stall, time runs fast for at most this much. */
 const MAX_CATCH_UP_S = 0.1;
 
-export interface World {
+export interface Surroundings {
   readonly quadrotor: Quadrotor;
   readonly sensors: Sensors;
   /** Undefined while no signal is received. */
@@ -40,7 +40,7 @@ export class Px4Bridge {
   fastForward = true;
   readonly #stream: Duplex;
   readonly #peer: Peer;
-  readonly #world: World;
+  readonly #surroundings: Surroundings;
   #motors = MOTORS_OFF;
   #lockstep = false;
   #awaitingAnswer = false;
@@ -48,9 +48,9 @@ export class Px4Bridge {
   #dueS = nowS();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(stream: Duplex, vehicle: Address, world: World) {
+  constructor(stream: Duplex, vehicle: Address, surroundings: Surroundings) {
     this.#stream = stream;
-    this.#world = world;
+    this.#surroundings = surroundings;
     this.#peer = new Peer(HARNESS, vehicle, (bytes) => stream.write(bytes));
     this.#peer.on(common.HilActuatorControls, (answer) => this.#takeControls(answer));
     stream.on('data', this.#peer.receive);
@@ -78,7 +78,7 @@ export class Px4Bridge {
   }
 
   #step(): void {
-    const { quadrotor, sensors, radio, onTruth } = this.#world;
+    const { quadrotor, sensors, radio, onTruth } = this.#surroundings;
     const truth = quadrotor.step(this.#motors, 1 / STEP_HZ);
     const readings = sensors.read(truth);
     const timeUsec = BigInt(++this.#steps * (1e6 / STEP_HZ));

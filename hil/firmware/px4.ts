@@ -18,7 +18,8 @@ import {
   SAMPLE_HZ,
   WIND_TOWARD_DEG,
 } from './firmware.js';
-import type { Fault, Firmware, Installation, Launch, Mode, Parameters } from './firmware.js';
+import type { Fault, Firmware, Installation, Mode, Parameters } from './firmware.js';
+import type { Launch } from './launch.js';
 import { Px4Bridge } from './px4-bridge.js';
 import { Radio, STICK_US } from './radio.js';
 import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';

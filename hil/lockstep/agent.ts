@@ -13,7 +13,7 @@ const SETPOINT_SLICES = 0.1 / SLICE_S;
 const HEARTBEAT_SLICES = 1 / SLICE_S;
 
 /** Autonomy software on simulated time. It knows nothing of the guard, and notices no fault. */
-export class Agent {
+export class LockstepAgent {
   /** Asked ten times a second for the setpoint to send. */
   steer: (() => MavLinkData) | undefined;
   readonly #modes: typeof px4 | typeof ardupilot;

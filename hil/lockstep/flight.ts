@@ -5,7 +5,7 @@ import { parseFrame, type Frame } from '../../src/kernel/mavlink/frame.js';
 import type { Config } from '../../src/schema/config.js';
 import type { KernelEvent, LinkName } from '../../src/schema/events.js';
 import type { LogRecord } from '../../src/schema/records.js';
-import { Agent } from './agent.js';
+import { LockstepAgent } from './agent.js';
 import { SLICE_S, type Aircraft } from './aircraft.js';
 
 const LINKS: LinkName[] = [
@@ -30,14 +30,14 @@ export interface Watcher {
  * An agent, the guard's kernel and an aircraft on one simulated clock. Without a config there is no guard.
  *
  * @example
- * const flight = new Flight(aircraft, configSchema.parse({}));
- * await takeOff(flight, 10);
+ * const flight = new LockstepFlight(aircraft, configSchema.parse({}));
+ * await climbOut(flight, 10);
  * aircraft.setFaults({ gps: { kind: 'loss' } });
  * await flight.flyFor(30);
  */
-export class Flight {
+export class LockstepFlight {
   readonly aircraft: Aircraft;
-  readonly agent: Agent;
+  readonly agent: LockstepAgent;
   readonly watchers = new Set<Watcher>();
   /** Changes a frame on its way from the autopilot. */
   doctor: ((frame: Frame) => Uint8Array) | undefined;
@@ -49,7 +49,7 @@ export class Flight {
 
   constructor(aircraft: Aircraft, config?: Config) {
     this.aircraft = aircraft;
-    this.agent = new Agent(aircraft.autopilot);
+    this.agent = new LockstepAgent(aircraft.autopilot);
     this.#kernel = config && new Kernel(config, LINKS);
   }
 

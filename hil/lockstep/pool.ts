@@ -18,10 +18,10 @@ export interface PoolOptions {
 }
 
 /** Runs every job, in order of starting. A worker that fails is replaced, since its firmware may live on. */
-export async function runAll<Job extends object, Result>(
-  jobs: readonly Job[],
+export async function runAll<Task extends object, Result>(
+  jobs: readonly Task[],
   options: PoolOptions,
-  onAnswer: (job: Job, answer: Answer<Result>) => void,
+  onAnswer: (job: Task, answer: Answer<Result>) => void,
 ): Promise<void> {
   const queue = jobs.values();
   const program = bundle(options.worker);

@@ -3,10 +3,10 @@ import { degrees } from '../../src/geometry/trigonometry.js';
 import { decode } from '../../src/kernel/mavlink/codec.js';
 import { common } from '../../src/kernel/mavlink/dialect.js';
 import { VEHICLE } from './aircraft.js';
-import type { Flight, Watcher } from './flight.js';
+import type { LockstepFlight, Watcher } from './flight.js';
 
 /** Tells a flight in lines: the truth each second, and what the autopilot and the guard say and do. */
-export function trace(flight: Flight, write: (line: string) => void): Watcher {
+export function trace(flight: LockstepFlight, write: (line: string) => void): Watcher {
   const say = (who: string, text: string): void =>
     write(`${flight.timeS.toFixed(2).padStart(7)} ${who} ${text}`);
   const fixed = (values: readonly number[]): string => values.map((value) => value.toFixed(1)).join(' ');

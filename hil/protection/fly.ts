@@ -1,8 +1,8 @@
 import { scale, ZERO, type Vector3 } from '../../src/geometry/vector.js';
 import { configSchema } from '../../src/schema/config.js';
-import { Flight } from '../lockstep/flight.js';
+import { LockstepFlight } from '../lockstep/flight.js';
 import { withAircraft } from '../lockstep/hangar.js';
-import { prepare, takeOff } from '../lockstep/take-off.js';
+import { prepare, climbOut } from '../lockstep/climb-out.js';
 import { trace } from '../lockstep/trace.js';
 import { velocityTarget } from '../mavlink/messages.js';
 import { ALARM_CHANNELS, doctorFor } from './false-alarms.js';
@@ -35,10 +35,13 @@ export async function fly(runs: readonly Run[], write?: (line: string) => void):
   if (!first) return [];
   const conditions = { seed: first.seed, wind: WINDS[windOf(first)] };
   const rows = await withAircraft(first.autopilot, conditions, async (aircraft) => {
-    const flight = new Flight(aircraft, first.guard === 'off' ? undefined : configSchema.parse(first.config));
+    const flight = new LockstepFlight(
+      aircraft,
+      first.guard === 'off' ? undefined : configSchema.parse(first.config),
+    );
     if (write) flight.watchers.add(trace(flight, write));
     await prepare(flight);
-    await takeOff(flight, HEIGHT_M, COURSE_RAD);
+    await climbOut(flight, HEIGHT_M, COURSE_RAD);
     let measure = new Measure(flight);
     await approach(flight);
     const flown: Row[] = [];
@@ -56,7 +59,7 @@ export async function fly(runs: readonly Run[], write?: (line: string) => void):
   return [...rows, ...(await fly(runs.slice(rows.length), write))];
 }
 
-async function approach(flight: Flight): Promise<void> {
+async function approach(flight: LockstepFlight): Promise<void> {
   await flight.flyFor(flight.aircraft.readyS + CLIMB_ENDS_S - flight.timeS);
   for (const [velocityNedMps, durationS] of APPROACH) {
     flight.agent.steer = () => velocityTarget(velocityNedMps, COURSE_RAD);
@@ -64,7 +67,7 @@ async function approach(flight: Flight): Promise<void> {
   }
 }
 
-async function flyTheFault(flight: Flight, measure: Measure, { fault, channel }: Run): Promise<void> {
+async function flyTheFault(flight: LockstepFlight, measure: Measure, { fault, channel }: Run): Promise<void> {
   const onsetS = flight.timeS;
   const enoughS = fault === 'false_alarm' || fault === 'gps_dropout' ? SHORT_S : LONG_S;
   const forced = ALARM_CHANNELS.find((name) => name === channel);

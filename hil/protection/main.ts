@@ -14,12 +14,12 @@ import { describeRow, describeTargets } from './describe.js';
 import { ALARM_CHANNELS } from './false-alarms.js';
 import { FAULT_NAMES, WIND_NAMES } from './faults.js';
 import { writePage } from './page.js';
-import { groupFlights, planRuns, type Selection } from './plan.js';
+import { groupFlights, planRuns, type RunSelection } from './plan.js';
 import { GUARDS, nameOf, type Row, type Run } from './row.js';
 import { readRows, writeRows } from './rows-file.js';
-import type { Job } from './worker.js';
+import type { Batch } from './worker.js';
 
-interface Flags extends Selection {
+interface Flags extends RunSelection {
   jobs: number;
   json?: string;
   trace?: string;
@@ -69,7 +69,7 @@ async function main(flags: Flags): Promise<number> {
   }));
   let failures = 0;
   const pool = { worker: new URL('worker.ts', import.meta.url), atOnce: flags.jobs, isolated };
-  await runAll<Job, Row[]>(jobs, pool, ({ name }, answer) => {
+  await runAll<Batch, Row[]>(jobs, pool, ({ name }, answer) => {
     if ('error' in answer) {
       failures++;
       console.log(`${name}: NOT FLOWN: ${answer.error}`);

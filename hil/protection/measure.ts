@@ -2,7 +2,7 @@ import { BAD_SIGMAS } from '../../src/kernel/detection/history.js';
 import { dot, horizontalLength, subtract } from '../../src/geometry/vector.js';
 import type { LogRecord } from '../../src/schema/records.js';
 import type { Truth } from '../../src/sim/physics/quadrotor.js';
-import type { Flight, Watcher } from '../lockstep/flight.js';
+import type { LockstepFlight, Watcher } from '../lockstep/flight.js';
 import { ALONG, RIGHT } from './faults.js';
 import type { Row, Run } from './row.js';
 
@@ -14,7 +14,7 @@ const rounded = (value: number): number => Math.round(value * 100) / 100;
 export class Measure implements Watcher {
   /** Since the onset. */
   badOutcomes = 0;
-  readonly #flight: Flight;
+  readonly #flight: LockstepFlight;
   /** From the onset to the first touchdown, a slice apart. */
   readonly #track: Truth[] = [];
   #onset: Truth | undefined;
@@ -24,7 +24,7 @@ export class Measure implements Watcher {
   #stoppedBeforeOnset = false;
   #cause: string | null = null;
 
-  constructor(flight: Flight) {
+  constructor(flight: LockstepFlight) {
     this.#flight = flight;
     flight.watchers.add(this);
   }

@@ -5,7 +5,7 @@ import type { AlarmChannel } from './false-alarms.js';
 import { weatherOf, type FaultName, type WindName } from './faults.js';
 import { nameOf, type Run } from './row.js';
 
-export interface Selection {
+export interface RunSelection {
   readonly autopilot: readonly Model[];
   readonly fault: readonly FaultName[];
   readonly channel: readonly AlarmChannel[];
@@ -30,7 +30,7 @@ function configOf(guard: Run['guard'], fault: FaultName, overrides: Run['config'
 }
 
 /** One seed of every cell before the next seed, so that a run which is cut short still covers the matrix. */
-export function planRuns(selection: Selection): Run[] {
+export function planRuns(selection: RunSelection): Run[] {
   const troubles = selection.fault.flatMap((fault): Pick<Run, 'fault' | 'channel'>[] =>
     fault === 'false_alarm'
       ? selection.channel.map((channel) => ({ fault, channel }))

@@ -6,22 +6,22 @@ import { toward } from '../lockstep/bearing.js';
 import { coherentSpoof } from '../lockstep/spoof.js';
 import type { Draw } from './draw.js';
 
-export interface Fault {
+export interface DrawnFault {
   readonly description: string;
   at(sinceS: number): Faults;
 }
 
-type Kind = (draw: Draw) => Fault;
+type Kind = (draw: Draw) => DrawnFault;
 
 const sized =
-  (low: number, high: number, make: (size: number, draw: Draw) => Fault): Kind =>
+  (low: number, high: number, make: (size: number, draw: Draw) => DrawnFault): Kind =>
   (draw) =>
     make(draw.between(low, high), draw);
 
-const steady = (description: string, faults: Faults): Fault => ({ description, at: () => faults });
+const steady = (description: string, faults: Faults): DrawnFault => ({ description, at: () => faults });
 const level = (draw: Draw, size: number) => scale(toward(draw.bearingRad()), size);
 
-export function spoof(speedMps: number, draw: Draw): Fault {
+export function spoof(speedMps: number, draw: Draw): DrawnFault {
   const rampS = draw.between(6, 12);
   return {
     description: `GPS position and velocity walk off together, at ${speedMps} m/s after ${rampS} s`,
@@ -37,7 +37,7 @@ const ramp = (speedMps: number, draw: Draw) =>
     gps: { kind: 'spoof', velocityNedMps: level(draw, speedMps), coherent: false },
   });
 
-const dropout = (lastsS: number): Fault => ({
+const dropout = (lastsS: number): DrawnFault => ({
   description: `GPS has no fix for ${lastsS} s`,
   at: (sinceS) => (sinceS < lastsS ? { gps: { kind: 'loss' } } : {}),
 });
@@ -54,7 +54,7 @@ const vibration = (sigmaMps2: number) =>
     accelerometerBiasMps2: [0, 0, sigmaMps2 / 4],
   });
 
-function gyro(rateDegps: number, draw: Draw): Fault {
+function gyro(rateDegps: number, draw: Draw): DrawnFault {
   const rampS = draw.between(10, 25);
   const axes = [draw.oneOf([1, -1]), draw.oneOf([0.5, -0.5]), draw.oneOf([1, -1])] as const;
   return {
@@ -63,7 +63,7 @@ function gyro(rateDegps: number, draw: Draw): Fault {
   };
 }
 
-const barometerDrift = (rateMps: number): Fault => ({
+const barometerDrift = (rateMps: number): DrawnFault => ({
   description: `the barometer reads higher by ${rateMps} m/s`,
   at: (sinceS) => ({ barometerBiasM: rateMps * sinceS }),
 });
@@ -71,7 +71,7 @@ const barometerDrift = (rateMps: number): Fault => ({
 const barometerStep = (sizeM: number) =>
   steady(`the barometer steps down ${sizeM} m`, { barometerBiasM: -sizeM });
 
-function motor(loss: number, draw: Draw): Fault {
+function motor(loss: number, draw: Draw): DrawnFault {
   const weak = draw.oneOf([0, 1, 2, 3]);
   const share = (index: number): number => (index === weak ? 1 - loss : 1);
   return steady(`motor ${weak + 1} loses ${Math.round(loss * 100)}% of its thrust`, {
@@ -79,7 +79,7 @@ function motor(loss: number, draw: Draw): Fault {
   });
 }
 
-export const FAULTS: Record<string, Kind> = {
+export const FAULT_KINDS: Record<string, Kind> = {
   gps_jump_small: sized(4, 8, jump),
   gps_jump_large: sized(15, 40, jump),
   gps_spoof_slow: sized(0.3, 1, spoof),

@@ -7,7 +7,7 @@ import { AUTOPILOTS, type Autopilot } from '../firmware/firmware.js';
 import { requireFirmware, runProgram, wholeNumber } from '../lockstep/command-line.js';
 import { runAll } from '../lockstep/pool.js';
 import { flightNames } from './plan.js';
-import type { Entry, Job } from './record.js';
+import type { Entry, Recording } from './record.js';
 
 interface Flags {
   out: string;
@@ -18,7 +18,7 @@ interface Flags {
   jobs: number;
 }
 
-function planJobs({ out, seed, autopilot: autopilots, spoofLadder, only }: Flags): Job[] {
+function planJobs({ out, seed, autopilot: autopilots, spoofLadder, only }: Flags): Recording[] {
   const names = flightNames(spoofLadder ? 'spoofs' : 'mixed');
   const unknown = only?.find((name) => !names.includes(name));
   if (unknown !== undefined)
@@ -38,7 +38,7 @@ async function main(flags: Flags): Promise<number> {
   for (const { directory } of jobs) mkdirSync(directory, { recursive: true });
   const entries: Entry[] = [];
   const pool = { worker: new URL('worker.ts', import.meta.url), atOnce: flags.jobs, isolated };
-  await runAll<Job, Entry>(jobs, pool, ({ autopilot, name, directory }, answer) => {
+  await runAll<Recording, Entry>(jobs, pool, ({ autopilot, name, directory }, answer) => {
     if ('error' in answer) {
       console.log(`${autopilot} ${name}: NOT FLOWN: ${answer.error}`);
       return;

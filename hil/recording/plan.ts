@@ -3,7 +3,7 @@ import { scale } from '../../src/geometry/vector.js';
 import type { Conditions } from '../lockstep/aircraft.js';
 import { toward } from '../lockstep/bearing.js';
 import { Draw } from './draw.js';
-import { FAULTS, spoof, type Fault } from './faults.js';
+import { FAULT_KINDS, spoof, type DrawnFault } from './faults.js';
 import { PATHS, type Path, type PathName } from './paths.js';
 
 export interface Plan {
@@ -15,7 +15,7 @@ export interface Plan {
   readonly path: Path;
   /** How long the path is flown while the vehicle is healthy. */
   readonly healthyS: number;
-  readonly fault?: Fault;
+  readonly fault?: DrawnFault;
 }
 
 /** The least and the most mean wind, and the gusts' sigma as a share of it. */
@@ -29,7 +29,7 @@ const WEATHER = {
 interface Recipe {
   readonly paths: readonly [PathName, ...PathName[]];
   readonly weather: keyof typeof WEATHER;
-  readonly fault?: (draw: Draw) => Fault;
+  readonly fault?: (draw: Draw) => DrawnFault;
 }
 
 const NOMINAL: Record<string, Recipe> = {
@@ -53,7 +53,7 @@ const SPOOF_LADDER_MPS = [0.25, 0.5, 1, 1.5, 2, 3, 4];
 const RECIPES = {
   mixed: new Map<string, Recipe>([
     ...Object.entries(NOMINAL).map(([name, recipe]) => [`nominal_${name}`, recipe] as const),
-    ...Object.entries(FAULTS).map(
+    ...Object.entries(FAULT_KINDS).map(
       ([name, fault]) => [`fault_${name}`, { paths: FAULT_PATHS, weather: 'light', fault }] as const,
     ),
   ]),

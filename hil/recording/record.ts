@@ -6,14 +6,14 @@ import { ardupilotmega, common } from '../../src/kernel/mavlink/dialect.js';
 import { ardupilot } from '../../src/kernel/vehicle/ardupilot.js';
 import { px4 } from '../../src/kernel/vehicle/px4.js';
 import type { Autopilot } from '../firmware/firmware.js';
-import { Flight } from '../lockstep/flight.js';
+import { LockstepFlight } from '../lockstep/flight.js';
 import { withAircraft } from '../lockstep/hangar.js';
-import { prepare, sinkToward, takeOff } from '../lockstep/take-off.js';
+import { prepare, sinkToward, climbOut } from '../lockstep/climb-out.js';
 import type { Cockpit } from './paths.js';
 import { planFlight, type Plan } from './plan.js';
 import { Witness } from './witness.js';
 
-export interface Job {
+export interface Recording {
   readonly autopilot: Autopilot;
   readonly name: string;
   readonly seed: number;
@@ -59,10 +59,10 @@ function streamsHz(autopilot: Autopilot): Map<number, number> {
 }
 
 /** Flies with no guard, writes the tlog and the truth, and resolves to the flight's entry in the manifest. */
-export function record({ autopilot, name, seed, directory }: Job) {
+export function record({ autopilot, name, seed, directory }: Recording) {
   const plan = planFlight(name, autopilot, seed);
   return withAircraft(autopilot, plan.conditions, async (aircraft) => {
-    const flight = new Flight(aircraft);
+    const flight = new LockstepFlight(aircraft);
     const witness = new Witness(flight);
     flight.watchers.add(witness);
     await prepare(flight, streamsHz(autopilot));
@@ -88,10 +88,10 @@ export function record({ autopilot, name, seed, directory }: Job) {
 }
 export type Entry = Awaited<ReturnType<typeof record>>;
 
-async function flyPlan(flight: Flight, plan: Plan, witness: Witness): Promise<void> {
+async function flyPlan(flight: LockstepFlight, plan: Plan, witness: Witness): Promise<void> {
   const { agent, aircraft } = flight;
   const { facts } = witness;
-  await takeOff(flight, plan.heightM, plan.headingRad);
+  await climbOut(flight, plan.heightM, plan.headingRad);
   facts.agent_start_s = witness.timeS;
   await flight.flyFor(CLIMB_S);
   const [cockpit, startS] = [cockpitOf(flight, plan), flight.timeS];
@@ -113,7 +113,7 @@ async function flyPlan(flight: Flight, plan: Plan, witness: Witness): Promise<vo
   await flight.flyFor(LANDING_S, () => !agent.armed);
 }
 
-function cockpitOf(flight: Flight, { headingRad, conditions: { hoverThrust = NaN } }: Plan): Cockpit {
+function cockpitOf(flight: LockstepFlight, { headingRad, conditions: { hoverThrust = NaN } }: Plan): Cockpit {
   const estimate = () => flight.agent.latest(common.LocalPositionNed);
   const { x = NaN, y = NaN, z = NaN } = estimate() ?? {};
   return {

@@ -3,7 +3,7 @@ import { decode } from '../../src/kernel/mavlink/codec.js';
 import { common, minimal } from '../../src/kernel/mavlink/dialect.js';
 import type { Frame } from '../../src/kernel/mavlink/frame.js';
 import { SLICE_S, VEHICLE } from '../lockstep/aircraft.js';
-import type { Flight, Watcher } from '../lockstep/flight.js';
+import type { LockstepFlight, Watcher } from '../lockstep/flight.js';
 
 /** A tlog's stamps are Unix time. Any date would do. */
 const EPOCH_US = Date.UTC(2026, 0, 1) * 1000;
@@ -27,7 +27,7 @@ export class Witness implements Watcher {
     error_exceeds_2m_s: null as number | null,
     ground_contact_s: null as number | null,
   };
-  readonly #flight: Flight;
+  readonly #flight: LockstepFlight;
   readonly #tlog: Uint8Array[] = [];
   readonly #truth = ['t_s,north_m,east_m,down_m,vn_mps,ve_mps,vd_mps,est_err_horiz_m,est_err_down_m\n'];
   #startS: number | undefined;
@@ -36,7 +36,7 @@ export class Witness implements Watcher {
   #originNedM: Vector3 = ZERO;
   #errorNedM: Vector3 = ZERO;
 
-  constructor(flight: Flight) {
+  constructor(flight: LockstepFlight) {
     this.#flight = flight;
   }
 

@@ -33,13 +33,13 @@ async function interrupt(flight: Flight): Promise<number> {
   return recoveryS;
 }
 
-function farTarget(name: string, aim: (flight: Flight) => void): Scenario {
+function farTarget(name: string, sendTarget: (flight: Flight) => void): Scenario {
   async function fly(flight: Flight): Promise<void> {
     const { agent, check, track } = flight;
     await takeOff(flight, HEIGHT_M);
     await cruise(flight, 0, 2);
     agent.stopStream();
-    aim(flight);
+    sendTarget(flight);
     await sleep(3);
     await until('the target to be flown', 20, () => track.now.speedMps > CRUISE_MPS);
     const recoveryS = await interrupt(flight);

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { fly } from '../../hil/protection/fly.js';
 import { writePage } from '../../hil/protection/page.js';
-import { groupFlights, planRuns, type Selection } from '../../hil/protection/plan.js';
+import { groupFlights, planRuns, type RunSelection } from '../../hil/protection/plan.js';
 import type { Row } from '../../hil/protection/row.js';
 import { readRows, writeRows } from '../../hil/protection/rows-file.js';
 import { judgeRows } from '../../hil/protection/targets.js';
 
-const ONE: Selection = {
+const ONE: RunSelection = {
   autopilot: ['sim-ardupilot'],
   fault: ['gps_loss'],
   channel: ['gps_fix'],
@@ -18,7 +18,7 @@ const ONE: Selection = {
   seed: [1],
 };
 
-async function flyPart(selection: Partial<Selection>): Promise<Row[]> {
+async function flyPart(selection: Partial<RunSelection>): Promise<Row[]> {
   const rows: Row[] = [];
   for (const runs of groupFlights(planRuns({ ...ONE, ...selection })).values())
     rows.push(...(await fly(runs)));

@@ -1,7 +1,7 @@
 import { common } from 'node-mavlink';
 import { clamp, ZERO } from '../../src/geometry/vector.js';
 import { arm, command, velocityTarget } from '../mavlink/messages.js';
-import type { Flight } from './flight.js';
+import type { LockstepFlight } from './flight.js';
 
 const CLIMB_MPS = 2.5;
 const CLIMB_GAIN_PER_S = 0.7;
@@ -10,14 +10,14 @@ const RETRY_S = 1.1;
 const ATTEMPTS = 30;
 
 /** The sink rate that takes the vehicle to a height, by its own estimate. */
-export function sinkToward({ agent }: Flight, downM: number): number {
+export function sinkToward({ agent }: LockstepFlight, downM: number): number {
   const errorM = downM - (agent.latest(common.LocalPositionNed)?.z ?? downM);
   return clamp(errorM * CLIMB_GAIN_PER_S, -CLIMB_MPS, CLIMB_MPS / 2);
 }
 
 /** Waits on the ground for the estimator, and asks for these streams and the agent's own. */
 export async function prepare(
-  flight: Flight,
+  flight: LockstepFlight,
   streamsHz: ReadonlyMap<number, number> = new Map(),
 ): Promise<void> {
   await flight.flyFor(flight.aircraft.readyS - 2 - flight.timeS);
@@ -30,7 +30,7 @@ export async function prepare(
 }
 
 /** Arms and lifts off. Ends in the air, with the agent climbing to `heightM` and turning to `headingRad`. */
-export async function takeOff(flight: Flight, heightM: number, headingRad: number): Promise<void> {
+export async function climbOut(flight: LockstepFlight, heightM: number, headingRad: number): Promise<void> {
   const { agent, aircraft } = flight;
   if (aircraft.autopilot === 'px4') agent.steer = () => velocityTarget(ZERO, 0);
   await flight.flyFor(0.2);
@@ -56,7 +56,12 @@ export async function takeOff(flight: Flight, heightM: number, headingRad: numbe
   agent.steer = climb(headingRad);
 }
 
-async function insist(flight: Flight, what: string, ask: () => void, granted: () => boolean): Promise<void> {
+async function insist(
+  flight: LockstepFlight,
+  what: string,
+  ask: () => void,
+  granted: () => boolean,
+): Promise<void> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     ask();
     if (await flight.flyFor(RETRY_S, granted)) return;
