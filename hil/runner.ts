@@ -11,7 +11,7 @@ export type Result = Pick<Job, 'scenario' | 'autopilot' | 'directory'> &
   Outcome & { passed: boolean; wallS: number };
 
 const FLIGHT_PROCESS = fileURLToPath(new URL('flight/process.ts', import.meta.url));
-const FLIGHT_TIMEOUT_S = 300;
+const FLIGHT_TIMEOUT_S = 420;
 
 /** Flies `atOnce` jobs at a time, and resolves to their results in the order of the jobs. */
 export async function flyAll(

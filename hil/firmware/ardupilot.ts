@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { ardupilotmega, common, minimal } from 'node-mavlink';
 import { HOME, toGeo, toNed } from '../../src/sim/physics/geodesy.js';
 import { every, until } from '../flight/clock.js';
-import type { Track } from '../flight/track.js';
 import { command, setParameter, type Params } from '../mavlink/messages.js';
 import { LOOPBACK, type Peer } from '../mavlink/peer.js';
 import { readParameter } from '../mavlink/transfers.js';
@@ -71,6 +70,7 @@ const FAULTS: Record<Fault, Record<string, readonly [number, number]>> = {
   gps_jump: { SIM_GPS1_GLTCH_X: [0, toGeo(GPS_JUMP_NED_M).latitudeDeg - HOME.latitudeDeg] },
   barometer_jump: { SIM_BARO_GLITCH: [0, BAROMETER_JUMP_M], SIM_BAR2_GLITCH: [0, BAROMETER_JUMP_M] },
   radio_loss: { SIM_RC_FAIL: [0, 1] },
+  receiver_failsafe: { SIM_RC_FAIL: [0, 2] },
   low_battery: { SIM_BATT_VOLTAGE: [12.6, 10.4] },
 };
 
@@ -87,7 +87,7 @@ export async function startArduCopter(launch: Launch): Promise<Firmware> {
   await until('ArduCopter to pass its arming checks', BOOT_TIMEOUT_S, ready).finally(stopAsking);
   sideLink.send(setParameter('SIM_SPEEDUP', 1));
   if ((await readParameter(sideLink, 'SIM_SPEEDUP')) !== 1) throw new Error('ArduCopter kept its speed-up');
-  await followTruth(sideLink, launch.track);
+  await followTruth(sideLink, launch);
 
   return {
     autopilot: 'ardupilot',
@@ -145,7 +145,7 @@ function navigates(link: Peer): boolean {
   return (flags & ardupilotmega.EkfStatusFlags.POS_HORIZ_ABS) !== 0;
 }
 
-async function followTruth(link: Peer, track: Track): Promise<void> {
+async function followTruth(link: Peer, { track, setup }: Launch): Promise<void> {
   let groundMslM: number | undefined;
   link.on(common.SimState, (state) => {
     groundMslM ??= state.alt;
@@ -161,9 +161,9 @@ async function followTruth(link: Peer, track: Track): Promise<void> {
       ratesFrdRadps: [state.xgyro, state.ygyro, state.zgyro],
     });
   });
-  for (const { MSG_ID } of [common.SimState, minimal.Heartbeat]) {
-    await link.command(common.MavCmd.SET_MESSAGE_INTERVAL, [MSG_ID, 1e6 / SAMPLE_HZ]);
-  }
+  const { SET_MESSAGE_INTERVAL } = common.MavCmd;
+  await link.command(SET_MESSAGE_INTERVAL, [common.SimState.MSG_ID, 1e6 / SAMPLE_HZ]);
+  await link.command(SET_MESSAGE_INTERVAL, [minimal.Heartbeat.MSG_ID, 1e6 / (setup.modeHz ?? SAMPLE_HZ)]);
 }
 
 function forEachAxis(names: string[], value: number): Record<string, number> {

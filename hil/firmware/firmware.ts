@@ -19,7 +19,9 @@ export type Mode =
   | 'altitude'
   | 'other';
 
-export type Fault = 'gps_loss' | 'gps_jump' | 'barometer_jump' | 'radio_loss' | 'low_battery';
+/** In `radio_loss` the receiver falls silent. In `receiver_failsafe` it puts out its own failsafe values. */
+export type Fault =
+  'gps_loss' | 'gps_jump' | 'barometer_jump' | 'radio_loss' | 'receiver_failsafe' | 'low_battery';
 
 export const GPS_JUMP_NED_M: Vector3 = [25, 0, 0];
 export const BAROMETER_JUMP_M = 20;
@@ -32,6 +34,8 @@ export type Parameters = Readonly<Record<string, number>>;
 export interface Setup {
   readonly parameters?: Partial<Record<Autopilot, Parameters>>;
   readonly windMps?: number;
+  /** How often the side link reports the mode, if not at `SAMPLE_HZ`. */
+  readonly modeHz?: number;
   /** PX4 only: the thrust at which the airframe hovers, whatever MPC_THR_HOVER says. */
   readonly hoverThrust?: number;
   /** PX4 only: no receiver is fitted. */

@@ -9,7 +9,6 @@ import { nowS } from '../flight/clock.js';
 import { build, degreesE7, type Address } from '../mavlink/messages.js';
 import { Peer } from '../mavlink/peer.js';
 import { HARNESS, SAMPLE_HZ } from './firmware.js';
-import type { Radio } from './radio.js';
 
 /** IMU_INTEG_RATE in px4-rc.simulator. */
 const STEP_HZ = 250;
@@ -26,8 +25,8 @@ const MAX_CATCH_UP_S = 0.1;
 export interface Surroundings {
   readonly quadrotor: Quadrotor;
   readonly sensors: Sensors;
-  /** Undefined while no signal is received. */
-  readonly radio: () => Radio | undefined;
+  /** The receiver's channels. Undefined while it is silent. */
+  readonly receivedUs: () => readonly number[] | undefined;
   readonly onTruth: (truth: Truth) => void;
 }
 
@@ -78,12 +77,12 @@ export class Px4Bridge {
   }
 
   #step(): void {
-    const { quadrotor, sensors, radio, onTruth } = this.#surroundings;
+    const { quadrotor, sensors, receivedUs, onTruth } = this.#surroundings;
     const truth = quadrotor.step(this.#motors, 1 / STEP_HZ);
     const readings = sensors.read(truth);
     const timeUsec = BigInt(++this.#steps * (1e6 / STEP_HZ));
     const slowTurn = this.#steps % (STEP_HZ / SLOW_SENSORS_HZ) === 0;
-    const received = slowTurn ? radio() : undefined;
+    const received = slowTurn ? receivedUs() : undefined;
     if (this.#steps % (STEP_HZ / SAMPLE_HZ) === 0) onTruth(truth);
 
     this.#stream.cork();
@@ -133,7 +132,7 @@ export function hilGps(fix: GpsFix): MavLinkData {
   });
 }
 
-function rcChannels({ channelsUs }: Radio): MavLinkData {
+function rcChannels(channelsUs: readonly number[]): MavLinkData {
   const channels = Object.fromEntries(channelsUs.map((pulseUs, index) => [`chan${index + 1}Raw`, pulseUs]));
   return build(common.RcChannels, { ...channels, chancount: channelsUs.length, rssi: 100 });
 }

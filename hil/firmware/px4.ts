@@ -21,7 +21,7 @@ import {
 import type { Fault, Firmware, Installation, Mode, Parameters } from './firmware.js';
 import type { Launch } from './launch.js';
 import { Px4Bridge } from './px4-bridge.js';
-import { Radio, STICK_US } from './radio.js';
+import { Radio, RECEIVER_FAILSAFE_US, STICK_US } from './radio.js';
 import { openSideLink, passesArmingChecks, SIDE_PORT } from './side-link.js';
 import { spawnFirmware, type Stop } from './spawn.js';
 
@@ -78,7 +78,10 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
   const bridge = new Px4Bridge(socket, vehicle, {
     quadrotor,
     sensors,
-    radio: () => (faults.has('radio_loss') ? undefined : radio),
+    receivedUs() {
+      if (faults.has('radio_loss')) return undefined;
+      return faults.has('receiver_failsafe') ? RECEIVER_FAILSAFE_US : radio.channelsUs;
+    },
     onTruth: (truth) => track.addTruth(truth),
   });
 
@@ -141,7 +144,7 @@ export function spawnPx4(launch: Installation, parameters: Parameters, links: re
 function linkCommands({ companionPort, setup }: Launch): string[] {
   const wide = `-r 92160 ${setup.onboardRates ? '-m onboard' : ''}`;
   const streams = setup.linkBytesPerS ? `-r ${setup.linkBytesPerS} -m minimal` : wide;
-  const sideStreamsHz = { HEARTBEAT: SAMPLE_HZ, SYS_STATUS: 1, HOME_POSITION: 1 };
+  const sideStreamsHz = { HEARTBEAT: setup.modeHz ?? SAMPLE_HZ, SYS_STATUS: 1, HOME_POSITION: 1 };
   return [
     `mavlink start -u ${COMPANION_LOCAL_PORT} -o ${companionPort} ${streams}`,
     `mavlink start -u ${SIDE_LOCAL_PORT} -o ${SIDE_PORT} -r 20000 -m custom`,

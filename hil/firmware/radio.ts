@@ -10,6 +10,9 @@ const SWITCH_US: Record<SwitchPosition, number> = {
 
 export const STICK_US = { low: 1000, centre: 1500, high: 2000 };
 
+/** As ArduCopter's SIM_RC_FAIL 2: the throttle below its range, and the rest centred, which is the slot `brake`. */
+export const RECEIVER_FAILSAFE_US = [1500, 1500, 950, 1500, 1500, 1500, 1500, 1500];
+
 /** The pilot's transmitter. */
 export class Radio {
   throttleUs: number;

@@ -1,5 +1,11 @@
 // The guard's HTTP API, as an agent under contract and an operator use it.
-import type { Action, OperatorOrder, Ruling } from '../../src/schema/action.js';
+import {
+  type Action,
+  type OperatorOrder,
+  type OrderResult,
+  orderResultSchema,
+  type Ruling,
+} from '../../src/schema/action.js';
 import { type Flow, flowSchema } from '../../src/schema/flow.js';
 import { agentContextSchema } from '../../src/schema/views.js';
 import { sleep } from './clock.js';
@@ -30,8 +36,10 @@ export class Desk {
     return flowSchema.parse(await call(this.operatorToken, `/v1/escalations/${dfid}`, ruling));
   }
 
-  async order(order: OperatorOrder): Promise<void> {
-    await call(this.operatorToken, '/v1/orders', order);
+  /** Resolves to the order's state, once it is no longer pending. */
+  async order(order: OperatorOrder): Promise<OrderResult['state']> {
+    const { id } = orderResultSchema.parse(await call(this.operatorToken, '/v1/orders', order));
+    return orderResultSchema.parse(await call(this.operatorToken, `/v1/orders/${id}?wait_s=5`)).state;
   }
 
   /** Resolves once the flow has stopped executing. */

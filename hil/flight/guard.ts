@@ -17,6 +17,7 @@ export const GUARD_URL = `http://${LOOPBACK}:8750`;
 export const AGENT_ID = 'survey';
 
 const logLine = z.object({ code: z.string().default('log'), msg: z.string() });
+const statusReport = z.object({ ok: z.boolean() });
 const verifyReport = z.object({ verdict: z.string() });
 
 export interface GuardOptions {
@@ -33,7 +34,7 @@ export class Guard {
   readonly #options: GuardOptions;
   readonly #timeline: Timeline;
   #run: { process: ChildProcess; closed: Promise<unknown> };
-  readonly #notices: { timeS: number; code: string }[] = [];
+  readonly #notices: { timeS: number; code: string; words: string }[] = [];
 
   constructor(options: GuardOptions, timeline: Timeline) {
     this.#options = options;
@@ -71,7 +72,7 @@ export class Guard {
     createInterface(child.stderr).on('line', (line) => timeline.note('guard', line));
     createInterface(child.stdout).on('line', (line) => {
       const { code, msg } = logLine.parse(JSON.parse(line));
-      this.#notices.push({ timeS: nowS(), code });
+      this.#notices.push({ timeS: nowS(), code, words: msg });
       timeline.note('guard', `${code}: ${msg}`);
     });
     return { process: child, closed: once(child, 'close') };
@@ -89,6 +90,10 @@ export class Guard {
     );
   }
 
+  saidWords(code: string): string[] {
+    return this.#notices.flatMap((notice) => (notice.code === code ? notice.words : []));
+  }
+
   /** Runs another `baudguard` command on the guard's state folder, and resolves to what it printed. */
   async administer(...args: string[]): Promise<string> {
     const command = [this.#options.cli, ...args, '--state-dir', this.#stateDirectory];
@@ -101,6 +106,17 @@ export class Guard {
     const url = `udpin://${LOOPBACK}:${GUARD_PORTS.autopilot}`;
     const args = [this.#options.cli, 'doctor', '--autopilot', url, '--json', ...flags];
     return text(spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] }).stdout);
+  }
+
+  /** Resolves to what `baudguard status` reports. It needs the guard's API. */
+  async status(): Promise<z.infer<typeof statusReport>> {
+    const args = [this.#options.cli, 'status', '--url', GUARD_URL, '--json'];
+    const env = { BAUDGUARD_TOKEN: await this.administer('token', '--operator', 'observer') };
+    const report = await text(
+      spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'inherit'] }).stdout,
+    );
+    this.#timeline.note('status', report.replace(/\s+/g, ' '));
+    return statusReport.parse(JSON.parse(report));
   }
 
   /** Puts the agent's link, and its proposals, under a contract. */

@@ -1,6 +1,7 @@
 import { common, minimal, type MavLinkPacket } from 'node-mavlink';
 import { bindUdp, decode, LOOPBACK, packetReader } from '../mavlink/peer.js';
 import { nowS } from './clock.js';
+import { DelayLine } from './delay-line.js';
 import type { Timeline } from './timeline.js';
 
 export const COMPONENTS = { operator: 190, agent: 191, guard: 194 } as const;
@@ -21,6 +22,7 @@ const HARMLESS = new Set([
   'PARAM_REQUEST_READ',
   'SET_MESSAGE_INTERVAL',
   'REQUEST_MESSAGE',
+  'TIMESYNC',
   'DISTANCE_SENSOR',
 ]);
 
@@ -28,6 +30,10 @@ const REGISTRY = { ...minimal.REGISTRY, ...common.REGISTRY };
 
 /** A relay on the autopilot link, which keeps every frame that the guard lets out. */
 export class Tap {
+  readonly uplink = new DelayLine();
+  readonly downlink = new DelayLine();
+  /** Frames from the guard's port that are kept, but never reach the autopilot. */
+  loses: (frame: WireFrame) => boolean = () => false;
   readonly #frames: WireFrame[] = [];
   readonly #timeline: Timeline;
   #unframedBytes = 0;
@@ -39,16 +45,17 @@ export class Tap {
   constructor(port: number, guardPort: number, timeline: Timeline) {
     this.#timeline = timeline;
     const socket = bindUdp(port);
-    const read = packetReader((packet) => this.#keep(packet));
     let autopilotPort: number | undefined;
+    const read = packetReader((packet) => {
+      if (!this.loses(this.#keep(packet))) this.uplink.carry(() => this.inject(packet.buffer));
+    });
     this.inject = (bytes) => socket.send(bytes, autopilotPort, LOOPBACK);
     socket.on('message', (bytes, sender) => {
       if (sender.port !== guardPort) {
         autopilotPort = sender.port;
         this.#telemetryBytes += bytes.length;
-        socket.send(bytes, guardPort, LOOPBACK);
+        this.downlink.carry(() => socket.send(bytes, guardPort, LOOPBACK));
       } else if (autopilotPort) {
-        socket.send(bytes, autopilotPort, LOOPBACK);
         this.#unframedBytes += bytes.length;
         read(bytes);
       }
@@ -76,15 +83,16 @@ export class Tap {
     return this.frames(sender, fromS, toS).filter(({ name }) => !HARMLESS.has(name));
   }
 
-  #keep(packet: MavLinkPacket): void {
+  #keep(packet: MavLinkPacket): WireFrame {
     this.#unframedBytes -= packet.buffer.length;
     const frame = { timeS: nowS(), sender: senderOf(packet), name: nameOf(packet), packet };
     const repeated = this.steering(frame.sender, frame.timeS - 0.5).some(({ name }) => name === frame.name);
     this.#frames.push(frame);
     const params = decode(packet, common.CommandLong);
-    if (HARMLESS.has(frame.name) || (repeated && !params)) return;
+    if (HARMLESS.has(frame.name) || (repeated && !params)) return frame;
     const detail = params ? ` ${params._param1} ${params._param2} ${params._param3}` : '';
     this.#timeline.note('wire', `${frame.sender}: ${frame.name}${detail}`);
+    return frame;
   }
 }
 

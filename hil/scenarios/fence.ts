@@ -2,13 +2,13 @@
 import { common } from 'node-mavlink';
 import { fromEuler } from '../../src/geometry/quaternion.js';
 import { radians } from '../../src/geometry/trigonometry.js';
-import { horizontalLength, ZERO } from '../../src/geometry/vector.js';
+import { horizontalLength } from '../../src/geometry/vector.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import type { Sample } from '../flight/track.js';
 import { attitudeTarget, command, positionTarget, velocityTarget } from '../mavlink/messages.js';
 import { uploadMission } from '../mavlink/transfers.js';
-import { liftOff, untilHeight, untilMode, untilNotice } from './manoeuvres.js';
+import { hoverUnder, untilMode, untilNotice } from './manoeuvres.js';
 
 const FENCE_M = 50;
 const HEIGHT_M = 6;
@@ -22,16 +22,8 @@ const STILL_MPS = 0.3;
 
 const fromHomeM = ({ positionNedM }: Sample) => horizontalLength(positionNedM);
 
-async function hoverUnderContract(flight: Flight, limits = {}): Promise<number> {
-  await flight.guard.register({ ...CONTRACT, ...limits });
-  // A running guard looks for new contracts once a second.
-  await sleep(2);
-  await liftOff(flight, HEIGHT_M);
-  await untilHeight(flight, HEIGHT_M - 1);
-  flight.agent.stream(velocityTarget(ZERO, 0));
-  await sleep(2);
-  return nowS();
-}
+const hoverUnderContract = (flight: Flight, limits = {}): Promise<number> =>
+  hoverUnder(flight, { ...CONTRACT, ...limits }, HEIGHT_M);
 
 async function checkStopsInside(flight: Flight, name: string, fromS: number): Promise<void> {
   const { check, track } = flight;

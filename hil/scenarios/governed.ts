@@ -137,7 +137,7 @@ const operatorStops: Scenario = {
     const far = await desk.propose(goto([90, 0, -HEIGHT_M]));
     await until('cruising speed', 20, () => track.now.speedMps > 4);
     const ordered = track.now;
-    await desk.order({ command: 'stop' });
+    check.equal('Stop', await desk.order({ command: 'stop' }), 'confirmed');
     check.equal('the flow', verdict(await desk.outcome(far)), ['ABORTED', 'operator_abort']);
     await sleep(5);
     check.atMost('speed 5 s after Stop', track.now.speedMps, 0.7, 'm/s');
@@ -146,12 +146,33 @@ const operatorStops: Scenario = {
       'REJECTED',
       'guard_not_proceeding',
     ]);
-    await desk.order({ command: 'resume' });
+    check.equal('Resume', await desk.order({ command: 'resume' }), 'confirmed');
     await sleep(0.3);
     check.equal('a proposal after Resume', verdict(await desk.fly({ type: 'move', east_m: 3 })), 'CLOSED');
-    await desk.order({ command: 'land' });
+    check.equal('Land', await desk.order({ command: 'land' }), 'confirmed');
     await until('disarming after Land', 40, () => !track.now.armed);
   },
 };
 
-export const GOVERNED = [proposedRoute, override, operatorStops];
+const killOverCutLink: Scenario = {
+  name: 'kill-over-cut-link',
+  http: true,
+  async fly(flight) {
+    const { check, tap, track } = flight;
+    const desk = await takeOffByProposal(flight);
+    tap.loses = () => true;
+    check.equal('Kill', await desk.order({ command: 'kill' }), 'not_confirmed');
+    await sleep(0.5);
+    tap.loses = () => false;
+    const mendedS = nowS();
+    await sleep(3);
+    check.none(
+      'Kills once the link is back',
+      tap.frames('guard', mendedS).filter(({ name }) => name === 'COMPONENT_ARM_DISARM'),
+    );
+    check.equal('armed', track.now.armed, true);
+    check.equal('a proposal meanwhile', (await desk.propose({ type: 'move', east_m: 3 })).state, 'REJECTED');
+  },
+};
+
+export const GOVERNED = [proposedRoute, override, operatorStops, killOverCutLink];

@@ -5,12 +5,21 @@ import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { checkHoldKeepsAttitude } from './judgements.js';
-import { cruise, takeOff, untilHold, untilMode, untilTouchdown } from './manoeuvres.js';
+import {
+  cruise,
+  CRUISE_MPS,
+  dropGps,
+  takeOff,
+  untilHold,
+  untilMode,
+  untilNotice,
+  untilTouchdown,
+} from './manoeuvres.js';
 
-/** The hold outlasts a dropout this long. From a height Land starts early, and would be withdrawn. */
-const [MIN_HOLD_S, MIN_HOLD_ALOFT_S, ALOFT_M] = [3, 0.5, 20];
+/** The hold outlasts a dropout this long. */
+const MIN_HOLD_S = 3;
 
-interface Variant extends Pick<Scenario, 'only' | 'setup'> {
+interface Variant extends Pick<Scenario, 'only' | 'setup' | 'config'> {
   readonly heightM?: number;
   readonly climbMps?: number;
   readonly throttleUs?: number;
@@ -20,7 +29,7 @@ interface Variant extends Pick<Scenario, 'only' | 'setup'> {
 
 function gpsLoss(
   name: string,
-  { only, setup, heightM = 8, climbMps = 0, throttleUs, toTouchdown }: Variant,
+  { only, setup, config, heightM = 8, climbMps = 0, throttleUs, toTouchdown }: Variant,
 ): Scenario {
   async function fly(flight: Flight): Promise<void> {
     const { check, firmware, track } = flight;
@@ -39,8 +48,7 @@ function gpsLoss(
 
     await until('the hold to end', 10, () => !['guided', 'guided_nogps'].includes(track.now.mode));
     const fallbackS = nowS();
-    const leastS = track.at(holdS).heightM > ALOFT_M ? MIN_HOLD_ALOFT_S : MIN_HOLD_S;
-    check.atLeast('length of the hold', fallbackS - holdS, leastS, 's');
+    check.atLeast('length of the hold', fallbackS - holdS, MIN_HOLD_S, 's');
     checkHoldKeepsAttitude(flight, holdS, fallbackS);
     await untilMode(flight, 'land');
     if (toTouchdown) {
@@ -57,8 +65,26 @@ function gpsLoss(
     }
     check.equal('modes after the hold', track.modes(fallbackS), 'land');
   }
-  return { name, only, setup, fly };
+  return { name, only, setup, config, fly };
 }
+
+/** From 20 m up the guard starts down early, to drift less. A dropout as long as the hold must still not end the flight. */
+const dropoutAloft: Scenario = {
+  name: 'dropout-aloft',
+  async fly(flight) {
+    const { check, guard, track } = flight;
+    await takeOff(flight, 26);
+    await cruise(flight);
+    const holdS = await untilHold(flight, dropGps(flight, MIN_HOLD_S));
+    const recoveryS = await untilNotice(flight, 'recovered', holdS, 15);
+    check.equal('it started down', track.modes(holdS, recoveryS).includes('land'), true);
+    check.atMost('height lost', track.at(holdS).heightM - track.at(recoveryS).heightM, 6, 'm');
+    await sleep(5);
+    check.atLeast('speed 5 s after the recovery', track.now.speedMps, CRUISE_MPS - 0.5, 'm/s');
+    check.equal('modes after the recovery', track.modes(recoveryS + 0.5), 'guided');
+    check.equal('latches', guard.said('latched').length, 0);
+  },
+};
 
 const hovering = (hoverThrust: number, parameter: number): Variant => ({
   only: 'px4',
@@ -78,7 +104,14 @@ export const GPS_LOSSES = [
   gpsLoss('gps-loss-low-stick', { throttleUs: STICK_US.low, toTouchdown: true }),
   gpsLoss('gps-loss-climbing', { ...CLIMBING, setup: climbs() }),
   gpsLoss('gps-loss-descending', DESCENDING),
-  gpsLoss('gps-loss-diving', { heightM: 36, climbMps: -3, setup: { parameters: DIVES } }),
+  // From this height `fallback: auto` starts down before the hold is over. See `dropoutAloft`.
+  gpsLoss('gps-loss-diving', {
+    heightM: 36,
+    climbMps: -3,
+    setup: { parameters: DIVES },
+    config: { fallback: 'land' },
+  }),
+  dropoutAloft,
   gpsLoss('gps-loss-hover-0.3', hovering(0.3, 0.3)),
   gpsLoss('gps-loss-hover-0.7', hovering(0.7, 0.7)),
   gpsLoss('gps-loss-hover-0.3-untuned', hovering(0.3, 0.5)),

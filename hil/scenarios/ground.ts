@@ -3,9 +3,9 @@ import { common } from 'node-mavlink';
 import { levelAt } from '../../src/geometry/quaternion.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Scenario } from '../flight/flight.js';
-import { COMPONENTS } from '../flight/tap.js';
 import { distanceM } from '../flight/track.js';
 import { attitudeTarget, command, forcedDisarm } from '../mavlink/messages.js';
+import { checkResumeLetsAgentArm } from './judgements.js';
 import {
   armInGuided,
   insist,
@@ -14,7 +14,6 @@ import {
   untilDisarmed,
   untilHeight,
   untilMode,
-  untilNotice,
   untilTouchdown,
 } from './manoeuvres.js';
 
@@ -98,7 +97,7 @@ export const faultOnGround: Scenario = {
 export const kill: Scenario = {
   name: 'kill',
   async fly(flight) {
-    const { agent, check, operator, tap, track } = flight;
+    const { check, operator, tap, track } = flight;
     await takeOff(flight, 5);
     await sleep(1);
     const killS = nowS();
@@ -118,16 +117,6 @@ export const kill: Scenario = {
       false,
     );
     check.none("the agent's commands on the wire", tap.steering('agent', disarmedS));
-
-    const resume = command(MavCmd.DO_PAUSE_CONTINUE, [1]);
-    operator.send(
-      Object.assign(resume, { targetSystem: operator.vehicle.system, targetComponent: COMPONENTS.guard }),
-    );
-    const resumeS = await untilNotice(flight, 'kill_cleared', killS, 3);
-    const armingPasses = (): boolean =>
-      tap.steering('agent', resumeS).some(({ name }) => name === 'COMPONENT_ARM_DISARM');
-    agent.stopStream();
-    await until('arming to pass after Resume', 20, armingPasses).finally(insist(flight, 0.5));
-    check.report('from Resume until arming passes', nowS() - resumeS, 's');
+    await checkResumeLetsAgentArm(flight, 'kill_cleared');
   },
 };

@@ -8,6 +8,7 @@ import {
   COURSE_RAD,
   cruise,
   dropGps,
+  HEIGHT_BY_BAROMETER,
   insist,
   pointOnCourse,
   takeOff,
@@ -48,8 +49,7 @@ const restartInHold: Scenario = {
 
 const restartLatched: Scenario = {
   name: 'restart-latched',
-  // With GPS as a second source of height, PX4 would just ignore the barometer.
-  setup: { parameters: { px4: { EKF2_GPS_CTRL: 5, EKF2_HGT_REF: 0 } } },
+  setup: HEIGHT_BY_BAROMETER,
   config: { hold_timeout_s: 3, operator_wait_s: 10 },
   async fly(flight) {
     const { check, guard, track } = flight;

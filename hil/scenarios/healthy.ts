@@ -10,12 +10,12 @@ import { build, command, velocityTarget } from '../mavlink/messages.js';
 import { countMissionItems, downloadParameters, uploadMission } from '../mavlink/transfers.js';
 import { checkAgentFramesArrived, checkNoIntervention } from './judgements.js';
 import {
+  climbByStick,
   cruise,
   flipSwitch,
   pointOnCourse,
   takeOff,
   untilDisarmed,
-  untilHeight,
   untilMode,
   untilTouchdown,
 } from './manoeuvres.js';
@@ -88,10 +88,7 @@ export const pilotTakeoff: Scenario = {
     [radio.throttleUs, radio.yawUs] = [STICK_US.low, STICK_US.high];
     await until('the pilot to arm', 10, () => track.now.armed);
     radio.yawUs = STICK_US.centre;
-    await sleep(2);
-    radio.throttleUs = STICK_US.high;
-    await untilHeight(flight, 4);
-    radio.throttleUs = STICK_US.centre;
+    await climbByStick(flight, 4);
 
     agent.stream(velocityTarget([2, 0, 0], 0));
     await sleep(3);

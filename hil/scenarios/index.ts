@@ -7,11 +7,14 @@ import { GUARD_FAULTS } from './guard-faults.js';
 import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
+import { LATE_TELEMETRY } from './late-telemetry.js';
 import { agentLandsInHold, lockoutBraked, lockoutLanding } from './lockout.js';
 import { mcp } from './mcp.js';
+import { PILOTS_SWITCH } from './pilots-switch.js';
 import { pymavlink } from './pymavlink.js';
 import { agentResumes, FAR_TARGETS, mission } from './recovery.js';
 import { SIGNED_FLIGHTS } from './signing.js';
+import { SWEEPS } from './switch-sweep.js';
 import {
   batteryReturn,
   batteryInGuided,
@@ -20,13 +23,17 @@ import {
   pilotInHold,
   radioFailsafe,
 } from './takeover.js';
+import { UNHEARD_LANDINGS } from './unheard-land.js';
 
 export const SCENARIOS: readonly Scenario[] = [
+  // The longest first, so that a run does not end by waiting for them.
+  ...SWEEPS,
   ...[healthy, pymavlink, pilotTakeoff, lowStreamRates],
   ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps],
   ...[...FAR_TARGETS, mission, agentResumes],
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],
+  ...[...PILOTS_SWITCH, ...UNHEARD_LANDINGS, ...LATE_TELEMETRY],
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
   ...GOVERNED,
   ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],

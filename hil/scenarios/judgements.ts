@@ -1,15 +1,17 @@
 // Checks that several scenarios share.
-import { sleep } from '../flight/clock.js';
+import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight } from '../flight/flight.js';
 import type { WireFrame } from '../flight/tap.js';
 import { distanceM, turnDeg } from '../flight/track.js';
+import { insist, sendResume, untilNotice } from './manoeuvres.js';
 
 const MAX_TURN_DEG = 10;
 const MAX_HEIGHT_CHANGE_M = 3;
 const SETPOINTS = ['SET_POSITION_TARGET_LOCAL_NED', 'SET_ATTITUDE_TARGET'];
 /** The time that a tilted vehicle gets to come level. */
 export const LEVELLING_S = 1;
-const SAMPLING_S = 0.1;
+/** From the autopilot's change of mode until the guard must have noticed. */
+export const NOTICING_S = 0.25;
 
 export function checkNoIntervention({ check, guard, tap }: Flight): void {
   check.equal('holds and latches', guard.said('hold_started').length + guard.said('latched').length, 0);
@@ -44,11 +46,12 @@ export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: numbe
     '°',
   );
   checkHoldKeepsHeight(flight, fromS, toS);
-  // From a height Land begins sooner than that.
-  if (toS - fromS > LEVELLING_S + SAMPLING_S) {
-    const tiltDeg = track.peak((sample) => sample.tiltDeg, fromS + LEVELLING_S, toS);
-    check.atMost('tilt after 1 s of the hold', tiltDeg, 5, '°');
-  }
+  check.atMost(
+    'tilt after 1 s of the hold',
+    track.peak(({ tiltDeg }) => tiltDeg, fromS + LEVELLING_S, toS),
+    5,
+    '°',
+  );
   check.report('drift in the hold', distanceM(entry, track.at(toS)), 'm');
 }
 
@@ -63,4 +66,15 @@ export function checkAgentIsOut({ check, firmware, tap, track }: Flight, fromS: 
     "the agent's commands on the wire",
     tap.steering('agent', fromS).filter((frame) => !ignored(frame)),
   );
+}
+
+/** The operator sends Resume to a disarmed vehicle, and the guard answers with the notice `code`. */
+export async function checkResumeLetsAgentArm(flight: Flight, code: string): Promise<void> {
+  const { agent, check, tap } = flight;
+  const resumeS = await untilNotice(flight, code, sendResume(flight), 3);
+  const armingPasses = (): boolean =>
+    tap.steering('agent', resumeS).some(({ name }) => name === 'COMPONENT_ARM_DISARM');
+  agent.stopStream();
+  await until('arming to pass after Resume', 20, armingPasses).finally(insist(flight, 0.5));
+  check.report('from Resume until arming passes', nowS() - resumeS, 's');
 }

@@ -6,13 +6,20 @@ import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import * as messages from '../mavlink/messages.js';
 import { readParameter } from '../mavlink/transfers.js';
-import { checkAgentIsOut, checkHoldKeepsAttitude, checkHoldKeepsHeight } from './judgements.js';
+import {
+  checkAgentIsOut,
+  checkHoldKeepsAttitude,
+  checkHoldKeepsHeight,
+  checkResumeLetsAgentArm,
+} from './judgements.js';
 import {
   cruise,
   flipSwitch,
+  HEIGHT_BY_BAROMETER,
   insist,
   pointOnCourse,
   takeOff,
+  untilDisarmed,
   untilHold,
   untilMode,
   untilNotice,
@@ -76,7 +83,7 @@ async function checkLockedOut(flight: Flight, during: () => Promise<void>): Prom
 export const lockoutLanding: Scenario = {
   name: 'lockout-landing',
   async fly(flight) {
-    const { check, track } = flight;
+    const { check, tap, track } = flight;
     await takeOff(flight, 9);
     await cruise(flight);
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
@@ -90,14 +97,25 @@ export const lockoutLanding: Scenario = {
       await untilTouchdown(flight);
       check.equal('modes after the latch', track.modes(landS), 'land');
     });
+    const disarmedS = await untilDisarmed(flight);
+    await sleep(5).finally(insist(flight, 0.5));
+    check.equal(
+      'armed again',
+      track.statuses(disarmedS).some(({ armed }) => armed),
+      false,
+    );
+    check.none(
+      "the agent's arming on the wire",
+      tap.steering('agent', disarmedS).filter(({ name }) => name === 'COMPONENT_ARM_DISARM'),
+    );
+    await checkResumeLetsAgentArm(flight, 'latch_cleared');
   },
 };
 
 /** A bad height leaves the position trusted, so the guard brakes. The latch must come before the estimator resets. */
 export const lockoutBraked: Scenario = {
   name: 'lockout-braked',
-  // With GPS as a second source of height, PX4 would just ignore the barometer.
-  setup: { parameters: { px4: { EKF2_GPS_CTRL: 5, EKF2_HGT_REF: 0 } } },
+  setup: HEIGHT_BY_BAROMETER,
   config: { hold_timeout_s: 3 },
   async fly(flight) {
     const { agent, check, track } = flight;

@@ -2,11 +2,12 @@
 import { common } from 'node-mavlink';
 import { radians } from '../../src/geometry/trigonometry.js';
 import { scale, ZERO, type Vector3 } from '../../src/geometry/vector.js';
-import type { Mode } from '../firmware/firmware.js';
+import type { Mode, Setup } from '../firmware/firmware.js';
 import { STICK_US, type SwitchPosition } from '../firmware/radio.js';
 import { every, nowS, sleep, until } from '../flight/clock.js';
 import type { Flight } from '../flight/flight.js';
-import { arm, velocityTarget } from '../mavlink/messages.js';
+import { COMPONENTS } from '../flight/tap.js';
+import { arm, command, velocityTarget } from '../mavlink/messages.js';
 import { uploadMission } from '../mavlink/transfers.js';
 
 const { MavCmd } = common;
@@ -19,6 +20,8 @@ const ALONG_COURSE: Vector3 = [Math.cos(COURSE_RAD), Math.sin(COURSE_RAD), 0];
 /** Long enough for a hold, and too short for a latch or a failsafe. */
 const DROPOUT_S = 1;
 const AIRBORNE_M = 0.15;
+/** With GPS as a second source of height, PX4 would just ignore a barometer that jumps. */
+export const HEIGHT_BY_BAROMETER: Setup = { parameters: { px4: { EKF2_GPS_CTRL: 5, EKF2_HGT_REF: 0 } } };
 
 export function pointOnCourse(distanceM: number, heightM: number): Vector3 {
   return [ALONG_COURSE[0] * distanceM, ALONG_COURSE[1] * distanceM, -heightM];
@@ -57,6 +60,31 @@ export async function takeOff(flight: Flight, heightM: number): Promise<void> {
   flight.agent.stream(velocityTarget(ZERO, COURSE_RAD));
 }
 
+/** The pilot lifts an armed vehicle by the throttle stick, and centres it. */
+export async function climbByStick(flight: Flight, heightM: number): Promise<void> {
+  const { radio } = flight.firmware;
+  await sleep(2);
+  radio.throttleUs = STICK_US.high;
+  await untilHeight(flight, heightM);
+  radio.throttleUs = STICK_US.centre;
+}
+
+/** As `takeOff`, heading north, with the agent's link under this contract. Resolves to the time of the hover. */
+export async function hoverUnder(
+  flight: Flight,
+  contract: Readonly<Record<string, unknown>>,
+  heightM: number,
+): Promise<number> {
+  await flight.guard.register(contract);
+  // A running guard looks for new contracts once a second.
+  await sleep(2);
+  await liftOff(flight, heightM);
+  await untilHeight(flight, heightM - 1);
+  flight.agent.stream(velocityTarget(ZERO, 0));
+  await sleep(2);
+  return nowS();
+}
+
 /** Ends when the vehicle really flies along the course at this speed and this climb rate. */
 export async function cruise({ agent, track }: Flight, climbMps = 0, speedMps = CRUISE_MPS): Promise<void> {
   const [northMps, eastMps] = scale(ALONG_COURSE, speedMps);
@@ -81,8 +109,8 @@ export async function startMission(flight: Flight, end: Vector3): Promise<void> 
 }
 
 /** Starts a short loss of GPS, and returns the time. */
-export function dropGps({ inject, mend }: Flight): number {
-  setTimeout(() => mend('gps_loss'), DROPOUT_S * 1000);
+export function dropGps({ inject, mend }: Flight, lastsS = DROPOUT_S): number {
+  setTimeout(() => mend('gps_loss'), lastsS * 1000);
   return inject('gps_loss');
 }
 
@@ -118,6 +146,13 @@ export const untilDisarmed = ({ track }: Flight): Promise<number> =>
 export function flipSwitch({ firmware, timeline }: Flight, mode: SwitchPosition): number {
   firmware.radio.mode = mode;
   timeline.note('pilot', `switches to ${mode}`);
+  return nowS();
+}
+
+/** The operator's Resume, addressed to the guard. Returns the time. */
+export function sendResume({ operator }: Flight): number {
+  const guard = { targetSystem: operator.vehicle.system, targetComponent: COMPONENTS.guard };
+  operator.send(Object.assign(command(MavCmd.DO_PAUSE_CONTINUE, [1]), guard));
   return nowS();
 }
 

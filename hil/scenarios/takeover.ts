@@ -4,7 +4,7 @@ import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { positionTarget } from '../mavlink/messages.js';
-import { checkAgentIsOut } from './judgements.js';
+import { checkAgentIsOut, NOTICING_S } from './judgements.js';
 import {
   cruise,
   CRUISE_MPS,
@@ -23,8 +23,6 @@ import { FAR_AWAY } from './recovery.js';
 const PILOT_LEAD_S = 0.3;
 /** The default of `hold_timeout_s`. */
 const HOLD_TIMEOUT_S = 5;
-/** From the autopilot's change of mode until the guard must have noticed. */
-const NOTICING_S = 0.25;
 
 /** The pilot chooses Altitude now, and the agent keeps asking for the vehicle. */
 async function checkPilotKeepsIt(flight: Flight, watchS: number): Promise<void> {
