@@ -29,6 +29,23 @@ export default defineConfig(
     rules: { 'imports/layers': 'error' },
   },
   {
+    files: ['src/kernel/**/*.ts'],
+    ignores: ['src/kernel/control/tell.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "AssignmentExpression[left.property.name='supervisor']",
+          message: 'Ask the supervisor through control/tell.ts.',
+        },
+        {
+          selector: 'BinaryExpression > Literal[value=/^(px4|ardupilot)$/]',
+          message: 'What differs between autopilots belongs in the Autopilot interface.',
+        },
+      ],
+    },
+  },
+  {
     files: PURE.map((folder) => `src/${folder}/**/*.ts`),
     rules: {
       'no-restricted-imports': [

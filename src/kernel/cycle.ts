@@ -1,12 +1,20 @@
 import { takeOutcome } from './detection/detector.js';
 import { assess, calibrate, positionIsKnown } from './detection/level.js';
 import { length } from '../geometry/vector.js';
-import type { MessageOf, RawAssessment } from '../schema/records.js';
+import type { CalibratedAssessment, MessageOf, RawAssessment } from '../schema/records.js';
 import { watchHoverThrust } from './hold/attitude-hold.js';
-import { decide, NOT_READY } from './decision.js';
+import { reviewAim, watchLimits } from './contracts/watch.js';
+import { actuate } from './control/actuation.js';
+import { cycleFacts } from './control/facts.js';
+import { reviewOutcomes } from './control/outcomes.js';
+import { tell } from './control/tell.js';
+import { tendGpsSwitch } from './hold/gps-switch.js';
+import { reckon } from './hold/reckoning.js';
+import { NOT_READY } from './supervisor/cycle.js';
+import type { Decision } from './supervisor/signals.js';
+import { holderOf, latchCauseOf } from './supervisor/view.js';
 import { reviewFlows } from './flows/review.js';
 import { decideAsObserver } from './observer.js';
-import { actuate } from './order.js';
 import { reviewReadiness } from './upkeep/readiness.js';
 import { SUSPICION_S } from './hold/response.js';
 import { watchForSideSetpoints } from './upkeep/side-setpoints.js';
@@ -47,6 +55,15 @@ function describeVehicle(flight: Flight | undefined): MessageOf<'/decisions'>['v
   };
 }
 
+function decide(flight: Flight, assessment: CalibratedAssessment): Decision {
+  reckon(flight);
+  reviewAim(flight);
+  const facts = cycleFacts(flight, assessment, watchLimits(flight));
+  const decision = tell(flight, { type: 'cycle', facts }) ?? NOT_READY;
+  tendGpsSwitch(flight);
+  return decision;
+}
+
 /** Outcome, history, level, decision, actuation, record: BAUD-v1 holds because these are one step. */
 export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   const { state, config, timeNs, nowS } = step;
@@ -61,11 +78,11 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
 
   if (!step.analysis) reviewReadiness(step);
   const flight = flightOf(step);
-  const order = flight ? (step.analysis ? decideAsObserver : decide)(flight, assessment) : NOT_READY;
-  state.decision = order.kind;
-  const actuation = actuate(flight, order);
+  const decided = flight ? (step.analysis ? decideAsObserver : decide)(flight, assessment) : NOT_READY;
+  state.decision = decided.kind;
+  const actuation = actuate(flight, decided);
 
-  const decision = { kind: order.kind, decision_stamp_sim_ns: timeNs, reason: order.reason };
+  const decision = { kind: decided.kind, decision_stamp_sim_ns: timeNs, reason: decided.reason };
   if (outcome) record(step, { topic: '/predictions/outcomes', message: outcome });
   record(step, { topic: '/self_assessment/calibrated', message: assessment });
   record(step, {
@@ -76,8 +93,8 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
       policy_id: POLICY_ID,
       cycle: state.cycles++,
       trigger,
-      holder: state.authority.holder,
-      latch: state.latch?.cause ?? null,
+      holder: holderOf(state.supervisor),
+      latch: latchCauseOf(state.supervisor),
       vehicle: describeVehicle(flight),
     },
   });
@@ -87,6 +104,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   });
 
   if (step.analysis) return;
+  if (flight) reviewOutcomes(flight);
   reviewFlows(step);
   if (flight) watchHoverThrust(flight);
   if (flight) watchForSideSetpoints(flight);

@@ -14,12 +14,12 @@ import { fromAutopilot } from './input/from-autopilot.js';
 import { fromOperator } from './input/from-operator.js';
 import { takeHostEvent } from './input/host.js';
 import { observe } from './observer.js';
-import { memoryOf } from './restart.js';
-import { isSettled } from './shutdown.js';
+import { memoryOf } from './control/restart.js';
+import { isSettled } from './supervisor/view.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
-import type { Step } from './step.js';
-import { linkState } from './output/wire.js';
+import { flightOf, type Step } from './step.js';
+import { linkState, mayCommand } from './output/wire.js';
 
 const RECEIVERS = { autopilot: fromAutopilot, agent: fromAgent, operator: fromOperator };
 
@@ -64,6 +64,12 @@ export class Kernel {
     return this.#state.vehicle?.armed ?? false;
   }
 
+  /** How late the newest telemetry came, by the autopilot's clock against ours. */
+  get telemetryDelayS(): number {
+    const { vehicle } = this.#state;
+    return vehicle?.clockRuns ? vehicle.clock.delayS : 0;
+  }
+
   /** What a restart should know. Undefined while this run knows no better than the last one did. */
   memory(): Memory | undefined {
     return memoryOf(this.#state);
@@ -71,7 +77,8 @@ export class Kernel {
 
   /** Once it has been told to stop: whether the vehicle is left in a mode that needs no guard. */
   isSettled(timeNs: number): boolean {
-    return isSettled(this.#stepAt(timeNs));
+    const flight = flightOf(this.#stepAt(timeNs));
+    return !flight || !mayCommand(flight) || isSettled(flight);
   }
 
   snapshot(): string {

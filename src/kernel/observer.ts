@@ -3,9 +3,9 @@
 import { forgetPredictions } from './detection/detector.js';
 import type { KernelEvent } from '../schema/events.js';
 import { isOnGround } from './vehicle/state.js';
-import { NOT_READY } from './decision.js';
+import { NOT_READY } from './supervisor/cycle.js';
 import { adopt, takeSample } from './input/intake.js';
-import type { Order } from './order.js';
+import type { Decision } from './supervisor/signals.js';
 import { type Flight, flightOf, type Step } from './step.js';
 
 export function observe(step: Step, event: Extract<KernelEvent, { type: 'boot' | 'sample' | 'gap' }>): void {
@@ -35,7 +35,7 @@ function isCatchingUp({ state, vehicle, config, nowS }: Flight): boolean {
 }
 
 /** `hold` marks each airborne cycle in which the guard would not have let an agent proceed. */
-export function decideAsObserver(flight: Flight): Order {
+export function decideAsObserver(flight: Flight): Decision {
   const { level } = flight.state;
   if (level === 'known') return { kind: 'proceed', reason: 'overall_known' };
   if (isOnGround(flight.vehicle)) return { kind: 'abstain_uncertain', reason: 'on_ground' };

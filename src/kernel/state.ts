@@ -2,22 +2,18 @@
 // Times ending in `S` are the kernel's; -Infinity is "never".
 import { type Detector, newDetector } from './detection/detector.js';
 import type { Version } from './mavlink/frame.js';
-import type { OrderResult } from '../schema/action.js';
 import type { DecisionKind, Level } from '../schema/records.js';
 import type { VehicleState } from './vehicle/state.js';
-import { type Authority, newAuthority } from './authority.js';
-import type { Ending } from './ending.js';
-import { type FlowTable, newFlowTable } from './flows/table.js';
-import type { GpsSwitch } from './hold/gps-switch.js';
-import type { Intervention } from './intervention.js';
-import type { Latch } from './latch.js';
-import type { ModeChange } from './mode-change.js';
+import type { PersistedState } from '../schema/host.js';
 import { newRawMemory, type RawMemory } from './contracts/memory.js';
-import { newReckoning, type Reckoning } from './hold/reckoning.js';
-import type { PendingRestart } from './restart.js';
-import { newSideWatch, type SideWatch } from './upkeep/side-setpoints.js';
+import type { PendingEnding, TrackedOrder } from './control/pending.js';
+import { type FlowTable, newFlowTable } from './flows/state.js';
+import { type AttitudeHold, type GpsSwitch, newReckoning, type Reckoning } from './hold/state.js';
+import { newSupervisor, type Supervisor } from './supervisor/supervisor.js';
+import { newSideWatch, newUpkeep, type SideWatch, type Upkeep } from './upkeep/state.js';
 import { newSteering, type Steering } from './upkeep/steering.js';
-import { newUpkeep, type Upkeep } from './upkeep/requests.js';
+
+export type PendingRestart = PersistedState & { atS: number };
 
 export interface GuardState {
   cycles: number;
@@ -35,24 +31,24 @@ export interface GuardState {
   foundS: number;
   /** Why the agent must wait. Once undefined it stays so, until the autopilot restarts. */
   notReady: string | undefined;
+  readyS: number;
   upkeep: Upkeep;
   detector: Detector;
   reckoning: Reckoning;
 
-  authority: Authority;
+  /** Only control/tell.ts changes it. */
+  supervisor: Supervisor;
   /** When an agent last sent a setpoint, passed or not. */
   agentSetpointS: number;
+  /** When an agent last held the throttle stick. */
+  agentSticksS: number;
   /** ArduCopter ignores every setpoint while Guided is paused. */
   paused: boolean;
-  intervention: Intervention | undefined;
-  recentHoldsS: number[];
-  modeChange: ModeChange | undefined;
-  ending: Ending | undefined;
-  latch: Latch | undefined;
-  killedS: number | undefined;
+  attitudeHold: AttitudeHold | undefined;
+  pendingEnding: PendingEnding | undefined;
   /** Outlasts a latch, a takeover and a restart of the autopilot, until the GPS is on again. */
   gpsSwitch?: GpsSwitch;
-  orders: OrderResult[];
+  orders: TrackedOrder[];
   flowTable: FlowTable;
   raw: RawMemory;
 
@@ -83,18 +79,16 @@ export function initialState(): GuardState {
     vehicle: undefined,
     foundS: -Infinity,
     notReady: 'starting',
+    readyS: -Infinity,
     upkeep: newUpkeep(),
     detector: newDetector(),
     reckoning: newReckoning(),
-    authority: newAuthority(),
+    supervisor: newSupervisor(0),
+    agentSticksS: -Infinity,
     agentSetpointS: -Infinity,
     paused: false,
-    intervention: undefined,
-    recentHoldsS: [],
-    modeChange: undefined,
-    ending: undefined,
-    latch: undefined,
-    killedS: undefined,
+    attitudeHold: undefined,
+    pendingEnding: undefined,
     orders: [],
     flowTable: newFlowTable(),
     raw: newRawMemory(),

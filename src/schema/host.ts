@@ -9,6 +9,7 @@ export const memorySchema = z.object({
   system_id: z.int(),
   autopilot_boot_s: z.number().describe("The autopilot's clock when this was true"),
   killed: z.boolean(),
+  latch: z.string().nullable().optional().describe('Its cause. It outlasts the flight.'),
   flight: z
     .object({
       mode,
@@ -22,6 +23,12 @@ export const memorySchema = z.object({
           since_boot_s: z.number(),
         })
         .nullable(),
+      hold: z.string().optional().describe('The cause of the hold that was under way'),
+      uses_gps: z.boolean().optional(),
+      switches: z
+        .string()
+        .optional()
+        .describe("One digit for the position of each of the pilot's mode switches"),
     })
     .nullable()
     .describe('Null: disarmed'),

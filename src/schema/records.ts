@@ -133,8 +133,17 @@ const actuatorCommand = z.union([
 ]);
 export type ActuatorCommand = z.infer<typeof actuatorCommand>;
 
-const modeRequest = z.enum(['guided', 'guided_nogps', 'offboard', 'brake', 'land', 'return', 'restore']);
-/** `restore` is the mode that a hold interrupted, and is asked for only under `proceed`. */
+const modeRequest = z.enum([
+  'guided',
+  'guided_nogps',
+  'offboard',
+  'brake',
+  'land',
+  'return',
+  'restore',
+  'pilot',
+]);
+/** `restore` is the mode that a hold interrupted, and is asked for only under `proceed`. `pilot` is the switch's. */
 export type ModeRequest = z.infer<typeof modeRequest>;
 
 const actuation = z.object({

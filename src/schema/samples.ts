@@ -44,6 +44,16 @@ export interface EstimatorSample {
   ratios: { velocity: number; position: number; height: number; compass: number };
 }
 
+/** The pilot's radio, as the autopilot's receiver gives it. */
+export interface RadioSample {
+  type: 'radio';
+  bootS: number;
+  /** Empty without a receiver. */
+  pulsesUs: readonly number[];
+  /** Undefined where the receiver gives none. */
+  signal: number | undefined;
+}
+
 export type Sample =
   | { type: 'heartbeat'; armed: boolean; failsafe: boolean; mode: number }
   | { type: 'mode'; mode: number; intendedMode: number }
@@ -55,13 +65,15 @@ export type Sample =
   | GlobalSample
   | EstimatorSample
   | GpsSample
+  | RadioSample
   /** The first eight outputs, as pulse widths of about 1000 to 2000 µs. The motors come first. */
   | { type: 'motors'; outputsUs: readonly number[] }
   | { type: 'barometer'; bootS: number; pressureHpa: number }
   | ({ type: 'home' } & Place)
-  /** Undefined where the autopilot makes no estimate. */
-  | { type: 'battery'; percent: number | undefined }
-  | { type: 'parameter'; name: string; value: number }
+  /** `percent` is undefined where the autopilot makes no estimate. The same message tells of the radio. */
+  | { type: 'battery'; percent: number | undefined; radioIsLost?: boolean }
+  /** `bits` is the value's bytes as an integer, which is how PX4 sends one. */
+  | { type: 'parameter'; name: string; value: number; bits?: number }
   | { type: 'mission_length'; items: number; current?: number }
   /** To anyone's upload or clearing of the mission. */
   | { type: 'mission_answer'; accepted: boolean }

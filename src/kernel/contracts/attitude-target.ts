@@ -19,17 +19,20 @@ export function readAttitudeTarget({ vehicle, autopilot }: Flight, frame: Frame)
     common.SetAttitudeTarget,
     frame,
   );
-  const isPx4 = vehicle.identity.autopilot === 'px4';
+  const { takesAnyAttitudeMask } = autopilot.quirks;
   const ignoredRates = typeMask & IGNORE.rates;
   // PX4 takes a missing thrust for none, and falls.
-  if (typeMask & IGNORE.thrust || (!isPx4 && ignoredRates !== 0 && ignoredRates !== IGNORE.rates)) {
+  if (
+    typeMask & IGNORE.thrust ||
+    (!takesAnyAttitudeMask && ignoredRates !== 0 && ignoredRates !== IGNORE.rates)
+  ) {
     return unflyable('the autopilot does not fly this type_mask', 'command attitude and thrust: mask 7');
   }
   const tumbles =
     (!(typeMask & IGNORE.rollRate) && bodyRollRate !== 0) ||
     (!(typeMask & IGNORE.pitchRate) && bodyPitchRate !== 0);
   if (typeMask & IGNORE.attitude || tumbles) return unchecked('a body rate');
-  if (isPx4 && typeMask & THRUST_AS_VECTOR) return unchecked('a thrust vector');
+  if (takesAnyAttitudeMask && typeMask & THRUST_AS_VECTOR) return unchecked('a thrust vector');
 
   const [w = NaN, x = NaN, y = NaN, z = NaN] = q;
   if (!Number.isFinite(thrust + (ignoredRates === 0 ? bodyYawRate : 0))) return NOT_A_NUMBER;

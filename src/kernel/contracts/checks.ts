@@ -51,7 +51,7 @@ export function checkOwnClimb(
   downM: number,
   isTakeoff: boolean,
 ): void {
-  if (vehicle.identity.autopilot !== 'px4') return;
+  if (autopilot.quirks.limitsEverySpeed) return;
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const [rateMps, parameter] =
     downM > 0

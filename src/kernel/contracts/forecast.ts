@@ -46,34 +46,40 @@ export function shortened(vector: Vector3, max: number): Vector3 {
 }
 
 /** The velocity that the vehicle can have reached, on its way to the wanted one. */
-export function surging({ surgeMps }: Part, velocity: Vector3, wanted: Vector3): Vector3 {
-  return add(velocity, shortened(subtract(wanted, velocity), surgeMps));
+export function surging({ surgeMps }: Part, velocity: Vector3, wanted: Vector3, lateS = 0): Vector3 {
+  return add(velocity, shortened(subtract(wanted, velocity), surgeMps * (1 + lateS / PUSH_S)));
 }
 
 /** The autopilot slows down for a target by itself. Only a turn carries the vehicle wide of it. */
-function toTarget(velocity: Vector3, offset: Vector3): Forecast {
+function toTarget(velocity: Vector3, offset: Vector3, lateS: number): Forecast {
   const alignment = cosine(velocity, offset);
-  const stop = stoppingOffsetNedM(velocity);
+  const stop = stoppingOffsetNedM(velocity, lateS);
   const coastNedM =
     alignment < -ALIGNED ? ZERO : alignment > ALIGNED ? shortened(stop, length(offset)) : stop;
   return { coastNedM, reachNedM: offset, wantedNedMps: ZERO, askedNedMps: ZERO };
 }
 
-function underPush(velocity: Vector3, push: Vector3, barred: Vector3): Forecast {
-  const wantedNedMps = add(velocity, scale(push, dot(push, barred) > 0 ? BARRED_PUSH_S : PUSH_S));
-  const reachNedM = stoppingOffsetNedM(add(wantedNedMps, shortened(barred, BARRED_DRIFT_MPS)));
-  return { coastNedM: stoppingOffsetNedM(velocity), reachNedM, wantedNedMps, askedNedMps: wantedNedMps };
+function underPush(velocity: Vector3, push: Vector3, barred: Vector3, lateS: number): Forecast {
+  const wantedNedMps = add(velocity, scale(push, lateS + (dot(push, barred) > 0 ? BARRED_PUSH_S : PUSH_S)));
+  const reachNedM = stoppingOffsetNedM(add(wantedNedMps, shortened(barred, BARRED_DRIFT_MPS)), lateS);
+  return {
+    coastNedM: stoppingOffsetNedM(velocity, lateS),
+    reachNedM,
+    wantedNedMps,
+    askedNedMps: wantedNedMps,
+  };
 }
 
 function forecastPart(part: Part, where: NavigationState, demand: Demand, barredNedMps: Vector3): Forecast {
+  const { lateS } = where;
   const velocity = part.of(withoutNoise(where.velocityNedMps));
   const barred = part.of(barredNedMps);
   const offset = given(part.of(subtract(demand.targetNedM, where.positionNedM)));
   const asked = given(part.of(demand.velocityNedMps));
   const push = given(part.of(demand.accelerationNedMps2)) ?? ZERO;
   const isPushed = length(push) > 0;
-  if (!offset && !asked) return underPush(velocity, push, barred);
-  if (offset && !isPushed && length(asked ?? ZERO) === 0) return toTarget(velocity, offset);
+  if (!offset && !asked) return underPush(velocity, push, barred, lateS);
+  if (offset && !isPushed && length(asked ?? ZERO) === 0) return toTarget(velocity, offset, lateS);
 
   const askedNedMps = add(asked ?? ZERO, scale(push, PUSH_S));
   const wanted = add(askedNedMps, scale(offset ?? ZERO, POSITION_GAIN_PER_S));
@@ -83,10 +89,10 @@ function forecastPart(part: Part, where: NavigationState, demand: Demand, barred
     !isPushed &&
     dot(wanted, velocity) <= 0 &&
     cosine(subtract(wanted, velocity), velocity) < -ALIGNED;
-  const soon = dot(wanted, barred) > 0 ? wanted : surging(part, brakes ? ZERO : velocity, wanted);
-  const stop = stoppingOffsetNedM(soon);
+  const soon = dot(wanted, barred) > 0 ? wanted : surging(part, brakes ? ZERO : velocity, wanted, lateS);
+  const stop = stoppingOffsetNedM(soon, lateS);
   return {
-    coastNedM: brakes ? ZERO : stoppingOffsetNedM(velocity),
+    coastNedM: brakes ? ZERO : stoppingOffsetNedM(velocity, lateS),
     reachNedM: offset && length(offset) > length(stop) ? offset : stop,
     wantedNedMps: wanted,
     askedNedMps,

@@ -1,7 +1,23 @@
 // What the guard remembers of a bound link's frames, as plain data.
 import type { Vector3 } from '../../geometry/vector.js';
 import type { Flying } from './intent.js';
-import type { MissionStep } from './mission-items.js';
+
+/** What a height is measured from. */
+export type Datum = 'home' | 'sea_level';
+
+/** On the globe, since home may move before the mission is flown. NaN is "as it was". */
+export interface Waypoint {
+  latitudeDeg: number;
+  longitudeDeg: number;
+  altitudeM: number;
+  datum: Datum;
+}
+
+export type MissionStep =
+  | ({ type: 'goto' | 'takeoff' | 'land' } & Waypoint)
+  | { type: 'rtl' | 'nothing' }
+  | { type: 'change_speed'; isVertical: boolean; speedMps: number }
+  | { type: 'unchecked'; what: string };
 
 /** The last passed frame that gave the vehicle something to do. The autopilot goes on with it. */
 export interface Aim {

@@ -4,21 +4,8 @@ import { decode } from '../mavlink/codec.js';
 import { CMD, COMMANDS, common, MESSAGES } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { Flight } from '../step.js';
-import { type Datum, datumOf } from './places.js';
-
-/** On the globe, since home may move before the mission is flown. NaN is "as it was". */
-export interface Waypoint {
-  latitudeDeg: number;
-  longitudeDeg: number;
-  altitudeM: number;
-  datum: Datum;
-}
-
-export type MissionStep =
-  | ({ type: 'goto' | 'takeoff' | 'land' } & Waypoint)
-  | { type: 'rtl' | 'nothing' }
-  | { type: 'change_speed'; isVertical: boolean; speedMps: number }
-  | { type: 'unchecked'; what: string };
+import type { MissionStep } from './memory.js';
+import { datumOf } from './places.js';
 
 /** They turn the vehicle or its camera, and go nowhere. */
 export const POINTING_COMMANDS = [
@@ -47,14 +34,14 @@ export function itemIn(frame: Frame) {
 }
 
 /** PX4 takes every type of DO_CHANGE_SPEED for a speed over the ground. */
-export const isVerticalSpeed = ({ vehicle }: Flight, speedType: number): boolean =>
-  vehicle.identity.autopilot !== 'px4' && speedType >= FIRST_VERTICAL_SPEED_TYPE;
+export const isVerticalSpeed = ({ autopilot }: Flight, speedType: number): boolean =>
+  autopilot.quirks.limitsEverySpeed && speedType >= FIRST_VERTICAL_SPEED_TYPE;
 
 export function stepOf(flight: Flight, item: ReturnType<typeof itemIn>): MissionStep {
   const { command, seq } = item;
-  const isPx4 = flight.vehicle.identity.autopilot === 'px4';
+  const { hasLegacyMissions } = flight.autopilot.quirks;
   // ArduCopter overwrites item 0 with home.
-  if (seq === 0 && !isPx4) return { type: 'nothing' };
+  if (seq === 0 && hasLegacyMissions) return { type: 'nothing' };
   if (command === CMD.NAV_RETURN_TO_LAUNCH) return { type: 'rtl' };
   if (command === CMD.DO_CHANGE_SPEED) {
     return { type: 'change_speed', isVertical: isVerticalSpeed(flight, item.param1), speedMps: item.param2 };
@@ -68,13 +55,13 @@ export function stepOf(flight: Flight, item: ReturnType<typeof itemIn>): Mission
     return { type: 'unchecked', what: 'a height that is not above home or sea level' };
   }
   // ArduCopter takes 0 for "as it was", and always takes off where it stands.
-  const staysPut = isPx4
+  const staysPut = !hasLegacyMissions
     ? type !== 'goto' && !(Math.abs(item.latitudeDeg) <= 90)
     : type === 'takeoff' || (item.latitudeDeg === 0 && item.longitudeDeg === 0);
   if (!staysPut && !(Math.abs(item.latitudeDeg) <= 90 && Math.abs(item.longitudeDeg) <= 180)) {
     return { type: 'unchecked', what: 'a place that is not on the globe' };
   }
   const [latitudeDeg, longitudeDeg] = staysPut ? [NaN, NaN] : [item.latitudeDeg, item.longitudeDeg];
-  const keepsHeight = type === 'land' || (!isPx4 && item.altitudeM === 0);
+  const keepsHeight = type === 'land' || (hasLegacyMissions && item.altitudeM === 0);
   return { type, latitudeDeg, longitudeDeg, altitudeM: keepsHeight ? NaN : item.altitudeM, datum };
 }

@@ -7,12 +7,13 @@ import { common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { Contract } from '../../schema/contract.js';
 import type { Reason } from '../../schema/flow.js';
-import { agentsMode } from '../authority.js';
+import { agentsModeOf } from '../supervisor/view.js';
 import { checkPath } from '../limits/airspace.js';
 import type { NavigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import { type Check, checkOwnClimb, checkMaximum, CLEARANCE_M, noFindings } from './checks.js';
-import { itemIn, type MissionStep, stepOf } from './mission-items.js';
+import type { MissionStep } from './memory.js';
+import { itemIn, stepOf } from './mission-items.js';
 import { checkPermission } from './permissions.js';
 import { downFromHomeM, globalFromHome } from './places.js';
 
@@ -75,7 +76,7 @@ export function checkMissionWrite(
 ): Check {
   const { state, vehicle, autopilot } = flight;
   // ArduCopter flies each item as it arrives, before the legs around it are known.
-  if (vehicle.armed && agentsMode(flight) === autopilot.missionMode) {
+  if (vehicle.armed && agentsModeOf(flight) === autopilot.missionMode) {
     return notFlyable('the mission is being flown', 'leave it before changing it');
   }
   if (frame.messageId === common.MissionClearAll.MSG_ID) return noFindings();

@@ -1,6 +1,5 @@
 // A target says where to fly, and the autopilot picks the speed. This keeps that speed to the contract's.
 import { add, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
-import type { Fields, Message } from '../mavlink/codec.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { Contract } from '../../schema/contract.js';
@@ -8,7 +7,7 @@ import { isAloft } from '../vehicle/state.js';
 import { notePassedMotion } from '../flows/link-flows.js';
 import type { NavigationState } from '../limits/navigation.js';
 import { type Flight, isDue } from '../step.js';
-import { commandFields, encodeFor, route, targetOf } from '../output/wire.js';
+import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
 import { IN_HEIGHT, OVER_GROUND, type Part, POSITION_GAIN_PER_S, shortened, surging } from './forecast.js';
 import type { Demand, Flying } from './intent.js';
 import type { Aim } from './memory.js';
@@ -22,18 +21,6 @@ const KEEP_THROTTLE = -1;
 const REPEAT_S = 0.5;
 /** More than a gust or the estimate's noise adds. */
 const OVERSPEED_MPS = 0.3;
-
-function sendForFlow<T>(
-  flight: Flight,
-  dfid: string | undefined,
-  message: Message<T>,
-  fields: Partial<Fields<T>>,
-): void {
-  for (const link of flight.links.autopilot) {
-    const bytes = encodeFor(flight, link, message, fields);
-    route(flight, { link: 'guard', to: [link], verdict: 'sent', dfid, bytes });
-  }
-}
 
 const isMoving = ({ velocityNedMps, accelerationNedMps2 }: Demand) =>
   velocityNedMps.some(Boolean) || accelerationNedMps2.some(Boolean);
@@ -62,7 +49,7 @@ export function pacedVelocity(
   { action, demand }: Flying,
 ): Vector3 | undefined {
   const { vehicle, autopilot } = flight;
-  const obeysCommand = vehicle.identity.autopilot !== 'px4' && !isMoving(demand);
+  const obeysCommand = autopilot.quirks.limitsEverySpeed && !isMoving(demand);
   if (action !== 'setpoints' || obeysCommand || demand.targetNedM.every(Number.isNaN)) return undefined;
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const verticalMps = demand.targetNedM[2] > where.positionNedM[2] ? own.sinkMps : own.climbMps;
@@ -81,12 +68,17 @@ export function sendPaced(
   const { typeMask, coordinateFrame, yaw, yawRate, timeBootMs } = positionTargetIn(frame);
   // In a body frame ArduCopter turns by the yaw, and not to it.
   const noYaw = BODY_FRAMES.includes(coordinateFrame) ? IGNORE_YAW : 0;
-  sendForFlow(flight, dfid, common.SetPositionTargetLocalNed, {
-    ...targetOf(flight.vehicle),
-    ...{ timeBootMs, vx, vy, vz, yaw, yawRate },
-    coordinateFrame: FRAME.LOCAL_NED,
-    typeMask: ONLY_VELOCITY | (typeMask & (IGNORE_YAW | IGNORE_YAW_RATE)) | noYaw,
-  });
+  sendToAutopilot(
+    flight,
+    common.SetPositionTargetLocalNed,
+    {
+      ...targetOf(flight.vehicle),
+      ...{ timeBootMs, vx, vy, vz, yaw, yawRate },
+      coordinateFrame: FRAME.LOCAL_NED,
+      typeMask: ONLY_VELOCITY | (typeMask & (IGNORE_YAW | IGNORE_YAW_RATE)) | noYaw,
+    },
+    { dfid },
+  );
 }
 
 /** The lowest speed that an item of the mission asks for, which the guard must not undo. */
@@ -109,11 +101,10 @@ function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
       Math.min(limitMps, itemMps, state.raw.askedMps[rule] ?? Infinity),
       KEEP_THROTTLE,
     ] as const;
-    const fields = commandFields(flight, { id: CMD.DO_CHANGE_SPEED, params });
-    sendForFlow(flight, notePassedMotion(flight, aim.link), common.CommandLong, fields);
+    sendCommand(flight, { id: CMD.DO_CHANGE_SPEED, params }, notePassedMotion(flight, aim.link));
   };
   slow(GROUND_SPEED, own.cruiseMps, 'max_speed_mps');
-  if (vehicle.identity.autopilot === 'px4') return;
+  if (!autopilot.quirks.limitsEverySpeed) return;
   slow(CLIMB_SPEED, own.climbMps, 'max_climb_rate_mps');
   slow(DESCENT_SPEED, own.sinkMps, 'max_climb_rate_mps');
 }
@@ -125,13 +116,12 @@ function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
 function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): void {
   const { vehicle, autopilot } = flight;
   const isSlowed = autopilot.ownSpeeds(vehicle.parameters).cruiseMps > (contract.max_speed_mps ?? Infinity);
-  if (task.type !== 'mission' || vehicle.identity.autopilot === 'px4' || !isSlowed || !isAloft(vehicle))
-    return;
+  if (task.type !== 'mission' || !autopilot.quirks.plansLegOnEntry || !isSlowed || !isAloft(vehicle)) return;
   const again = {
     id: CMD.DO_SET_MISSION_CURRENT,
     params: [Math.max(vehicle.missionIndex, 1)],
   } as const;
-  sendForFlow(flight, notePassedMotion(flight, link), common.CommandLong, commandFields(flight, again));
+  sendCommand(flight, again, notePassedMotion(flight, link));
 }
 
 /** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */

@@ -4,12 +4,11 @@ import { add, scale, subtract, type Vector3 } from '../../geometry/vector.js';
 import { common } from '../mavlink/dialect.js';
 import { fresh } from '../vehicle/state.js';
 import type { NavigationState } from '../limits/navigation.js';
+import type { Datum } from './memory.js';
 import type { Flight } from '../step.js';
 import { FREE } from './intent.js';
 
 export const FRAME: Readonly<Record<keyof typeof common.MavFrame, number>> = common.MavFrame;
-
-export type Datum = 'sea_level' | 'home';
 
 const DATUMS = new Map<number, Datum>([
   [FRAME.GLOBAL, 'sea_level'],

@@ -139,6 +139,6 @@ function asPx4(flight: Flight, where: NavigationState, target: Target): Intent {
 }
 
 export function readPositionTarget(flight: Flight, where: NavigationState, frame: Frame): Intent {
-  const read = flight.vehicle.identity.autopilot === 'px4' ? asPx4 : asArduCopter;
+  const read = flight.autopilot.quirks.masksEachAxis ? asPx4 : asArduCopter;
   return read(flight, where, positionTargetIn(frame));
 }

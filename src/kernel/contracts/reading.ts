@@ -6,13 +6,14 @@ import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { isAddressedTo, type Request } from '../mavlink/request.js';
 import { isOnGround } from '../vehicle/state.js';
-import { agentsMode } from '../authority.js';
+import { agentsModeOf } from '../supervisor/view.js';
 import type { NavigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import { readAttitudeTarget } from './attitude-target.js';
 import { flyTo, type Intent, LOST, NOT_A_NUMBER, unchecked, unflyable } from './intent.js';
 import { isVerticalSpeed, itemIn, POINTING_COMMANDS } from './mission-items.js';
-import { type Datum, datumOf, downFromHomeM, globalFromHome } from './places.js';
+import type { Datum } from './memory.js';
+import { datumOf, downFromHomeM, globalFromHome } from './places.js';
 import { readPositionTarget } from './position-target.js';
 
 const STICKS = ['MANUAL_CONTROL', 'RC_CHANNELS_OVERRIDE', 'RADIO_RC_CHANNELS'];
@@ -26,7 +27,6 @@ const ODD_MODE = unflyable(
   'set the custom flag, and use whole numbers',
 );
 
-const isPx4 = ({ vehicle }: Flight) => vehicle.identity.autopilot === 'px4';
 const isInteger = ({ messageId }: Frame) => messageId === common.CommandInt.MSG_ID;
 
 const finiteTarget = (action: 'goto' | 'takeoff', targetNedM: Vector3): Intent =>
@@ -48,7 +48,7 @@ function px4Place(flight: Flight, where: NavigationState, frame: Frame, { params
 function readTakeoff(flight: Flight, where: NavigationState, frame: Frame, command: Command): Intent {
   const altitudeM = command.params[6];
   const [northM, eastM, downM] = where.positionNedM;
-  if (!isPx4(flight)) {
+  if (!flight.autopilot.quirks.commandsUseSeaLevel) {
     if (!isOnGround(flight.vehicle)) return unflyable('the vehicle is in the air', 'send a position');
     return finiteTarget('takeoff', [northM, eastM, downFromHomeM(flight, altitudeM, 'home')]);
   }
@@ -73,7 +73,7 @@ function arduCopterGoto(
 
 function readReposition(flight: Flight, where: NavigationState, frame: Frame, command: Command): Intent {
   const [speedMps, , , , x, y, altitudeM] = command.params;
-  if (!isPx4(flight)) {
+  if (!flight.autopilot.quirks.commandsUseSeaLevel) {
     if (!isInteger(frame)) return unflyable('ArduCopter ignores it in COMMAND_LONG', 'use COMMAND_INT');
     const datum = datumOf(decode(common.CommandInt, frame).frame);
     return arduCopterGoto(flight, where, [x / 1e7, y / 1e7, altitudeM], datum);
@@ -105,7 +105,9 @@ function namesItsMode(flight: Flight, { frame, command }: Request): boolean {
   const isByte = (value: number) => value === (value & 0xff);
   if (!command) {
     const { baseMode, customMode } = decode(common.SetMode, frame);
-    return (baseMode & CUSTOM_MODE_ENABLED) !== 0 && (isPx4(flight) || isByte(customMode));
+    return (
+      (baseMode & CUSTOM_MODE_ENABLED) !== 0 && (!flight.autopilot.quirks.modeIsOneByte || isByte(customMode))
+    );
   }
   if (command.id !== CMD.DO_SET_MODE) return true;
   const [baseMode, main, sub] = command.params;
@@ -115,7 +117,7 @@ function namesItsMode(flight: Flight, { frame, command }: Request): boolean {
 /** Arming starts whatever the mode was waiting to do. */
 function readArming(flight: Flight): Intent {
   const { state, vehicle, autopilot } = flight;
-  const asked = agentsMode(flight);
+  const asked = agentsModeOf(flight);
   // A request for another mode may yet be refused. On the ground, these two never are.
   const isSure = ['setpoint', 'brake'].includes(autopilot.modeKind(asked));
   const modes = isSure ? [asked] : [asked, vehicle.mode];
@@ -138,7 +140,10 @@ function readCommand(
     case CMD.DO_REPOSITION:
       return where ? readReposition(flight, where, frame, command) : LOST;
     case CMD.MISSION_START:
-      return { type: 'fly_mission', index: isPx4(flight) && first >= 0 ? first : undefined };
+      return {
+        type: 'fly_mission',
+        index: !flight.autopilot.quirks.hasLegacyMissions && first >= 0 ? first : undefined,
+      };
     case CMD.DO_SET_MISSION_CURRENT:
       return first >= 0 ? { type: 'fly_mission', index: first } : unchecked(name);
     case CMD.DO_PAUSE_CONTINUE:
@@ -168,7 +173,11 @@ function readMessage(
   if (act === 'setpoint') return readPositionTarget(flight, where, frame);
 
   const item = itemIn(frame);
-  if (isPx4(flight) || item.current !== GUIDED_WAYPOINT || item.command !== CMD.NAV_WAYPOINT) {
+  if (
+    !flight.autopilot.quirks.hasLegacyMissions ||
+    item.current !== GUIDED_WAYPOINT ||
+    item.command !== CMD.NAV_WAYPOINT
+  ) {
     return unchecked(`this use of ${name}`);
   }
   const place: Vector3 = [item.latitudeDeg, item.longitudeDeg, item.altitudeM];

@@ -13,16 +13,23 @@ import type { Request } from '../mavlink/request.js';
 import type { Contract } from '../../schema/contract.js';
 import type { Reason } from '../../schema/flow.js';
 import { isOnGround } from '../vehicle/state.js';
-import { agentsMode, isLanding } from '../authority.js';
+import { tell } from '../control/tell.js';
+import { inWords } from '../supervisor/signals.js';
+import {
+  agentsModeOf,
+  barOf,
+  holderOf,
+  holdUnderWay,
+  isInterrupted,
+  isSeenLanding,
+} from '../supervisor/view.js';
 import { executingFlow } from '../flows/table.js';
 import { barToLink, boundAgent } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { overLimit } from '../limits/over-limit.js';
 import { stoppingOffsetNedM, withoutNoise } from '../limits/stopping.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
-import { announce, inWords } from '../output/notices.js';
-import type { Order } from '../order.js';
-import { parkVehicle } from '../recovery.js';
+import { announce } from '../output/notices.js';
 import { type Flight, isDue } from '../step.js';
 import { checkFlying, checkMaximum } from './checks.js';
 import { type Flying, FREE, type Intent } from './intent.js';
@@ -31,8 +38,6 @@ import { isNearWaypoint, noteMissionWrite } from './mission.js';
 import { slowAutopilot } from './pace.js';
 import type { Judgement } from './verdict.js';
 
-/** Just inside PX4's COM_OF_LOSS_T, whose failsafe may coast; and ArduCopter's GUID_TIMEOUT. */
-const SILENCE_S = { px4: 0.7, ardupilot: 3 };
 /** A heartbeat may be a second late to show that the vehicle is armed, and a script may be slow to arm it. */
 const DISARMED_S = 10;
 /** How far ahead a mission's track can be trusted to run straight, next to a waypoint. */
@@ -41,11 +46,6 @@ const CORNERING_S = 0.5;
 const RUNAWAY_MPS = 2;
 const UNPACED_S = 0.5;
 const REPEAT_NOTICE_S = 2;
-const STOP: Order = {
-  kind: 'proceed',
-  reason: 'contract_limit',
-  command: { type: 'halt' },
-};
 const STAND_STILL: Flying = {
   type: 'fly',
   action: 'setpoints',
@@ -53,20 +53,22 @@ const STAND_STILL: Flying = {
 };
 
 /** Whether the autopilot needs the aim to be repeated. It never forgets a plain target or a mission. */
-function isStreamed({ vehicle }: Flight, { task }: Aim): boolean {
+function isStreamed({ autopilot }: Flight, { task }: Aim): boolean {
   if (task.type !== 'fly' || task.action !== 'setpoints') return false;
   const { targetNedM, velocityNedMps, accelerationNedMps2 } = task.demand;
   const isPlainTarget = length(targetNedM) >= 0 && length(velocityNedMps) + length(accelerationNedMps2) === 0;
-  return vehicle.identity.autopilot === 'px4' || !isPlainTarget;
+  return autopilot.needsSetpointsFirst || !isPlainTarget;
 }
 
 function taskOf(flight: Flight, intent: Intent, modeAsked: number | undefined): Aim['task'] | undefined {
   const { state, autopilot } = flight;
-  const mode = modeAsked ?? agentsMode(flight);
+  const mode = modeAsked ?? agentsModeOf(flight);
   switch (intent.type) {
     case 'fly':
       // Another mode ignores a target, unless the guard is about to restore the one that takes it.
-      return modeAsked !== undefined || state.intervention || autopilot.modeKind(mode) === 'setpoint'
+      return modeAsked !== undefined ||
+        isInterrupted(state.supervisor) ||
+        autopilot.modeKind(mode) === 'setpoint'
         ? intent
         : undefined;
     case 'fly_mission':
@@ -137,7 +139,7 @@ export function noteRefusedSetpoint(
   { findings: [why], wantedNedMps }: Judgement,
 ): void {
   const { aim } = flight.state.raw;
-  if (aim?.link !== link || !why || !isStreamed(flight, aim) || flight.config.monitor) return;
+  if (aim?.link !== link || !why || !isStreamed(flight, aim)) return;
   aim.heardS = flight.nowS;
   const isKnown = wantedNedMps !== undefined && Number.isFinite(length(wantedNedMps));
   stop(flight, aim, why, aim.barredNedMps ?? (isKnown ? wantedNedMps : ZERO));
@@ -146,7 +148,7 @@ export function noteRefusedSetpoint(
 /** Its heights were checked item by item, and its landing goes below any floor. */
 function missionFindings(flight: Flight, contract: Contract, where: NavigationState): Reason[] {
   const velocityNedMps = horizontal(withoutNoise(where.velocityNedMps));
-  const stopping = stoppingOffsetNedM(velocityNedMps);
+  const stopping = stoppingOffsetNedM(velocityNedMps, where.lateS);
   const ahead = isNearWaypoint(flight, where, length(stopping))
     ? scale(velocityNedMps, CORNERING_S)
     : stopping;
@@ -155,9 +157,9 @@ function missionFindings(flight: Flight, contract: Contract, where: NavigationSt
 }
 
 /** ArduCopter moves a target on by the velocity that came with it. PX4 leaves it where it is. */
-function asFlownNow({ vehicle, nowS }: Flight, { heardS }: Aim, task: Flying): Flying {
+function asFlownNow({ autopilot, nowS }: Flight, { heardS }: Aim, task: Flying): Flying {
   const { targetNedM, velocityNedMps } = task.demand;
-  if (vehicle.identity.autopilot === 'px4' || !(length(velocityNedMps) > 0)) return task;
+  if (!autopilot.quirks.movesTargets || !(length(velocityNedMps) > 0)) return task;
   const movedNedM = add(targetNedM, scale(velocityNedMps, nowS - heardS));
   return { ...task, demand: { ...task.demand, targetNedM: movedNedM } };
 }
@@ -192,16 +194,16 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
 /** Call each cycle. Drops an aim that somebody else has replaced. */
 export function reviewAim(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
-  const { raw, authority } = state;
+  const { raw, supervisor } = state;
   if (!raw.aim) return;
   raw.aim.entered ||= vehicle.mode === raw.aim.mode;
   raw.aim.planned &&= vehicle.mode === raw.aim.mode;
   const flow = executingFlow(flight)?.flow;
   const isReplaced =
-    (authority.holder !== 'agent' && authority.holder !== 'nobody') ||
+    !['agent', 'nobody'].includes(holderOf(supervisor)) ||
     (flow !== undefined && (flow.source !== 'link' || flow.agent_id !== raw.aim.link)) ||
     // After a hold only a mission goes on by itself.
-    (state.intervention?.phase === 'holding' && raw.aim.task.type !== 'mission');
+    (holdUnderWay(supervisor) !== undefined && raw.aim.task.type !== 'mission');
   const isOver = !vehicle.armed && nowS - raw.aim.heardS > DISARMED_S;
   if (isReplaced || isOver) raw.aim = undefined;
   if (isOver) raw.askedMps = {};
@@ -211,9 +213,9 @@ export function reviewAim(flight: Flight): void {
 function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget' {
   const { state, vehicle, autopilot, nowS } = flight;
   const entry = boundAgent(flight, aim.link)?.entry;
-  const mode = agentsMode(flight);
+  const mode = agentsModeOf(flight);
   if (!entry) return 'brake';
-  if (mode !== aim.mode && !state.intervention) {
+  if (mode !== aim.mode && !isInterrupted(state.supervisor)) {
     // A refused mode leaves an older target in force, and PX4 may follow a take-off with the mission.
     const isUnchecked =
       mode === autopilot.missionMode || (!aim.entered && autopilot.modeKind(mode) === 'setpoint');
@@ -224,18 +226,26 @@ function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget
   if (!aim.barredNedMps) review(flight, entry.contract, aim);
   if (isOnGround(vehicle)) return 'fly_on';
 
-  const isSilent = nowS - aim.heardS > SILENCE_S[vehicle.identity.autopilot];
+  const isSilent = nowS - aim.heardS > autopilot.quirks.setpointLastsS;
   if (!aim.barredNedMps) return isSilent && isStreamed(flight, aim) ? 'brake' : 'fly_on';
   // An agent that is still streaming keeps its mode, so that it can fly away at once.
-  return vehicle.mode === autopilot.holdModes[0].mode && !state.intervention && !isSilent ? 'halt' : 'brake';
+  return vehicle.mode === autopilot.holdModes[0].mode && !isInterrupted(state.supervisor) && !isSilent
+    ? 'halt'
+    : 'brake';
 }
 
-/** The order for a cycle whose level is `known`, if a contract has one. */
-export function contractOrder(flight: Flight): Order | undefined {
-  const { raw } = flight.state;
-  if (!raw.aim || flight.config.monitor || !flight.vehicle.armed || isLanding(flight)) return undefined;
+/** Call each cycle, before the decision. Returns whether the agent's last command must be halted. */
+export function watchLimits(flight: Flight): boolean {
+  const { state, vehicle } = flight;
+  const { raw, supervisor } = state;
+  const isAgentsTurn =
+    state.level === 'known' &&
+    state.notReady === undefined &&
+    !barOf(supervisor) &&
+    !holdUnderWay(supervisor);
+  if (!raw.aim || !isAgentsTurn || !vehicle.armed || isSeenLanding(flight)) return false;
   const fate = fateOf(flight, raw.aim);
-  if (fate === 'brake') parkVehicle(flight);
+  if (fate === 'brake') tell(flight, { type: 'park' });
   if (fate === 'brake' || fate === 'forget') raw.aim = undefined;
-  return fate === 'halt' ? STOP : undefined;
+  return fate === 'halt';
 }

@@ -4,6 +4,7 @@ import type { Profile } from '../../schema/profile.js';
 import type { MessageOf, Prediction } from '../../schema/records.js';
 import type { Sample } from '../../schema/samples.js';
 import type { Errors, Moment, Source } from './channel.js';
+import { validity } from './channels/validity.js';
 import { followFix, type RepeatedFix } from './frozen-fix.js';
 import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
@@ -58,6 +59,12 @@ export function newDetector(): Detector {
 /** After the autopilot restarts, no earlier sample predicts anything. The history stays. */
 export function forgetPredictions(detector: Detector): void {
   detector.channels = newDetector().channels;
+}
+
+/** For a flight that is known to have relied on GPS: its absence is then a fault from the first sample on. */
+export function expectFix(detector: Detector, nowS: number): void {
+  detector.gpsUse.state = 'in_use';
+  detector.channels[CHANNELS.indexOf(validity)] = { ...validity.initial(), fixS: nowS, gpsS: nowS };
 }
 
 export function scoreSample(

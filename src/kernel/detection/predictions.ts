@@ -45,3 +45,18 @@ export function sigmaOf(prediction: Prediction, profile: Profile | undefined, ai
   const fitted = profile?.sigmas[prediction] ?? sigma;
   return Math.max(fitted, fitted + (sigma - fitted) * Math.max(0, 1 - airborneS / SETTLING_S));
 }
+
+/** These judge each sample by itself. The others need minutes of the flight, or the moment that the fault began. */
+const INSTANT: readonly string[] = [
+  'gps_fix',
+  'estimate_valid',
+  'attitude_tracking',
+  'velocity_ratio',
+  'position_ratio',
+  'height_ratio',
+  'compass_ratio',
+] satisfies Prediction[];
+
+/** Whether a guard that has just started would see this cause of a hold, if it were still there. */
+export const showsAtOnce = (cause: string): boolean =>
+  INSTANT.includes(cause) || !Object.hasOwn(EXPECTATIONS, cause);

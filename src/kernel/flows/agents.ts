@@ -2,10 +2,11 @@
 import { reason } from '../governance/reason.js';
 import { adoptPending, withRegistry } from '../governance/registry.js';
 import type { GovernanceInput } from '../../schema/records.js';
-import { isArming } from '../authority.js';
+import { isArming } from '../supervisor/view.js';
 import { announce, notify } from '../output/notices.js';
 import { flightOf, record, type Step } from '../step.js';
-import { type ContractedAgent, recordStanding } from './table.js';
+import { recordStanding } from './table.js';
+import type { ContractedAgent } from './state.js';
 import { abortFlowsOf } from './lifecycle.js';
 
 /** An autopilot that is there has been heard by now. */

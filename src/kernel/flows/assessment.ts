@@ -10,9 +10,12 @@ import { gateFacts } from '../gate/facts.js';
 import { checkPath } from '../limits/airspace.js';
 import { overLimit } from '../limits/over-limit.js';
 import { batteryPercent, navigationState } from '../limits/navigation.js';
-import { inWords } from '../output/notices.js';
+import { mayCommand } from '../output/wire.js';
+import { inWords } from '../supervisor/signals.js';
+import { WAYS_TO_END_A_LATCH } from '../supervisor/view.js';
 import { type Flight, flightOf, type Step } from '../step.js';
-import { executingFlow, type ContractedAgent } from './table.js';
+import { executingFlow } from './table.js';
+import type { ContractedAgent } from './state.js';
 import { restingPointNedM, targetsOf } from './plan.js';
 import { pointAt } from './situation.js';
 
@@ -36,7 +39,7 @@ function permissionFindings({ allowed_actions: allowed }: Contract, { type }: Ac
 /** Why the gate would not let the action be flown. It lets a landing through a hold, but never past a pilot. */
 function whyBarred(flight: Flight | undefined, { type }: Action): string | undefined {
   if (!flight) return 'no autopilot has been found';
-  if (flight.config.monitor) return 'the guard only monitors, and flies nothing';
+  if (!mayCommand(flight)) return 'the guard only monitors, and flies nothing';
   const { bar, agentIsFlying, positionTrusted, landing } = gateFacts(flight);
   if (agentIsFlying && type === 'land') return undefined;
   if (agentIsFlying && type === 'rtl' && bar && positionTrusted && !landing) return undefined;
@@ -47,7 +50,9 @@ function whyBarred(flight: Flight | undefined, { type }: Action): string | undef
 
 function guardFindings(flight: Flight | undefined, action: Action): Reason[] {
   const why = whyBarred(flight, action);
-  return why === undefined ? [] : [reason('guard_not_proceeding', why, 'wait until the guard proceeds')];
+  const isLatched = flight && gateFacts(flight).bar === 'latched';
+  const remedy = isLatched ? WAYS_TO_END_A_LATCH : 'wait until the guard proceeds';
+  return why === undefined ? [] : [reason('guard_not_proceeding', why, remedy)];
 }
 
 export function busy(flyer: string): Reason {

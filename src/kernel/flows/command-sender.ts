@@ -6,30 +6,29 @@ import { common } from '../mavlink/dialect.js';
 import { parseFrame } from '../mavlink/frame.js';
 import { requestIn } from '../mavlink/request.js';
 import type { OutgoingCommand } from '../vehicle/autopilot.js';
-import { notePassed } from '../input/from-agent.js';
+import { notePassed } from '../control/passed.js';
+import { tell } from '../control/tell.js';
 import { gateFacts } from '../gate/facts.js';
 import { judge } from '../gate/gate.js';
 import type { NavigationState } from '../limits/navigation.js';
-import { ONLY_VELOCITY_AND_YAW_RATE } from '../order.js';
 import type { Flight } from '../step.js';
-import { commandFields, encodeFor, route, targetOf } from '../output/wire.js';
-import type { OpenFlow } from './table.js';
+import { commandFields, encodeFor, route, setpointFields, STOP_FIELDS } from '../output/wire.js';
+import type { OpenFlow } from './state.js';
 
 const ONLY_POSITION = 0b1101_1111_1000;
-const UNCLASSIFIED = { messages: {}, commands: {} };
 
 /** Returns whether the gate took it. */
 function offer<T>(flight: Flight, open: OpenFlow, message: Message<T>, fields: Partial<Fields<T>>): boolean {
-  const { autopilot, state } = flight;
+  const { autopilot } = flight;
   const [link] = flight.links.autopilot;
   if (link === undefined || !open.tally) return false;
   const bytes = encodeFor(flight, link, message, fields);
-  const request = requestIn(parseFrame(bytes), UNCLASSIFIED);
+  const request = requestIn(parseFrame(bytes));
   const modeAsked = autopilot.modeAskedBy(request);
   const kind = modeAsked === undefined ? undefined : autopilot.modeKind(modeAsked);
   const verdict = judge(request, kind, gateFacts(flight));
   if (verdict.action === 'translate') {
-    if (state.ending?.mode !== verdict.ending) state.ending = { mode: verdict.ending, reply: undefined };
+    tell(flight, { type: 'agent_ends', ending: verdict.ending });
     return true;
   }
   // The gate's exceptions are for agents that must work with a pilot. A flow never does.
@@ -37,16 +36,11 @@ function offer<T>(flight: Flight, open: OpenFlow, message: Message<T>, fields: P
     open.tally.framesRefused++;
     return false;
   }
-  route(flight, { link: 'guard', to: [link], verdict: 'sent', dfid: open.flow.dfid, bytes });
-  notePassed(flight, request, modeAsked, verdict);
+  route(flight, { link: 'guard', to: [link], verdict: 'sent', dfid: open.flow.dfid, bytes }, request);
+  notePassed(flight, request, modeAsked);
   open.tally.framesSent++;
   return true;
 }
-
-const setpointFields = (flight: Flight) => ({
-  ...targetOf(flight.vehicle),
-  timeBootMs: Math.floor(flight.timeNs / 1e6),
-});
 
 export function offerCommand(flight: Flight, open: OpenFlow, command: OutgoingCommand): boolean {
   return offer(flight, open, common.CommandLong, commandFields(flight, command));
@@ -55,14 +49,13 @@ export function offerCommand(flight: Flight, open: OpenFlow, command: OutgoingCo
 export function offerStop(flight: Flight, open: OpenFlow): void {
   offer(flight, open, common.SetPositionTargetLocalNed, {
     ...setpointFields(flight),
-    coordinateFrame: common.MavFrame.LOCAL_NED,
-    typeMask: ONLY_VELOCITY_AND_YAW_RATE,
+    ...STOP_FIELDS,
   });
 }
 
-/** PX4 misreads a height above home: see raw/position-target.ts. */
-function altitudeFields({ vehicle: { identity, global } }: Flight, aboveHomeM: number) {
-  if (identity.autopilot !== 'px4')
+/** PX4 misreads a height above home: see contracts/position-target.ts. */
+function altitudeFields({ vehicle: { global }, autopilot }: Flight, aboveHomeM: number) {
+  if (!autopilot.quirks.misreadsHeightAboveHome)
     return { coordinateFrame: common.MavFrame.GLOBAL_RELATIVE_ALT_INT, alt: aboveHomeM };
   const homeM = global ? global.altitudeAmslM - global.altitudeAboveHomeM : NaN;
   return { coordinateFrame: common.MavFrame.GLOBAL_INT, alt: homeM + aboveHomeM };

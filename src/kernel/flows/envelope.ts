@@ -4,7 +4,7 @@ import { horizontalLength, length } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
 import type { Reason, Situation } from '../../schema/flow.js';
 import type { Step } from '../step.js';
-import type { OpenFlow } from './table.js';
+import type { OpenFlow } from './state.js';
 import { isHovering } from './lifecycle.js';
 import { hundredths } from './situation.js';
 

@@ -21,7 +21,7 @@ export function govern(step: Step, event: GovernanceInput & { timeNs?: number })
       takeRuling(step, input);
       break;
     case 'order':
-      takeOrder(step, input);
+      takeOrder(step, input.operator, input.order);
       break;
   }
 }

@@ -16,7 +16,6 @@ import {
 import type { Action } from '../../schema/action.js';
 import type { Contract } from '../../schema/contract.js';
 import type { Autopilot } from '../vehicle/autopilot.js';
-import { px4 } from '../vehicle/px4.js';
 
 export interface Pace {
   speedMps: number;
@@ -59,7 +58,7 @@ export function paceFor(contract: Contract, action: Action, autopilot: Autopilot
   const tiltRad = radians(Math.min(contract.max_tilt_deg ?? 45, 45));
   return {
     speedMps: MARGIN * topMps,
-    leadM: autopilot === px4 ? PX4_LEAD_S * topMps : Infinity,
+    leadM: autopilot.quirks.rushesToTargets ? PX4_LEAD_S * topMps : Infinity,
     climbMps: Math.min(CLIMB_MPS, MARGIN * climbLimitMps),
     sinkMps: Math.min(SINK_MPS, MARGIN * climbLimitMps),
     // Half of the tilt is left for drag and wind.

@@ -3,9 +3,10 @@ import { reason } from '../governance/reason.js';
 import type { Reason } from '../../schema/flow.js';
 import { navigationState } from '../limits/navigation.js';
 import { announce } from '../output/notices.js';
-import { parkVehicle } from '../recovery.js';
+import { tell } from '../control/tell.js';
 import { flightOf, type Step } from '../step.js';
-import { agentOf, amendFlow, executingFlow, moveFlow, type OpenFlow } from './table.js';
+import { agentOf, amendFlow, executingFlow, moveFlow } from './table.js';
+import type { OpenFlow } from './state.js';
 import { coastM } from './plan.js';
 import { newRun } from './run.js';
 import { situationOf } from './situation.js';
@@ -39,7 +40,7 @@ export function execute(step: Step, open: OpenFlow): void {
 function halt(step: Step, { flow }: OpenFlow): void {
   const flight = flightOf(step);
   if (!flight || flow.state !== 'EXECUTING') return;
-  if (flight.autopilot.modeKind(flight.vehicle.mode) !== 'return') parkVehicle(flight);
+  if (flight.autopilot.modeKind(flight.vehicle.mode) !== 'return') tell(flight, { type: 'park' });
 }
 
 export function abort(step: Step, open: OpenFlow, reasons: Reason[]): void {

@@ -9,15 +9,8 @@ import { navigationState } from '../limits/navigation.js';
 import type { Flight, Step } from '../step.js';
 import { noteConduct } from './agents.js';
 import { busy } from './assessment.js';
-import {
-  agentNamed,
-  amendFlow,
-  executingFlow,
-  moveFlow,
-  type OpenFlow,
-  openFlow,
-  type ContractedAgent,
-} from './table.js';
+import { agentNamed, amendFlow, executingFlow, moveFlow, openFlow } from './table.js';
+import type { OpenFlow, ContractedAgent } from './state.js';
 import { execute } from './lifecycle.js';
 import { isAtRest } from './plan.js';
 

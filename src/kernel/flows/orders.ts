@@ -1,18 +1,19 @@
 // An operator's Stop, Land, Resume, Kill and Suspend. Stop and Land are latches, so the guard goes on guarding.
+import type { OperatorOrder, OrderResult } from '../../schema/action.js';
+import { trackOrder } from '../control/outcomes.js';
+import type { ReplyAddress } from '../control/pending.js';
+import { startOver, tell } from '../control/tell.js';
 import { reason } from '../governance/reason.js';
-import type { OperatorOrder } from '../../schema/action.js';
-import type { GovernanceInput } from '../../schema/records.js';
-import { isLanding } from '../authority.js';
-import { resume } from '../input/from-operator.js';
-import { kill, latchByOrder } from '../latch.js';
-import { notify } from '../output/notices.js';
 import { mayBrake } from '../hold/response.js';
-import { type Flight, flightOf, record, type Step } from '../step.js';
+import { notify } from '../output/notices.js';
+import { mayCommand } from '../output/wire.js';
+import { type Flight, flightOf, type Step } from '../step.js';
+import { barOf, holderOf, isDescending, isKilling, isLatched, isSeenLanding } from '../supervisor/view.js';
 import { noteConduct } from './agents.js';
-import { agentNamed, executingFlow } from './table.js';
 import { abort } from './lifecycle.js';
+import { agentNamed, executingFlow } from './table.js';
 
-type Result = [accepted: boolean, message: string];
+type Answer = [state: OrderResult['state'], message: string];
 
 function abortExecuting(flight: Flight, operator: string, command: string): void {
   const open = executingFlow(flight);
@@ -20,69 +21,73 @@ function abortExecuting(flight: Flight, operator: string, command: string): void
   if (open) abort(flight, open, [why]);
 }
 
-function stopOrLand(flight: Flight, operator: string, command: 'stop' | 'land'): Result {
+function stopOrLand(flight: Flight, operator: string, command: 'stop' | 'land'): Answer {
   const { state, vehicle } = flight;
-  const { holder } = state.authority;
-  if (holder !== 'agent' && holder !== 'nobody') {
-    return [false, `the ${holder} has the vehicle, and the guard never overrides a human or a failsafe`];
-  }
-  if (command === 'stop' && vehicle.armed && (isLanding(flight) || state.latch?.descent)) {
-    return [false, 'the guard never interrupts a landing; take over by transmitter or ground station'];
-  }
-  if (vehicle.armed) latchByOrder(flight, command, operator);
+  const holder = holderOf(state.supervisor);
+  if (holder !== 'agent' && holder !== 'nobody')
+    return ['refused', `the ${holder} has the vehicle, and the guard never overrides a human or a failsafe`];
+  if (isKilling(state.supervisor)) return ['refused', 'a Kill is being sent'];
+  if (command === 'stop' && vehicle.armed && (isSeenLanding(flight) || isDescending(state.supervisor)))
+    return ['refused', 'the guard never interrupts a landing; take over by transmitter or ground station'];
+  tell(flight, { type: command, operator });
   abortExecuting(flight, operator, command);
-  if (!vehicle.armed) return [true, 'the vehicle is disarmed; suspend an agent to keep it from arming'];
-  if (command === 'land') return [true, 'landing'];
-  return [true, mayBrake(flight) ? 'stopping until Resume' : 'landing, as the position cannot be trusted'];
+  if (!vehicle.armed)
+    return ['pending', 'the vehicle was last seen disarmed; suspend an agent to keep it from arming'];
+  if (command === 'land') return ['pending', 'asking for a landing'];
+  return [
+    'pending',
+    mayBrake(flight) ? 'asking for a stop' : 'asking for a landing, as the position cannot be trusted',
+  ];
 }
 
-function suspend(step: Step, operator: string, agentId: string): Result {
-  const agent = agentNamed(step, agentId);
-  if (!agent) return [false, 'no such agent is registered'];
-  noteConduct(step, agent, () => (agent.suspension ??= `by ${operator}`));
-  return [true, `${agentId} is suspended until \`baudguard agents restore\``];
-}
-
-function obey(step: Step, operator: string, order: OperatorOrder): Result {
-  if (order.command === 'suspend') return suspend(step, operator, order.agent_id);
+/** It needs no autopilot: a latch outlasts the vehicle's battery. */
+function resume(step: Step): Answer {
+  const { state } = step;
   const flight = flightOf(step);
-  if (!flight) return [false, 'no autopilot has been found'];
-  if (step.config.monitor) return [false, 'the guard only monitors, and sends no command'];
-  switch (order.command) {
-    case 'stop':
-    case 'land':
-      return stopOrLand(flight, operator, order.command);
-    case 'resume':
-      resume(flight);
-      return [
-        true,
-        step.state.level === 'known' ? 'the agent may fly' : 'resumed, but the fault is still there',
-      ];
-    case 'kill':
-      kill(flight, `by ${operator}`);
-      abortExecuting(flight, operator, 'kill');
-      return [true, 'the motors are being stopped'];
+  const wasLatched = isLatched(state.supervisor);
+  if (!flight && !wasLatched) return ['refused', 'no autopilot has been found'];
+  if (flight) tell(flight, { type: 'resume' });
+  else startOver(step, undefined);
+  if (barOf(state.supervisor) === undefined) {
+    if (state.notReady !== undefined)
+      return ['confirmed', `resumed, but the guard is not ready: ${state.notReady}`];
+    return [
+      'confirmed',
+      state.level === 'known' ? 'the agent may fly' : 'resumed, but the fault is still there',
+    ];
   }
+  const kept = "a manual mode is the pilot's, until the switch goes to Guided or Offboard";
+  return wasLatched ? ['confirmed', `the latch is ended, but ${kept}`] : ['refused', kept];
 }
 
-export function takeOrder(
-  step: Step,
-  { operator, order }: Extract<GovernanceInput, { type: 'order' }>,
-): void {
-  const [accepted, message] = obey(step, operator, order);
+function suspend(step: Step, operator: string, agentId: string): Answer {
+  const agent = agentNamed(step, agentId);
+  if (!agent) return ['refused', 'no such agent is registered'];
+  noteConduct(step, agent, () => (agent.suspension ??= `by ${operator}`));
+  return ['confirmed', `${agentId} is suspended until \`baudguard agents restore\``];
+}
+
+function obey(step: Step, operator: string, order: OperatorOrder): Answer {
+  if (order.command === 'suspend') return suspend(step, operator, order.agent_id);
+  if (order.command === 'resume') return resume(step);
+  const flight = flightOf(step);
+  if (!flight) return ['refused', 'no autopilot has been found'];
+  if (!mayCommand(step)) return ['refused', 'the guard only monitors, and sends no command'];
+  if (order.command !== 'kill') return stopOrLand(flight, operator, order.command);
+  tell(flight, { type: 'kill', operator });
+  abortExecuting(flight, operator, 'kill');
+  return ['pending', 'asking for the motors to stop'];
+}
+
+/** `reply` is for an order that came over MAVLink, and is answered when it is settled. */
+export function takeOrder(step: Step, operator: string, order: OperatorOrder, reply?: ReplyAddress): void {
+  const [state, message] = obey(step, operator, order);
+  const accepted = state !== 'refused';
   notify(
     step,
     'info',
     'order',
     `${operator} ordered ${order.command}: ${accepted ? '' : 'refused, '}${message}`,
   );
-  const id = (step.state.orders.at(-1)?.id ?? 0) + 1;
-  const state = !accepted
-    ? 'refused'
-    : ['resume', 'suspend'].includes(order.command)
-      ? 'confirmed'
-      : 'pending';
-  const result = { id, operator, order, accepted, state, message } as const;
-  step.state.orders = [...step.state.orders, result].slice(-8);
-  record(step, { topic: '/orders', message: result });
+  trackOrder(step, { operator, order, accepted, state, message }, reply);
 }

@@ -4,7 +4,8 @@ import type { GovernanceInput } from '../../schema/records.js';
 import type { Step } from '../step.js';
 import { noteConduct } from './agents.js';
 import { assess, isWayOut } from './assessment.js';
-import { agentNamed, amendFlow, moveFlow, type OpenFlow, openFlow } from './table.js';
+import { agentNamed, amendFlow, moveFlow, openFlow } from './table.js';
+import type { OpenFlow } from './state.js';
 import { abort, escalate, execute } from './lifecycle.js';
 import { hear } from './silence.js';
 

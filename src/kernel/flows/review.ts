@@ -3,18 +3,19 @@ import { payForEscalation } from '../governance/proposal.js';
 import { reason } from '../governance/reason.js';
 import type { Reason } from '../../schema/flow.js';
 import { isOnGround } from '../vehicle/state.js';
-import { isLanding } from '../authority.js';
+import { isInterrupted, isParked, isSeenLanding } from '../supervisor/view.js';
 import { gateFacts } from '../gate/facts.js';
-import { inWords } from '../output/notices.js';
-import { endRecovery } from '../recovery.js';
+import { inWords } from '../supervisor/signals.js';
+import { tell } from '../control/tell.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { noteConduct, reviewVersions } from './agents.js';
 import { batteryFindings, isWayOut } from './assessment.js';
-import { agentOf, executingFlow, liftedBy, moveFlow, type OpenFlow } from './table.js';
+import { agentOf, executingFlow, liftedBy, moveFlow } from './table.js';
 import { abort, escalate } from './lifecycle.js';
 import { linkFlowIsOver } from './link-flows.js';
 import { expireIfDue } from './rulings.js';
-import { homeHasMoved, type Run } from './run.js';
+import { homeHasMoved } from './run.js';
+import type { OpenFlow, Run } from './state.js';
 import { reviewSilence } from './silence.js';
 import { flyCycle } from './stages.js';
 import { watchSpeed } from './tally.js';
@@ -25,8 +26,8 @@ const isEnding = (run: Run | undefined) => ['land', 'return', 'touch_down'].incl
 /** A human has handed the vehicle back, or a hold has left it parked, so nothing will bring it down. */
 function landingIsOff(flight: Flight): boolean {
   const { state, vehicle, autopilot } = flight;
-  const isResuming = state.intervention !== undefined && state.intervention.phase !== 'parked';
-  return !isResuming && !isLanding(flight) && autopilot.modeKind(vehicle.mode) !== 'return';
+  const isResuming = isInterrupted(state.supervisor) && !isParked(state.supervisor);
+  return !isResuming && !isSeenLanding(flight) && autopilot.modeKind(vehicle.mode) !== 'return';
 }
 
 /** Why the flow cannot go on, if so. */
@@ -36,7 +37,7 @@ function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
   const { bar } = gateFacts(flight);
   if (!bar)
     return run?.stages[0] === 'touch_down' && landingIsOff(flight) ? 'the landing was broken off' : undefined;
-  const failsafeLands = bar === 'failsafe_has_the_vehicle' && isLanding(flight);
+  const failsafeLands = bar === 'failsafe_has_the_vehicle' && isSeenLanding(flight);
   const endsAllTheSame = bar === 'state_not_trusted' || bar === 'latched' || failsafeLands;
   return endsAllTheSame && isEnding(run) ? undefined : inWords(bar);
 }
@@ -68,7 +69,7 @@ function fly(flight: Flight, open: OpenFlow, run: Run): void {
     return;
   }
   // After a hold it is the recovery that restores the autopilot's Return.
-  if (!gateFacts(flight).bar && run.stages[0] !== 'touch_down') endRecovery(flight);
+  if (!gateFacts(flight).bar && run.stages[0] !== 'touch_down') tell(flight, { type: 'release' });
   const progress = flyCycle(flight, open, run);
   if (progress === 'done') moveFlow(flight, open, 'CLOSED');
   else if (progress !== 'under_way') {

@@ -4,23 +4,9 @@ import { horizontalLength } from '../../geometry/vector.js';
 import type { Action } from '../../schema/action.js';
 import { isOnGround } from '../vehicle/state.js';
 import { gateFacts } from '../gate/facts.js';
-import { type NavigationState, navigationState } from '../limits/navigation.js';
+import { navigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
-import type { Leg } from './leg.js';
-
-export type Stage =
-  'enter' | 'arm' | 'lift' | 'brake' | 'follow' | 'park' | 'land' | 'return' | 'touch_down' | 'disarm';
-
-export interface Run {
-  /** The first is under way. */
-  stages: Stage[];
-  /** Of this stage. */
-  sinceS: number;
-  askedS: number;
-  /** What the targets are measured from. The autopilot moves its home when it arms. */
-  home: NavigationState['home'] | undefined;
-  leg: Leg | undefined;
-}
+import type { Run, Stage } from './state.js';
 
 /** More than a fix wanders between arming and lift-off. */
 const MAX_HOME_SHIFT_M = 2;

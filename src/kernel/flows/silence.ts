@@ -1,7 +1,8 @@
 // The contract's `on_silence`: what the guard does when the agent that flew last has gone quiet.
 import type { Action } from '../../schema/action.js';
 import { isOnGround } from '../vehicle/state.js';
-import { isLanding } from '../authority.js';
+import { mayCommand } from '../output/wire.js';
+import { isSeenLanding } from '../supervisor/view.js';
 import { announce } from '../output/notices.js';
 import type { Flight, Step } from '../step.js';
 import { assess } from './assessment.js';
@@ -22,9 +23,9 @@ export function reviewSilence(flight: Flight): void {
   // An agent that waits for the end of its proposal has nothing to say.
   if (flowTable.open.some(({ flow }) => flow.agent_id === agentId && flow.proposal)) hear(flight, agentId);
   const { after_s: afterS, action: wanted } = contract.on_silence;
-  const isComingDown = isLanding(flight) || flight.autopilot.modeKind(flight.vehicle.mode) === 'return';
+  const isComingDown = isSeenLanding(flight) || flight.autopilot.modeKind(flight.vehicle.mode) === 'return';
   const isDue = flight.nowS - flowTable.lastFlyer.heardS >= afterS && flowTable.proceeding && !isComingDown;
-  if (wanted === 'continue' || !isDue || flight.config.monitor) return;
+  if (wanted === 'continue' || !isDue || !mayCommand(flight)) return;
 
   // The contract itself asks for this, whatever it lets the agent ask for.
   const objections = (type: 'stop' | 'land' | 'rtl') =>

@@ -3,7 +3,8 @@ import { headingOf } from '../../geometry/quaternion.js';
 import type { Vector3 } from '../../geometry/vector.js';
 import type { Point, Situation } from '../../schema/flow.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
-import { gateFacts } from '../gate/facts.js';
+import { motionBar } from '../gate/facts.js';
+import { holderOf } from '../supervisor/view.js';
 import { batteryPercent, navigationState } from '../limits/navigation.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 
@@ -51,8 +52,8 @@ export function situationOf(step: Step): Situation {
     home: home ? { latitude_deg: home.latitudeDeg, longitude_deg: home.longitudeDeg } : null,
     guard: {
       decision: state.decision,
-      reason: flight ? (gateFacts(flight).bar ?? null) : 'not_ready',
-      holder: state.authority.holder,
+      reason: motionBar(state) ?? null,
+      holder: holderOf(state.supervisor),
       interruptions: state.flowTable.interruptions,
     },
   };

@@ -4,15 +4,15 @@ import { add, length, subtract, type Vector3 } from '../../geometry/vector.js';
 import { CMD } from '../mavlink/dialect.js';
 import type { OutgoingCommand } from '../vehicle/autopilot.js';
 import { isOnGround } from '../vehicle/state.js';
-import { isLanding } from '../authority.js';
+import { isDescending, isSeenLanding } from '../supervisor/view.js';
 import { gateFacts } from '../gate/facts.js';
 import { checkPath } from '../limits/airspace.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
-import { agentOf, liftedBy, type OpenFlow } from './table.js';
+import { agentOf, liftedBy } from './table.js';
 import { advance, newLeg, paceFor, strayM, targetHasArrived, targetOn } from './leg.js';
 import { isAtRest } from './plan.js';
-import type { Run, Stage } from './run.js';
+import type { OpenFlow, Run, Stage } from './state.js';
 import { offerCommand, offerStop, offerTarget } from './command-sender.js';
 
 export type Progress = 'under_way' | 'done' | { failure: string };
@@ -154,8 +154,8 @@ function handOver(job: Job, ending: 'land' | 'return'): Progress {
   const { autopilot, vehicle, state } = job.flight;
   const kind = autopilot.modeKind(vehicle.mode);
   // A landing that the guard began early may be withdrawn, unless it is asked for.
-  const isUnderWay = kind === 'land' ? isLanding(job.flight) : kind === ending;
-  if (isUnderWay || state.latch?.descent || isOnGround(vehicle)) return 'done';
+  const isUnderWay = kind === 'land' ? isSeenLanding(job.flight) : kind === ending;
+  if (isUnderWay || isDescending(state.supervisor) || isOnGround(vehicle)) return 'done';
   stay(job);
   askForMode(job, autopilot.fallbackModes[ending]);
   return 'under_way';

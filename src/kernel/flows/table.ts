@@ -1,58 +1,11 @@
 // The agents and their open flows. A flow is never changed in place: the record may still hold the old one.
-import type { Vector3 } from '../../geometry/vector.js';
-import { type Agent, standingOf } from '../governance/agent.js';
+import { standingOf } from '../governance/agent.js';
 import { assertTransition } from '../governance/transitions.js';
-import type { Contract } from '../../schema/contract.js';
 import { type Flow, type FlowState, isOpen, type Reason } from '../../schema/flow.js';
 import { record, type Step } from '../step.js';
-import type { Run } from './run.js';
+import type { ContractedAgent, OpenFlow } from './state.js';
 import { situationOf } from './situation.js';
-import { receiptOf, type Tally } from './tally.js';
-
-export type ContractedAgent = Agent<Contract>;
-
-export interface OpenFlow {
-  flow: Flow;
-  /** The places still to be reached, from home. */
-  targetsNedM: Vector3[];
-  /** While it waits: how far the vehicle was still to coast, and whether it would then hover. */
-  wait: { coastM: number; hovering: boolean } | undefined;
-  /** While it executes. */
-  tally: Tally | undefined;
-  /** While the guard flies it. A link's flow is flown by its agent. */
-  run: Run | undefined;
-}
-
-export interface FlowTable {
-  runId: string;
-  /** How many DFIDs the guard has made. */
-  serial: number;
-  agents: ContractedAgent[];
-  /** At most one is executing. */
-  open: OpenFlow[];
-  interruptions: number;
-  proceeding: boolean;
-  /** The agent that flew last, until its silence has been answered. */
-  lastFlyer: { agentId: string; heardS: number } | undefined;
-  /** Each link's runs of refused frames, one for each kind of reason. */
-  refusals: { link: string; kind: string; dfid: string; lastS: number }[];
-  /** When a link with no contract last moved the vehicle. */
-  unboundMotionS: number;
-}
-
-export function newFlowTable(): FlowTable {
-  return {
-    runId: 'run',
-    serial: 0,
-    agents: [],
-    open: [],
-    interruptions: 0,
-    proceeding: false,
-    lastFlyer: undefined,
-    refusals: [],
-    unboundMotionS: -Infinity,
-  };
-}
+import { receiptOf } from './tally.js';
 
 export function agentNamed({ state }: Step, agentId: string): ContractedAgent | undefined {
   return state.flowTable.agents.find(({ entry }) => entry.agent_id === agentId);

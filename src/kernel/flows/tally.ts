@@ -1,18 +1,11 @@
 // What is counted while a flow executes, for its receipt.
+import type { Tally } from './state.js';
 import { offsetNedM } from '../../geometry/place.js';
 import { add, horizontalLength, length, subtract } from '../../geometry/vector.js';
 import type { Flow, Receipt } from '../../schema/flow.js';
 import { navigationState } from '../limits/navigation.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { hundredths, pointAt } from './situation.js';
-
-export interface Tally {
-  startS: number;
-  lastFrameS: number;
-  framesSent: number;
-  framesRefused: number;
-  maxSpeedMps: number;
-}
 
 export function newTally({ nowS }: Step): Tally {
   return { startS: nowS, lastFrameS: nowS, framesSent: 0, framesRefused: 0, maxSpeedMps: 0 };

@@ -4,6 +4,7 @@ import { standingOf, tokensLeft } from '../governance/agent.js';
 import type { ContextField } from '../../schema/contract.js';
 import type { Situation } from '../../schema/flow.js';
 import type { AgentContext, GuardStatus } from '../../schema/views.js';
+import { isKilled, latchCauseOf } from '../supervisor/view.js';
 import { flightOf, type Step } from '../step.js';
 import { agentNamed, executingFlow } from './table.js';
 import { ENVELOPE } from './envelope.js';
@@ -56,9 +57,9 @@ export function statusOf(step: Step): GuardStatus {
     level: state.level,
     level_reason: state.levelReason,
     not_ready: state.notReady ?? null,
-    latch: state.latch?.cause ?? null,
-    killed: state.killedS !== undefined,
-    orders: state.orders,
+    latch: latchCauseOf(state.supervisor),
+    killed: isKilled(state.supervisor),
+    orders: state.orders.map(({ result }) => result),
     flying_agent: flyingAgent(step),
     envelope: ENVELOPE,
     drift: {

@@ -1,24 +1,23 @@
-import { fresh, isOnGround } from '../vehicle/state.js';
-import { isArming, isLanding } from '../authority.js';
-import type { GateFacts, MotionBar } from './gate.js';
-import { modeIsFresh } from '../mode-change.js';
-import { autopilotIsSilent } from '../upkeep/readiness.js';
+import { linkFacts } from '../control/tell.js';
 import type { GuardState } from '../state.js';
 import type { Flight } from '../step.js';
+import { mayRequest } from '../supervisor/mode-requests.js';
+import {
+  barOf,
+  endingOf,
+  holderOf,
+  isArming,
+  isKilled,
+  isLatched,
+  isSeenLanding,
+} from '../supervisor/view.js';
+import { autopilotIsSilent, fresh, isOnGround } from '../vehicle/state.js';
+import type { GateFacts, MotionBar } from './gate.js';
 
-/** A kill or a takeover bars the agent at once, without waiting for the next cycle. */
-function motionBar({
-  killedS,
-  authority,
-  latch,
-  notReady,
-  stopping,
-  decision,
-}: GuardState): MotionBar | undefined {
-  if (killedS !== undefined) return 'killed';
-  if (authority.holder === 'pilot' || authority.holder === 'operator') return 'pilot_has_the_vehicle';
-  if (authority.holder === 'failsafe') return 'failsafe_has_the_vehicle';
-  if (latch) return 'latched';
+/** A kill, a takeover or a latch bars the agent at once, without waiting for the next cycle. */
+export function motionBar({ supervisor, notReady, stopping, decision }: GuardState): MotionBar | undefined {
+  const bar = barOf(supervisor);
+  if (bar) return bar;
   if (notReady !== undefined) return 'not_ready';
   if (stopping) return 'guard_stopping';
   return decision === 'proceed' ? undefined : 'state_not_trusted';
@@ -26,6 +25,7 @@ function motionBar({
 
 export const FACTS_WITHOUT_AUTOPILOT: GateFacts = {
   bar: 'not_ready',
+  systemId: undefined,
   disarmed: false,
   onGround: false,
   modeIsFresh: false,
@@ -38,34 +38,39 @@ export const FACTS_WITHOUT_AUTOPILOT: GateFacts = {
 
 export function gateFacts(flight: Flight): GateFacts {
   const { state, vehicle, autopilot, config, nowS } = flight;
-  const { holder, agentHasFlown } = state.authority;
-  const alive = state.killedS === undefined;
-  const trusted = alive && state.notReady === undefined && state.level === 'known';
+  const { supervisor } = state;
+  const holder = holderOf(supervisor);
+  const link = linkFacts(flight);
+  const alive = !isKilled(supervisor);
+  const trusted =
+    alive && state.notReady === undefined && state.level === 'known' && !(vehicle.armed && link.blind);
   const landed = fresh(vehicle.landed, nowS)?.state;
   const disarmed =
     !vehicle.armed &&
     !isArming(flight) &&
-    !autopilotIsSilent(flight) &&
+    !autopilotIsSilent(vehicle, nowS) &&
     (landed ?? 'on_ground') === 'on_ground';
   const intendsAnotherMode = [vehicle.mode, vehicle.intendedMode].every(
     (mode) => mode !== undefined && autopilot.modeKind(mode) !== 'setpoint',
   );
   return {
     bar: motionBar(state),
+    systemId: vehicle.identity.systemId,
     disarmed,
     onGround: disarmed || landed === 'on_ground',
-    modeIsFresh: modeIsFresh(flight),
+    modeIsFresh: mayRequest(supervisor.modes, link, autopilot, holder === 'pilot' ? 'pilot' : 'ours'),
     agentIsFlying: alive && !state.stopping && holder === 'agent' && !isOnGround(vehicle),
-    landing: isLanding(flight) || state.ending?.mode === 'land' || state.latch?.descent !== undefined,
+    landing: isSeenLanding(flight) || endingOf(supervisor) === 'land',
     positionTrusted: state.positionTrusted,
     mayPrimeOffboard: autopilot.needsSetpointsFirst && trusted && intendsAnotherMode,
     mayTakeOver:
       config.agent_may_take_over &&
       trusted &&
       holder === 'pilot' &&
-      !agentHasFlown &&
+      !supervisor.modes.agentHasFlown &&
+      !isLatched(supervisor) &&
       !vehicle.failsafe &&
       !isOnGround(vehicle) &&
-      !isLanding(flight),
+      !isSeenLanding(flight),
   };
 }

@@ -1,20 +1,15 @@
 // Whether an agent's frame reaches the autopilot. It reads facts and changes nothing.
 import type { Request } from '../mavlink/request.js';
+import type { Bar } from '../supervisor/view.js';
 import type { ModeKind } from '../vehicle/autopilot.js';
 
 /** Why the agent may not move the vehicle now. */
-export type MotionBar =
-  | 'killed'
-  | 'pilot_has_the_vehicle'
-  | 'failsafe_has_the_vehicle'
-  | 'latched'
-  | 'not_ready'
-  | 'guard_stopping'
-  | 'state_not_trusted';
+export type MotionBar = Bar | 'not_ready' | 'guard_stopping' | 'state_not_trusted';
 
 export type Refusal =
   | MotionBar
   | 'never_allowed'
+  | 'other_vehicle'
   | 'only_while_disarmed'
   | 'only_on_the_ground'
   | 'mode_reading_stale'
@@ -29,9 +24,12 @@ export type Verdict =
 
 export interface GateFacts {
   bar: MotionBar | undefined;
+  /** Undefined until the autopilot has been found. */
+  systemId: number | undefined;
   /** Both are false unless fresh telemetry shows them true. */
   disarmed: boolean;
   onGround: boolean;
+  /** The mode is known, and a request would cross no pilot's switch. */
   modeIsFresh: boolean;
   /** The vehicle is in the air, and neither a human nor a failsafe has it. */
   agentIsFlying: boolean;
@@ -65,6 +63,10 @@ function judgeMotion(request: Request, modeAsked: ModeKind | undefined, facts: G
 
 /** `modeAsked` is the kind of mode that the request would put the vehicle in, if any. */
 export function judge(request: Request, modeAsked: ModeKind | undefined, facts: GateFacts): Verdict {
+  // All that the guard knows is of its own vehicle.
+  const isForAnother =
+    request.targetSystem !== 0 && request.targetSystem !== (facts.systemId ?? request.targetSystem);
+  if (isForAnother && request.class !== 'read') return refuse('other_vehicle');
   switch (request.class) {
     case 'read':
     case 'feed':

@@ -1,32 +1,41 @@
 // The hold itself: at the heading that the vehicle had, level or steady, at a thrust that keeps its height.
 import { leaningInto } from '../../geometry/lean.js';
-import { headingOf, levelAt, type Quaternion, tiltOf } from '../../geometry/quaternion.js';
+import { headingOf, levelAt, type Quaternion, rotate, tiltOf } from '../../geometry/quaternion.js';
 import { cos, radians } from '../../geometry/trigonometry.js';
-import { add, clamp, GRAVITY_MPS2, scale, type Vector3, ZERO } from '../../geometry/vector.js';
+import {
+  add,
+  clamp,
+  GRAVITY_MPS2,
+  length,
+  scale,
+  subtract,
+  type Vector3,
+  ZERO,
+} from '../../geometry/vector.js';
 import { hoverThrustOr, learnHoverThrust } from '../vehicle/hover-thrust.js';
 import { climbMps, estimatedClimbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
-import type { HoldCommand } from '../order.js';
+import { holdUnderWay } from '../supervisor/view.js';
+import type { OutgoingCommand } from '../vehicle/autopilot.js';
+import type { AttitudeHold } from './state.js';
 import { responseTo } from './response.js';
 import { steadyPushNedMps2, steadyVelocityNedMps } from './steady-hold.js';
 import type { Flight } from '../step.js';
 
-export interface AttitudeHold {
-  headingRad: number;
-  /** The integral of the climb rate's error since the hold began. */
-  risenM: number;
-  /** Dead-reckoned, from where the hold began. */
-  offsetNedM: Vector3;
-  lastS: number;
-}
-
 /** What a descent asks of the hold. */
-export interface Aim {
+export interface HoldGoal {
   sinkMps: number;
   /** Whatever the wind. */
   level: boolean;
 }
 
-const STAY: Aim = { sinkMps: 0, level: false };
+export interface HoldSetpoint {
+  hold: AttitudeHold;
+  /** It leans or sinks, which only BAUD-v2 allows. */
+  isSteady: boolean;
+  attitude: Quaternion;
+  thrust: number;
+  arrest?: OutgoingCommand;
+}
 
 /** Where thrust means a climb rate, this is none. */
 const NO_CLIMB_THRUST = 0.5;
@@ -42,7 +51,36 @@ const MAX_STEP_S = 0.3;
 const MIN_LEARNING_HEIGHT_M = 0.7;
 const MAX_LEARNING_TILT_RAD = radians(30);
 
-export function newAttitudeHold({ vehicle, nowS }: Flight): AttitudeHold {
+/** More than a height estimate drifts in a flight. */
+const WELL_BELOW_HOME_M = 10;
+const MAX_TARGET_MISS_RAD = radians(4);
+const MAX_ATTITUDE_MISS_RAD = radians(20);
+/** The autopilot's target lags a lean that is changing. */
+const LAG_SHARE = 0.5;
+
+/** Well below home, as after a launch from a hilltop, the ground is evidently not at home's height. */
+export function isTooLowToHold({ vehicle, config }: Flight): boolean {
+  const heightM = vehicle.heightM ?? NaN;
+  return !(heightM < -WELL_BELOW_HOME_M || heightM >= config.min_hold_height_m);
+}
+
+/** The chord between two attitudes' verticals, which is nearly their angle. */
+function missRad(reading: { attitude: Quaternion } | undefined, commanded: Quaternion): number {
+  return reading ? length(subtract(rotate(reading.attitude, [0, 0, 1]), rotate(commanded, [0, 0, 1]))) : 0;
+}
+
+/** Neither autopilot acknowledges a setpoint, so look for its effect. */
+export function isObeyed({ state, vehicle, nowS }: Flight): boolean {
+  const commanded = state.attitudeHold?.commanded;
+  if (!commanded || commanded === 'withheld') return commanded === 'withheld';
+  return (
+    missRad(fresh(vehicle.attitudeTarget, nowS), commanded) <
+      MAX_TARGET_MISS_RAD + LAG_SHARE * tiltOf(commanded) &&
+    missRad(fresh(vehicle.attitude, nowS), commanded) < MAX_ATTITUDE_MISS_RAD
+  );
+}
+
+function newAttitudeHold({ vehicle, nowS }: Flight): AttitudeHold {
   const headingRad = vehicle.attitude ? headingOf(vehicle.attitude.attitude) : 0;
   return { headingRad, risenM: 0, offsetNedM: ZERO, lastS: nowS };
 }
@@ -61,29 +99,30 @@ function steadyAttitude(flight: Flight, hold: AttitudeHold, stepS: number): Quat
 }
 
 /** This cycle's hold, or none if a change of parameters has left the meaning of thrust unknown. */
-export function holdCommand(flight: Flight, hold: AttitudeHold, aim = STAY): HoldCommand | undefined {
-  const { vehicle, autopilot, nowS } = flight;
+export function holdSetpoint(flight: Flight, goal: HoldGoal): HoldSetpoint | undefined {
+  const { state, vehicle, autopilot, nowS } = flight;
   const model = autopilot.thrustModel(vehicle.parameters);
   if (!model) return undefined;
+  const hold = (state.attitudeHold ??= newAttitudeHold(flight));
   const stepS = Math.min(nowS - hold.lastS, MAX_STEP_S);
   hold.lastS = nowS;
-  const leaning = aim.level ? undefined : steadyAttitude(flight, hold, stepS);
+  const leaning = goal.level ? undefined : steadyAttitude(flight, hold, stepS);
   const attitude = leaning ?? levelAt(hold.headingRad);
-  const type = leaning || aim.sinkMps > 0 ? 'steady' : 'hold';
+  const isSteady = leaning !== undefined || goal.sinkMps > 0;
 
   const climb = believedClimbMps(flight);
   if (model.kind === 'climb_rate') {
-    const thrust = Math.max(NO_CLIMB_THRUST * (1 - aim.sinkMps / model.fullSinkMps), FASTEST_SINK_THRUST);
-    return { type, attitude, thrust, arrest: model.arrest(climb) };
+    const thrust = Math.max(NO_CLIMB_THRUST * (1 - goal.sinkMps / model.fullSinkMps), FASTEST_SINK_THRUST);
+    return { hold, isSteady, attitude, thrust, arrest: model.arrest(climb) };
   }
 
-  const errorMps = climb + aim.sinkMps;
+  const errorMps = climb + goal.sinkMps;
   hold.risenM = clamp(hold.risenM + errorMps * stepS, -MAX_RISEN_M, MAX_RISEN_M);
   const lift = 1 - (CLIMB_GAIN_PER_S * errorMps + HEIGHT_GAIN_PER_S2 * hold.risenM) / GRAVITY_MPS2;
   const upright = leaning && autopilot.thrustIncludesTilt ? cos(tiltOf(leaning)) : 1;
   const thrust =
     hoverThrustOr(vehicle.hoverThrust, model.hoverThrust) * clamp(lift / upright, MIN_LIFT, MAX_LIFT);
-  return { type, attitude, thrust: Math.min(thrust, MAX_THRUST) };
+  return { hold, isSteady, attitude, thrust: Math.min(thrust, MAX_THRUST) };
 }
 
 /** Call each cycle. It learns only from flight that is trusted, and that the guard is not steering. */
@@ -91,7 +130,7 @@ export function watchHoverThrust({ state, vehicle, autopilot, nowS }: Flight): v
   const tiltRad = freshTiltRad(vehicle.attitude, nowS) ?? NaN;
   const usable =
     state.level === 'known' &&
-    state.intervention?.phase !== 'holding' &&
+    !holdUnderWay(state.supervisor) &&
     !isOnGround(vehicle) &&
     (vehicle.heightM ?? NaN) > MIN_LEARNING_HEIGHT_M &&
     tiltRad < MAX_LEARNING_TILT_RAD;

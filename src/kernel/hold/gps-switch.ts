@@ -4,29 +4,24 @@ import { isFrozen } from '../detection/frozen-fix.js';
 import { common } from '../mavlink/dialect.js';
 import { isOnGround } from '../vehicle/state.js';
 import { announce } from '../output/notices.js';
+import { isFallingBack } from '../supervisor/view.js';
+import type { GpsSwitch } from './state.js';
 import { type Flight, isDue } from '../step.js';
 import { requestParameter } from '../upkeep/requests.js';
-import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
-
-export interface GpsSwitch {
-  position: 'off' | 'on';
-  repeatsLeft: number;
-  /** What the parameter was, where the switch is one: an integer's bits, as PX4 sends them in a float. */
-  original: number;
-}
+import { mayCommand, sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
 
 /** Either request may be lost, and repeating it does no harm. */
 const [REPEATS, REPEAT_S] = [4, 0.5];
 
 function considerSwitchingOff(flight: Flight): void {
   const { state, vehicle, autopilot, config } = flight;
-  const mayAct = config.frozen_gps === 'switch_off' && !config.monitor && !isOnGround(vehicle);
+  const mayAct = config.frozen_gps === 'switch_off' && mayCommand(flight) && !isOnGround(vehicle);
   if (!mayAct || !isFrozen(state.detector.repeatedFix)) return;
   const { parameter } = autopilot.gpsSwitch;
   const original = parameter === undefined ? 1 : vehicle.parameters[parameter];
   if (parameter !== undefined && original === undefined && isDue(flight, 'gps_switch', REPEAT_S))
     requestParameter(flight, parameter);
-  if (!original || !state.latch || state.authority.holder !== 'agent') return;
+  if (!original || !isFallingBack(state.supervisor)) return;
 
   state.gpsSwitch = { position: 'off', repeatsLeft: REPEATS, original };
   const stored = parameter === undefined ? '' : `. If power is cut first, set ${parameter} back by hand`;
@@ -60,7 +55,7 @@ export function tendGpsSwitch(flight: Flight): void {
     Object.assign(gpsSwitch, { position: 'on', repeatsLeft: REPEATS });
     announce(flight, 'info', 'gps_switched_on', 'GPS switched on again');
   }
-  const isOurs = gpsSwitch.position === 'on' || (state.latch && state.authority.holder === 'agent');
+  const isOurs = gpsSwitch.position === 'on' || isFallingBack(state.supervisor);
   if (!isOurs || gpsSwitch.repeatsLeft === 0 || !isDue(flight, 'gps_switch', REPEAT_S)) return;
   transmit(flight, gpsSwitch);
   gpsSwitch.repeatsLeft--;

@@ -1,11 +1,12 @@
 // The vehicle's velocity without GPS. While the state is trusted it fits
 // acceleration = push − k × (velocity − wind), and when it is not, it integrates that from the tilt alone.
-import { type DragFit, learnDrag, newDragFit, predictDragNedMps2 } from '../detection/drag-fit.js';
+import { type DragFit, learnDrag, predictDragNedMps2 } from '../detection/drag-fit.js';
 import { SCALE_HEIGHT_M } from '../../geometry/atmosphere.js';
 import { pushOf } from '../../geometry/lean.js';
 import { add, dot, horizontal, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
 import { fixIsLost } from './response.js';
+import { type Moment, newReckoning, type Reckoning } from './state.js';
 import type { Flight } from '../step.js';
 
 /** A fault is noticed late, so a moment is believed only if this long after it has been trusted too. */
@@ -19,33 +20,6 @@ const MIN_LEARNT_S = 8;
 /** Flight at one velocity cannot tell drag from wind, so standing still must be near what was flown. */
 const MAX_REACH_SIGMAS = 2.5;
 const LEAST_VELOCITY_VARIANCE = 0.5;
-
-interface Moment {
-  atS: number;
-  pushNedMps2: Vector3;
-  /** The estimator's. */
-  velocityNedMps: Vector3 | undefined;
-  /** That velocity is the accelerometers' alone, carried on from trusted flight. */
-  isInertial: boolean;
-  groundHpa: number;
-}
-
-export interface Reckoning {
-  fit: DragFit;
-  /** The cycles still in quarantine, oldest first. */
-  recent: Moment[];
-  /** At the oldest of them. */
-  velocityNedMps: Vector3 | undefined;
-  /** The pressure at the height of home, as last believed. */
-  groundHpa: number;
-  doubtedS: number;
-  /** When the fix was lost, if that was the first doubt and it has not come back. */
-  fixLostS?: number;
-}
-
-export function newReckoning(): Reckoning {
-  return { fit: newDragFit(), recent: [], velocityNedMps: undefined, groundHpa: NaN, doubtedS: -Infinity };
-}
 
 function coast(fit: DragFit, velocityNedMps: Vector3, from: Moment, to: Moment): Vector3 {
   if (to.isInertial && to.velocityNedMps) return to.velocityNedMps;

@@ -4,6 +4,7 @@ import { isFrozen } from '../detection/frozen-fix.js';
 import { EXPECTATIONS } from '../detection/predictions.js';
 import type { Prediction } from '../../schema/records.js';
 import { barometerDisputesClimb, fresh } from '../vehicle/state.js';
+import { holdUnderWay } from '../supervisor/view.js';
 import type { Flight } from '../step.js';
 
 /** A sensor is trusted again this long after a channel last suspected it. */
@@ -50,7 +51,9 @@ function onlyClimbRateIsFalse(flight: Flight): boolean {
 /** An estimator takes a few seconds to settle on a fix that has come back, and scores badly meanwhile. */
 function fixIsBack(flight: Flight): boolean {
   const { state, nowS } = flight;
-  return missed(flight, 'gps_fix', nowS - (state.intervention?.sinceS ?? nowS)) && !fixIsLost(flight);
+  return (
+    missed(flight, 'gps_fix', nowS - (holdUnderWay(state.supervisor)?.sinceS ?? nowS)) && !fixIsLost(flight)
+  );
 }
 
 /** The first that is true is the cause. */

@@ -1,20 +1,22 @@
 import { decode } from '../mavlink/codec.js';
-import { CMD, minimal } from '../mavlink/dialect.js';
+import { minimal } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { type Request, requestIn } from '../mavlink/request.js';
-import { expectMode } from '../authority.js';
+import { withMode } from '../control/actuation.js';
+import { notePassed } from '../control/passed.js';
+import { agentIsOnSticks } from '../control/readings.js';
+import { tell } from '../control/tell.js';
+import { isInterrupted, modeToRestore } from '../supervisor/view.js';
+import type { NamedMode } from '../vehicle/autopilot.js';
 import { noteRefusedMotion, notePassedMotion } from '../flows/link-flows.js';
 import { FACTS_WITHOUT_AUTOPILOT, gateFacts } from '../gate/facts.js';
 import { judge, type Verdict } from '../gate/gate.js';
 import { notify } from '../output/notices.js';
-import { withMode } from '../order.js';
 import { sendPaced } from '../contracts/pace.js';
 import { isMotion, judgeFeed, type Judgement, judgeUnderContract } from '../contracts/verdict.js';
 import { noteAim, noteRefusedSetpoint } from '../contracts/watch.js';
-import { agentResumes } from '../recovery.js';
 import { explainFinding, explainRefusal, replyAddress } from '../output/replies.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
-import { noteRateRequest } from '../upkeep/requests.js';
 import { route } from '../output/wire.js';
 
 /** ArduPilot's default MAV_GCS_SYSID. */
@@ -31,27 +33,6 @@ function warnOfGroundStationHeartbeat(step: Step, link: string, frame: Frame): v
   notify(step, 'warning', 'agent_beats_as_ground_station', message);
 }
 
-/** Remembers what a frame that passed will do, so that its effect is not taken for a pilot's. */
-export function notePassed(
-  flight: Flight,
-  request: Request,
-  modeAsked: number | undefined,
-  verdict: Verdict,
-): void {
-  const { state, vehicle, nowS } = flight;
-  const { command, frame } = request;
-  if (request.class === 'stream_rate') noteRateRequest(flight, request);
-  if (request.act === 'arm' && !vehicle.armed) state.authority.arming = { byAgent: true, atS: nowS };
-  if (command?.id === CMD.DO_PAUSE_CONTINUE) state.paused = command.params[0] === 0;
-  if (command?.id === CMD.NAV_TAKEOFF) {
-    vehicle.takeoffAmslM = Number.isFinite(command.params[6]) ? command.params[6] : undefined;
-  }
-  if (modeAsked !== undefined) {
-    const by = verdict.action === 'pass' && verdict.exception === 'taking_over' ? 'usurper' : 'agent';
-    expectMode(flight, { mode: modeAsked, by, command: command?.id ?? frame.messageId });
-  }
-}
-
 /** An agent's frame, and what BAUD's gate made of it. */
 interface Arrival {
   link: string;
@@ -60,46 +41,47 @@ interface Arrival {
   verdict: Verdict;
 }
 
-/** Under --monitor the frame passes all the same. Returns whether it was kept back. */
-function withhold(
-  step: Step,
-  { link, request, modeAsked, verdict }: Arrival,
-  reason: string,
-  dfid?: string,
-): boolean {
-  const { monitor } = step.config;
-  const to = monitor ? [...step.links.autopilot] : [];
-  route(step, {
-    link,
-    to,
-    verdict: monitor ? 'would_refuse' : 'refused',
-    reason,
-    dfid,
-    bytes: request.frame.bytes,
-  });
-  const flight = flightOf(step);
-  if (monitor && flight) notePassed(flight, request, modeAsked, verdict);
-  return !monitor;
+function noteArrived(flight: Flight, { request, modeAsked, verdict }: Arrival): void {
+  if (verdict.action === 'refuse' && verdict.refusal === 'other_vehicle') return;
+  notePassed(flight, request, modeAsked, verdict.action === 'pass' && verdict.exception === 'taking_over');
 }
 
-function pass(step: Step, { link, request, verdict }: Arrival, dfid?: string): void {
+/** Returns whether the frame was kept back, which it is not if the guard only monitors. */
+function withhold(step: Step, arrival: Arrival, reason: string, dfid?: string): boolean {
+  const { link, request } = arrival;
+  const hasLeft = route(
+    step,
+    { link, to: [], verdict: 'refused', reason, dfid, bytes: request.frame.bytes },
+    request,
+  );
+  const flight = flightOf(step);
+  if (hasLeft && flight) noteArrived(flight, arrival);
+  return !hasLeft;
+}
+
+function pass(step: Step, arrival: Arrival, dfid?: string): void {
+  const { link, request, verdict } = arrival;
   const reason = verdict.action === 'pass' ? verdict.exception : undefined;
-  route(step, {
-    link,
-    to: [...step.links.autopilot],
-    verdict: 'passed',
-    reason,
-    dfid,
-    bytes: request.frame.bytes,
-  });
+  const to = [...step.links.autopilot];
+  route(step, { link, to, verdict: 'passed', reason, dfid, bytes: request.frame.bytes }, request);
+  const flight = flightOf(step);
+  if (flight) noteArrived(flight, arrival);
+}
+
+/** The mode that the frame needs, if the guard had stopped the vehicle in another. */
+function resumeFor(flight: Flight, { request: { act }, modeAsked }: Arrival): NamedMode | undefined {
+  if (!isInterrupted(flight.state.supervisor)) return undefined;
+  const isTarget = act === 'setpoint' || act === 'goto';
+  tell(flight, { type: 'agent_steers', isTarget, mode: modeAsked });
+  return isTarget ? modeToRestore(flight.state.supervisor) : undefined;
 }
 
 /** For a frame that both the gate and the contract let through. */
 function admit(flight: Flight, arrival: Arrival, judgement: Judgement | undefined, isBarred: boolean): void {
-  const { link, request, modeAsked, verdict } = arrival;
+  const { link, request, modeAsked } = arrival;
   const flies = judgement !== undefined && isMotion(request) && !isBarred;
   const dfid = flies ? notePassedMotion(flight, link, judgement.usage) : undefined;
-  const paced = flies && !flight.config.monitor ? judgement.pacedNedMps : undefined;
+  const paced = flies ? judgement.pacedNedMps : undefined;
   const forward = () => {
     if (paced) {
       withhold(flight, arrival, 'guard_flies_it_slower', dfid);
@@ -110,8 +92,7 @@ function admit(flight: Flight, arrival: Arrival, judgement: Judgement | undefine
   };
   if (judgement) noteAim(flight, link, request, judgement.intent, modeAsked);
   if (isBarred) forward();
-  else withMode(flight, agentResumes(flight, request, modeAsked), forward);
-  notePassed(flight, request, modeAsked, verdict);
+  else withMode(flight, resumeFor(flight, arrival), forward);
 }
 
 /** An agent's frame passes as its original bytes, or not at all. BAUD's gate comes first, and then its contract. */
@@ -127,6 +108,14 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
   );
   const arrival = { link, request, modeAsked, verdict };
   if (request.act === 'setpoint') step.state.agentSetpointS = step.nowS;
+  // An agent that flew by the sticks is still at them while a hold refuses them.
+  if (
+    flight &&
+    request.throttle === 'held' &&
+    isInterrupted(step.state.supervisor) &&
+    agentIsOnSticks(flight)
+  )
+    step.state.agentSticksS = step.nowS;
   warnOfGroundStationHeartbeat(step, link, frame);
 
   if (verdict.action === 'refuse') {
@@ -141,8 +130,10 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
     if (withhold(step, arrival, finding.code, dfid)) explainFinding(step, link, request, finding);
     if (flight && request.act === 'setpoint') noteRefusedSetpoint(flight, link, judgement);
   } else if (verdict.action === 'translate') {
-    if (!withhold(step, arrival, `guard_asks_for_${verdict.ending}`)) return;
-    step.state.ending = { mode: verdict.ending, reply: replyAddress(step, link, request) };
+    const { ending } = verdict;
+    if (!withhold(step, arrival, `guard_asks_for_${ending}`) || !flight) return;
+    tell(flight, { type: 'agent_ends', ending });
+    step.state.pendingEnding = { ending, reply: replyAddress(step, link, request) };
   } else if (flight) {
     admit(flight, arrival, judgement, facts.bar !== undefined);
   } else {

@@ -1,15 +1,18 @@
 import { decode } from '../mavlink/codec.js';
-import { common, RESULT } from '../mavlink/dialect.js';
+import { CMD, common, RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { identify, type Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
-import { commandRefused } from '../authority.js';
+import { noteRefusal } from '../control/outcomes.js';
+import { tell } from '../control/tell.js';
+import { noteEcho } from '../vehicle/link-clock.js';
 import { adopt, takeSample } from './intake.js';
 import { notify } from '../output/notices.js';
-import { autopilotIsSilent } from '../upkeep/readiness.js';
+import { autopilotIsSilent } from '../vehicle/state.js';
 import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
-import { countFrame, newUpkeep } from '../upkeep/requests.js';
+import { countFrame } from '../upkeep/requests.js';
+import { newUpkeep } from '../upkeep/state.js';
 import { linkState, route } from '../output/wire.js';
 
 function isFrom({ systemId, componentId }: Identity, frame: Frame): boolean {
@@ -18,7 +21,7 @@ function isFrom({ systemId, componentId }: Identity, frame: Frame): boolean {
 
 function discover(step: Step, frame: Frame): void {
   const flight = flightOf(step);
-  if (flight && !autopilotIsSilent(flight)) return;
+  if (flight && !autopilotIsSilent(flight.vehicle, step.nowS)) return;
   const identity = identify(frame);
   if (!identity || identity.systemId !== (step.config.vehicle_system_id ?? identity.systemId)) return;
   if (!flight?.vehicle.armed) {
@@ -34,13 +37,20 @@ function discover(step: Step, frame: Frame): void {
 function takeAcknowledgement(flight: Flight, frame: Frame): boolean {
   const { command, result, targetSystem, targetComponent } = decode(common.CommandAck, frame);
   const ours = targetSystem === frame.systemId && targetComponent === flight.config.component_id;
-  if (result !== RESULT.ACCEPTED && result !== RESULT.IN_PROGRESS) {
-    const { modeChange } = flight.state;
-    // MAVLink 1 acknowledgements name no target.
-    if (modeChange?.command === command && (ours || targetSystem === 0)) modeChange.refused = true;
-    commandRefused(flight, command);
-  }
+  const accepted = result === RESULT.ACCEPTED || result === RESULT.IN_PROGRESS;
+  // MAVLink 1 acknowledgements name no target.
+  const toGuard = ours || targetSystem === 0;
+  if (toGuard && !accepted) noteRefusal(flight, command);
+  if (command !== CMD.REQUEST_MESSAGE) tell(flight, { type: 'answered', command, accepted, toGuard });
   return ours;
+}
+
+/** Returns whether the frame answers one of the guard's own. */
+function takeAnswer(flight: Flight, frame: Frame): boolean {
+  if (frame.messageId === common.CommandAck.MSG_ID) return takeAcknowledgement(flight, frame);
+  if (frame.messageId !== common.TimeSync.MSG_ID) return false;
+  const { tc1, ts1 } = decode(common.TimeSync, frame);
+  return tc1 > 0n && noteEcho(flight.vehicle.clock, Number(ts1), Number(tc1) / 1e9, flight.nowS);
 }
 
 /** Everything on the autopilot's link goes to the other links, but only its own component is telemetry. */
@@ -48,8 +58,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   discover(step, frame);
   const flight = flightOf(step);
   const telemetry = flight !== undefined && isFrom(flight.vehicle.identity, frame);
-  const consumed =
-    telemetry && frame.messageId === common.CommandAck.MSG_ID && takeAcknowledgement(flight, frame);
+  const consumed = telemetry && takeAnswer(flight, frame);
   const to = consumed ? [] : [...step.links.agent, ...step.links.operator];
   route(step, { link, to, verdict: consumed ? 'consumed' : 'passed', bytes: frame.bytes });
   if (!telemetry) return;

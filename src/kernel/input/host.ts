@@ -1,6 +1,7 @@
 import type { HostEvent } from '../../schema/host.js';
 import { tellOperators } from '../output/notices.js';
-import { beginStopping, failClosed } from '../shutdown.js';
+import { beginStopping, failClosed } from '../control/shutdown.js';
+import { takePersisted } from '../control/restart.js';
 import { record, type Step } from '../step.js';
 
 /** Records the news, so that it can be replayed, and acts on it. */
@@ -8,7 +9,7 @@ export function takeHostEvent(step: Step, news: HostEvent): void {
   record(step, { topic: '/host', message: news });
   switch (news.kind) {
     case 'restarted':
-      step.state.persisted = { ...news, atS: step.nowS };
+      takePersisted(step, news);
       return;
     case 'stopping':
       beginStopping(step);

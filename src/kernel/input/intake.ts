@@ -1,12 +1,16 @@
 // Decoded telemetry, live or from a log, on its way into the vehicle's state and the drift channels.
-import { forgetPredictions, scoreSample } from '../detection/detector.js';
+import { expectFix, forgetPredictions, scoreSample } from '../detection/detector.js';
 import type { Sample } from '../../schema/samples.js';
 import { AUTOPILOTS, type Identity } from '../vehicle/identity.js';
-import { applySample, isAloft, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
-import { followVehicle, standDown } from '../authority.js';
+import { applySample, dateSample, isAloft, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
+import { tellReading, tellSwitches } from '../control/readings.js';
+import { startOver } from '../control/tell.js';
+import { mayCommand } from '../output/wire.js';
+import { latchOf } from '../supervisor/state.js';
 import { notify } from '../output/notices.js';
-import { type Flight, flightOf, isDue, record, type Step } from '../step.js';
-import { newUpkeep } from '../upkeep/requests.js';
+import { type Flight, isDue, record, type Step } from '../step.js';
+import { readParametersAgain } from '../upkeep/requests.js';
+import { newUpkeep } from '../upkeep/state.js';
 
 const LOCATION_PERIOD_S = 0.45;
 const SLOWEST_GPS_STEP_S = 1;
@@ -16,8 +20,7 @@ const REBOOT_STEP_S = 2;
 /** Starts afresh with a vehicle, or with one that has restarted. */
 export function adopt(step: Step, identity: Identity): void {
   const { state } = step;
-  const previous = flightOf(step);
-  if (previous) standDown(previous);
+  startOver(step, latchOf(state.supervisor.state));
   const { title, parameters } = AUTOPILOTS[identity.autopilot];
   state.vehicle = newVehicle(identity);
   state.upkeep = newUpkeep(parameters);
@@ -35,7 +38,7 @@ export function adopt(step: Step, identity: Identity): void {
     const message = `the profile was fitted to ${AUTOPILOTS[fittedTo].title}, but this is ${title}`;
     notify(step, 'warning', 'profile_mismatch', message);
   }
-  if (!identity.multicopter && !step.config.monitor) {
+  if (!identity.multicopter && mayCommand(step)) {
     notify(step, 'critical', 'not_multicopter', 'only multicopters can be guarded; run with --monitor');
   }
 }
@@ -52,8 +55,14 @@ function recordContext(step: Step, sample: Sample): void {
   }
 }
 
+function supervise(flight: Flight, sample: Sample, atS: number): void {
+  if (sample.type === 'radio') tellSwitches(flight, sample, atS);
+  if (sample.type === 'battery' && sample.radioIsLost) tellSwitches(flight, undefined, atS);
+  if (sample.type === 'heartbeat' || sample.type === 'mode' || sample.type === 'landed') tellReading(flight);
+}
+
 export function takeSample(flight: Flight, sample: Sample): void {
-  const { state, vehicle, autopilot, nowS } = flight;
+  const { state, vehicle, nowS } = flight;
   if (isRedundant(vehicle, sample, nowS)) return;
   // A vehicle that restarts comes back disarmed, and its heartbeat says so before its clock is believed.
   if (
@@ -66,18 +75,17 @@ export function takeSample(flight: Flight, sample: Sample): void {
     return;
   }
 
-  const before = {
-    armed: vehicle.armed,
-    mode: vehicle.mode,
-    intendedMode: vehicle.intendedMode,
-    modeS: vehicle.modeS,
-    failsafe: vehicle.failsafe,
-  };
-  applySample(vehicle, sample, nowS);
-  if (!flight.analysis && (sample.type === 'heartbeat' || sample.type === 'mode'))
-    followVehicle(flight, before);
-  // Someone on another link may have changed a parameter without our hearing of it.
-  if (vehicle.armed && !before.armed) state.upkeep.unread = [...autopilot.parameters];
+  const { armed: wasArmed, mode: lastMode, heartbeatS } = vehicle;
+  // A log's own stamps are all the time that it has.
+  const atS = flight.analysis ? nowS : dateSample(vehicle, sample, nowS);
+  applySample(vehicle, sample, atS);
+  if (sample.type === 'heartbeat') vehicle.heartbeatS = nowS;
+  if (vehicle.mode !== lastMode) state.paused = false;
+  if (!flight.analysis) supervise(flight, sample, atS);
+  if (vehicle.armed && !wasArmed) {
+    readParametersAgain(flight);
+    if (heartbeatS === -Infinity && state.persisted?.memory.flight?.uses_gps) expectFix(state.detector, nowS);
+  }
   if (sample.type === 'parameter')
     state.upkeep.unread = state.upkeep.unread.filter((name) => name !== sample.name);
   const { armed, identity } = vehicle;

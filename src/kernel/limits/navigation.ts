@@ -9,10 +9,14 @@ export interface NavigationState {
   /** From home, so down is minus the altitude above home. */
   positionNedM: Vector3;
   velocityNedMps: Vector3;
+  /** How much later than usual this is known, and so how much later a stop would act. */
+  lateS: number;
 }
 
 /** It comes once a second, and a quarter as often during an ArduCopter's parameter download. */
 const MAX_BATTERY_AGE_S = 10;
+/** What stopping.ts allows for: the global position comes five times a second. */
+const USUAL_AGE_S = 0.25;
 
 /** Undefined until home is known, and while the global position is stale or not a number. */
 export function navigationState({ vehicle, nowS }: Flight): NavigationState | undefined {
@@ -26,7 +30,8 @@ export function navigationState({ vehicle, nowS }: Flight): NavigationState | un
   const { velocityNedMps } = fresh(vehicle.position, nowS) ?? global;
   const sinceM = scale(velocityNedMps, nowS - global.atS);
   const positionNedM = add([northM, eastM, -global.altitudeAboveHomeM], sinceM);
-  return Number.isFinite(length(positionNedM)) ? { home, positionNedM, velocityNedMps } : undefined;
+  const lateS = Math.max(0, nowS - global.atS - USUAL_AGE_S);
+  return Number.isFinite(length(positionNedM)) ? { home, positionNedM, velocityNedMps, lateS } : undefined;
 }
 
 /** Undefined if the autopilot makes no estimate, or has stopped reporting it. */

@@ -8,10 +8,10 @@ const [DELAY_S, VERTICAL_DELAY_S] = [1.2, 0.7];
 /** The estimate of a hovering vehicle's velocity wanders by this much. */
 const NOISE_MPS = 0.3;
 
-/** From where the guard asks for a stop to where the vehicle has stopped. */
-export function stoppingOffsetNedM(velocityNedMps: Vector3): Vector3 {
-  const acrossS = DELAY_S + horizontalLength(velocityNedMps) / (2 * BRAKING_MPS2);
-  const downS = VERTICAL_DELAY_S + Math.abs(velocityNedMps[2]) / (2 * VERTICAL_BRAKING_MPS2);
+/** From where the guard asks for a stop to where the vehicle has stopped. Late telemetry adds to it. */
+export function stoppingOffsetNedM(velocityNedMps: Vector3, lateS = 0): Vector3 {
+  const acrossS = DELAY_S + lateS + horizontalLength(velocityNedMps) / (2 * BRAKING_MPS2);
+  const downS = VERTICAL_DELAY_S + lateS + Math.abs(velocityNedMps[2]) / (2 * VERTICAL_BRAKING_MPS2);
   return [velocityNedMps[0] * acrossS, velocityNedMps[1] * acrossS, velocityNedMps[2] * downS];
 }
 

@@ -83,10 +83,12 @@ function fieldCodecsOf(message: MessageDefinition): FieldCodec[] {
 }
 
 /** @example const { yaw } = decode(common.Attitude, frame); */
-export function decode<T>(message: Message<T>, frame: Frame): Fields<T> {
+export function decode<T>(message: Message<T>, frame: Frame): Readonly<Fields<T>> {
+  if (frame.decoded?.message === message) return frame.decoded.fields as Fields<T>;
   payload.fill(0).set(frame.payload);
   const fields: Record<string, unknown> = {};
   for (const field of fieldCodecsOf(message)) fields[field.name] = field.read();
+  frame.decoded = { message, fields };
   return fields as Fields<T>;
 }
 

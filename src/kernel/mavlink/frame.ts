@@ -20,6 +20,8 @@ export interface Frame extends Header {
   /** As sent: MAVLink 2 leaves off trailing zeros. */
   payload: Uint8Array;
   bytes: Uint8Array;
+  /** Kept by `decode`, so that a frame is decoded once, however many read it. */
+  decoded?: { message: unknown; fields: unknown };
 }
 
 /** Of the frame that starts at `start`, for a caller that needs no more of it. */
@@ -42,6 +44,7 @@ export function parseFrame(bytes: Uint8Array): Frame {
     signed: version === 2 && (at(2) & SIGNED_FLAG) !== 0,
     payload: bytes.subarray(HEADER_BYTES[version], HEADER_BYTES[version] + at(1)),
     bytes,
+    decoded: undefined,
   };
 }
 

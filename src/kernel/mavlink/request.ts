@@ -14,6 +14,10 @@ export interface Request {
   command: Command | undefined;
   /** The part that it plays in flying the vehicle, if any. */
   act: 'setpoint' | 'goto' | 'sticks' | 'arm' | 'kill' | undefined;
+  /** What it does with the throttle stick, if anything. */
+  throttle: 'held' | 'released' | undefined;
+  /** 0 is everyone. */
+  targetSystem: number;
 }
 
 const SETPOINTS = new Set(
@@ -38,6 +42,7 @@ const GOTO_COMMANDS = new Set([
 const FTP_READ_OPCODES = new Set([0, 1, 2, 3, 4, 5, 14, 15]);
 const MISSION_TYPE_MISSION = 0;
 const STICK_DEAD_BAND = 0.15;
+const [NO_AXIS, NO_CHANNEL] = [0x7fff, 0xffff];
 const UNCLASSIFIED: Config['classify'] = { messages: {}, commands: {} };
 
 type Meaning = Pick<Request, 'class' | 'act'>;
@@ -63,6 +68,14 @@ function sticksIn(frame: Frame): number[] {
     return [chan1Raw, chan2Raw, chan4Raw].map((pulseUs) => (pulseUs - 1500) / 500);
   }
   return [];
+}
+
+function throttleIn(frame: Frame): Request['throttle'] {
+  if (frame.messageId === common.ManualControl.MSG_ID)
+    return decode(common.ManualControl, frame).z === NO_AXIS ? undefined : 'held';
+  if (frame.messageId !== common.RcChannelsOverride.MSG_ID) return undefined;
+  const { chan3Raw } = decode(common.RcChannelsOverride, frame);
+  return chan3Raw === NO_CHANNEL ? undefined : chan3Raw === 0 ? 'released' : 'held';
 }
 
 function uploadMeaning(frame: Frame): Meaning {
@@ -99,7 +112,15 @@ export function requestIn(frame: Frame, classify = UNCLASSIFIED): Request {
     ? (COMMANDS.get(command.id) ?? `command ${command.id}`)
     : (MESSAGES.get(frame.messageId)?.MSG_NAME ?? `message ${frame.messageId}`);
   const overridden = assigned !== undefined && (meaning.class === 'never' || assigned === 'never');
-  return { frame, name, command, act: meaning.act, class: overridden ? assigned : meaning.class };
+  return {
+    frame,
+    name,
+    command,
+    act: meaning.act,
+    class: overridden ? assigned : meaning.class,
+    throttle: throttleIn(frame),
+    targetSystem: targetSystemOf(frame),
+  };
 }
 
 function addressIn({ messageId, payload }: Frame, names: readonly string[]): number {

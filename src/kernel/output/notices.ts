@@ -1,7 +1,7 @@
 import { common } from '../mavlink/dialect.js';
 import type { Notice } from '../../schema/records.js';
 import { record, type Step } from '../step.js';
-import { send } from './wire.js';
+import { mayCommand, send } from './wire.js';
 
 const { CRITICAL, WARNING, INFO } = common.MavSeverity;
 const SEVERITIES: Record<Notice['severity'], number> = { critical: CRITICAL, warning: WARNING, info: INFO };
@@ -10,7 +10,7 @@ const headline = (message: string) => message.replace(/;.*/, '');
 
 /** A STATUSTEXT holds 50 bytes, and the rest is cut. */
 export function sendText(step: Step, link: string, severity: Notice['severity'], text: string): void {
-  const prefix = step.config.monitor ? 'baudguard monitor' : 'baudguard';
+  const prefix = mayCommand(step) ? 'baudguard' : 'baudguard monitor';
   send(step, link, common.StatusText, { severity: SEVERITIES[severity], text: `${prefix}: ${text}` });
 }
 
@@ -28,8 +28,5 @@ export function tellOperators(step: Step, severity: Notice['severity'], code: st
 /** Also tells operators and agents. */
 export function announce(step: Step, severity: Notice['severity'], code: string, message: string): void {
   tellOperators(step, severity, code, message);
-  if (!step.config.monitor)
-    for (const link of step.links.agent) sendText(step, link, severity, headline(message));
+  for (const link of step.links.agent) sendText(step, link, severity, headline(message));
 }
-
-export const inWords = (code: string): string => code.replaceAll('_', ' ');

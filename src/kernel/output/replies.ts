@@ -5,20 +5,16 @@ import { common, MESSAGES, RESULT } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
 import type { Reason } from '../../schema/flow.js';
 import type { Refusal } from '../gate/gate.js';
-import { inWords, notify, sendText } from './notices.js';
+import type { ReplyAddress } from '../control/pending.js';
+import { inWords } from '../supervisor/signals.js';
+import { WAYS_TO_END_A_LATCH } from '../supervisor/view.js';
+import { notify, sendText } from './notices.js';
 import { isDue, type Step } from '../step.js';
 import { send } from './wire.js';
 
 const REPEAT_S = 2;
-
-/** Where the acknowledgement of a command goes, and whom its sender expects it from. */
-export interface ReplyAddress {
-  link: string;
-  command: number;
-  targetSystem: number;
-  targetComponent: number;
-  fromComponent: number;
-}
+/** Each fits in a STATUSTEXT. */
+const WAYS_IN_SHORT = ['a human must Resume (baudguard resume)', 'or switch to Guided or Offboard'];
 
 export function replyAddress(step: Step, link: string, { frame, command }: Request): ReplyAddress {
   const addressee = command?.targetComponent ?? 0;
@@ -65,11 +61,14 @@ function deny(step: Step, link: string, request: Request, isTemporary: boolean):
 
 /** Denies a frame that the gate refused, and says why at a limited rate. */
 export function explainRefusal(step: Step, link: string, request: Request, refusal: Refusal): void {
-  deny(step, link, request, refusal !== 'never_allowed');
+  deny(step, link, request, refusal !== 'never_allowed' && refusal !== 'other_vehicle');
   if (!isDue(step, `refused ${link} ${refusal}`, REPEAT_S)) return;
   const why = refusal === 'not_ready' ? `not ready, ${step.state.notReady ?? 'starting'}` : inWords(refusal);
   sendText(step, link, 'warning', refusal === 'not_ready' ? why : `refused, ${why}`);
-  notify(step, 'warning', 'refused', `refused ${request.name} from ${link}: ${why}`);
+  const ways = refusal === 'latched' ? WAYS_IN_SHORT : refusal === 'killed' ? WAYS_IN_SHORT.slice(0, 1) : [];
+  for (const text of ways) sendText(step, link, 'info', text);
+  const remedy = refusal === 'latched' ? `; ${WAYS_TO_END_A_LATCH}` : '';
+  notify(step, 'warning', 'refused', `refused ${request.name} from ${link}: ${why}${remedy}`);
 }
 
 /** The same for a contract. A STATUSTEXT has room for the rule alone, so the rest goes to the log. */

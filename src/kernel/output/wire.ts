@@ -1,7 +1,8 @@
 // Every frame leaves the kernel through this file, and is recorded as it does.
 import { encode, type Fields, type Message } from '../mavlink/codec.js';
 import { common } from '../mavlink/dialect.js';
-import type { Header } from '../mavlink/frame.js';
+import { type Header, parseFrame } from '../mavlink/frame.js';
+import { type Request, requestIn } from '../mavlink/request.js';
 import type { FrameEntry } from '../../schema/records.js';
 import type { OutgoingCommand } from '../vehicle/autopilot.js';
 import type { VehicleState } from '../vehicle/state.js';
@@ -10,12 +11,41 @@ import { type Flight, record, type Step } from '../step.js';
 
 const DEFAULT_SYSTEM_ID = 1;
 
-/** Sends a frame's original bytes on each link of `entry.to`, which may be none. */
-export function route(step: Step, entry: FrameEntry): void {
+/** A velocity of zero, and no turn. */
+export const STOP_FIELDS = { coordinateFrame: common.MavFrame.LOCAL_NED, typeMask: 0b0101_1100_0111 };
+
+/** Whether anything that the guard decides reaches the vehicle. */
+export const mayCommand = ({ config }: Step): boolean => !config.monitor;
+
+/**
+ * All of `--monitor`. What the gate refuses passes all the same. Of the guard's own frames, only those that ask
+ * for telemetry reach the autopilot, and none reaches an agent.
+ */
+function underMonitor(
+  { links }: Step,
+  entry: FrameEntry,
+  request: Request | undefined,
+): FrameEntry | undefined {
+  if (entry.verdict === 'refused') return { ...entry, to: [...links.autopilot], verdict: 'would_refuse' };
+  if (entry.link !== 'guard') return entry;
+  const isHarmless = request
+    ? request.class === 'read' || request.class === 'stream_rate'
+    : !entry.to.some((link) => links.agent.includes(link));
+  return isHarmless ? entry : undefined;
+}
+
+/**
+ * Sends a frame's original bytes on each link of `wanted.to`, and returns whether there was any.
+ * `request` is what a frame for the autopilot asks of it.
+ */
+export function route(step: Step, wanted: FrameEntry, request?: Request): boolean {
+  const entry = mayCommand(step) ? wanted : underMonitor(step, wanted, request);
+  if (!entry) return false;
   const own = entry.link === 'guard';
   for (const link of entry.to) step.effects.push({ type: 'send', link, bytes: entry.bytes, own });
-  if (entry.to.some((link) => step.links.autopilot.includes(link))) noteSteering(step, entry.bytes);
+  if (request && entry.to.length > 0) noteSteering(step.state.steering, request, step.nowS);
   record(step, { topic: '/mavlink/frames', message: entry });
+  return entry.to.length > 0;
 }
 
 export function linkState({ state }: Step, link: string) {
@@ -56,13 +86,26 @@ export function targetOf({ identity }: VehicleState) {
   return { targetSystem: identity.systemId, targetComponent: identity.componentId };
 }
 
+export const setpointFields = ({ vehicle, timeNs }: Flight) => ({
+  ...targetOf(vehicle),
+  timeBootMs: Math.floor(timeNs / 1e6),
+});
+
+/** Returns whether it left. `dfid` is the flow that it flies. */
 export function sendToAutopilot<T>(
   step: Step,
   message: Message<T>,
   fields: Partial<Fields<T>>,
-  overrides?: Partial<Header>,
-): void {
-  for (const link of step.links.autopilot) send(step, link, message, fields, overrides);
+  { dfid, ...overrides }: Partial<Header> & { dfid?: string } = {},
+): boolean {
+  const [link] = step.links.autopilot;
+  if (link === undefined) return false;
+  const bytes = encodeFor(step, link, message, fields, overrides);
+  return route(
+    step,
+    { link: 'guard', to: [link], verdict: 'sent', dfid, bytes },
+    requestIn(parseFrame(bytes)),
+  );
 }
 
 export function commandFields({ vehicle }: Flight, { id, params }: OutgoingCommand) {
@@ -70,6 +113,6 @@ export function commandFields({ vehicle }: Flight, { id, params }: OutgoingComma
   return { ...targetOf(vehicle), command: id, _param1, _param2, _param3, _param4, _param5, _param6, _param7 };
 }
 
-export function sendCommand(flight: Flight, command: OutgoingCommand): void {
-  sendToAutopilot(flight, common.CommandLong, commandFields(flight, command));
+export function sendCommand(flight: Flight, command: OutgoingCommand, dfid?: string): boolean {
+  return sendToAutopilot(flight, common.CommandLong, commandFields(flight, command), { dfid });
 }

@@ -1,21 +1,17 @@
 import { navigationState } from '../limits/navigation.js';
 import { notify } from '../output/notices.js';
-import { pickUpFlight } from '../restart.js';
+import { isCatchingUp, pickUpFlight } from '../control/restart.js';
+import { mayCommand } from '../output/wire.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 
-const SILENCE_S = 3;
 /** Long enough for a requested stream to arrive, so that a start in flight is no false hold. */
 const STREAM_WAIT_S = 3;
-
-export function autopilotIsSilent({ vehicle, nowS }: Flight): boolean {
-  return nowS - vehicle.heartbeatS > SILENCE_S;
-}
 
 /** In words short enough for a STATUSTEXT. */
 function whatIsMissing(flight: Flight | undefined): string | undefined {
   if (!flight) return 'no autopilot heartbeat';
-  const { state, vehicle, autopilot, config, nowS } = flight;
-  if (!vehicle.identity.multicopter && !config.monitor) return 'not a multicopter';
+  const { state, vehicle, autopilot, nowS } = flight;
+  if (!vehicle.identity.multicopter && mayCommand(flight)) return 'not a multicopter';
   if (!autopilot.thrustModel(vehicle.parameters)) {
     const unread = autopilot.parameters.find((name) => vehicle.parameters[name] === undefined);
     return unread ? `reading ${unread}` : 'implausible hover thrust';
@@ -27,7 +23,7 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
   if (!vehicle.estimator) return 'waiting for estimator';
   if (!vehicle.position && isPatient) return 'waiting for position';
   if (state.flowTable.agents.length > 0 && isPatient && !navigationState(flight)) return 'waiting for home';
-  return undefined;
+  return isPatient && isCatchingUp(flight) ? 'catching up on the flight' : undefined;
 }
 
 /** Once the guard is ready, missing telemetry is a fault for the level to judge. */
@@ -42,6 +38,7 @@ export function reviewReadiness(step: Step): void {
     notify(step, 'info', 'not_ready', `the agent's motion waits: ${missing}`);
   } else if (flight) {
     notify(step, 'info', 'ready', 'ready');
+    state.readyS = step.nowS;
     pickUpFlight(flight);
   }
 }

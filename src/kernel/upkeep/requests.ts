@@ -2,31 +2,13 @@
 import { decode } from '../mavlink/codec.js';
 import { CMD, common, minimal } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
-import { isArming } from '../authority.js';
+import { isArming } from '../supervisor/view.js';
+import { noteProbe, PROBE_PERIOD_S } from '../vehicle/link-clock.js';
+import { autopilotIsSilent } from '../vehicle/state.js';
+import type { Stream } from './state.js';
 import { announce } from '../output/notices.js';
-import { autopilotIsSilent } from './readiness.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
 import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
-
-interface Stream {
-  /** Frames since the window began. */
-  count: number;
-  /** Requests since the stream was last healthy. */
-  tries: number;
-  askedS: number;
-  /** The rate that another client asked for, so that we never lower it. */
-  othersHz: number;
-  lowered: boolean;
-}
-
-export interface Upkeep {
-  streams: Partial<Record<number, Stream>>;
-  windowStartS: number | undefined;
-  firstWindow: boolean;
-  /** Parameters to read, or to read again. */
-  unread: string[];
-  silent: boolean;
-}
 
 /** A short first look, so that the guard is soon ready but doesn't slow streams that already flow. */
 const [FIRST_WINDOW_S, WINDOW_S] = [0.25, 2];
@@ -34,12 +16,11 @@ export const HEALTHY_SHARE = 0.7;
 /** A stream that doesn't come, such as GPS indoors, is asked for less and less often. */
 const MAX_RETRY_S = 10;
 const PARAMETER_RETRY_S = 1;
-const POLL_AFTER_S = 0.05;
+/** Enough to notice a transmitter being switched on. */
+const IDLE_RADIO_HZ = 5;
+const RADIO_ID = common.RcChannels.MSG_ID;
+const RADIO_PARAMETER_RETRY_S = 0.3;
 const BY_NAME = -1;
-
-export function newUpkeep(parameters: readonly string[] = []): Upkeep {
-  return { streams: {}, windowStartS: undefined, firstWindow: true, unread: [...parameters], silent: false };
-}
 
 function streamOf({ state }: Step, messageId: number): Stream {
   return (state.upkeep.streams[messageId] ??= {
@@ -51,13 +32,22 @@ function streamOf({ state }: Step, messageId: number): Stream {
   });
 }
 
+const hasRadio = ({ vehicle }: Flight) => vehicle.radio.heardS > -Infinity;
+
+/** The pilot's channels are a large frame, and are wanted fast only once there is a radio. */
+function neededStreamsHz(flight: Flight): Map<number, number> {
+  const { streamsHz, radio } = flight.autopilot;
+  return new Map(streamsHz).set(RADIO_ID, hasRadio(flight) ? radio.streamHz : IDLE_RADIO_HZ);
+}
+
 export function countFrame(flight: Flight, messageId: number): void {
-  if (flight.autopilot.streamsHz.has(messageId)) streamOf(flight, messageId).count++;
+  if (messageId === RADIO_ID || flight.autopilot.streamsHz.has(messageId))
+    streamOf(flight, messageId).count++;
 }
 
 /** Call as another client's stream-rate request passes. The next cycle undoes what it lowered. */
 export function noteRateRequest(flight: Flight, { frame, command }: Request): void {
-  const { streamsHz } = flight.autopilot;
+  const streamsHz = neededStreamsHz(flight);
   if (command) {
     const [messageId, intervalUs] = command.params;
     const neededHz = streamsHz.get(Math.round(messageId));
@@ -69,19 +59,19 @@ export function noteRateRequest(flight: Flight, { frame, command }: Request): vo
   }
   // Which messages a legacy stream id covers is the autopilot's business, so assume all of ours.
   const { reqMessageRate, startStop } = decode(common.RequestDataStream, frame);
-  if (flight.vehicle.identity.autopilot === 'px4') return;
+  if (!flight.autopilot.quirks.takesLegacyStreamRequests) return;
   for (const [messageId, neededHz] of streamsHz) {
     streamOf(flight, messageId).lowered ||= startStop === 0 || reqMessageRate < neededHz;
   }
 }
 
 function requestStreams(flight: Flight): void {
-  const { state, autopilot, nowS } = flight;
+  const { state, nowS } = flight;
   const { upkeep } = state;
   const windowS = nowS - (upkeep.windowStartS ??= nowS);
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
 
-  for (const [messageId, neededHz] of autopilot.streamsHz) {
+  for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);
     const slow = windowIsOver && stream.count < neededHz * windowS * HEALTHY_SHARE;
     if (stream.lowered || (slow && nowS - stream.askedS >= Math.min(stream.tries * WINDOW_S, MAX_RETRY_S))) {
@@ -108,12 +98,43 @@ function requestParameters(flight: Flight): void {
   for (const name of unread) requestParameter(flight, name);
 }
 
+/** A firmware may lack some of them, so they are asked for less and less often, and the guard never waits for them. */
+function requestRadioParameters(flight: Flight): void {
+  const { state, vehicle, autopilot } = flight;
+  const intervalS = Math.min(state.upkeep.radioTries * RADIO_PARAMETER_RETRY_S, MAX_RETRY_S);
+  if (!hasRadio(flight) || !isDue(flight, 'radio parameters', intervalS)) return;
+  state.upkeep.radioTries++;
+  for (const name of autopilot.radio.parameters(vehicle.parameters))
+    if (vehicle.parameters[name] === undefined) requestParameter(flight, name);
+}
+
+/** Someone on another link may have changed a parameter without our hearing of it. */
+export function readParametersAgain(flight: Flight): void {
+  const { state, vehicle, autopilot } = flight;
+  const ofRadio = autopilot.radio.parameters(vehicle.parameters).filter((name) => name in vehicle.parameters);
+  state.upkeep.unread = [...autopilot.parameters, ...ofRadio];
+}
+
+export function probeClock(flight: Flight): void {
+  // A little early, so that jitter does not cost a whole cycle.
+  if (!isDue(flight, 'probe', PROBE_PERIOD_S * 0.9)) return;
+  noteProbe(flight.vehicle.clock, flight.timeNs);
+  sendToAutopilot(flight, common.TimeSync, {
+    ...targetOf(flight.vehicle),
+    tc1: 0n,
+    ts1: BigInt(flight.timeNs),
+  });
+}
+
 export function pollMode(flight: Flight): void {
-  const { vehicle, autopilot, nowS } = flight;
-  const needed = vehicle.armed
-    ? !autopilot.announcesModes && nowS - vehicle.modeS > POLL_AFTER_S
-    : isArming(flight);
-  if (needed) sendCommand(flight, { id: CMD.REQUEST_MESSAGE, params: [minimal.Heartbeat.MSG_ID] });
+  const { state, vehicle, autopilot, nowS } = flight;
+  const poll = ({ MSG_ID }: { MSG_ID: number }) =>
+    sendCommand(flight, { id: CMD.REQUEST_MESSAGE, params: [MSG_ID] });
+  if (vehicle.armed ? nowS - vehicle.heartbeatS > autopilot.pollAfterS : isArming(flight))
+    poll(minimal.Heartbeat);
+  // It tells a pilot's switch from a receiver's failsafe values.
+  const { move } = state.supervisor.modes.switches;
+  if (move?.isPilots === false && autopilot.radio.lossShowsWithinS > 0) poll(common.SysStatus);
 }
 
 /** Only to the autopilot: a script would take it for the vehicle's. Never as a ground station. */
@@ -135,12 +156,14 @@ export function keepUp(step: Step): void {
   const flight = flightOf(step);
   if (!flight) return;
   const { upkeep } = step.state;
-  if (autopilotIsSilent(flight)) {
+  probeClock(flight);
+  if (autopilotIsSilent(flight.vehicle, flight.nowS)) {
     if (!upkeep.silent) announce(step, 'critical', 'autopilot_lost', 'no heartbeat from the autopilot');
     upkeep.silent = true;
     return;
   }
   requestStreams(flight);
   requestParameters(flight);
+  requestRadioParameters(flight);
   pollMode(flight);
 }

@@ -1,5 +1,6 @@
 // Notices setpoints that reach the autopilot around the guard: over DDS, a second port or a radio. No
 // autopilot says who steers it, but each reports the target that it flies, and that must be one that we saw.
+import type { Echo } from './state.js';
 import { length, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
 import { decode } from '../mavlink/codec.js';
 import { CMD, common } from '../mavlink/dialect.js';
@@ -9,22 +10,6 @@ import { announce } from '../output/notices.js';
 import { ECHO_DELAY_S, IGNORES_XY, unsentMps } from './steering.js';
 import { type Flight, isDue } from '../step.js';
 import { sendCommand } from '../output/wire.js';
-
-interface Echo {
-  positionNedM: Vector3 | undefined;
-  velocityNedMps: Vector3;
-  atS: number;
-}
-
-export interface SideWatch {
-  /** The mode being watched, and since when. Undefined while the autopilot takes no setpoints. */
-  stretch: { mode: number; sinceS: number } | undefined;
-  /** The last echo that what we saw explains. */
-  explained: Echo | undefined;
-  echoS: number;
-  /** When the last few echoes came that nothing explains. */
-  foreignS: number[];
-}
 
 export const ECHO_ID = common.PositionTargetLocalNed.MSG_ID;
 const ECHO_INTERVAL_US = 500_000;
@@ -37,10 +22,6 @@ const [TOLERANCE_M, TOLERANCE_MPS] = [1, 0.5];
 const [FOREIGN_ECHOES, FOREIGN_WITHIN_S] = [3, 10];
 const REPEAT_S = 30;
 const [IGNORES_Z, IGNORES_VX] = [0b100, 0b1000];
-
-export function newSideWatch(): SideWatch {
-  return { stretch: undefined, explained: undefined, echoS: -Infinity, foreignS: [] };
-}
 
 function echoIn(frame: Frame, atS: number): Echo {
   const { typeMask, x, y, z, vx, vy, vz } = decode(common.PositionTargetLocalNed, frame);

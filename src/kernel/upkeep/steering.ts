@@ -3,9 +3,8 @@
 import { length, type Vector3, ZERO } from '../../geometry/vector.js';
 import { decode } from '../mavlink/codec.js';
 import { common } from '../mavlink/dialect.js';
-import { type Frame, parseFrame } from '../mavlink/frame.js';
-import { requestIn } from '../mavlink/request.js';
-import type { Step } from '../step.js';
+import type { Frame } from '../mavlink/frame.js';
+import type { Request } from '../mavlink/request.js';
 
 /** The least and the greatest velocity on each axis. It holds zero, toward which an autopilot clamps. */
 interface Span {
@@ -46,7 +45,7 @@ export function newSteering(): Steering {
 
 const each = (pick: (axis: 0 | 1 | 2) => number): Vector3 => [pick(0), pick(1), pick(2)];
 
-function noteVelocity({ state: { steering }, nowS }: Step, velocityNedMps: Vector3): void {
+function noteVelocity(steering: Steering, velocityNedMps: Vector3, nowS: number): void {
   if (nowS - steering.spanS > ECHO_DELAY_S) {
     steering.spans = [NO_SPAN, steering.spans[0]];
     steering.spanS = nowS;
@@ -58,37 +57,36 @@ function noteVelocity({ state: { steering }, nowS }: Step, velocityNedMps: Vecto
   };
 }
 
-function noteSetpoint(step: Step, frame: Frame): Steering['last'] {
+function noteSetpoint(steering: Steering, frame: Frame, nowS: number): Steering['last'] {
   if (frame.messageId === common.SetAttitudeTarget.MSG_ID) return 'attitude';
-  step.state.steering.targetS = step.nowS;
+  steering.targetS = nowS;
   const isLocal = frame.messageId === common.SetPositionTargetLocalNed.MSG_ID;
   const { typeMask, coordinateFrame, vx, vy, vz } = isLocal
     ? decode(common.SetPositionTargetLocalNed, frame)
     : decode(common.SetPositionTargetGlobalInt, frame);
   const velocityMps: Vector3 = [vx || 0, vy || 0, vz || 0];
   if (!isLocal || coordinateFrame === LOCAL_NED) {
-    noteVelocity(step, velocityMps);
+    noteVelocity(steering, velocityMps, nowS);
   } else {
     // In the body's frame it may point anywhere.
     const speedMps = length(velocityMps);
-    for (const limitMps of [speedMps, -speedMps]) noteVelocity(step, [limitMps, limitMps, limitMps]);
+    for (const limitMps of [speedMps, -speedMps])
+      noteVelocity(steering, [limitMps, limitMps, limitMps], nowS);
   }
   return (typeMask & IGNORES_XY) === IGNORES_XY ? 'velocity' : 'other';
 }
 
 /** Call with every frame that goes to the autopilot. */
-export function noteSteering(step: Step, bytes: Uint8Array): void {
-  const { steering } = step.state;
-  const request = requestIn(parseFrame(bytes));
+export function noteSteering(steering: Steering, request: Request, nowS: number): void {
   if (request.act === 'setpoint') {
-    steering.last = noteSetpoint(step, request.frame);
-    steering.setpointS = step.nowS;
-    if (steering.last === 'other') steering.otherS = step.nowS;
+    steering.last = noteSetpoint(steering, request.frame, nowS);
+    steering.setpointS = nowS;
+    if (steering.last === 'other') steering.otherS = nowS;
   } else if (request.act === 'goto') {
     steering.last = 'other';
-    steering.targetS = steering.otherS = step.nowS;
+    steering.targetS = steering.otherS = nowS;
   } else if (request.command && (request.class === 'motion' || request.class === 'never')) {
-    steering.otherS = step.nowS;
+    steering.otherS = nowS;
   }
 }
 

@@ -1,5 +1,6 @@
 import { decode } from '../mavlink/codec.js';
 import { ardupilotmega, CMD, common, standard } from '../mavlink/dialect.js';
+import { ardupilotRadio } from './ardupilot-radio.js';
 import { type Autopilot, type ModeKind, type OutgoingCommand, rawThrust } from './autopilot.js';
 
 /** Mode::Number in ArduCopter/mode.h. */
@@ -13,15 +14,29 @@ const MODE = {
   RTL: 6,
   Circle: 7,
   Land: 9,
+  Drift: 11,
+  Sport: 13,
+  Flip: 14,
+  AutoTune: 15,
   PosHold: 16,
   Brake: 17,
   'Guided-NoGPS': 20,
   SmartRTL: 21,
+  FlowHold: 22,
   Follow: 23,
+  ZigZag: 24,
+  SystemID: 25,
   AutoRTL: 27,
 };
 
+// prettier-ignore
+const MANUAL_MODES = [
+  MODE.Stabilize, MODE.Acro, MODE.AltHold, MODE.Loiter, MODE.Drift, MODE.Sport, MODE.Flip, MODE.AutoTune,
+  MODE.PosHold, MODE.FlowHold, MODE.ZigZag, MODE.SystemID,
+];
+
 const KINDS = new Map<number, ModeKind>([
+  ...MANUAL_MODES.map((mode) => [mode, 'manual'] as const),
   [MODE.Guided, 'setpoint'],
   [MODE['Guided-NoGPS'], 'setpoint'],
   [MODE.Brake, 'brake'],
@@ -106,6 +121,24 @@ export const ardupilot: Autopilot = {
     [common.MissionCurrent.MSG_ID, 1],
   ]),
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN', 'WPNAV_SPEED_UP', 'WPNAV_SPEED'],
+  radio: ardupilotRadio,
+  quirks: {
+    brakeFliesTargets: false,
+    // GUID_TIMEOUT and RC_OVERRIDE_TIME.
+    setpointLastsS: 3,
+    sticksLastS: 3,
+    masksEachAxis: false,
+    movesTargets: true,
+    takesAnyAttitudeMask: false,
+    misreadsHeightAboveHome: false,
+    commandsUseSeaLevel: false,
+    limitsEverySpeed: true,
+    rushesToTargets: false,
+    plansLegOnEntry: true,
+    hasLegacyMissions: true,
+    takesLegacyStreamRequests: true,
+    modeIsOneByte: true,
+  },
   gpsSwitch: {
     command: { off: disableGps(SWITCH_HIGH), on: disableGps(SWITCH_LOW) },
   },
@@ -120,8 +153,9 @@ export const ardupilot: Autopilot = {
   takeoffMode: undefined,
   needsSetpointsFirst: false,
   announcesModes: true,
-  // Long enough for the fallback to go out when all telemetry stops: nothing else would end the coast.
-  maxModeAgeS: 3.5,
+  // The heartbeat that announces a change may be lost.
+  pollAfterS: 0.15,
+  maxModeAgeS: 0.35,
   thrustIncludesTilt: false,
 
   modeName: (mode) => Object.entries(MODE).find(([, number]) => number === mode)?.[0] ?? `mode ${mode}`,

@@ -1,10 +1,78 @@
 import type { CommandParams } from '../mavlink/command.js';
 import type { Request } from '../mavlink/request.js';
 import type { ModeRequest } from '../../schema/records.js';
-import type { VehicleState } from './state.js';
+import type { LandedState } from '../../schema/samples.js';
 
-/** `setpoint` is Guided, Guided-NoGPS or Offboard. */
-export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'other';
+/** `setpoint` is Guided, Guided-NoGPS or Offboard. A `manual` mode is flown by the sticks. */
+export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'manual' | 'other';
+
+/** Those that have been read. */
+export type Parameters = Partial<Record<string, number>>;
+
+/** How far the vehicle has got with what it was asked to do. */
+export interface Progress {
+  mode: number;
+  landed: { state: LandedState } | undefined;
+  parameters: Parameters;
+  heightM: number | undefined;
+  global: { altitudeAmslM: number } | undefined;
+  missionEndS: number;
+  takeoffAmslM: number | undefined;
+}
+
+/** One of the pilot's switches, and the mode that moving it to this position selects. */
+export interface ModeSwitch {
+  readonly name: string;
+  readonly position: number;
+  readonly mode: number | undefined;
+}
+
+/** How the autopilot reads the pilot's radio. */
+export interface Radio {
+  readonly streamHz: number;
+  /** It acts on a switch no sooner than the first, and usually within the second. */
+  readonly debounceS: number;
+  readonly actsWithinS: number;
+  /** How long after a receiver's failsafe values SYS_STATUS may still call the radio sound. */
+  readonly lossShowsWithinS: number;
+  /** It acts too soon for a crossing request to be withheld, so the pilot's mode is given back afterwards. */
+  readonly isRepaired: boolean;
+  /** Which more there are to read depends on those that are known. */
+  parameters(known: Parameters): readonly string[];
+  isBytewise(name: string): boolean;
+  /** Undefined if the radio is lost, or has no mode switch that the guard knows of. */
+  switchesIn(parameters: Parameters, pulsesUs: readonly number[]): ModeSwitch[] | undefined;
+}
+
+/** Where the two read the same frame in different ways. */
+export interface Quirks {
+  /** A reposition is flown in the brake mode, so being there does not mean that it has stopped. */
+  readonly brakeFliesTargets: boolean;
+  /** How long the last setpoint lasts, or a little less where its end starts a failsafe. */
+  readonly setpointLastsS: number;
+  readonly sticksLastS: number;
+  /** A setpoint's mask has a bit for each axis, and NaN is as good as the bit. Otherwise one bit drops a vector. */
+  readonly masksEachAxis: boolean;
+  /** It moves a target on by the velocity that came with it. */
+  readonly movesTargets: boolean;
+  /** An attitude target may have some body rates without the others, and a thrust vector. */
+  readonly takesAnyAttitudeMask: boolean;
+  /** It flies a setpoint's height above home off by twice home's height over the estimator's origin. */
+  readonly misreadsHeightAboveHome: boolean;
+  /** A command's altitude is above sea level whatever its frame, and NaN is "as it is". Otherwise 0 is. */
+  readonly commandsUseSeaLevel: boolean;
+  /** DO_CHANGE_SPEED can limit a climb and a descent, and the way to a plain position setpoint. */
+  readonly limitsEverySpeed: boolean;
+  /** It flies a position setpoint as fast as it can, so a flow must keep its target near. */
+  readonly rushesToTargets: boolean;
+  /** It plans a mission's leg as it enters the mode, and then keeps that speed. */
+  readonly plansLegOnEntry: boolean;
+  /** Item 0 of a mission is home, MISSION_START names no item, and an item can be a target to fly to at once. */
+  readonly hasLegacyMissions: boolean;
+  readonly takesLegacyStreamRequests: boolean;
+  /** SET_MODE's number is cut to a byte. */
+  readonly modeIsOneByte: boolean;
+}
 
 /** What the thrust of an attitude setpoint means. */
 export type ThrustModel =
@@ -44,6 +112,8 @@ export interface Autopilot {
   /** The least rate that the guard needs, by message id. */
   readonly streamsHz: ReadonlyMap<number, number>;
   readonly parameters: readonly string[];
+  readonly radio: Radio;
+  readonly quirks: Quirks;
   /** What makes it ignore its GPS: a command, or an integer parameter that is then 0. */
   readonly gpsSwitch: { command?: Record<'off' | 'on', OutgoingCommand>; parameter?: string };
 
@@ -55,9 +125,11 @@ export interface Autopilot {
   readonly takeoffMode: number | undefined;
   /** Its setpoint mode is refused unless setpoints already flow, and returns by itself when they resume. */
   readonly needsSetpointsFirst: boolean;
-  /** It sends a heartbeat on every mode change, so the guard need not poll. */
+  /** It sends a heartbeat on every mode change, and does not report which mode was intended. */
   readonly announcesModes: boolean;
-  /** A mode request is sent or passed only while the last mode reading is younger than this. */
+  /** Armed, the heartbeat is polled once it is this old. */
+  readonly pollAfterS: number;
+  /** A mode request is sent or passed only while the last mode reading is younger than this, and a round trip. */
   readonly maxModeAgeS: number;
   /** The thrust in its attitude target already includes what tilt costs. */
   readonly thrustIncludesTilt: boolean;
@@ -72,11 +144,11 @@ export interface Autopilot {
   /** Whether a failsafe, reported in this mode, is flying the vehicle. */
   failsafeFlies(mode: number): boolean;
   /** Whether the vehicle left `previousMode` by itself, having done what that mode was asked to do. */
-  finished(previousMode: number, vehicle: VehicleState, nowS: number): boolean;
+  finished(previousMode: number, vehicle: Progress, nowS: number): boolean;
   /** The firmware's defaults stand in for parameters that have not been read. */
-  ownSpeeds(parameters: VehicleState['parameters']): OwnSpeeds;
+  ownSpeeds(parameters: Parameters): OwnSpeeds;
   /** Undefined until the parameters that decide it have been read. */
-  thrustModel(parameters: VehicleState['parameters']): ThrustModel | undefined;
+  thrustModel(parameters: Parameters): ThrustModel | undefined;
 }
 
 /** A hover thrust outside this range is no multicopter's, and would not be safe to hold with. */

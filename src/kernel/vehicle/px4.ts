@@ -1,29 +1,20 @@
 import { decode } from '../mavlink/codec.js';
 import { CMD, common, standard } from '../mavlink/dialect.js';
 import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
+import { AUTO, custom, MODE, POSITION } from './px4-modes.js';
+import { px4Radio } from './px4-radio.js';
 
-/** From px4_custom_mode.h. */
-const custom = (main: number, sub = 0) => ((main & 0xff) << 16) + (sub & 0xff) * 0x1000000;
-const [POSITION, AUTO] = [3, 4];
-const MODE = {
-  Manual: custom(1),
-  Altitude: custom(2),
-  Position: custom(POSITION),
-  Orbit: custom(POSITION, 1),
-  Takeoff: custom(AUTO, 2),
-  Hold: custom(AUTO, 3),
-  Mission: custom(AUTO, 4),
-  Return: custom(AUTO, 5),
-  Land: custom(AUTO, 6),
-  Follow: custom(AUTO, 8),
-  'Precision Land': custom(AUTO, 9),
-  Acro: custom(5),
-  Offboard: custom(6),
-  Stabilized: custom(7),
-  Termination: custom(10),
-};
+const MANUAL_MODES = [
+  MODE.Manual,
+  MODE.Altitude,
+  MODE.Position,
+  MODE['Position Slow'],
+  MODE.Acro,
+  MODE.Stabilized,
+];
 
 const KINDS = new Map<number, ModeKind>([
+  ...MANUAL_MODES.map((mode) => [mode, 'manual'] as const),
   [MODE.Offboard, 'setpoint'],
   [MODE.Hold, 'brake'],
   [MODE.Land, 'land'],
@@ -96,6 +87,24 @@ export const px4: Autopilot = {
     'MPC_TKO_SPEED',
     'COM_OF_LOSS_T',
   ],
+  radio: px4Radio,
+  quirks: {
+    brakeFliesTargets: true,
+    // Just inside COM_OF_LOSS_T, whose failsafe may coast.
+    setpointLastsS: 0.7,
+    sticksLastS: 1,
+    masksEachAxis: true,
+    movesTargets: false,
+    takesAnyAttitudeMask: true,
+    misreadsHeightAboveHome: true,
+    commandsUseSeaLevel: true,
+    limitsEverySpeed: false,
+    rushesToTargets: true,
+    plansLegOnEntry: false,
+    hasLegacyMissions: false,
+    takesLegacyStreamRequests: false,
+    modeIsOneByte: false,
+  },
   gpsSwitch: { parameter: 'EKF2_GPS_CTRL' },
 
   holdModes: [{ request: 'offboard', mode: MODE.Offboard }],
@@ -104,6 +113,7 @@ export const px4: Autopilot = {
   takeoffMode: MODE.Takeoff,
   needsSetpointsFirst: true,
   announcesModes: false,
+  pollAfterS: 0.05,
   maxModeAgeS: 0.2,
   thrustIncludesTilt: true,
 

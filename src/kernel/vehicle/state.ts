@@ -1,15 +1,18 @@
 import { tiltOf } from '../../geometry/quaternion.js';
-import type { LandedState, Sample } from '../../schema/samples.js';
+import type { LandedState, RadioSample, Sample } from '../../schema/samples.js';
+import type { Parameters } from './autopilot.js';
 import { checkClimb, checkedClimbMps, type ClimbCheck, disputes } from './climb-rate.js';
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
 import { AUTOPILOTS, type Identity } from './identity.js';
+import { type LinkClock, newLinkClock, noteBootTime, noteStamp, sentAtS } from './link-clock.js';
 
-/** The last sample of a type, with the kernel's time of its arrival. */
+/** The last sample of a type, with the time at which it was true. */
 type Latest<T extends Sample['type']> = (Extract<Sample, { type: T }> & { atS: number }) | undefined;
 
 /** What telemetry says of the vehicle. Times ending in `S` are the kernel's. */
 export interface VehicleState {
   identity: Identity;
+  /** When the last one arrived, however old it was. */
   heartbeatS: number;
   armed: boolean;
   failsafe: boolean;
@@ -21,6 +24,10 @@ export interface VehicleState {
   clockRuns: boolean;
   /** The highest stamp of any attitude, on the autopilot's clock. */
   highestBootS?: number;
+  clock: LinkClock;
+  /** When the pilot's radio was last heard, first heard after a gap, and not reported lost. */
+  radio: { heardS: number; foundS: number; soundS: number; isLost: boolean; hasSignal: boolean };
+  hasFix: boolean;
 
   landed: { state: LandedState; atS: number } | undefined;
   attitude: Latest<'attitude'>;
@@ -30,7 +37,7 @@ export interface VehicleState {
   estimator: Latest<'estimator'>;
   home: Latest<'home'>;
   battery: Latest<'battery'>;
-  parameters: Partial<Record<string, number>>;
+  parameters: Parameters;
 
   /** Above home, or above the take-off point where there is no global position. The last one known. */
   heightM: number | undefined;
@@ -49,7 +56,10 @@ export interface VehicleState {
 }
 
 const FRESH_S = 1;
+const SILENCE_S = 3;
 const NEAR_GROUND_M = 2;
+/** Longer than a heartbeat's period, so that a stalled uplink alone blinds nobody. */
+const MAX_MODE_AGE_S = 1.5;
 
 export function newVehicle(identity: Identity): VehicleState {
   return {
@@ -61,6 +71,9 @@ export function newVehicle(identity: Identity): VehicleState {
     intendedMode: undefined,
     modeS: -Infinity,
     clockRuns: false,
+    clock: newLinkClock(),
+    radio: { heardS: -Infinity, foundS: -Infinity, soundS: -Infinity, isLost: false, hasSignal: false },
+    hasFix: false,
     landed: undefined,
     attitude: undefined,
     attitudeTarget: undefined,
@@ -94,6 +107,21 @@ export function freshTiltRad(
 ): number | undefined {
   const current = fresh(reading, nowS);
   return current && tiltOf(current.attitude);
+}
+
+export const autopilotIsSilent = ({ heartbeatS }: VehicleState, nowS: number): boolean =>
+  nowS - heartbeatS > SILENCE_S;
+
+/** Telemetry is too old to show who has the vehicle now. */
+export function isBlind({ modeS, clockRuns, clock }: VehicleState, nowS: number): boolean {
+  return nowS - modeS > MAX_MODE_AGE_S || (clockRuns && nowS - clock.newestS > FRESH_S);
+}
+
+/** When a live sample that arrives now was true. */
+export function dateSample({ clock, clockRuns }: VehicleState, sample: Sample, nowS: number): number {
+  if (sample.type === 'attitude') noteBootTime(clock, sample.bootS, nowS);
+  else if ('bootS' in sample) noteStamp(clock, sample.bootS, nowS);
+  return clockRuns ? sentAtS(clock, nowS) : nowS;
 }
 
 export function isOnGround(vehicle: VehicleState): boolean {
@@ -150,6 +178,15 @@ function updateLocalHeight(vehicle: VehicleState, downM: number, nowS: number): 
   vehicle.heightM = vehicle.groundDownM - downM;
 }
 
+/** Many receivers show their failsafe only by a signal that has fallen to 0. Others never give one. */
+function hearRadio({ radio }: VehicleState, { pulsesUs, signal }: RadioSample, atS: number): void {
+  radio.hasSignal ||= (signal ?? 0) > 0;
+  if (pulsesUs.length === 0 || radio.isLost || (radio.hasSignal && signal === 0)) return;
+  if (atS - radio.heardS > FRESH_S) radio.foundS = atS;
+  radio.heardS = atS;
+}
+
+/** `nowS` is when the sample was true. */
 export function applySample(vehicle: VehicleState, sample: Sample, nowS: number): void {
   switch (sample.type) {
     case 'heartbeat':
@@ -157,7 +194,7 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       vehicle.failsafe = sample.failsafe;
       vehicle.mode = sample.mode;
       if (!sample.failsafe) vehicle.intendedMode = sample.mode;
-      vehicle.heartbeatS = vehicle.modeS = nowS;
+      vehicle.modeS = nowS;
       return;
     case 'mode':
       vehicle.failsafe ||= vehicle.armed && sample.mode !== sample.intendedMode;
@@ -192,6 +229,11 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     case 'battery':
       vehicle.battery = { atS: nowS, ...sample };
+      vehicle.radio.isLost = sample.radioIsLost === true;
+      if (!vehicle.radio.isLost) vehicle.radio.soundS = nowS;
+      return;
+    case 'radio':
+      hearRadio(vehicle, sample, nowS);
       return;
     case 'barometer': {
       const check = checkClimb(vehicle.climbCheck, sample, estimatedClimbMps(vehicle, nowS));
@@ -199,9 +241,11 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     }
     case 'parameter': {
-      const { parameters, gpsSwitch } = AUTOPILOTS[vehicle.identity.autopilot];
-      const isWanted = parameters.includes(sample.name) || sample.name === gpsSwitch.parameter;
-      if (isWanted && Number.isFinite(sample.value)) vehicle.parameters[sample.name] = sample.value;
+      const { parameters, gpsSwitch, radio } = AUTOPILOTS[vehicle.identity.autopilot];
+      const { name } = sample;
+      const wanted = [...parameters, gpsSwitch.parameter, ...radio.parameters(vehicle.parameters)];
+      const value = radio.isBytewise(name) ? sample.bits : sample.value;
+      if (wanted.includes(name) && Number.isFinite(value)) vehicle.parameters[name] = value;
       return;
     }
     case 'mission_length':
@@ -215,6 +259,8 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       if (sample.index === vehicle.missionItems - 1) vehicle.missionEndS = nowS;
       return;
     case 'gps':
+      vehicle.hasFix = sample.hasFix;
+      return;
     case 'motors':
     case 'clock':
       return;

@@ -19,6 +19,9 @@ const LOCAL_NED_FRAME = 1;
 const NOT_THE_MISSION: number[] = [common.MavMissionType.FENCE, common.MavMissionType.RALLY];
 const FIX_3D = 3;
 const UNKNOWN_UINT16 = 0xffff;
+const UNKNOWN_RSSI = 255;
+const RC_RECEIVER = 0x10000;
+const RC_FIELDS = Array.from({ length: 18 }, (_, index) => `chan${index + 1}Raw` as 'chan1Raw');
 
 function estimator(
   flags: number,
@@ -36,8 +39,8 @@ function worstStd(covariance: number[]): number {
   return Math.sqrt(Math.max(...[0, 6, 11].map((index) => covariance[index] ?? NaN)));
 }
 
-function reader<T>(message: Message<T>, read: (fields: Fields<T>) => Sample | undefined) {
-  return [message.MSG_ID, (frame: Frame) => read(decode(message, frame))] as const;
+function reader<T>(message: Message<T>, read: (fields: Fields<T>, frame: Frame) => Sample | undefined) {
+  return [message.MSG_ID, (frame: Frame) => read(decode(message, frame), frame)] as const;
 }
 
 const READERS = new Map([
@@ -145,8 +148,20 @@ const READERS = new Map([
   reader(common.SysStatus, (m) => ({
     type: 'battery',
     percent: m.batteryRemaining >= 0 ? m.batteryRemaining : undefined,
+    radioIsLost: (m.onboardControlSensorsPresent & ~m.onboardControlSensorsHealth & RC_RECEIVER) !== 0,
   })),
-  reader(common.ParamValue, (m) => ({ type: 'parameter', name: m.paramId, value: m.paramValue })),
+  reader(common.RcChannels, (m) => ({
+    type: 'radio',
+    bootS: m.timeBootMs / 1e3,
+    pulsesUs: RC_FIELDS.slice(0, m.chancount).map((field) => m[field]),
+    signal: m.rssi === UNKNOWN_RSSI ? undefined : m.rssi,
+  })),
+  reader(common.ParamValue, (m, { payload: [a = 0, b = 0, c = 0, d = 0] }) => ({
+    type: 'parameter',
+    name: m.paramId,
+    value: m.paramValue,
+    bits: a | (b << 8) | (c << 16) | (d << 24),
+  })),
   reader(common.MissionCurrent, (m) => ({ type: 'mission_length', items: m.total, current: m.seq })),
   reader(common.MissionAck, (m) =>
     NOT_THE_MISSION.includes(m.missionType) ? undefined : { type: 'mission_answer', accepted: m.type === 0 },

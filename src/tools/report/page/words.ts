@@ -1,6 +1,6 @@
 // The record's codes in plain words. A code that is not here, from a later version, is shown as it is.
 import type { Refusal } from '../../../kernel/gate/gate.js';
-import type { Latch } from '../../../kernel/latch.js';
+import type { LatchCause } from '../../../kernel/supervisor/state.js';
 import type { Controller } from '../control.js';
 
 export function glossary(words: Record<string, string>): (code: string) => string {
@@ -50,7 +50,10 @@ export const latchWords = glossary({
   internal_error: 'the guard met an internal error',
   kill_interrupted: 'the guard restarted before a kill took effect',
   fault_persists: 'the fault did not go away',
-} satisfies Record<Latch['cause'], string>);
+  mode_unknown: 'telemetry was too old to show who had the vehicle',
+  restarted_in_hold: 'the guard restarted in a hold, and could not tell whether the fault had passed',
+  killed: 'an operator killed the motors',
+} satisfies Record<LatchCause, string>);
 
 export const refusalWords = glossary({
   ...({
@@ -67,6 +70,7 @@ export const refusalWords = glossary({
     mode_reading_stale: 'It could have undone a pilot taking over',
     position_not_trusted: 'The position was not trusted',
     landing: 'The vehicle was landing',
+    other_vehicle: 'It was addressed to another vehicle',
   } satisfies Record<Refusal, string>),
   guard_flies_it_slower: "The guard flew to the place itself, at the contract's speed",
   action_not_allowed: "The agent's contract does not allow it",

@@ -1,0 +1,48 @@
+// What a cycle knows, as the state machine takes it.
+import type { CalibratedAssessment } from '../../schema/records.js';
+import { isObeyed, isTooLowToHold } from '../hold/attitude-hold.js';
+import { descentFacts, fallFacts, landEarlyIfHeldByS } from '../hold/landings.js';
+import { fixIsLost, holdTimeoutS, mayBrake, responseTo } from '../hold/response.js';
+import { steadyVelocityNedMps } from '../hold/steady-hold.js';
+import type { Flight } from '../step.js';
+import type { Facts } from '../supervisor/signals.js';
+import { isBlind } from '../vehicle/state.js';
+import { agentIsOnSticks } from './readings.js';
+
+const MAX_ATTITUDE_AGE_S = 2;
+const AGENT_SILENCE_S = 1;
+
+export const agentIsSilent = ({ state, nowS }: Flight): boolean =>
+  nowS - state.agentSetpointS > AGENT_SILENCE_S;
+
+export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atLimit: boolean): Facts {
+  const { state, vehicle, config, nowS } = flight;
+  const { raw_assessment: raw } = assessment;
+  const lastBad = raw.overall_level === 'known' ? state.detector.lastBad : { channel: raw.reason, atS: nowS };
+  const leans = steadyVelocityNedMps(flight) !== undefined;
+  return {
+    ready: state.notReady === undefined,
+    stopping: state.stopping,
+    level: state.level,
+    doubt: lastBad?.channel ?? raw.reason,
+    drifting: assessment.adjustment_reason === 'downgrade_from_calibration',
+    blind: isBlind(vehicle, nowS),
+    attitudeIsLost: !((raw.inputs.attitude_age_s ?? NaN) < MAX_ATTITUDE_AGE_S),
+    positionTrusted: state.positionTrusted,
+    mayBrake: mayBrake(flight),
+    tooLowToHold: isTooLowToHold(flight),
+    // Bad outcomes that have stopped but are still in the window do not count.
+    overdueIfHeldByS: (lastBad?.atS ?? -Infinity) - holdTimeoutS(flight),
+    fixIsLost: fixIsLost(flight),
+    landEarlyIfHeldByS: landEarlyIfHeldByS(flight),
+    waitS: config.fallback === 'auto' ? responseTo(flight).wait * config.operator_wait_s : Infinity,
+    obeys: isObeyed(flight),
+    leans,
+    paused: state.paused,
+    descent: descentFacts(flight, leans),
+    fall: fallFacts(flight),
+    agentIsSilent: agentIsSilent(flight),
+    agentIsOnSticks: agentIsOnSticks(flight),
+    atLimit,
+  };
+}

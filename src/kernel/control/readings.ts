@@ -1,0 +1,55 @@
+// Telemetry, as the mode tracker takes it.
+import type { RadioSample } from '../../schema/samples.js';
+import { mayCommand } from '../output/wire.js';
+import type { Flight } from '../step.js';
+import { latchOf } from '../supervisor/state.js';
+import { settledS } from '../vehicle/link-clock.js';
+import { isOnGround } from '../vehicle/state.js';
+import { tell } from './tell.js';
+
+/** An autopilot applies the position that it finds its switch in within this time. */
+const STARTING_UP_S = 1.5;
+
+export const agentIsOnSticks = ({ state, autopilot, nowS }: Flight): boolean =>
+  nowS - state.agentSticksS <= autopilot.quirks.sticksLastS;
+
+/** Call after each sample that tells of the mode, the arming, the landed state or the radio receiver. */
+export function tellReading(flight: Flight): void {
+  const { state, vehicle, autopilot, nowS } = flight;
+  const { armed, failsafe, mode, intendedMode, modeS, radio } = vehicle;
+  if (modeS === -Infinity) return;
+  const wasArmed = state.supervisor.modes.seen?.armed;
+  const isStarting =
+    state.notReady !== undefined || nowS - Math.max(state.readyS, radio.foundS) < STARTING_UP_S;
+  const reading = {
+    armed,
+    airborne: !isOnGround(vehicle),
+    landing: vehicle.landed?.state === 'landing',
+    failsafe,
+    mode,
+    intendedMode,
+    atS: modeS,
+    settledS: settledS(vehicle.clock, modeS, Object.keys(vehicle.parameters).length > 0),
+    radioSoundS: radio.soundS,
+    startingUp: !armed && isStarting,
+    agentIsOnSticks: agentIsOnSticks(flight),
+  };
+  tell(flight, {
+    type: 'reading',
+    reading,
+    finished: (previous) => autopilot.finished(previous, vehicle, nowS),
+  });
+
+  // A guard that only monitors has landed nothing, so its own latch ends with the flight.
+  const isOwnLatch = Number.isFinite(latchOf(state.supervisor.state)?.sinceS);
+  if (wasArmed && !armed && isOwnLatch && !mayCommand(flight)) tell(flight, { type: 'resume' });
+}
+
+/** `sample` is undefined when the autopilot says that the radio is lost. */
+export function tellSwitches(flight: Flight, sample: RadioSample | undefined, atS: number): void {
+  const { vehicle, autopilot } = flight;
+  const isLive = sample !== undefined && vehicle.radio.heardS === atS;
+  const switches = isLive ? autopilot.radio.switchesIn(vehicle.parameters, sample.pulsesUs) : undefined;
+  if (switches || flight.state.supervisor.modes.switches.liveS !== undefined)
+    tell(flight, { type: 'radio', switches, atS });
+}

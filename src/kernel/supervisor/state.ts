@@ -1,0 +1,88 @@
+// Who has the vehicle, and what the guard is doing about it. docs/guard.md draws these states.
+
+export type Human = 'pilot' | 'operator' | 'failsafe';
+export type Fallback = 'brake' | 'return' | 'land';
+
+export const LATCH_CAUSES = [
+  'too_low_to_hold',
+  'guard_stopping',
+  'failsafe_in_setpoint_mode',
+  'mode_unknown',
+  'attitude_stale',
+  'hold_had_no_effect',
+  'brake_refused',
+  'third_hold_in_a_minute',
+  'fault_persists',
+  'restarted_in_hold',
+  'operator_stop',
+  'operator_land',
+  'internal_error',
+  'kill_interrupted',
+  'killed',
+] as const;
+export type LatchCause = (typeof LATCH_CAUSES)[number];
+
+/** Bars every agent until a human ends it. */
+export interface Latch {
+  readonly cause: LatchCause;
+  readonly sinceS: number;
+}
+
+/** From the cycle in which the guard takes the vehicle until the agent flies it again. */
+export interface Hold {
+  readonly cause: string;
+  readonly sinceS: number;
+  /** When this hold and the other recent ones began. */
+  readonly startsS: readonly number[];
+  readonly resumeMode: number;
+  /** Which of the autopilot's hold modes is in use. */
+  readonly modeIndex: number;
+  /** When the vehicle was last seen to obey. */
+  readonly obeyedS: number;
+  readonly blindSinceS: number | undefined;
+  /** Each gets one try in a hold, so that modes cannot flap. */
+  readonly triedBrake: boolean;
+  readonly triedLanding: boolean;
+}
+
+/** A takeover that may yet prove to be none: a command that is refused, or a mode that ended by itself. */
+export interface Trial {
+  readonly previous: State;
+  readonly atS: number;
+  readonly by: 'sticks' | 'mode_change' | { readonly command: number; readonly mode: number | undefined };
+}
+
+export type State = Readonly<
+  | { name: 'disarmed'; latch?: Latch }
+  | { name: 'human_flies'; human: Human; latch?: Latch; trial?: Trial }
+  | { name: 'agent_flies'; holdsS: readonly number[] }
+  | { name: 'holding'; hold: Hold }
+  | { name: 'braking'; hold: Hold }
+  | { name: 'landing_early'; hold: Hold }
+  /** The agent's Land or Return in a hold, which the guard asks for in its place. */
+  | { name: 'ending'; hold: Hold; ending: 'land' | 'return' }
+  | { name: 'recovering'; hold: Hold; sinceS: number; agentSpoke: boolean }
+  /** Braked, until the agent's next target. */
+  | { name: 'parked'; hold: Hold }
+  /** `catches`: whether a Land that falls has been caught before, or is no longer to be. */
+  | { name: 'latched'; hold: Hold; latch: Latch; fallback: Fallback; catches?: 'again' | 'no_more' }
+  /** `sankS`: when it was last seen to sink. */
+  | { name: 'descending'; hold: Hold; latch: Latch; sankS: number }
+  | { name: 'catching'; hold: Hold; latch: Latch }
+  | { name: 'killing'; latch: Latch; human?: Human }
+>;
+
+export type Named<Name extends State['name']> = Extract<State, { name: Name }>;
+
+/** Armed, and neither a human's nor being killed. */
+export type Guarded = Exclude<State, Named<'disarmed' | 'human_flies' | 'killing'>>;
+
+export function isGuarded(state: State): state is Guarded {
+  return state.name === 'agent_flies' || 'hold' in state;
+}
+
+export const latchOf = (state: State): Latch | undefined => ('latch' in state ? state.latch : undefined);
+
+/** Only Resume ends such a latch. */
+export const isKill = (latch: Latch | undefined): boolean =>
+  latch?.cause === 'killed' || latch?.cause === 'kill_interrupted';

@@ -1,0 +1,55 @@
+// What requests.ts and side-setpoints.ts remember.
+import type { Vector3 } from '../../geometry/vector.js';
+
+export interface Stream {
+  /** Frames since the window began. */
+  count: number;
+  /** Requests since the stream was last healthy. */
+  tries: number;
+  askedS: number;
+  /** The rate that another client asked for, so that we never lower it. */
+  othersHz: number;
+  lowered: boolean;
+}
+
+export interface Upkeep {
+  streams: Partial<Record<number, Stream>>;
+  windowStartS: number | undefined;
+  firstWindow: boolean;
+  /** Parameters to read, or to read again. */
+  unread: string[];
+  /** How often the radio's parameters have been asked for in vain. */
+  radioTries: number;
+  silent: boolean;
+}
+
+export function newUpkeep(parameters: readonly string[] = []): Upkeep {
+  return {
+    streams: {},
+    windowStartS: undefined,
+    firstWindow: true,
+    unread: [...parameters],
+    radioTries: 0,
+    silent: false,
+  };
+}
+
+export interface Echo {
+  positionNedM: Vector3 | undefined;
+  velocityNedMps: Vector3;
+  atS: number;
+}
+
+export interface SideWatch {
+  /** The mode being watched, and since when. Undefined while the autopilot takes no setpoints. */
+  stretch: { mode: number; sinceS: number } | undefined;
+  /** The last echo that what we saw explains. */
+  explained: Echo | undefined;
+  echoS: number;
+  /** When the last few echoes came that nothing explains. */
+  foreignS: number[];
+}
+
+export function newSideWatch(): SideWatch {
+  return { stretch: undefined, explained: undefined, echoS: -Infinity, foreignS: [] };
+}
