@@ -4,15 +4,19 @@ import { gateFacts } from '../../src/kernel/gate/facts.js';
 import { judge } from '../../src/kernel/gate/gate.js';
 import {
   all,
-  authority,
   DOUBTED,
+  human,
   KILLED,
   landed,
+  LATCH,
   LATCHED,
+  modes,
   PILOT,
+  seen,
   situation,
   STARTING,
   state,
+  supervisor,
   vehicle,
 } from './situations.js';
 
@@ -54,11 +58,22 @@ it.each([
 });
 
 it.each([
+  ['land', 2, 1, 'other_vehicle'],
+  ['read', 2, 1, 'pass'],
+  ['feed', 1, 1, 'pass'],
+  ['feed', 0, 1, 'pass'],
+  ['feed', 2, undefined, 'pass'],
+])('judges %s for system %s, where ours is %s, as %s', (frameClass, targetSystem, systemId, expected) => {
+  const { action, refusal } = judge({ class: frameClass, targetSystem }, undefined, { systemId });
+  expect(refusal ?? action).toBe(expected);
+});
+
+it.each([
   [undefined, all()],
   ['killed', all(KILLED, PILOT)],
-  ['pilot_has_the_vehicle', all(PILOT, LATCHED)],
-  ['pilot_has_the_vehicle', authority({ holder: 'operator' })],
-  ['failsafe_has_the_vehicle', authority({ holder: 'failsafe' })],
+  ['pilot_has_the_vehicle', all(PILOT, supervisor({ latch: LATCH }))],
+  ['pilot_has_the_vehicle', human('operator')],
+  ['failsafe_has_the_vehicle', human('failsafe')],
   ['latched', LATCHED],
   ['not_ready', STARTING],
   ['guard_stopping', state({ stopping: true })],
@@ -71,10 +86,11 @@ const PX4_POSITION = 3 << 16;
 const PX4_OFFBOARD = 6 << 16;
 const DISARMED = all(vehicle({ armed: false }), landed('on_ground'));
 const MANUAL = vehicle({ mode: PX4_POSITION, intendedMode: PX4_POSITION });
-const UNTRUSTED = [KILLED, STARTING, DOUBTED];
+const BLIND = vehicle({ modeS: 0 });
+const UNTRUSTED = [KILLED, STARTING, DOUBTED, BLIND];
 const FIRST_TURN = all(
   PILOT,
-  authority({ agentHasFlown: false }),
+  modes({ agentHasFlown: false }),
   ({ config }) => (config.agent_may_take_over = true),
 );
 
@@ -85,7 +101,7 @@ it.each([
     DISARMED,
     [
       vehicle({ armed: true }),
-      authority({ arming: { atS: 3 } }),
+      modes({ arming: { sentS: 3 } }),
       vehicle({ heartbeatS: -1 }),
       landed('in_air'),
     ],
@@ -93,11 +109,12 @@ it.each([
   ['disarmed', all(DISARMED, landed('in_air', 0)), []],
   ['onGround', landed('on_ground'), [landed('on_ground', 1), landed('landing')]],
   ['onGround', all(DISARMED, landed('in_air', 0)), []],
-  ['modeIsFresh', all(), [vehicle({ modeS: 2.7 })]],
+  ['modeIsFresh', all(), [seen({ atS: 2.7 }), modes({ owner: 'unknown' }), human('operator')]],
+  ['modeIsFresh', PILOT, [seen({ atS: 2.7 })]],
   ['agentIsFlying', all(), [KILLED, PILOT, state({ stopping: true }), landed('on_ground')]],
   ['landing', landed('landing'), [landed('in_air')]],
-  ['landing', state({ ending: { mode: 'land' } }), [state({ ending: { mode: 'return' } })]],
-  ['landing', state({ latch: { descent: {} } }), [LATCHED]],
+  ['landing', supervisor({ name: 'ending', ending: 'land' }), [supervisor({ ending: 'return' })]],
+  ['landing', supervisor({ name: 'descending' }), [LATCHED]],
   [
     'mayPrimeOffboard',
     MANUAL,
@@ -119,8 +136,9 @@ it.each([
     [
       ...UNTRUSTED,
       ({ config }) => (config.agent_may_take_over = false),
-      authority({ holder: 'operator' }),
-      authority({ agentHasFlown: true }),
+      human('operator'),
+      modes({ agentHasFlown: true }),
+      supervisor({ latch: LATCH }),
       vehicle({ failsafe: true }),
       landed('on_ground'),
       landed('landing'),

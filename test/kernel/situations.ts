@@ -36,13 +36,19 @@ export const all =
 
 export const state = (fields) => (flight) => Object.assign(flight.state, fields);
 export const vehicle = (fields) => (flight) => Object.assign(flight.vehicle, fields);
-export const authority = (fields) => (flight) => Object.assign(flight.state.authority, fields);
-export const landed = (name, atS = 3) => vehicle({ landed: { state: name, atS } });
+export const supervisor = (fields) => (flight) => Object.assign(flight.state.supervisor.state, fields);
+export const modes = (fields) => (flight) => Object.assign(flight.state.supervisor.modes, fields);
+export const seen = (fields) => (flight) => Object.assign(flight.state.supervisor.modes.seen, fields);
+export const landed = (name, atS = 3) =>
+  all(
+    vehicle({ landed: { state: name, atS } }),
+    seen({ airborne: name !== 'on_ground', landing: name === 'landing' }),
+  );
+export const human = (name) => all(supervisor({ name: 'human_flies', human: name }), modes({ owner: name }));
 
-export const KILLED = state({ killedS: 2.5 });
-export const LATCHED = state({
-  latch: { cause: 'fault_persists', sinceS: 3, fallback: 'brake' },
-});
+export const LATCH = { cause: 'fault_persists', sinceS: 3 };
+export const KILLED = supervisor({ latch: { cause: 'killed', sinceS: 2.5 } });
+export const LATCHED = supervisor({ name: 'latched', hold: {}, latch: LATCH, fallback: 'brake' });
 export const STARTING = state({ notReady: 'starting' });
-export const PILOT = authority({ holder: 'pilot' });
+export const PILOT = human('pilot');
 export const DOUBTED = state({ level: 'uncertain', decision: 'hold' });
