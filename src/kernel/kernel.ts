@@ -15,7 +15,7 @@ import { fromOperator } from './input/from-operator.js';
 import { takeHostEvent } from './input/host.js';
 import { observe } from './observer.js';
 import { memoryOf } from './control/restart.js';
-import { isSettled } from './supervisor/view.js';
+import { isKilled, isSettled } from './supervisor/view.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
 import { flightOf, type Step } from './step.js';
@@ -62,6 +62,10 @@ export class Kernel {
 
   get armed(): boolean {
     return this.#state.vehicle?.armed ?? false;
+  }
+
+  get killed(): boolean {
+    return isKilled(this.#state.supervisor);
   }
 
   /** How late the newest telemetry came, by the autopilot's clock against ours. */

@@ -41,6 +41,7 @@ export const hostEventSchema = z.discriminatedUnion('kind', [
     memory: memorySchema,
     age_s: z.number().nullable().describe("By the computer's clock. Null: the computer has restarted too."),
   }),
+  z.object({ kind: z.literal('state_unreadable') }).describe('What the last run left may have held a latch'),
   z.object({ kind: z.literal('stopping') }),
   z.object({ kind: z.literal('failed') }).describe('The cycle is broken. Repeated until the guard ends.'),
   z.object({ kind: z.literal('recorder'), problem: z.string().nullable().describe('Null: it works again') }),

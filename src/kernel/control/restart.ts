@@ -16,9 +16,10 @@ import {
   isInterrupted,
   isKilled,
   latchCauseOf,
+  WAYS_TO_END_A_KILL,
   WAYS_TO_END_A_LATCH,
 } from '../supervisor/view.js';
-import { fresh } from '../vehicle/state.js';
+import { fresh, isOnGround } from '../vehicle/state.js';
 import { agentIsSilent } from './facts.js';
 import { startOver, tell } from './tell.js';
 
@@ -74,14 +75,20 @@ export function memoryOf({ vehicle, supervisor, detector, persisted }: GuardStat
   };
 }
 
+function keepLatch(step: Step, cause: LatchCause, ways: string): void {
+  startOver(step, { cause, sinceS: -Infinity });
+  notify(step, 'warning', 'latch_kept', `agents are still barred, ${inWords(cause)}; ${ways}`);
+}
+
 /** A latch comes back at once, whatever vehicle is then found, and however much later. */
 export function takePersisted(step: Step, persisted: PersistedState): void {
   step.state.persisted = { ...persisted, atS: step.nowS };
   const cause = storedCause(persisted.memory);
-  if (!cause) return;
-  startOver(step, { cause, sinceS: -Infinity });
-  const ways = persisted.memory.killed ? 'Resume or `baudguard resume` ends it' : WAYS_TO_END_A_LATCH;
-  notify(step, 'warning', 'latch_kept', `agents are still barred, ${inWords(cause)}; ${ways}`);
+  if (cause) keepLatch(step, cause, persisted.memory.killed ? WAYS_TO_END_A_KILL : WAYS_TO_END_A_LATCH);
+}
+
+export function takeLostState(step: Step): void {
+  keepLatch(step, 'state_unreadable', WAYS_TO_END_A_LATCH);
 }
 
 /** How long ago the memory was made, or NaN if it is of another vehicle or an earlier power-up. */
@@ -159,10 +166,19 @@ function stopCoast(flight: Flight): void {
   tell(flight, { type: 'recalled', holder: 'agent', resumeMode: vehicle.mode });
 }
 
+/** As at a first start, a setpoint mode is taken for the agent's. That agent is barred, so the guard stops the vehicle. */
+function recallNothing(flight: Flight): void {
+  const { state, vehicle, autopilot, nowS } = flight;
+  const isLost = latchCauseOf(state.supervisor) === 'state_unreadable';
+  if (isLost && !isOnGround(vehicle) && autopilot.modeKind(vehicle.mode) === 'setpoint')
+    tell(flight, { type: 'recalled', holder: 'agent', resumeMode: undefined, latched: { fallback: 'brake', sinceS: nowS } });
+}
+
 /** Call in the cycle in which the guard becomes ready, before it decides. */
 export function pickUpFlight(flight: Flight): void {
   const past = rememberedFlight(flight);
   flight.state.persisted = undefined;
   if (past) recall(flight, past);
+  else recallNothing(flight);
   stopCoast(flight);
 }

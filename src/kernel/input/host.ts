@@ -1,7 +1,7 @@
 import type { HostEvent } from '../../schema/host.js';
 import { tellOperators } from '../output/notices.js';
 import { beginStopping, failClosed } from '../control/shutdown.js';
-import { takePersisted } from '../control/restart.js';
+import { takeLostState, takePersisted } from '../control/restart.js';
 import { record, type Step } from '../step.js';
 
 /** Records the news, so that it can be replayed, and acts on it. */
@@ -10,6 +10,9 @@ export function takeHostEvent(step: Step, news: HostEvent): void {
   switch (news.kind) {
     case 'restarted':
       takePersisted(step, news);
+      return;
+    case 'state_unreadable':
+      takeLostState(step);
       return;
     case 'stopping':
       beginStopping(step);

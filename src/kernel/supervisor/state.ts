@@ -14,6 +14,7 @@ export const LATCH_CAUSES = [
   'third_hold_in_a_minute',
   'fault_persists',
   'restarted_in_hold',
+  'state_unreadable',
   'operator_stop',
   'operator_land',
   'internal_error',

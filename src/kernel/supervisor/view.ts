@@ -36,6 +36,8 @@ export const isFallingBack = ({ state }: Supervisor): boolean => 'hold' in state
 export const WAYS_TO_END_A_LATCH =
   'a human ends it with Resume, `baudguard resume`, or a switch to Guided or Offboard';
 
+export const WAYS_TO_END_A_KILL = 'Resume or `baudguard resume` ends it';
+
 export function barOf({ state }: Supervisor): Bar | undefined {
   if (isKill(latchOf(state))) return 'killed';
   if (state.name === 'human_flies')

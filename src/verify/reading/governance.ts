@@ -79,7 +79,7 @@ const hostNews = z.object({
   memory: z
     .object({
       killed: z.boolean(),
-      latch,
+      latch: z.string().nullish(),
       flight: z.object({ holder: z.string(), latch }).nullable(),
     })
     .optional(),

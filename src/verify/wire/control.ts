@@ -121,9 +121,9 @@ export class Control {
     this.mayBeKilled ||= memory?.killed === true;
     if (memory?.killed) this.recalled.add('kill');
     if (memory?.flight && memory.flight.holder !== 'agent') this.recalled.add('operator_spoke');
-    for (const latch of [memory?.latch, memory?.flight?.latch]) {
-      if (latch?.cause === 'operator_stop') this.recalled.add('stop');
-      if (latch?.cause === 'operator_land') this.recalled.add('land');
+    for (const cause of [memory?.latch, memory?.flight?.latch?.cause]) {
+      if (cause === 'operator_stop') this.recalled.add('stop');
+      if (cause === 'operator_land') this.recalled.add('land');
     }
   }
 

@@ -51,6 +51,7 @@ export const latchWords = glossary({
   kill_interrupted: 'the guard restarted before a kill took effect',
   fault_persists: 'the fault did not go away',
   mode_unknown: 'telemetry was too old to show who had the vehicle',
+  state_unreadable: 'the state that the last run left could not be read, and may have held a latch',
   restarted_in_hold: 'the guard restarted in a hold, and could not tell whether the fault had passed',
   killed: 'an operator killed the motors',
 } satisfies Record<LatchCause, string>);
