@@ -27,6 +27,9 @@ const OTHERS: Partial<Record<string, Control>> = {
   failsafe: { who: 'alarm', headline: 'Autopilot failsafe', why: SILENT },
 };
 
+const WAYS_TO_END_A_LATCH = 'Locked until Resume, baudguard resume, or a switch to Guided or Offboard.';
+const WAYS_TO_END_A_KILL = 'No agent may arm or fly until Resume or baudguard resume.';
+
 /** Why the vehicle's state is not trusted. */
 function doubt({ level_reason: reason, drift }: GuardStatus): string {
   // The autopilot's own complaint has words. Otherwise a check has failed.
@@ -38,7 +41,7 @@ function doubt({ level_reason: reason, drift }: GuardStatus): string {
 function guardsReason(status: GuardStatus): string {
   const { latch, level } = status;
   if (latch === null) return level === 'known' ? 'It was asked to end the flight.' : doubt(status);
-  return `${level === 'known' ? sentence(latchWords(latch)) : doubt(status)} Locked until Resume.`;
+  return `${level === 'known' ? sentence(latchWords(latch)) : doubt(status)} ${status.killed ? WAYS_TO_END_A_KILL : WAYS_TO_END_A_LATCH}`;
 }
 
 function agentsControl({ open_flows: flows }: GuardStatus): Control {
@@ -50,7 +53,7 @@ function agentsControl({ open_flows: flows }: GuardStatus): Control {
 /** `killed` is the guard's wish. Only telemetry says that the motors are off. */
 function killControl({ vehicle, guard }: GuardStatus): Control | undefined {
   if (!vehicle.armed && vehicle.mode !== null)
-    return { who: 'alarm', headline: 'Motors killed', why: 'No agent may arm until Resume.' };
+    return { who: 'alarm', headline: 'Motors killed', why: WAYS_TO_END_A_KILL };
   if (guard.decision !== 'engage_kill') return undefined;
   return {
     who: 'alarm',
@@ -59,17 +62,20 @@ function killControl({ vehicle, guard }: GuardStatus): Control | undefined {
   };
 }
 
+function lockWords({ killed, latch }: GuardStatus): string | undefined {
+  if (killed) return `A Kill was ordered. ${WAYS_TO_END_A_KILL}`;
+  return latch === null ? undefined : `${sentence(latchWords(latch))} ${WAYS_TO_END_A_LATCH}`;
+}
+
 /** The first that fits wins, as in the guard's own decision. */
 export function controlOf(status: GuardStatus): Control {
-  const { guard, vehicle, latch, not_ready: missing } = status;
+  const { guard, vehicle, not_ready: missing } = status;
   const kill = status.killed && !status.monitor ? killControl(status) : undefined;
   if (kill) return kill;
-  if (latch !== null && !vehicle.armed) {
-    const why = `${sentence(latchWords(latch))} Check the vehicle, then press Resume.`;
-    return { who: 'guard', headline: 'Agents are locked out', why };
-  }
+  const lock = lockWords(status);
   const other = OTHERS[guard.holder];
-  if (other) return other;
+  if (other) return lock ? { ...other, why: `The guard sends nothing. ${lock}` } : other;
+  if (lock && !vehicle.armed) return { who: 'guard', headline: 'Agents are locked out', why: lock };
   if (missing !== null) return { who: 'nobody', headline: 'Guard is not ready', why: sentence(missing) };
   if (!vehicle.armed) {
     const why = status.level === 'known' ? 'The motors are off. An agent may start them.' : doubt(status);
