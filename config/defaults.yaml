@@ -15,7 +15,7 @@ operators:
   # - udpout://127.0.0.1:14550
 
 log_dir: logs # flight records; relative to the working folder
-# state_dir: /var/lib/baudguard # the vehicle's key and ledger; without it, ~/.local/state/baudguard
+# state_dir: /var/lib/baudguard # the vehicle's key, ledger and latch; without it, ~/.local/state/baudguard
 log_level: info # debug, info, warn or error
 max_log_file_mb: 256 # past this, a new file starts once the vehicle is disarmed
 # max_log_dir_mb: 8000 # past this, old records are deleted, those without an intervention first

@@ -1,7 +1,7 @@
 // What `baudguard agents` and `baudguard token` share: the ledger, and printing what it holds.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { defaultStateDir } from '../runtime/daemon/vehicle-key.js';
+import { defaultStateDir, expandHome } from '../runtime/daemon/folders.js';
 import { Database, LEDGER_FILE } from '../service/ledger/database.js';
 import { errorText } from '../record/error-text.js';
 import { UsageError } from '../schema/usage-error.js';
@@ -11,14 +11,18 @@ export interface LedgerFlags {
   json?: boolean;
 }
 
+export function stateDirOf({ stateDir }: LedgerFlags): string {
+  if (stateDir === '') throw new UsageError('--state-dir needs a folder');
+  return stateDir === undefined ? defaultStateDir() : expandHome(stateDir);
+}
+
 /** Only `create` makes a ledger, so that a mistyped folder is not quietly made. */
 export function withLedger<T>(
   flags: LedgerFlags,
   use: 'read' | 'change' | 'create',
   work: (database: Database) => T,
 ): T {
-  if (flags.stateDir === '') throw new UsageError('--state-dir needs a folder');
-  const stateDir = flags.stateDir ?? defaultStateDir();
+  const stateDir = stateDirOf(flags);
   const path = join(stateDir, LEDGER_FILE);
   let database: Database | undefined;
   try {

@@ -12,6 +12,7 @@ import { EXIT_INTERNAL_ERROR, EXIT_USAGE } from './exit-codes.js';
 import type { ExportFlags } from './export.js';
 import type { LedgerFlags } from './ledger-command.js';
 import type { runReport } from './report.js';
+import type { ResumeFlags } from './resume.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
 import type { TokenFlags } from './token.js';
@@ -23,7 +24,7 @@ const { version, description } = createRequire(import.meta.url)('../../package.j
   description: string;
 };
 
-const STATE_DIR = "folder for the vehicle's key and ledger (default: ~/.local/state/baudguard)";
+const STATE_DIR = "folder for the vehicle's key, ledger and latch (default: ~/.local/state/baudguard)";
 
 function repeatable(value: string, earlier: string[] | undefined): string[] {
   return [...(earlier ?? []), value];
@@ -132,6 +133,17 @@ program
   .addHelpText('after', '\nExit codes: 0 healthy, 1 it has problems, 2 bad usage or token, 3 no answer.')
   .action(async (flags: StatusFlags) => {
     process.exitCode = await (await import('./status.js')).runStatus(flags);
+  });
+
+program
+  .command('resume')
+  .description('end a latch or a kill, on the running guard or else in its state folder')
+  .option('--config <file>', "the guard's YAML config, for its state_dir", single)
+  .option('--state-dir <dir>', STATE_DIR, single)
+  .option('--operator <name>', 'the name that the order is recorded under (default: your user name)', single)
+  .addHelpText('after', '\nExit codes: 0 resumed, 1 refused, 2 bad usage, 3 no guard took it.')
+  .action(async (flags: ResumeFlags) => {
+    process.exitCode = await (await import('./resume.js')).runResume(flags);
   });
 
 program

@@ -1,5 +1,6 @@
 import { readConfigFile } from '../runtime/daemon/config-file.js';
 import { startDaemon } from '../runtime/daemon/daemon.js';
+import { expandHome } from '../runtime/daemon/folders.js';
 import { applyHeapSettings } from '../runtime/daemon/heap-settings.js';
 import { createLogger } from '../runtime/daemon/logger.js';
 import { SystemdNotifier } from '../runtime/daemon/systemd.js';
@@ -71,15 +72,16 @@ async function configFrom(flags: RunFlags): Promise<Config> {
   if (flags.logDir === '') throw new UsageError('--log-dir needs a folder');
   if (flags.stateDir === '') throw new UsageError('--state-dir needs a folder');
   const file = flags.config === undefined ? configSchema.parse({}) : await readConfigFile(flags.config);
+  const path = (flag: string | undefined) => flag && expandHome(flag);
   return {
     ...file,
     autopilot: flags.autopilot ?? file.autopilot,
     agents: flags.agent ?? file.agents,
     operators: flags.operator ?? file.operators,
-    log_dir: flags.logDir ?? file.log_dir,
-    state_dir: flags.stateDir ?? file.state_dir,
+    log_dir: path(flags.logDir) ?? file.log_dir,
+    state_dir: path(flags.stateDir) ?? file.state_dir,
     http: flags.http ?? file.http,
-    profile: flags.profile ?? file.profile,
+    profile: path(flags.profile) ?? file.profile,
     monitor: flags.monitor ?? file.monitor,
   };
 }

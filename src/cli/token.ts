@@ -1,4 +1,11 @@
-import { issueToken, revokeToken, storedTokens, tokenId, type Holder } from '../service/ledger/tokens.js';
+import {
+  issueToken,
+  operatorName,
+  revokeToken,
+  storedTokens,
+  tokenId,
+  type Holder,
+} from '../service/ledger/tokens.js';
 import { UsageError } from '../schema/usage-error.js';
 import { printJson, printTable, withLedger, type LedgerFlags } from './ledger-command.js';
 
@@ -16,7 +23,7 @@ export function runToken(flags: TokenFlags): void {
     throw new UsageError('give one of --agent ID, --operator NAME, --list and --revoke ID');
   }
   if (agent !== undefined) issue({ role: 'agent', name: agent }, flags);
-  else if (operator !== undefined) issue({ role: 'operator', name: operator.trim().normalize('NFC') }, flags);
+  else if (operator !== undefined) issue({ role: 'operator', name: operatorName(operator) }, flags);
   else if (revoke === undefined) listTokens(flags);
   else {
     const token = withLedger(flags, 'change', (database) => revokeToken(database, revoke.trim()));

@@ -10,11 +10,12 @@ export class NumberedFile {
 
   /** Takes the number after the highest in `directory`, which is made if it is missing. */
   constructor(directory: string) {
-    fs.mkdirSync(directory, { recursive: true });
+    // A record holds positions, and what people wrote.
+    fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
     for (let number = highestNumber(directory) + 1; ; number++) {
       this.path = join(directory, `flight-${String(number).padStart(6, '0')}.mcap`);
       try {
-        this.#descriptor = fs.openSync(this.path, 'wx');
+        this.#descriptor = fs.openSync(this.path, 'wx', 0o600);
         break;
       } catch (error) {
         // Another guard that shares the directory took this number first.

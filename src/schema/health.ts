@@ -47,6 +47,8 @@ const guardHealth = z.object({
   reason: z.string(),
   holder: z.string().describe('Who has the vehicle'),
   latch: z.string().nullable().describe('Why the guard is latched'),
+  killed: z.boolean().optional().describe('A Kill bars the agents, until Resume'),
+  telemetry_delay_s: z.number().optional().describe("By the autopilot's clock against ours"),
   armed: z.boolean(),
   mode: z.string().nullable(),
 });

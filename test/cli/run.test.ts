@@ -93,5 +93,5 @@ test('lets a flag override the file, and keeps what no flag names', async () => 
     links: [{ id: 'autopilot' }, { id: 'new' }, { id: 'pilot' }],
     monitor: true,
   });
-  expect(readdirSync(join(folder, 'new'))).toHaveLength(1);
+  expect(readdirSync(join(folder, 'new'))).toContain('flight-000001.mcap');
 });

@@ -171,7 +171,12 @@ function recallNothing(flight: Flight): void {
   const { state, vehicle, autopilot, nowS } = flight;
   const isLost = latchCauseOf(state.supervisor) === 'state_unreadable';
   if (isLost && !isOnGround(vehicle) && autopilot.modeKind(vehicle.mode) === 'setpoint')
-    tell(flight, { type: 'recalled', holder: 'agent', resumeMode: undefined, latched: { fallback: 'brake', sinceS: nowS } });
+    tell(flight, {
+      type: 'recalled',
+      holder: 'agent',
+      resumeMode: undefined,
+      latched: { fallback: 'brake', sinceS: nowS },
+    });
 }
 
 /** Call in the cycle in which the guard becomes ready, before it decides. */

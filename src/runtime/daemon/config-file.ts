@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { configSchema, type Config } from '../../schema/config.js';
 import { UsageError } from '../../schema/usage-error.js';
+import { expandHome } from './folders.js';
 import { parseHttpAddress } from './http-address.js';
 import { LinkSettingError, planLinks } from './link-plan.js';
 import { readYamlFile } from './yaml-file.js';
@@ -15,11 +16,32 @@ const CONFIG: YamlKind<Config> = {
 
 /** @throws UsageError, as `file:line: what is wrong`. */
 export async function readConfigFile(file: string): Promise<Config> {
-  const config = await readYamlFile(file, CONFIG, (read) => linkProblem(read) ?? httpProblem(read));
+  const config = await readYamlFile(
+    file,
+    CONFIG,
+    (read) => linkProblem(read) ?? httpProblem(read) ?? pathProblem(read),
+  );
   // These are kept beside their config, and a service starts in some other folder.
-  const beside = (path: string | undefined) => path && resolve(dirname(file), path);
+  const beside = (path: string | undefined) => path && resolve(dirname(file), expandHome(path));
   const signing = { ...config.signing, key_file: beside(config.signing.key_file) };
-  return { ...config, profile: beside(config.profile), signing };
+  const folders = {
+    log_dir: expandHome(config.log_dir),
+    state_dir: config.state_dir && expandHome(config.state_dir),
+  };
+  return { ...config, ...folders, profile: beside(config.profile), signing };
+}
+
+function pathProblem({ log_dir, state_dir, profile, signing }: Config): Problem | undefined {
+  const paths = { log_dir, state_dir, profile, 'signing.key_file': signing.key_file };
+  for (const [key, path = ''] of Object.entries(paths)) {
+    try {
+      expandHome(path);
+    } catch (error) {
+      if (error instanceof UsageError) return { path: key.split('.'), message: `${key}: ${error.message}` };
+      throw error;
+    }
+  }
+  return undefined;
 }
 
 function linkProblem(config: Config): Problem | undefined {

@@ -3,30 +3,38 @@ import { rm } from 'node:fs/promises';
 import type { Logger } from 'pino';
 import { Kernel } from '../../kernel/kernel.js';
 import type { Address } from '../links/address.js';
+import { errorText } from '../../record/error-text.js';
 import { Recorder } from '../../record/recorder.js';
 import type { Config } from '../../schema/config.js';
 import type { Health } from '../../schema/health.js';
 import type { LogRecord } from '../../schema/records.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { within } from '../threads/within.js';
-import { ContractsWait } from './contracts-wait.js';
+import { defaultStateDir } from './folders.js';
 import { Governor } from './governor.js';
 import { healthOf, KernelNews } from './health.js';
 import { HeldLines } from './held-lines.js';
 import { KernelLoop } from './kernel-loop.js';
-import { planLinks } from './link-plan.js';
+import { planLinks, type PlannedLink } from './link-plan.js';
 import { LinkSet } from './link-set.js';
 import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js';
-import { MemoryFile } from './memory-file.js';
+import { mayBeInFlight, MemoryFile, type Recalled } from './memory-file.js';
+import { OwnFolders } from './own-folders.js';
 import { readProfileFile } from './profile-file.js';
 import { RecorderWatch } from './recorder-watch.js';
+import { ResumeRequests } from './resume-request.js';
 import { Rotation } from './rotation.js';
 import { ServiceThreads } from './service-threads.js';
-import { loadSigning } from './signing.js';
+import { loadSigning, type Signing, withoutKey } from './signing.js';
 import { settleVehicle } from './settling.js';
-import { loadVehicleKey } from './vehicle-key.js';
+import { StartUp } from './start-up.js';
+import { keyForThisRun, loadVehicleKey } from './vehicle-key.js';
 
 const CLOSE_TIMEOUT_MS = 5000;
+const ONLY_MONITORS = {
+  state: 'refused',
+  message: 'it only monitors, and leaves a stored latch as it is; stop it, then run this again',
+} as const;
 
 export interface DaemonOptions {
   config: Config;
@@ -60,38 +68,92 @@ export interface Daemon {
 /**
  * Opens the record and the links, and guards until it is stopped.
  *
- * @throws UsageError, with nothing left open, if the profile, the key, a link or the log folder cannot be used.
+ * @throws UsageError, with nothing left open, if another guard has its folders, or the autopilot's link can't be
+ * opened. Unless the last run ended in flight, also if anything else that the config names can't be used.
  */
-export async function startDaemon({ config, logger, key, onRecord }: DaemonOptions): Promise<Daemon> {
+export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
+  const { config, logger, key } = options;
   if (config.autopilot === undefined) {
     throw new UsageError('no autopilot link: give --autopilot URL, or set autopilot in the config');
   }
   const plan = planLinks(config);
-  const names = plan.map(({ id, role }) => ({ id, role }));
-  const profile = config.profile === undefined ? undefined : await readProfileFile(config.profile);
-  const kernel = new Kernel(config, names, { profile });
-  const signing = await loadSigning(config, names, logger);
-  const sealing = key
-    ? { key, directory: undefined, publicPath: undefined, warnings: [] }
-    : await loadVehicleKey(config.state_dir);
-  const stateDir = config.state_dir ?? sealing.directory;
-  const threads = new ServiceThreads(config, stateDir, logger);
+  const stateDir = config.state_dir ?? (key ? undefined : stateDirIfAny());
+  const folders = new OwnFolders();
+  if (stateDir !== undefined) await folders.claim('state', stateDir);
   // A latch that a monitor only imagined must not be enforced by the next run.
   const memoryFile =
     stateDir === undefined || config.monitor
       ? undefined
       : new MemoryFile(stateDir, (message) => logger.error({ code: 'state_problem' }, message));
-  const recollection = await memoryFile?.recall();
-  const wasInFlight = Boolean(recollection?.memory.flight);
+  const recalled = await memoryFile?.recall();
+  const startUp = new StartUp(mayBeInFlight(recalled));
+  try {
+    return await guard(options, { plan, stateDir, folders, memoryFile, recalled, startUp });
+  } catch (error) {
+    startUp.close();
+    await folders.release();
+    throw error;
+  }
+}
+
+/** A user without a home has none. */
+function stateDirIfAny(): string | undefined {
+  try {
+    return defaultStateDir();
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a start knows before it opens anything. */
+interface Footing {
+  plan: PlannedLink[];
+  stateDir: string | undefined;
+  folders: OwnFolders;
+  memoryFile: MemoryFile | undefined;
+  recalled: Recalled | undefined;
+  startUp: StartUp;
+}
+
+async function guard(
+  { config, logger, key, onRecord }: DaemonOptions,
+  { plan, stateDir, folders, memoryFile, recalled, startUp }: Footing,
+): Promise<Daemon> {
+  const names = plan.map(({ id, role }) => ({ id, role }));
+  const { profile: profilePath } = config;
+  // A running kernel takes no other profile, so this one is not tried again.
+  const profile =
+    profilePath === undefined
+      ? undefined
+      : await startUp.need('profile_problem', () => readProfileFile(profilePath));
+  const kernel = new Kernel(config, names, { profile });
+  let signing: Signing =
+    (await startUp.need('signing_problem', () => loadSigning(config, names, logger), {
+      onLate: (late) => (signing = late),
+    })) ?? withoutKey(config);
+  const sealing = key
+    ? { key, publicPath: undefined, warnings: [] }
+    : ((await startUp.need('key_problem', () => loadVehicleKey(config.state_dir), {
+        onLate: () => undefined,
+      })) ?? keyForThisRun("the vehicle's key cannot be read"));
+  const mayTidy = await folders.claim('log', config.log_dir).then(
+    () => true,
+    (error: unknown) => {
+      if (!startUp.isInFlight) throw error;
+      logger.error({ code: 'record_problem' }, `${errorText(error)}; this run deletes no record`);
+      return false;
+    },
+  );
+  const threads = new ServiceThreads(config, stateDir, startUp, logger);
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
-    config,
+    config: mayTidy ? config : { ...config, max_log_dir_mb: undefined },
     profile,
     key: sealing.key,
     links: names,
     snapshot: kernel.snapshot(),
-    opensDespite: wasInFlight ? 'anything' : 'disk_faults',
+    opensDespite: startUp.isInFlight ? 'anything' : 'disk_faults',
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
     onDeleted: (name) =>
       logger.info({ code: 'record_deleted', name }, `deleted ${name}, to keep to max_log_dir_mb`),
@@ -104,7 +166,7 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
   const lines = new HeldLines();
   const rotation = new Rotation();
   const recorderWatch = new RecorderWatch();
-  const news = new KernelNews();
+  const news = new KernelNews(kernel);
   let fail: () => void;
   const failed = new Promise<void>((resolve) => (fail = resolve));
   const loop = new KernelLoop({
@@ -137,18 +199,20 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       if (fatal) fail();
     },
   });
-  const governor = new Governor({ threads, kernel, loop, logger, health });
+  const governor = new Governor({ threads, startUp, kernel, loop, logger, health });
 
   function health(): Health {
     const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
-    return healthOf(
-      { uptime_s: loop.uptimeS, monitor: config.monitor, ...counters },
-      news,
-      governor.problems,
-    );
+    const failure = memoryFile?.failure;
+    return healthOf({ uptime_s: loop.uptimeS, monitor: config.monitor, ...counters }, news, [
+      ...governor.problems,
+      ...(failure === undefined ? [] : [{ code: 'state_problem', message: failure }]),
+    ]);
   }
 
   async function close(): Promise<void> {
+    startUp.close();
+    resumes?.close();
     loop.stop();
     memoryFile?.keep(kernel.memory(), loop.nowNs / 1e9);
     const recordClosed = within(CLOSE_TIMEOUT_MS, recorder.close()).catch(() =>
@@ -156,15 +220,17 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     );
     // Side by side: a serial port that is slow to close must not keep the record open.
     await Promise.all([links.close(), recordClosed, memoryFile?.close(), governor.close()]);
+    await folders.release();
   }
 
-  const contracts = new ContractsWait(governor.started());
+  let resumes: ResumeRequests | undefined = undefined;
   const isHeard = (link: string) =>
-    contracts.isOver || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
+    !governor.barsAgents || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
   try {
-    if (recollection) loop.tell(recollection);
-    await contracts.patiently(wasInFlight);
-    await links.open(plan, {
+    if (recalled) loop.tell(recalled);
+    await threads.tried();
+    governor.follow();
+    await links.open(plan, startUp, {
       onFrame(link, bytes) {
         if (isHeard(link) && signing.admits(link, bytes)) loop.frame(link, bytes);
       },
@@ -187,12 +253,14 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
     servesHttp: config.http !== undefined,
   });
   logSealing(logger, sealing);
-  contracts.report(
-    (problem) => governor.noteLedger(problem),
-    () => governor.logStartUp(plan),
-  );
+  folders.logStartUp(logger);
+  governor.logStartUp(plan);
   signing.logStartUp();
   lines.release();
+  if (stateDir !== undefined)
+    resumes = new ResumeRequests(stateDir, (operator) =>
+      config.monitor ? ONLY_MONITORS : governor.order(operator, { command: 'resume' }),
+    );
 
   let stopped: Promise<void> | undefined;
   return {
@@ -200,7 +268,9 @@ export async function startDaemon({ config, logger, key, onRecord }: DaemonOptio
       return recorder.path;
     },
     addresses: links.addresses,
-    httpUrl: threads.httpUrl,
+    get httpUrl() {
+      return threads.httpUrl;
+    },
     failed,
     health,
     fail: (error) => loop.fail(error),

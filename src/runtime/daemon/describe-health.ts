@@ -1,4 +1,5 @@
 // The guard's health as a few lines for a terminal.
+import { WAYS_TO_END_A_KILL, WAYS_TO_END_A_LATCH } from '../../kernel/supervisor/view.js';
 import type { Health, LinkHealth } from '../../schema/health.js';
 
 const inWords = (code: string) => code.replaceAll('_', ' ');
@@ -16,6 +17,13 @@ function describeGuard({ guard }: Health): string {
   return `${inWords(guard.decision)} (${inWords(guard.reason)}); ${vehicle}${holder}`;
 }
 
+function latchRows({ guard }: Health): string[][] {
+  if (guard?.killed) return [['latch', `agents are barred after a Kill; ${WAYS_TO_END_A_KILL}`]];
+  return guard?.latch
+    ? [['latch', `agents are barred, ${inWords(guard.latch)}; ${WAYS_TO_END_A_LATCH}`]]
+    : [];
+}
+
 function describeLink(link: LinkHealth): string {
   const heard = link.last_heard_s === null ? 'never heard' : `heard ${duration(link.last_heard_s)} ago`;
   const troubles = [
@@ -31,6 +39,7 @@ export function describeHealth(health: Health): string {
   const free = recorder.free_mb === null ? '' : `, ${recorder.free_mb} MB free`;
   const rows = [
     ['guard', describeGuard(health)],
+    ...latchRows(health),
     [
       'cycles',
       `${cycle.total} at ${cycle.hz} Hz; ${cycle.missed} missed, ${cycle.late} late, at worst by ${cycle.worst_lateness_ms} ms`,

@@ -14,6 +14,7 @@ import { Peer } from '../threads/peer.js';
 import { within } from '../threads/within.js';
 import type { KernelLoop } from './kernel-loop.js';
 import type { Service, ServiceThreads } from './service-threads.js';
+import type { StartUp } from './start-up.js';
 
 const RETRY_MS = 1000;
 const FLUSH_TIMEOUT_MS = 2000;
@@ -29,6 +30,7 @@ const DEATHS: Record<Service, string> = {
 
 interface GovernorOptions {
   threads: ServiceThreads;
+  startUp: StartUp;
   kernel: Kernel;
   loop: KernelLoop;
   logger: Logger;
@@ -47,6 +49,9 @@ export class Governor {
   #inForce: RegisteredAgent[] = [];
   #retry: NodeJS.Timeout | undefined;
   readonly #problems = new Map<Service, Health['problems'][number]>();
+  /** Why agents are barred, as the kernel was last told. */
+  #bar: string | null = null;
+  #unlogged: readonly LinkName[] | undefined;
   readonly #reminder = setInterval(() => this.#tellProblems(), REMINDER_MS).unref();
 
   constructor(options: GovernorOptions) {
@@ -58,23 +63,44 @@ export class Governor {
     threads.onDeath = (service) => this.#noteProblem(service, DEATHS[service]);
   }
 
-  /** What is wrong now with the ledger and the API. */
+  /** What the start still lacks, and what is wrong now with the ledger and the API. */
   get problems(): Health['problems'] {
-    return [...this.#problems.values()];
+    return [...this.#options.startUp.problems, ...this.#problems.values()];
   }
 
-  /**
-   * Resolves once the kernel has the registry, and the API is listening.
-   *
-   * @throws UsageError if the ledger or the address can't be used. `close` must still be called.
-   */
-  async started(): Promise<void> {
-    await this.#options.threads.started();
-    this.#ledger.catchUp();
+  /** While the start lacks anything, nothing would limit an agent, or nobody could stop it. */
+  get barsAgents(): boolean {
+    return this.#bar !== null;
   }
 
+  /** Call once the threads have had their first try, and before any agent is heard. */
+  follow(): void {
+    const { startUp, logger } = this.#options;
+    const update = () => {
+      // The ledger sends the registry before it says that it is ready, but on another port.
+      this.#ledger.catchUp();
+      const wasBarred = this.barsAgents;
+      this.#bar = startUp.problems[0]?.message ?? null;
+      if (wasBarred && this.#bar === null)
+        logger.info({ code: 'start_complete' }, 'nothing is missing any more; agents are heard again');
+      this.#tellProblems();
+      this.#logIfComplete();
+    };
+    startUp.onChange = update;
+    update();
+  }
+
+  /** Now, or else when the start lacks nothing. */
   logStartUp(links: readonly LinkName[]): void {
+    this.#unlogged = links;
+    this.#logIfComplete();
+  }
+
+  #logIfComplete(): void {
     const { logger, threads } = this.#options;
+    const links = this.#unlogged;
+    if (!links || this.barsAgents) return;
+    this.#unlogged = undefined;
     for (const { id: link } of links.filter(({ role }) => role === 'agent')) {
       if (this.#registered.some(({ agent_id }) => agent_id === link)) {
         logger.info({ code: 'link_bound', link }, `${link} is bound to its contract`);
@@ -86,7 +112,7 @@ export class Governor {
   }
 
   /** Null once the ledger works again. */
-  noteLedger(problem: string | null): void {
+  #noteLedger(problem: string | null): void {
     if (problem !== null) this.#noteProblem('ledger', problem);
     else if (this.#problems.delete('ledger'))
       this.#options.logger.info({ code: 'ledger_recovered' }, 'the ledger works again');
@@ -119,7 +145,8 @@ export class Governor {
   async close(): Promise<void> {
     clearInterval(this.#reminder);
     this.#api?.close();
-    await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() => undefined);
+    if (!this.#options.startUp.lacks('ledger_problem'))
+      await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() => undefined);
     await this.#options.threads.close();
     clearTimeout(this.#retry);
   }
@@ -132,7 +159,7 @@ export class Governor {
         this.#registered = agents;
         if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents });
       },
-      problem: (message) => this.noteLedger(message),
+      problem: (message) => this.#noteLedger(message),
     };
   }
 
@@ -148,6 +175,7 @@ export class Governor {
     return {
       context: (agentId) => kernel.context(agentId, upToDate().nowNs),
       judge: (input) => {
+        if (this.#bar !== null) return this.#bar;
         const flows = govern(input).flatMap(({ topic, message }) => (topic === '/flows' ? [message] : []));
         const flow = flows.findLast(({ dfid }) => dfid === input.dfid);
         return flow && this.#dated(flow);

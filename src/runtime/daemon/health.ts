@@ -1,4 +1,5 @@
 // Judges the daemon's counters. It is plain arithmetic, so the kernel's thread can afford it.
+import type { Kernel } from '../../kernel/kernel.js';
 import type { Health } from '../../schema/health.js';
 import type { LogRecord, MessageOf } from '../../schema/records.js';
 
@@ -8,13 +9,20 @@ const RECENT_S = 10;
 const SIDE_SETPOINTS_S = 35;
 /** About an hour of record. */
 const LOW_DISK_MB = 100;
+/** Half of what makes it stale. */
+const LATE_TELEMETRY_S = 0.5;
 
 type Counters = Pick<Health, 'uptime_s' | 'monitor' | 'cycle' | 'links' | 'recorder'>;
 
-/** Keeps from the kernel's records what its health is judged by. */
+/** What the kernel's health is judged by. */
 export class KernelNews {
   lastCycle: MessageOf<'/decisions'> | undefined;
   sideSetpointsS = -Infinity;
+  readonly kernel: Pick<Kernel, 'killed' | 'telemetryDelayS'>;
+
+  constructor(kernel: KernelNews['kernel']) {
+    this.kernel = kernel;
+  }
 
   take({ topic, message, timeNs }: LogRecord): void {
     if (topic === '/decisions') this.lastCycle = message;
@@ -30,6 +38,12 @@ function problemsIn({ uptime_s, cycle, links, recorder }: Counters, news: Kernel
     if (role === 'autopilot' && state !== 'receiving')
       add('autopilot_unheard', `no frames from the autopilot: its link is ${state.replaceAll('_', ' ')}`);
   }
+  const delayS = news.kernel.telemetryDelayS;
+  if (!(delayS <= LATE_TELEMETRY_S))
+    add(
+      'telemetry_late',
+      `telemetry is ${delayS.toFixed(1)} s late: the autopilot's link buffers, or is too slow`,
+    );
   if (uptime_s - news.sideSetpointsS < SIDE_SETPOINTS_S)
     add('side_setpoints', 'setpoints reach the autopilot without passing the guard');
   if (cycle.kernel_faults > 0) add('kernel_fault', `internal errors: ${cycle.kernel_faults}; see the log`);
@@ -43,13 +57,15 @@ function problemsIn({ uptime_s, cycle, links, recorder }: Counters, news: Kernel
 }
 
 export function healthOf(counters: Counters, news: KernelNews, ofServices: Health['problems']): Health {
-  const { lastCycle } = news;
+  const { lastCycle, kernel } = news;
   const problems = [...problemsIn(counters, news), ...ofServices];
   const guard = lastCycle && {
     decision: lastCycle.decision.kind,
     reason: lastCycle.decision.reason,
     holder: lastCycle.holder,
     latch: lastCycle.latch,
+    killed: kernel.killed,
+    telemetry_delay_s: Math.round(kernel.telemetryDelayS * 1e3) / 1e3,
     armed: lastCycle.vehicle.armed,
     mode: lastCycle.vehicle.mode,
   };

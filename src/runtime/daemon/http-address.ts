@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
-import { resolveAddress, type Address } from '../links/address.js';
+import type { Address } from '../links/address.js';
 import { UsageError } from '../../schema/usage-error.js';
 
 const HOST_AND_PORT = /^(?:http:\/\/)?(?:(?:\[([^\]]+)]|([\w.-]*)):)?(\d{1,5})\/?$/i;
@@ -15,12 +15,8 @@ export function parseHttpAddress(text: string): Address {
 }
 
 /** Where to listen, and the names that are known to mean this computer. */
-export async function planHttp(
-  http: string,
-  otherNames: string[],
-): Promise<Address & { hostNames: string[] }> {
+export function planHttp(http: string, otherNames: string[]): Address & { hostNames: string[] } {
   const given = parseHttpAddress(http);
   const names = ['localhost', hostname(), `${hostname()}.local`, given.host, ...otherNames];
-  const address = await resolveAddress({ ...given, protocol: 'tcp', listens: true });
-  return { ...address, hostNames: names.map((name) => name.toLowerCase()) };
+  return { ...given, hostNames: names.map((name) => name.toLowerCase()) };
 }

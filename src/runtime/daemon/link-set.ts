@@ -6,6 +6,7 @@ import type { LinkHealth } from '../../schema/health.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { FloodLimit } from './flood-limit.js';
 import type { PlannedLink } from './link-plan.js';
+import type { StartUp } from './start-up.js';
 
 interface LinkSetEvents {
   onFrame: (link: string, bytes: Uint8Array) => void;
@@ -17,23 +18,18 @@ interface LinkSetEvents {
 export class LinkSet {
   readonly addresses: Partial<Record<string, Address>> = {};
   readonly #links = new Map<string, Link>();
+  #isClosed = false;
 
-  /** Opens the autopilot's link last, so that nothing reaches the vehicle from a start that fails. */
-  async open(plan: PlannedLink[], { onFrame, onStatus, isRecorderBehind }: LinkSetEvents): Promise<void> {
-    const isAutopilot = ({ role }: PlannedLink) => role === 'autopilot';
-    for (const planned of [...plan.filter((link) => !isAutopilot(link)), ...plan.filter(isAutopilot)]) {
-      const floodLimit = planned.role === 'agent' ? new FloodLimit() : undefined;
-      const link = await openLink(planned.url, {
-        exclusive: isAutopilot(planned),
-        admits: floodLimit && (() => floodLimit.admits(isRecorderBehind())),
-        onFrame: (bytes) => onFrame(planned.id, bytes),
-        onStatus: (status) => onStatus(planned, status),
-      }).catch((error: unknown) => {
-        throw error instanceof UsageError ? new UsageError(`${planned.id}: ${error.message}`) : error;
-      });
-      this.#links.set(planned.id, link);
-      if (link.address) this.addresses[planned.id] = link.address;
+  /**
+   * Opens the autopilot's link last, so that nothing reaches the vehicle from a start that fails. Without that
+   * one there is nothing to guard, so it alone can end a start in flight.
+   */
+  async open(plan: PlannedLink[], startUp: StartUp, events: LinkSetEvents): Promise<void> {
+    for (const planned of plan.filter(({ role }) => role !== 'autopilot')) {
+      const attempt = () => this.#open(planned, events);
+      await startUp.need('link_problem', attempt, { name: `link ${planned.id}`, onLate: () => undefined });
     }
+    for (const planned of plan.filter(({ role }) => role === 'autopilot')) await this.#open(planned, events);
   }
 
   send(link: string, bytes: Uint8Array, origin: Origin): void {
@@ -48,6 +44,22 @@ export class LinkSet {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await Promise.all([...this.#links.values()].map((link) => link.close()));
+  }
+
+  async #open(planned: PlannedLink, { onFrame, onStatus, isRecorderBehind }: LinkSetEvents): Promise<void> {
+    const floodLimit = planned.role === 'agent' ? new FloodLimit() : undefined;
+    const link = await openLink(planned.url, {
+      exclusive: planned.role === 'autopilot',
+      admits: floodLimit && (() => floodLimit.admits(isRecorderBehind())),
+      onFrame: (bytes) => onFrame(planned.id, bytes),
+      onStatus: (status) => onStatus(planned, status),
+    }).catch((error: unknown) => {
+      throw error instanceof UsageError ? new UsageError(`${planned.id}: ${error.message}`) : error;
+    });
+    this.#links.set(planned.id, link);
+    if (link.address) this.addresses[planned.id] = link.address;
+    if (this.#isClosed) await link.close();
   }
 }

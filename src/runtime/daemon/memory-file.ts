@@ -1,46 +1,76 @@
-// What a run leaves in the state folder, so that a restart in flight can go on from it.
-import { constants, readFileSync } from 'node:fs';
-import { type FileHandle, open } from 'node:fs/promises';
-import { uptime } from 'node:os';
+// What a run leaves in the state folder: a latch or a kill, and what a restart in flight needs to go on.
+import { constants, createReadStream } from 'node:fs';
+import { type FileHandle, open, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { errorCode, errorText } from '../../record/error-text.js';
-import { type Memory, memorySchema, type PersistedState } from '../../schema/host.js';
+import { type HostEvent, type Memory, memorySchema } from '../../schema/host.js';
 import { within } from '../threads/within.js';
+import { momentSchema, now, secondsSince } from './computer-clock.js';
+import { syncFolder } from './sync-folder.js';
 
 const NAME = 'flight-state.json';
 const VERSION = 1;
-/** The text is padded to one sector, which a disk writes whole or not at all. */
-const FILE_BYTES = 512;
+/** One block of a file system. The text is padded to it, so that a later write needs no free space. */
+const FILE_BYTES = 4096;
 const READ_TIMEOUT_MS = 5000;
 const CLOSE_TIMEOUT_MS = 2000;
 /** In flight the file is rewritten this often, since its age tells one flight from the next. */
 const REFRESH_S = 5;
 
-const fileSchema = z.object({
-  version: z.literal(VERSION),
-  computer_boot_id: z.string().nullable(),
-  computer_uptime_s: z.number(),
-  memory: memorySchema,
-});
+const fileSchema = z.object({ version: z.literal(VERSION), ...momentSchema.shape, memory: memorySchema });
+type Stored = z.infer<typeof fileSchema>;
 
-/** Linux's name for this start of the computer. With the uptime it is a clock that never jumps. */
-function bootId(): string | null {
+export type Recalled = Extract<HostEvent, { kind: 'restarted' | 'state_unreadable' }>;
+
+export const mayBeInFlight = (recalled: Recalled | undefined): boolean =>
+  recalled !== undefined && (recalled.kind === 'state_unreadable' || recalled.memory.flight !== null);
+
+export const memoryPath = (stateDir: string): string => join(stateDir, NAME);
+
+/**
+ * Undefined if no guard has left a file.
+ *
+ * @throws Error, which names the file and the cause, if it may hold a latch that can't be read.
+ */
+export async function readMemory(stateDir: string): Promise<Stored | undefined> {
+  const path = memoryPath(stateDir);
   try {
-    return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
-  } catch {
-    return null;
+    const content = await within(READ_TIMEOUT_MS, json(createReadStream(path, { end: FILE_BYTES - 1 })));
+    const stored = fileSchema.safeParse(content);
+    if (!stored.success) throw new Error(`it is not of version ${VERSION}`);
+    return stored.data;
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '')) return undefined;
+    const cause = error instanceof SyntaxError ? 'it is not JSON' : errorText(error);
+    throw new Error(`cannot read ${path}: ${cause}`, { cause: error });
   }
 }
 
-async function readStart(path: string): Promise<string> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(FILE_BYTES));
-    return buffer.toString('utf8', 0, bytesRead);
-  } finally {
-    await file.close();
-  }
+const textOf = (stored: Stored) => `${JSON.stringify(stored).padEnd(FILE_BYTES - 1)}\n`;
+
+/** A new file gets its name when it is whole. A full disk would leave an empty one, which reads as a lost latch. */
+async function openInPlace(path: string, first: Stored): Promise<FileHandle> {
+  return open(path, constants.O_WRONLY).catch(async (error: unknown) => {
+    if (errorCode(error) !== 'ENOENT') throw error;
+    await writeFile(`${path}.new`, textOf(first), { mode: 0o600, flush: true });
+    await rename(`${path}.new`, path);
+    return open(path, constants.O_WRONLY);
+  });
+}
+
+async function overwrite(file: FileHandle, stored: Stored): Promise<void> {
+  const { bytesWritten } = await file.write(textOf(stored), 0);
+  if (bytesWritten !== FILE_BYTES) throw new Error(`${bytesWritten} bytes were written, not ${FILE_BYTES}`);
+}
+
+/** For a command that holds the folder's lock. It is on the disk when this resolves. */
+export async function writeMemory(stateDir: string, stored: Stored): Promise<void> {
+  const file = await openInPlace(memoryPath(stateDir), stored);
+  await overwrite(file, stored)
+    .then(() => file.datasync())
+    .finally(() => file.close());
 }
 
 /** All but the clocks, which change in every cycle. */
@@ -49,34 +79,38 @@ const gistOf = (memory: Memory) =>
 
 /** No method throws, and `keep` never waits. */
 export class MemoryFile {
-  readonly #path: string;
+  readonly #stateDir: string;
   readonly #onProblem: (message: string) => void;
-  readonly #bootId = bootId();
   #kept = { gist: '', atS: -Infinity };
-  /** The newest text, while an older one is being written. */
-  #waiting: string | undefined;
+  /** The newest state, while an older one is being written. */
+  #waiting: Stored | undefined;
   #writing: Promise<void> | undefined;
+  #isUnsynced = false;
   #syncing: Promise<void> | undefined;
+  #isNameSynced = false;
   #file: FileHandle | undefined;
-  #isFailing = false;
+  #failure: string | undefined;
 
   constructor(stateDir: string, onProblem: (message: string) => void) {
-    this.#path = join(stateDir, NAME);
+    this.#stateDir = stateDir;
     this.#onProblem = onProblem;
   }
 
-  async recall(): Promise<PersistedState | undefined> {
+  /** Why the file can't be written, while it can't. */
+  get failure(): string | undefined {
+    return this.#failure;
+  }
+
+  async recall(): Promise<Recalled | undefined> {
     try {
-      const stored = fileSchema.safeParse(JSON.parse(await within(READ_TIMEOUT_MS, readStart(this.#path))));
-      if (!stored.success) throw new Error(`it is not of version ${VERSION}`);
-      const { computer_boot_id, computer_uptime_s, memory } = stored.data;
-      const isSameBoot = this.#bootId !== null && computer_boot_id === this.#bootId;
-      return { kind: 'restarted', memory, age_s: isSameBoot ? uptime() - computer_uptime_s : null };
+      const stored = await readMemory(this.#stateDir);
+      if (!stored) return undefined;
+      // Where starts have no name, an uptime may be of an earlier one.
+      const age_s = stored.computer_boot_id === null ? null : secondsSince(stored);
+      return { kind: 'restarted', memory: stored.memory, age_s };
     } catch (error) {
-      const cause = error instanceof SyntaxError ? 'it is not JSON' : errorText(error);
-      if (errorCode(error) !== 'ENOENT')
-        this.#onProblem(`cannot read ${this.#path}: ${cause}; any latch of the last run is forgotten`);
-      return undefined;
+      this.#onProblem(`${errorText(error)}; it may have held a latch, so the guard starts latched`);
+      return { kind: 'state_unreadable' };
     }
   }
 
@@ -84,11 +118,11 @@ export class MemoryFile {
   keep(memory: Memory | undefined, nowS: number): void {
     if (!memory) return;
     const gist = gistOf(memory);
-    const isDue = (memory.flight !== null || this.#isFailing) && nowS - this.#kept.atS >= REFRESH_S;
+    const isDue =
+      (memory.flight !== null || this.#failure !== undefined) && nowS - this.#kept.atS >= REFRESH_S;
     if (gist === this.#kept.gist && !isDue) return;
     this.#kept = { gist, atS: nowS };
-    const stored = { version: VERSION, computer_boot_id: this.#bootId, computer_uptime_s: uptime(), memory };
-    this.#waiting = `${JSON.stringify(stored).padEnd(FILE_BYTES - 1)}\n`;
+    this.#waiting = { version: VERSION, ...now(), memory };
     this.#writing ??= this.#writeAll();
   }
 
@@ -104,27 +138,36 @@ export class MemoryFile {
   /** One write at a time, so that a stalled disk cannot take every thread of Node's pool. */
   async #writeAll(): Promise<void> {
     while (this.#waiting !== undefined) {
-      const text = this.#waiting;
+      const stored = this.#waiting;
       this.#waiting = undefined;
-      await this.#write(text).catch((error: unknown) => this.#fail(error));
+      await this.#write(stored).catch((error: unknown) => this.#fail(error));
     }
     this.#writing = undefined;
   }
 
-  /** In place, which needs no free space. A write outlasts kill -9 at once, so none waits for a sync. */
-  async #write(text: string): Promise<void> {
-    const file = (this.#file ??= await open(this.#path, constants.O_WRONLY | constants.O_CREAT));
-    await file.write(text, 0);
-    this.#isFailing = false;
-    this.#syncing ??= file
-      .datasync()
-      .catch((error: unknown) => this.#fail(error))
-      .finally(() => (this.#syncing = undefined));
+  /** A write outlasts kill -9 at once, so none waits for a sync. */
+  async #write(stored: Stored): Promise<void> {
+    const file = (this.#file ??= await openInPlace(memoryPath(this.#stateDir), stored));
+    await overwrite(file, stored);
+    this.#failure = undefined;
+    this.#isUnsynced = true;
+    this.#syncing ??= this.#syncAll(file);
+  }
+
+  /** A sync that is under way may miss a later write, and after landing no other follows. */
+  async #syncAll(file: FileHandle): Promise<void> {
+    while (this.#isUnsynced) {
+      this.#isUnsynced = false;
+      await file.datasync().catch((error: unknown) => this.#fail(error));
+      if (!this.#isNameSynced) await syncFolder(this.#stateDir);
+      this.#isNameSynced = true;
+    }
+    this.#syncing = undefined;
   }
 
   #fail(error: unknown): void {
-    if (!this.#isFailing)
-      this.#onProblem(`cannot write ${this.#path}: ${errorText(error)}; a restart may forget a latch`);
-    this.#isFailing = true;
+    const failure = `cannot write ${memoryPath(this.#stateDir)}: ${errorText(error)}; a restart may forget a latch`;
+    if (this.#failure === undefined) this.#onProblem(failure);
+    this.#failure = failure;
   }
 }

@@ -23,6 +23,12 @@ const KEYLESS: Signing = {
   logStartUp: () => undefined,
 };
 
+/** Until a key that the config names can be read: no link that must be signed is heard. */
+export const withoutKey = ({ signing }: Config): Signing => ({
+  ...KEYLESS,
+  admits: (link) => !signing.verify.includes(link),
+});
+
 /** @throws UsageError if the key can't be read, or `signing.verify` names no link. */
 export async function loadSigning(config: Config, links: LinkName[], logger: Logger): Promise<Signing> {
   const { key_file: path, verify } = config.signing;

@@ -1,15 +1,16 @@
 // The key that seals this vehicle's records.
 import { createPrivateKey, createPublicKey, generateKeyPairSync, randomUUID } from 'node:crypto';
 import type { KeyObject } from 'node:crypto';
-import { link, mkdir, open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { link, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { isDiskFault } from '../../record/disk-fault.js';
 import { errorCode, errorText } from '../../record/error-text.js';
 import { ed25519Key, fingerprintOf, readKeyFile } from '../../record/keys.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { BusyError } from '../threads/peer.js';
 import { within } from '../threads/within.js';
+import { defaultStateDir } from './folders.js';
+import { syncFolder } from './sync-folder.js';
 
 const PRIVATE_FILE = 'seal.key';
 const PUBLIC_FILE = 'seal.pub';
@@ -18,21 +19,10 @@ const LOAD_TIMEOUT_MS = 5000;
 
 export interface VehicleKey {
   key: KeyObject;
-  /** The state folder, if there is one to be found. */
-  directory?: string;
   /** The file to hand to whoever checks the records. */
   publicPath: string | undefined;
   /** What a person should be told. None of it is a reason to leave a vehicle unguarded. */
   warnings: string[];
-}
-
-/** systemd's StateDirectory, or else the user's own. */
-export function defaultStateDir({ STATE_DIRECTORY, XDG_STATE_HOME } = process.env): string {
-  const [ofService] = STATE_DIRECTORY?.split(':') ?? [];
-  if (ofService) return ofService;
-  const base =
-    XDG_STATE_HOME && isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local', 'state');
-  return join(base, 'baudguard');
 }
 
 /**
@@ -45,21 +35,20 @@ export async function loadVehicleKey(stateDir: string | undefined): Promise<Vehi
   let directory = stateDir;
   try {
     directory ??= defaultStateDir();
-    return { ...(await within(LOAD_TIMEOUT_MS, loadFrom(directory))), directory };
+    return await within(LOAD_TIMEOUT_MS, loadFrom(directory));
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const problem = `cannot keep the vehicle's key in ${directory ?? 'a home folder'}: ${errorText(error)}`;
     const isDisks = isDiskFault(error) || error instanceof BusyError;
     if (stateDir !== undefined && !isDisks) throw new UsageError(problem);
     const advice = stateDir === undefined ? ', so give --state-dir DIR' : '';
-    const warning = `${problem}; this run is sealed with a key of its own${advice}`;
-    return {
-      key: generateKeyPairSync('ed25519').privateKey,
-      directory,
-      publicPath: undefined,
-      warnings: [warning],
-    };
+    return keyForThisRun(`${problem}${advice}`);
   }
+}
+
+export function keyForThisRun(problem: string): VehicleKey {
+  const warnings = [`${problem}; this run is sealed with a key of its own`];
+  return { key: generateKeyPairSync('ed25519').privateKey, publicPath: undefined, warnings };
 }
 
 async function loadFrom(directory: string): Promise<VehicleKey> {
@@ -105,14 +94,7 @@ async function create(directory: string, path: string): Promise<void> {
   } finally {
     await rm(draft, { force: true });
   }
-  // Some file systems can't sync a folder.
-  await syncFolder(directory).catch(() => undefined);
-}
-
-/** Not on this thread, which is the kernel's by the time that a stalled disk answers. */
-async function syncFolder(directory: string): Promise<void> {
-  const folder = await open(directory);
-  await folder.sync().finally(() => folder.close());
+  await syncFolder(directory);
 }
 
 /** The public file of an earlier key is still needed for that key's records, so it is set aside. */

@@ -29,6 +29,10 @@ export async function admit(
   const isUrgent = URGENT.includes(route) && ledger.holderOf(token) !== undefined;
   await ledger.sync(isUrgent ? ORDER_PATIENCE_MS : undefined);
   const holder = ledger.holderOf(token);
+  if (!ledger.isOpen) {
+    const message = 'the ledger cannot be read yet, so no token can be checked; baudguard status says why';
+    throw new ApiError('ledger_unavailable', message, { 'Retry-After': '1' });
+  }
   if (!holder) {
     throw unauthorized(
       "the token is unknown or revoked; get one from baudguard token, with the guard's --state-dir",

@@ -111,6 +111,7 @@ export function handlers({ guard, ledger, board, orders, logs }: Services): Hand
         operator: caller.name,
         ruling: body,
       });
+      if (typeof flow === 'string') throw new ApiError('busy', flow, { 'Retry-After': '1' });
       if (flow) return onceSaved(caller, flow);
       const { state } = await findFlow(caller, id);
       throw new ApiError('not_escalated', `the flow is ${state}, so it takes no ruling`);

@@ -18,6 +18,7 @@ export class LedgerClient {
   /** One call at a time, so that a flood never stands between `sync` and the ledger. */
   readonly #lanes = { agent: new Lane(MAX_WAITING_CALLS), operator: new Lane(MAX_WAITING_CALLS) };
   #tokens: { digest: Buffer; holder: Holder }[] = [];
+  #isOpen = false;
   #contextFields: Access['contextFields'] = new Map();
   /** Since when the sync that is on its way has gone unanswered. */
   #syncSinceMs: number | undefined;
@@ -32,8 +33,14 @@ export class LedgerClient {
           holder: { role, name },
         }));
         this.#contextFields = contextFields;
+        this.#isOpen = true;
       },
     } satisfies ApiForLedger);
+  }
+
+  /** Until then no token is known. */
+  get isOpen(): boolean {
+    return this.#isOpen;
   }
 
   /** As of the last sync. It takes the same time whichever token matches, and however nearly. */

@@ -87,6 +87,7 @@ export class Proposals {
       proposal,
     });
     if (!flow) throw notRegistered(agent);
+    if (typeof flow === 'string') throw new ApiError('busy', flow, { 'Retry-After': '1' });
     return flow;
   }
 }

@@ -22,8 +22,8 @@ type Input<Type> = Extract<GovernanceInput, { type: Type }>;
 export interface GuardForApi {
   /** Undefined if the agent is not registered. */
   context(agentId: string): AgentContext | undefined;
-  /** Undefined if the agent is not registered, or the flow is not ESCALATED. */
-  judge(input: Input<'proposal' | 'ruling'>): ApiFlow | undefined;
+  /** Undefined if the agent is not registered, or the flow is not ESCALATED. A string: why agents are barred. */
+  judge(input: Input<'proposal' | 'ruling'>): ApiFlow | string | undefined;
   order(input: Input<'order'>): OrderResult;
   escalations(): ApiFlow[];
   status(): GuardStatus & { health: Health };

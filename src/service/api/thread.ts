@@ -1,11 +1,11 @@
 // The thread that serves HTTP, so that no client, however slow or eager, holds up the kernel's.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
 import { getRequestListener } from '@hono/node-server';
-import { formatAddress } from '../../runtime/links/address.js';
+import { type Address, formatAddress, resolveAddress } from '../../runtime/links/address.js';
 import { errorText } from '../../record/error-text.js';
 import { greet } from '../../runtime/threads/start.js';
 import { createApp } from './app.js';
@@ -20,8 +20,7 @@ import type { ApiSetup } from './protocol.js';
 /** To send a whole request. An answer may take longer. */
 const REQUEST_TIMEOUT_MS = 10_000;
 
-/** @returns The port that it is bound to. */
-async function serve({ host, port, hostNames, logDir, guardPort, ledgerPort }: ApiSetup): Promise<number> {
+function serverFor({ hostNames, logDir, guardPort, ledgerPort }: ApiSetup): Server {
   const board = new FlowBoard();
   const orders = new OrderBoard();
   const guard = new GuardClient(guardPort, {
@@ -38,13 +37,25 @@ async function serve({ host, port, hostNames, logDir, guardPort, ledgerPort }: A
     (request, response) => void listener(request, response),
   );
   server.on('connection', (socket) => connections.admit(socket));
+  server.once('listening', () =>
+    server.on('error', (error) => guard.reportProblem(`cannot accept a connection: ${errorText(error)}`)),
+  );
+  return server;
+}
+
+/** @returns Where it is bound. */
+async function listen(server: Server, given: Address): Promise<Address> {
+  const { host, port } = await resolveAddress({ ...given, protocol: 'tcp', listens: true });
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     const inUse = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
     const cause = inUse ? 'the port is already in use' : errorText(error);
     throw new Error(`cannot serve HTTP on ${formatAddress({ host, port })}: ${cause}`);
   });
-  server.on('error', (error) => guard.reportProblem(`cannot accept a connection: ${errorText(error)}`));
-  return (server.address() as AddressInfo).port;
+  return { host, port: (server.address() as AddressInfo).port };
 }
 
-if (parentPort) await greet(parentPort, () => serve(workerData as ApiSetup));
+if (parentPort) {
+  const { host, port } = workerData as ApiSetup;
+  const server = serverFor(workerData as ApiSetup);
+  await greet(parentPort, () => listen(server, { host, port }));
+}

@@ -1,7 +1,17 @@
-import { chownSync, closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import {
+  chownSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
-import { errorText } from '../../record/error-text.js';
+import { errorCode, errorText } from '../../record/error-text.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { MIGRATIONS } from './migrations.js';
 
@@ -17,15 +27,28 @@ export class Database {
   readonly #connection: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement>();
 
-  private constructor(path: string) {
+  private constructor(path: string, isNew: boolean) {
     this.#connection = new Libsql(path);
+    try {
+      this.#prepare(isNew);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  #prepare(isNew: boolean): void {
     // Not WAL: that can't even be read on a full or read-only disk, and the contracts must be.
     this.#connection.exec(`
       PRAGMA busy_timeout = ${LOCK_TIMEOUT_MS};
       PRAGMA journal_mode = TRUNCATE;
       PRAGMA synchronous = FULL;
       PRAGMA cache_size = -512;`);
-    if (this.#version() < MIGRATIONS.length) this.transaction(() => this.#migrate());
+    const version = this.#version();
+    // To SQLite, a file that a power cut has emptied is a new database.
+    if (version === 0 && !isNew)
+      throw new Error('it is empty; restore it, or remove it and register the contracts again');
+    if (version < MIGRATIONS.length) this.transaction(() => this.#migrate());
   }
 
   /**
@@ -36,15 +59,33 @@ export class Database {
   static open(stateDir: string): Database {
     const path = join(stateDir, LEDGER_FILE);
     try {
-      createPrivately(stateDir, path);
-      return new Database(path);
+      if (!lstatSync(path, { throwIfNoEntry: false })) Database.#create(stateDir, path);
+      // SQLite would make a new file behind a link to a disk that is not mounted.
+      statSync(path);
+      return new Database(path, false);
     } catch (error) {
       throw new UsageError(`cannot use the ledger ${path}: ${errorText(error)}`);
     }
   }
 
   static inMemory(): Database {
-    return new Database(':memory:');
+    return new Database(':memory:', true);
+  }
+
+  /** It gets its name only when it is whole, so an empty ledger is always a damaged one. */
+  static #create(stateDir: string, path: string): void {
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    const draft = `${path}.${randomUUID()}`;
+    try {
+      writeFileSync(draft, '', { flag: 'wx', mode: 0o600 });
+      // A command under sudo must not leave a file that the service can't write.
+      const { uid, gid } = statSync(stateDir);
+      if (process.getuid?.() === 0 && uid !== 0) chownSync(draft, uid, gid);
+      new Database(draft, true).close();
+      publish(draft, path);
+    } finally {
+      for (const leftover of [draft, `${draft}-journal`]) rmSync(leftover, { force: true });
+    }
   }
 
   /** Changes whenever another connection has committed. */
@@ -100,11 +141,12 @@ export class Database {
   }
 }
 
-function createPrivately(stateDir: string, path: string): void {
-  if (statSync(path, { throwIfNoEntry: false })) return;
-  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  closeSync(openSync(path, 'a', 0o600));
-  // A command under sudo must not leave a file that the service can't write.
-  const { uid, gid } = statSync(stateDir);
-  if (process.getuid?.() === 0 && uid !== 0) chownSync(path, uid, gid);
+/** Of two processes that make a ledger together, both get the first one's. */
+function publish(draft: string, path: string): void {
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    // Otherwise the file system has no hard links, as FAT has none.
+    if (errorCode(error) !== 'EEXIST') renameSync(draft, path);
+  }
 }

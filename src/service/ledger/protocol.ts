@@ -10,6 +10,8 @@ import type { StoredToken } from './tokens.js';
 export interface LedgerSetup {
   /** Without one, the ledger lasts for this run only. */
   stateDir: string | undefined;
+  /** The run before made a ledger, so one that is missing has been lost. */
+  isInFlight: boolean;
   guardPort: MessagePort;
   apiPort?: MessagePort;
 }

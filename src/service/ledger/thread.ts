@@ -1,8 +1,8 @@
 // The thread that waits for the ledger's disk, so that neither the kernel's thread nor the API's does.
-import { statSync, watch } from 'node:fs';
+import { lstatSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
-import { errorText } from '../../record/error-text.js';
+import { errorCode, errorText } from '../../record/error-text.js';
 import type { ApiFlow } from '../../schema/api.js';
 import type { RegisteredAgent } from '../../schema/contract.js';
 import { Peer } from '../../runtime/threads/peer.js';
@@ -18,7 +18,26 @@ import { storedTokens } from './tokens.js';
 /** For file systems that report no changes. */
 const POLL_MS = 1000;
 
-function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
+/** All that a start needs of the ledger, read before anyone is served, so that a failure can be tried again. */
+function open(stateDir: string | undefined, isInFlight: boolean) {
+  if (isInFlight && stateDir !== undefined && isAbsent(join(stateDir, LEDGER_FILE)))
+    throw new Error(`the ledger is missing from ${stateDir}; restore it, or register the contracts again`);
+  const { database, problem } = openOrImprovise(stateDir);
+  try {
+    const inForce = registeredAgents(database, 'in_force');
+    const dataVersion = database.dataVersion;
+    const current = { dataVersion, agents: registeredAgents(database), tokens: storedTokens(database) };
+    return { database, problem, inForce, current, leftOpen: openFlows(database) };
+  } catch (error) {
+    database.close();
+    throw new Error(`cannot read the ledger in ${stateDir ?? 'memory'}: ${errorText(error)}`, {
+      cause: error,
+    });
+  }
+}
+
+function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void {
+  const { database, problem, inForce, current, leftOpen } = open(stateDir, isInFlight);
   const guard = new Peer<GuardForLedger>(guardPort, {
     saveFlow: (flow) => backlog.addFlow(flow),
     saveStandings: (standings) => backlog.addStandings(standings),
@@ -48,7 +67,7 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
     if (now !== before) guard.tell('problem', now ?? null);
   }
 
-  const database = openOrImprovise(stateDir, (message) => report('open', message));
+  report('open', problem);
   const backlog = new Backlog(database, (message) => report('write', message));
   let dataVersion: number | undefined;
   let registryStamp: string | undefined;
@@ -59,16 +78,19 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
     registryStamp = stamp;
   }
 
-  function passOnChanges(): void {
-    const version = database.dataVersion;
-    if (version === dataVersion) return;
-    const agents = registeredAgents(database);
+  function passOn({ dataVersion: version, agents, tokens }: typeof current): void {
     passOnRegistry(agents);
     api?.tell('accessChanged', {
-      tokens: storedTokens(database),
+      tokens,
       contextFields: new Map(agents.map(({ agent_id, contract }) => [agent_id, contract.context_fields])),
     });
     dataVersion = version;
+  }
+
+  function passOnChanges(): void {
+    const version = database.dataVersion;
+    if (version !== dataVersion)
+      passOn({ dataVersion: version, agents: registeredAgents(database), tokens: storedTokens(database) });
   }
 
   function look(): void {
@@ -81,10 +103,9 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
   }
 
   // The versions in force go first, so that a restart in flight can't change a mission.
-  const inForce = registeredAgents(database, 'in_force');
   if (inForce.length > 0) passOnRegistry(inForce);
-  passOnChanges();
-  for (const flow of openFlows(database)) backlog.addFlow(abandoned(flow));
+  passOn(current);
+  for (const flow of leftOpen) backlog.addFlow(abandoned(flow));
   setInterval(look, POLL_MS);
   try {
     if (stateDir !== undefined) watch(join(stateDir, LEDGER_FILE), look).on('error', () => undefined);
@@ -97,22 +118,24 @@ function serve({ stateDir, guardPort, apiPort }: LedgerSetup): void {
  * A full disk is no reason to leave a vehicle unguarded. But a ledger that is there and can't be read may
  * hold contracts, and to start without them would lift every limit.
  */
-function openOrImprovise(stateDir: string | undefined, report: (message: string) => void): Database {
-  if (stateDir === undefined) return Database.inMemory();
+function openOrImprovise(stateDir: string | undefined): { database: Database; problem: string | null } {
+  if (stateDir === undefined) return { database: Database.inMemory(), problem: null };
   try {
-    return Database.open(stateDir);
+    return { database: Database.open(stateDir), problem: null };
   } catch (error) {
-    if (holdsSomething(join(stateDir, LEDGER_FILE))) throw error;
-    report(`this run has no contracts and no tokens; ${errorText(error)}`);
-    return Database.inMemory();
+    if (!isAbsent(join(stateDir, LEDGER_FILE))) throw error;
+    const problem = `this run has no contracts and no tokens; ${errorText(error)}`;
+    return { database: Database.inMemory(), problem };
   }
 }
 
-function holdsSomething(path: string): boolean {
+/** A folder that can't be looked into may hold one. */
+function isAbsent(path: string): boolean {
   try {
-    return statSync(path).size > 0;
-  } catch {
+    lstatSync(path);
     return false;
+  } catch (error) {
+    return ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
   }
 }
 

@@ -25,12 +25,22 @@ export interface StoredToken extends Holder {
 /** Names a token without giving it away. */
 export const tokenId = (token: StoredToken): string => token.sha256.slice(0, ID_DIGITS);
 
+/**
+ * As it is recorded.
+ *
+ * @throws UsageError if it can't be shown.
+ */
+export function operatorName(given: string): string {
+  const name = given.trim().normalize('NFC');
+  if (!OPERATOR_NAME.test(name))
+    throw new UsageError("an operator's name needs 1 to 64 printable characters");
+  return name;
+}
+
 /** @throws UsageError for an agent that is not registered, or a name that can't be shown. */
 export function issueToken(database: Database, { role, name }: Holder): string {
   if (role === 'agent') registeredAgent(database, name);
-  else if (!OPERATOR_NAME.test(name) || name.trim() === '') {
-    throw new UsageError("an operator's name needs 1 to 64 printable characters");
-  }
+  else operatorName(name);
   if (storedTokens(database).length >= MAX_TOKENS) {
     throw new UsageError(
       `there are ${MAX_TOKENS} tokens already; revoke some with baudguard token --revoke ID`,

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readConfigFile } from '../../../src/runtime/daemon/config-file.js';
@@ -78,6 +79,8 @@ test.each<[string | Buffer, string]>([
   ['baud:\n  fallback: land', ':2: fallback is not a setting here; did you mean fallback, not indented?'],
   ['colour: red', ':1: colour is not a setting; config/defaults.yaml lists them all'],
   ['__proto__: 1', ':1: __proto__ is not a setting'],
+  ['\nstate_dir: ~pi/state', ':2: state_dir: "~pi/state" is not expanded'],
+  ['log_dir: $HOME/logs', ':1: log_dir: "$HOME/logs" is not expanded'],
   ['cycle_hz: 500', ':1: cycle_hz must be at most 50, not 500'],
   ['cycle_hz: .nan', ':1: cycle_hz must be a number, not NaN'],
   ['cycle_hz:', ':1: cycle_hz must be a number, but is empty'],
@@ -107,6 +110,12 @@ test.each<[string | Buffer, string]>([
   expect(error).toBeInstanceOf(UsageError);
   expect(error.message).toContain(`guard.yaml${message}`);
   expect(error.message).not.toContain('\n');
+});
+
+test('takes ~ for the home folder in every path', async () => {
+  const text = 'log_dir: ~/a\nstate_dir: ~/b\nprofile: ~/c\nsigning: { key_file: ~/d }';
+  const [log_dir, state_dir, profile, key_file] = [...'abcd'].map((name) => join(homedir(), name));
+  expect(await read(text)).toMatchObject({ log_dir, state_dir, profile, signing: { key_file } });
 });
 
 test('refuses an oversized file', async () => {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { expect } from 'vitest';
+import { Database } from '../../../src/service/ledger/database.js';
 import { MemoryFile } from '../../../src/runtime/daemon/memory-file.js';
 import { readPublicKey } from '../../../src/record/keys.js';
 import { replayLog } from '../../../src/tools/replay/replay.js';
@@ -257,6 +258,7 @@ session('a guard whose autopilot is away', (step) => {
 session('a guard whose ledger is stalled as it restarts in flight', (step) => {
   const ends = shared(async () => {
     const folder = scratchFolder();
+    Database.open(folder).close();
     writeFileSync(join(folder, 'ledger-stalled'), '');
     const lastRun = new MemoryFile(folder, (problem) => expect.fail(problem));
     const flight = {
@@ -278,7 +280,7 @@ session('a guard whose ledger is stalled as it restarts in flight', (step) => {
 
   step('starts all the same, and hears its operators, but no agent until it has the contracts', async () => {
     const { folder, autopilot, guard, agent, operator } = await ends();
-    expect((await guard.logged('ledger_problem')).msg).toContain('no agent is heard');
+    expect((await guard.logged('ledger_problem')).msg).toContain('agents are refused');
     await agent.send(clientHeartbeat(1));
     await guard.logged('link_receiving', 'agent-1');
     await operator.send(setpoint(1, GROUND_STATION));
@@ -307,7 +309,7 @@ session('the record', (step) => {
         ['--config', 'guard.yaml', '--state-dir', 'state'],
         folder,
       );
-      const files = () => readdirSync(dirname(guard.logPath));
+      const files = () => readdirSync(dirname(guard.logPath)).filter((name) => name.endsWith('.mcap'));
       let stamp = 0;
       await eventually(async () => {
         await autopilot.send(vehicleHeartbeat(0, VEHICLE, true));

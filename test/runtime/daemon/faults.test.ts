@@ -112,7 +112,8 @@ session('a guard under strain', (step) => {
   step('deletes an old record to keep to its space limit, and no other file', async () => {
     const { guard, folder } = await flight();
     await guard.logged('record_deleted');
-    expect(readdirSync(join(folder, 'logs'))).toEqual(['flight-000002.mcap', 'flight-000003.mcap']);
+    const left = readdirSync(join(folder, 'logs'));
+    expect(left).toEqual(['flight-000002.mcap', 'flight-000003.mcap', 'records.lock']);
   });
 
   step('gives its health to status as JSON', async () => {

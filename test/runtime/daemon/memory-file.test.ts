@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MemoryFile } from '../../../src/runtime/daemon/memory-file.js';
 import type { Memory } from '../../../src/schema/host.js';
-import { scratchFolder } from '../links/far-ends.js';
+import { eventually, scratchFolder } from '../links/far-ends.js';
 
 const LONG_S = 1_234_567.123_456_789;
 const LONGEST: Memory = {
@@ -26,24 +27,57 @@ function fileIn(folder: string) {
   return { problems, file: new MemoryFile(folder, (message) => problems.push(message)) };
 }
 
-test('gives the next run the last thing that it was told, from one sector', async () => {
+test('gives the next run the last thing that it was told', async () => {
   const folder = scratchFolder();
   const { file, problems } = fileIn(folder);
   expect(await file.recall()).toBeUndefined();
   file.keep(LONGEST, 0);
   file.keep({ ...LONGEST, flight: null }, 0.1);
   await file.close();
-  expect((await fileIn(folder).file.recall())?.memory).toEqual({ ...LONGEST, flight: null });
-  expect([problems, statSync(join(folder, 'flight-state.json')).size]).toEqual([[], 512]);
+  expect(await fileIn(folder).file.recall()).toMatchObject({ memory: { ...LONGEST, flight: null } });
+  expect([problems, statSync(join(folder, 'flight-state.json')).mode & 0o077]).toEqual([[], 0]);
+});
+
+test('keeps a state that is longer than a sector, and a short one after it', async () => {
+  const folder = scratchFolder();
+  const latch = { ...LONGEST.flight!.latch!, cause: 'x'.repeat(1000) };
+  for (const memory of [{ ...LONGEST, flight: { ...LONGEST.flight!, latch } }, LONGEST]) {
+    const { file } = fileIn(folder);
+    file.keep(memory, 0);
+    await file.close();
+    expect(await fileIn(folder).file.recall()).toMatchObject({ memory });
+  }
+});
+
+test('syncs a write that came while the disk was still syncing the one before', async () => {
+  const folder = scratchFolder();
+  const handle = await open(folder);
+  await handle.close();
+  const synced: boolean[] = [];
+  const isKilled = () => JSON.parse(readFileSync(join(folder, 'flight-state.json'), 'utf8')).memory.killed;
+  const spy = vi.spyOn(Object.getPrototypeOf(handle), 'datasync').mockImplementation(async () => {
+    synced.push(isKilled());
+    await eventually(() => expect(isKilled()).toBe(true));
+  });
+  onTestFinished(() => spy.mockRestore());
+  const { file } = fileIn(folder);
+  file.keep({ ...LONGEST, flight: null }, 0);
+  await eventually(() => expect(synced).toEqual([false]));
+  file.keep({ ...LONGEST, flight: null, killed: true }, 0.1);
+  await file.close();
+  expect(synced).toEqual([false, true]);
 });
 
 test.each(['', '{"version":1,"mem', '{"version":2}'])(
-  'says so, and goes on, if the file holds %j',
+  'takes it that a latch may be lost if the file holds %j',
   async (text) => {
     const folder = scratchFolder();
     writeFileSync(join(folder, 'flight-state.json'), text);
     const { file, problems } = fileIn(folder);
-    expect([await file.recall(), problems]).toEqual([undefined, [expect.stringContaining('is forgotten')]]);
+    expect([await file.recall(), problems]).toEqual([
+      { kind: 'state_unreadable' },
+      [expect.stringContaining('starts latched')],
+    ]);
   },
 );
 
@@ -56,7 +90,10 @@ test('gives up on a read that never returns', async () => {
   const { file, problems } = fileIn(folder);
   const recalled = file.recall();
   vi.runAllTimers();
-  expect([await recalled, problems]).toEqual([undefined, [expect.stringContaining('does not answer')]]);
+  expect([await recalled, problems]).toEqual([
+    { kind: 'state_unreadable' },
+    [expect.stringContaining('does not answer')],
+  ]);
   // Frees the thread that waits.
   writeFileSync(pipe, '');
 });

@@ -25,10 +25,10 @@ function spoilDisk() {
 
 /** While the guard's folder has a file `ledger-stalled`, looking at the ledger does not return. */
 function spoilLedger() {
-  const { statSync } = fs;
-  fs.statSync = (path, ...rest) => {
+  const { lstatSync } = fs;
+  fs.lstatSync = (path, ...rest) => {
     while (String(path).endsWith('ledger.db') && fs.existsSync('ledger-stalled')) pause();
-    return statSync(path, ...rest);
+    return lstatSync(path, ...rest);
   };
 }
 

@@ -3,7 +3,8 @@ import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
-import { defaultStateDir, loadVehicleKey } from '../../../src/runtime/daemon/vehicle-key.js';
+import { defaultStateDir } from '../../../src/runtime/daemon/folders.js';
+import { loadVehicleKey } from '../../../src/runtime/daemon/vehicle-key.js';
 import { readPublicKey } from '../../../src/record/keys.js';
 import { UsageError } from '../../../src/schema/usage-error.js';
 import { scratchDirectory } from '../../record/flight.js';

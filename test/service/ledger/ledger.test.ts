@@ -49,6 +49,8 @@ describe('the file', () => {
       'newer baudguard',
     ],
     ['is no database', (path: string) => writeFileSync(path, 'notes\n'.repeat(100)), 'not a database'],
+    ['has been emptied', (path: string) => writeFileSync(path, ''), 'it is empty'],
+    ['has been cut to one byte', (path: string) => writeFileSync(path, 'S'), 'it is empty'],
   ])('is refused and left alone if it %s', (_, make, words) => {
     const folder = scratchFolder();
     const path = join(folder, LEDGER_FILE);
