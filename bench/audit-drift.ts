@@ -1,8 +1,8 @@
 // How often the audit flags a made-up agent, steady or drifting. Fails if steady ones pass 1%.
 // Usage: npm run bench:audit
 import { AgentTally } from '../src/tools/audit/agent-tally.js';
-import type { Flight } from '../src/tools/audit/flights.js';
-import type { LoggedFlow } from '../src/tools/audit/messages.js';
+import type { AuditedFlight } from '../src/tools/audit/flights.js';
+import type { AuditedFlow } from '../src/tools/audit/audited-flow.js';
 import { Random } from '../src/sim/physics/random.js';
 
 /** A false flag is rare, so it takes more agents to measure. */
@@ -33,7 +33,7 @@ function happens(chance: number, difficulty: number): boolean {
   return random.uniform() < 1 / (1 + (1 / chance - 1) * Math.exp(-difficulty));
 }
 
-function drawFlow(rejection: number, difficulty: number): LoggedFlow {
+function drawFlow(rejection: number, difficulty: number): AuditedFlow {
   const isRejected = happens(rejection, difficulty);
   const isEscalated = !isRejected && happens(0.1, difficulty);
   const isAborted = isEscalated && happens(0.5, difficulty);
@@ -59,7 +59,7 @@ function isFlagged({ rejection, memory }: Kind, flights: number): boolean {
   let difficulty = random.noise(DIFFICULTY_SIGMA);
   for (let index = 0; index < flights; index++) {
     difficulty = memory * difficulty + random.noise(DIFFICULTY_SIGMA * Math.sqrt(1 - memory ** 2));
-    const flight = { record: { name: 'flight-000001.mcap', vehicle: '' }, startS: index } as Flight;
+    const flight = { record: { name: 'flight-000001.mcap', vehicle: '' }, startS: index } as AuditedFlight;
     for (let flows = 5 + Math.floor(random.uniform() * 31); flows > 0; flows--) {
       tally.add(drawFlow(rejection(index / (flights - 1)), difficulty), flight);
     }

@@ -1,6 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { formatOf, type LogFormat } from '../../src/tools/flight-logs/formats.js';
-import { type LogMessage, readMcap } from '../../src/record/mcap-reader.js';
+import { readMcap } from '../../src/record/mcap-reader.js';
+import type { LogMessage } from '../../src/record/message.js';
 import { loadZstd } from '../../src/record/zstd.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { Dice } from '../dice.js';

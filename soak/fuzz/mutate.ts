@@ -3,7 +3,7 @@ import { MESSAGES } from '../../src/kernel/mavlink/dialect.js';
 import { parseFrame, sealFrame } from '../../src/kernel/mavlink/frame.js';
 import { candidateAt } from '../../src/kernel/mavlink/splitter.js';
 import { CHANNELS } from '../../src/record/channels.js';
-import type { LogMessage } from '../../src/record/mcap-reader.js';
+import type { LogMessage } from '../../src/record/message.js';
 import { McapWriter } from '../../src/record/mcap-writer.js';
 import type { Zstd } from '../../src/record/zstd.js';
 import type { Dice } from '../dice.js';

@@ -7,7 +7,7 @@ import { Splitter } from '../../src/kernel/mavlink/splitter.js';
 import { repairedMcap } from '../../src/record/repair.js';
 import { describeReplay } from '../../src/tools/replay/describe.js';
 import { replayLog } from '../../src/tools/replay/replay.js';
-import { Flight } from '../../src/tools/report/flight.js';
+import { FlightSummary } from '../../src/tools/report/summary.js';
 import { reportPage } from '../../src/tools/report/page/page.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyLog } from '../../src/verify/verify.js';
@@ -29,7 +29,7 @@ export const MCAP_READERS: readonly Reader[] = [
   analyze,
   async (path) => describeVerdict(await verifyLog(path)),
   async (path) => describeReplay(await replayLog(path)),
-  async (path) => reportPage(await Flight.read(path), await verifyLog(path), 'fuzzed'),
+  async (path) => reportPage(await FlightSummary.read(path), await verifyLog(path), 'fuzzed'),
   drained(csvOf),
   drained(tlogOf),
   drained(repairedMcap),

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { chooseOutput, writeWhole } from '../tools/export/output-file.js';
-import { Flight } from '../tools/report/flight.js';
+import { FlightSummary } from '../tools/report/summary.js';
 import { reportPage } from '../tools/report/page/page.js';
 import { headline } from '../tools/report/page/verdict-section.js';
 import { verifyLog } from '../verify/verify.js';
@@ -9,7 +9,7 @@ import { verifyLog } from '../verify/verify.js';
 export async function runReport(file: string, flags: { out: string; publicKey?: string }): Promise<number> {
   const path = await chooseOutput(file, flags.out, '.html');
   const verdicts = await verifyLog(file, { publicKey: flags.publicKey });
-  const flight = await Flight.read(file);
+  const flight = await FlightSummary.read(file);
   await writeWhole(path, [reportPage(flight, verdicts, basename(file))]);
   process.stdout.write(`Wrote ${path}\n${headline(verdicts)}.\n`);
   return 0;

@@ -16,6 +16,7 @@ import type { Gap, Opening } from './format.js';
 import { InForce } from './in-force.js';
 import { kernelVersion } from './kernel-version.js';
 import { spellPublicKey } from './keys.js';
+import { KnownParameters } from './known-parameters.js';
 import { McapWriter } from './mcap-writer.js';
 import { NumberedFile } from './numbered-file.js';
 import { RecordWriter } from './record-writer.js';
@@ -77,6 +78,7 @@ export class FlightLog {
   readonly #sealer: Sealer | undefined;
   readonly #boundary = new CycleBoundary();
   readonly #inForce = new InForce();
+  readonly #parameters: KnownParameters;
   /** Undefined between a failed write and the next file, and after `close`. */
   #open: OpenFile | undefined;
   #path = '';
@@ -93,6 +95,9 @@ export class FlightLog {
     this.#options = options;
     this.#zstd = zstd;
     this.#sealer = options.key && new Sealer(options.key);
+    this.#parameters = new KnownParameters(
+      options.links.filter(({ role }) => role === 'autopilot').map(({ id }) => id),
+    );
   }
 
   /** Resolves once the first file is on the disk. Throws a `UsageError` if it can't be written. */
@@ -137,6 +142,7 @@ export class FlightLog {
     try {
       if (!hasStamp) throw new Error(`${record.timeNs} is not a stamp`);
       this.#open?.writer.addRecord(record);
+      if (record.topic === '/mavlink/frames') this.#parameters.take(record.message);
     } catch (error) {
       this.#options.onProblem(`a record on ${record.topic} is lost: ${errorText(error)}`);
       this.markGap(this.#gapOfOne('bad_record'));
@@ -148,6 +154,7 @@ export class FlightLog {
   /** Records that records are missing here. */
   markGap(gap: Gap): void {
     this.#inForce.noteLoss();
+    this.#parameters.noteLoss();
     this.#nowNs = Math.max(this.#nowNs, gap.last_stamp_ns);
     this.#open?.writer.addJson(GAP_TOPIC, this.#nowNs, JSON.stringify(gap));
     this.#account(gap);
@@ -257,6 +264,7 @@ export class FlightLog {
       profile,
       links: links.map(({ id, role }) => ({ id, role })),
       governance: this.#inForce.summary,
+      parameter_frames: this.#parameters.frames,
       kernel_snapshot: snapshot,
       previous_file: this.#path === '' ? null : basename(this.#path),
       untrusted_wall_clock: new Date().toISOString(),

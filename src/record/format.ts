@@ -32,6 +32,11 @@ export const openingSchema = z.object({
       certain: z.boolean().describe('False once the run has lost records, which may have changed these'),
     })
     .describe("What is in force before this file's first record"),
+  parameter_frames: z
+    .array(z.string())
+    .describe(
+      "In hex: the autopilot's latest PARAM_VALUE of each parameter that the guard read earlier in the run",
+    ),
   kernel_snapshot: z.string().describe("The kernel's whole state before this file's first record"),
   previous_file: z.string().nullable().describe('The file before this one in the same run'),
   untrusted_wall_clock: z.string().describe("The computer's date when the file began, which may be wrong"),

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { TOPIC_SCHEMAS } from '../schema/records.js';
 import type { FrameEntry } from '../schema/records.js';
-import type { LogMessage } from './mcap-reader.js';
+import type { LogMessage } from './message.js';
 
 export const FRAMES_TOPIC = '/mavlink/frames';
 

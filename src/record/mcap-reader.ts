@@ -4,17 +4,12 @@ import { LEFT_OUT, lossNotedBy } from './loss.js';
 import * as mcap from './mcap-records.js';
 import { scanMcap } from './mcap-scan.js';
 import type { Damage, ScannedRecord } from './mcap-scan.js';
+import type { LogMessage } from './message.js';
 import { SealCheck } from './seal-check.js';
 import type { SealReport } from './seal-report.js';
 
 /** A huge chunk of tiny messages comes in parts, to bound memory. None of ours has this many. */
 const MAX_EVENT_MESSAGES = 20_000;
-
-export interface LogMessage {
-  topic: string;
-  timeNs: bigint;
-  data: Buffer;
-}
 
 export type ReadEvent =
   | { type: 'header'; library: string }

@@ -4,7 +4,7 @@ import type { Seal } from './format.js';
 import { fingerprintOf, keyNamedBy } from './keys.js';
 import { LayoutCheck } from './layout-check.js';
 import { LEFT_OUT, lossNotedBy } from './loss.js';
-import type { LogMessage } from './mcap-reader.js';
+import type { LogMessage } from './message.js';
 import type { Damage, ScannedRecord } from './mcap-scan.js';
 import type { BreakCause, SealBreak, SealReport } from './seal-report.js';
 import { digestOf, isSignedBy, sealOf } from './seal.js';

@@ -1,38 +1,24 @@
 // Keeps the folder of records under `max_log_dir_mb`.
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
 import { UsageError } from '../schema/usage-error.js';
-import { LIBRARY, OPENING_TOPIC } from './format.js';
-import { readMcap } from './mcap-reader.js';
+import { LIBRARY } from './format.js';
 import { numberOf } from './numbered-file.js';
+import { readEntries } from './reader.js';
 
 interface Candidate {
   name: string;
   sizeBytes: number;
 }
 
-const liveOpening = z.object({ analysis: z.literal(false) });
-const uneventfulCycle = z.object({
-  decision: z.object({ kind: z.enum(['proceed', 'abstain_uncertain', 'yield_to_pilot']) }),
-  latch: z.null(),
-});
-
-function fits(schema: z.ZodType, data: Buffer): boolean {
-  try {
-    return schema.safeParse(JSON.parse(data.toString())).success;
-  } catch {
-    return false;
-  }
-}
+const UNEVENTFUL = ['proceed', 'abstain_uncertain', 'yield_to_pilot'];
 
 /** Whether a guard wrote this file as it ran. No other file is deleted, or counted. */
 async function isLiveRecord(path: string): Promise<boolean> {
   try {
-    for await (const event of readMcap(path)) {
-      if (event.type === 'header' && event.library === LIBRARY) continue;
-      const [first] = event.type === 'messages' ? event.messages : [];
-      return first?.topic === OPENING_TOPIC && fits(liveOpening, first.data);
+    for await (const [first] of readEntries(path, ['header', 'opening', 'message', 'malformed', 'loss'])) {
+      if (first?.type === 'header' && first.library === LIBRARY) continue;
+      return first?.type === 'opening' && !first.opening.analysis;
     }
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
@@ -42,11 +28,12 @@ async function isLiveRecord(path: string): Promise<boolean> {
 
 /** Damage counts, since it may hide one. */
 async function hasIntervention(path: string): Promise<boolean> {
-  for await (const event of readMcap(path)) {
-    if (event.type === 'damage') return true;
-    const messages = event.type === 'messages' ? event.messages : [];
-    if (messages.some(({ topic, data }) => topic === '/decisions' && !fits(uneventfulCycle, data)))
-      return true;
+  for await (const entries of readEntries(path, ['decision', 'malformed', 'loss'])) {
+    for (const entry of entries) {
+      if (entry.type === 'malformed' || (entry.type === 'loss' && entry.cause === 'damage')) return true;
+      if (entry.type !== 'decision') continue;
+      if (entry.decision.latch !== null || !UNEVENTFUL.includes(entry.decision.decision.kind)) return true;
+    }
   }
   return false;
 }

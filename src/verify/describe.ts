@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeSeal } from '../record/seal-report.js';
 import { DOUBTS } from './doubts.js';
-import type { Doubt, LogReport, Parameters, PropertyReport, Violation } from './report.js';
+import type { Doubt, Excursion, LogReport, Parameters, PropertyReport, Violation } from './report.js';
+import { describeDepth, describeHolder } from './track/wording.js';
 import { seconds } from './wording.js';
 
 const MAX_LISTED_VIOLATIONS = 10;
@@ -110,6 +111,20 @@ function describeProperty(property: PropertyReport): string[] {
   ];
 }
 
+function describeExcursion(excursion: Excursion): string {
+  const { start_ns: startNs, end_ns: endNs, violation } = excursion;
+  const when = `from ${seconds(startNs)}${endNs === null ? ' on' : ` to ${seconds(endNs)}`}`;
+  const weight = violation ? 'A violation.' : 'No violation.';
+  return `  - ${when}: up to ${describeDepth(excursion)}. ${describeHolder(excursion)} ${weight}`;
+}
+
+function describeTrack({ excursions, excursion_count: count }: LogReport): string[] {
+  if (count === 0) return [];
+  const listed = excursions.slice(0, MAX_LISTED_VIOLATIONS).map(describeExcursion);
+  if (count > listed.length) listed.push(`  - and ${count - listed.length} more; see --json`);
+  return ['', `The track entered a zone or left a fence ${counted(count, 'time')}:`, ...listed];
+}
+
 /** The verdict on the first line, then the three answers. With no final newline. */
 export function summariseVerdict(report: LogReport): string {
   const { rules, complete, unaltered } = threeAnswers(report);
@@ -127,6 +142,7 @@ export function summariseVerdict(report: LogReport): string {
 export function describeVerdict(report: LogReport): string {
   return [
     summariseVerdict(report),
+    ...describeTrack(report),
     '',
     ...Object.values(report.properties).flatMap(describeProperty),
     '',

@@ -28,11 +28,11 @@ function propertiesFor(terms: Terms): Property[] {
 /** Checks every property that applies to one log, as its cycles and frames go by. */
 export class Judge implements Listener {
   readonly terms: Terms;
+  readonly wire: WireAudit | undefined;
   cycles = 0;
   readonly #doubts: Doubts;
   readonly #recounter: Recounter;
   readonly #checks: { property: Property; tally: Tally }[];
-  readonly #wire: WireAudit | undefined;
   #policyId: string | undefined;
 
   constructor(terms: Terms, doubts: Doubts, wire: WireAudit | undefined) {
@@ -43,11 +43,11 @@ export class Judge implements Listener {
       property,
       tally: new Tally(property),
     }));
-    this.#wire = wire;
+    this.wire = wire;
   }
 
   cycle(joined: JoinedCycle): void {
-    const cycle = this.#recounter.complete(joined, this.#wire?.hindranceAt(joined.stampNs));
+    const cycle = this.#recounter.complete(joined, this.wire?.hindranceAt(joined.stampNs));
     this.cycles++;
     if (!this.terms.compat) this.#checkPolicy(cycle);
     for (const { property, tally } of this.#checks) {
@@ -55,19 +55,19 @@ export class Judge implements Listener {
       tally.count(cycle);
       tally.blame(cycle, property.brokenPostconditions(cycle));
     }
-    this.#wire?.cycle(cycle);
+    this.wire?.cycle(cycle);
   }
 
   frame(frame: LoggedFrame): void {
-    this.#wire?.frame(frame);
+    this.wire?.frame(frame);
   }
 
   governance(record: Governance, timeNs: number): void {
-    this.#wire?.governance(record, timeNs);
+    this.wire?.governance(record, timeNs);
   }
 
   loss(): void {
-    this.#wire?.loss();
+    this.wire?.loss();
   }
 
   /** Call it once, at the end of the log. */
@@ -90,7 +90,7 @@ export class Judge implements Listener {
       tally.figures = conclusion?.figures;
       return tally;
     });
-    return { onRecord, onWire: this.#wire?.conclude() ?? [] };
+    return { onRecord, onWire: this.wire?.conclude() ?? [] };
   }
 
   /** A short or quiet log passes for any M and K, so the name of its policy must agree too. */

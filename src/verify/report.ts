@@ -19,7 +19,8 @@ export type PropertyName =
   | 'GATE-v1'
   | 'WIRE-v1'
   | 'AUTHORITY-v1'
-  | 'FLOW-v1';
+  | 'FLOW-v1'
+  | 'TRACK-v1';
 
 /** What is wrong, without when. */
 export interface Finding<Kind extends string = string> {
@@ -89,6 +90,24 @@ export interface Doubt {
   count: number;
 }
 
+/** A stretch of the track inside a prohibited zone, or outside a fence, of the agent that flew last. */
+export interface Excursion {
+  /** The contract's key. */
+  rule: 'prohibited_zones' | 'inclusion_fence' | 'max_distance_from_home_m' | 'max_altitude_above_home_m';
+  zone: string | null;
+  agent_id: string;
+  /** Who had the vehicle as it crossed the edge. */
+  holder: 'agent' | 'guard' | 'pilot' | 'operator' | 'failsafe' | 'unknown';
+  /** When the position arrived. */
+  start_ns: string;
+  /** Null if it was not seen to come back. */
+  end_ns: string | null;
+  depth_m: number;
+  deepest_ns: string;
+  /** It breaks TRACK-v1. */
+  violation: boolean;
+}
+
 export interface LogReport {
   verdict: Verdict;
   /** The file stops before its closing bytes. */
@@ -111,5 +130,8 @@ export interface LogReport {
   logged_parameters: Parameters | null;
   seal: SealReport;
   doubts: Doubt[];
+  excursion_count: number;
+  /** The first 1,000. */
+  excursions: Excursion[];
   properties: Partial<Record<PropertyName, PropertyReport>>;
 }

@@ -15,7 +15,7 @@ type End = Extract<ReadEvent, { type: 'end' }>;
 /**
  * Checks BAUD on a flight record of baudguard's or Project Ghost's: version 1, or version 2 if the log was
  * flown with `hold: steady`. Rejects only for a bad option, or for a file that is missing, is not MCAP or is
- * of a newer format.
+ * of a format that is not read.
  *
  * ```ts
  * const { holds, violations } = await verifyBaud('logs/flight-000001.mcap');
@@ -113,6 +113,8 @@ function reportOn(judge: Judge, { list: doubts }: Doubts, { truncated, sha256, s
     logged_parameters: opening?.config.baud ?? null,
     seal,
     doubts,
+    excursion_count: judge.wire?.track.excursionCount ?? 0,
+    excursions: judge.wire?.track.excursions ?? [],
     properties: Object.fromEntries(properties.map((property) => [property.property_version, property])),
   };
 }

@@ -84,6 +84,7 @@ describe('files', () => {
     expect(first.messages[0]?.message).toMatchObject({ kernel_snapshot: 'first state', previous_file: null });
     expect(second.messages[0]?.message).toEqual({
       format_version: 3,
+      parameter_frames: [],
       package_version: JSON.parse(fs.readFileSync('package.json', 'utf8')).version,
       kernel_version: expect.stringMatching(/^[\da-f]{16}$/),
       public_key: null,

@@ -7,7 +7,8 @@ import { FlightLog } from '../../src/record/flight-log.js';
 import type { RecordOptions } from '../../src/record/flight-log.js';
 import { FRAMES_TOPIC, framesIn } from '../../src/record/frames.js';
 import { readMcap } from '../../src/record/mcap-reader.js';
-import type { LogMessage, ReadOptions } from '../../src/record/mcap-reader.js';
+import type { ReadOptions } from '../../src/record/mcap-reader.js';
+import type { LogMessage } from '../../src/record/message.js';
 import { configSchema } from '../../src/schema/config.js';
 import type { DecisionKind, Level, LogRecord } from '../../src/schema/records.js';
 

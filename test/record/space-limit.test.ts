@@ -37,7 +37,7 @@ it('deletes a flight with an intervention only when no quiet one is left, not ev
 it('never deletes the open file, or one that a running guard did not write', async () => {
   const { deleted, left } = await tidy(['analysis', 'quiet', 'quiet'], 0, true, (directory) => {
     writeFileSync(join(directory, 'flight-000001.mcap'), 'notes');
-    copyFileSync('test/record/formats/version-1.mcap', join(directory, 'kept.mcap'));
+    copyFileSync('test/record/formats/version-2.mcap', join(directory, 'kept.mcap'));
     symlinkSync('kept.mcap', join(directory, 'flight-000002.mcap'));
   });
   expect([deleted, left.length]).toEqual([[4], 5]);

@@ -5,7 +5,7 @@ import { describeReplay } from '../../src/tools/replay/describe.js';
 import { replayLog } from '../../src/tools/replay/replay.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { faultsInLimits } from '../../src/verify/flows/terms.js';
-import { enters } from '../../src/verify/flows/zones.js';
+import { enters } from '../../src/verify/areas.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { BoundRig } from '../kernel/contracts/bound.js';
 import { LINKS, velocity } from '../kernel/rig.js';

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { inFileOrder } from './fleet.js';
-import { dateAt, type Flight } from './flights.js';
+import { dateAt, type AuditedFlight } from './flights.js';
 import { byMeasure, forecastOf, hugs, type Measure, MEASURES } from './measures.js';
-import type { LoggedFlow } from './messages.js';
+import type { AuditedFlow } from './audited-flow.js';
 import type { AgentAudit, Drift, LimitUse } from './report.js';
 import { meanOf, type Share, trendOf } from './trend.js';
 
@@ -24,13 +24,13 @@ const commonestFirst = (counts: Map<string, number>) =>
   Object.fromEntries([...counts].sort((a, b) => b[1] - a[1]));
 
 /** A Pi's own date can't be trusted. One vehicle's folder has its file numbers; all else needs GPS time. */
-function inOrderFlown(flights: Flight[]): { by: Drift['ordered_by']; ordered: Flight[] } {
+function inOrderFlown(flights: AuditedFlight[]): { by: Drift['ordered_by']; ordered: AuditedFlight[] } {
   const byFile = flights.toSorted((a, b) => inFileOrder(a.record, b.record) || a.startS - b.startS);
   const places = new Set(flights.map(({ record }) => `${record.vehicle} ${dirname(record.name)}`));
   if (places.size === 1 && flights.every(({ record }) => /\bflight-\d+\.mcap$/.test(record.name))) {
     return { by: 'file_number', ordered: byFile };
   }
-  const startMs = (flight: Flight) => dateAt(flight, flight.startS)?.getTime() ?? NaN;
+  const startMs = (flight: AuditedFlight) => dateAt(flight, flight.startS)?.getTime() ?? NaN;
   const dated = byFile.filter((flight) => !Number.isNaN(startMs(flight)));
   return { by: 'gps_time', ordered: dated.sort((a, b) => startMs(a) - startMs(b)) };
 }
@@ -39,7 +39,7 @@ function inOrderFlown(flights: Flight[]): { by: Drift['ordered_by']; ordered: Fl
 export class AgentTally {
   readonly #agentId: string;
   readonly #version: string;
-  readonly #flights = new Map<Flight, Record<Measure, Share>>();
+  readonly #flights = new Map<AuditedFlight, Record<Measure, Share>>();
   readonly #sources = new Map<string, number>();
   readonly #states = new Map<string, number>();
   readonly #reasons = new Map<string, number>();
@@ -56,7 +56,7 @@ export class AgentTally {
   }
 
   /** Takes each flow once, in its last state. */
-  add(flow: LoggedFlow, flight: Flight): void {
+  add(flow: AuditedFlow, flight: AuditedFlight): void {
     count(this.#sources, flow.source);
     const shares = entryOf(this.#flights, flight, noShares);
     // The guard opens these when the agent has gone quiet, so they are not the agent's decisions.
@@ -116,7 +116,7 @@ export class AgentTally {
     if (usage > 1) use.over++;
   }
 
-  #addForecast(flow: LoggedFlow): void {
+  #addForecast(flow: AuditedFlow): void {
     const forecast = forecastOf(flow);
     if (!forecast) return;
     const index = Math.min(Math.floor(forecast.confidence * CONFIDENCE_BANDS), CONFIDENCE_BANDS - 1);
@@ -128,11 +128,11 @@ export class AgentTally {
     this.#squaredError.count++;
   }
 
-  #sharesOf(flights: readonly Flight[], measure: Measure): Share[] {
+  #sharesOf(flights: readonly AuditedFlight[], measure: Measure): Share[] {
     return flights.flatMap((flight) => this.#flights.get(flight)?.[measure] ?? []);
   }
 
-  #drift(flights: Flight[]): Drift {
+  #drift(flights: AuditedFlight[]): Drift {
     const { by, ordered } = inOrderFlown(flights);
     const trends = byMeasure((measure) => trendOf(this.#sharesOf(ordered, measure)) ?? null);
     return {

@@ -3,6 +3,7 @@ import { UsageError } from '../../schema/usage-error.js';
 import { AgentTally } from './agent-tally.js';
 import { type FileProblem, findRecords } from './fleet.js';
 import { type Listener, readFlights } from './flights.js';
+import { OrderTally } from './orders.js';
 import type { AuditReport } from './report.js';
 import { type FlowRow, openTables } from './tables.js';
 
@@ -65,9 +66,11 @@ export async function auditFleet(folder: string, options: AuditOptions = {}): Pr
     tables?.flows.add(row);
     totals.flows++;
   });
+  const orders = new OrderTally((row) => tables?.orders.add(row));
   const listener: Listener = {
     onCycle: (cycle) => tables?.cycles.add(cycle),
     onFlow: (flow, flight) => flows.take({ flow, flight }),
+    onOrder: (order, flight, timeS) => orders.take({ order, flight, timeS }),
     onProblem,
   };
 
@@ -82,6 +85,7 @@ export async function auditFleet(folder: string, options: AuditOptions = {}): Pr
       }
     }
     flows.release();
+    orders.release();
     for (const table of Object.values(tables ?? {})) table.finish();
   } finally {
     for (const table of Object.values(tables ?? {})) table.discard();
@@ -93,6 +97,7 @@ export async function auditFleet(folder: string, options: AuditOptions = {}): Pr
     vehicles: new Set(records.map(({ vehicle }) => vehicle)).size,
     ...totals,
     agents: sorted.map(([, tally]) => tally.result()),
+    orders: orders.counts,
     problems,
   };
 }

@@ -60,6 +60,23 @@ function describeAgent(agent: AgentAudit): string[] {
   ];
 }
 
+const ORDER_STATE_WORDS = {
+  confirmed: 'confirmed',
+  refused: 'refused',
+  not_confirmed: 'not confirmed (may have acted)',
+  pending: 'pending where the record ends',
+} as const;
+
+function describeOrders({ orders }: AuditReport): string[] {
+  const lines = Object.entries(orders).flatMap(([command, counts]) => {
+    const states = (Object.keys(ORDER_STATE_WORDS) as (keyof typeof counts)[]).filter(
+      (each) => counts[each] > 0,
+    );
+    return section(command, [states.map((each) => `${counts[each]} ${ORDER_STATE_WORDS[each]}`).join(', ')]);
+  });
+  return lines.length > 0 ? ['', 'Orders', ...lines] : [];
+}
+
 /** With no final newline. */
 export function describeAudit(report: AuditReport): string {
   const { records, vehicles, flights, cycles, flows, agents, problems } = report;
@@ -71,7 +88,7 @@ export function describeAudit(report: AuditReport): string {
   if (agents.length === 0) lines.push('No agent flew under a contract.');
   for (const agent of drifting)
     lines.push(`Drift is flagged for ${agent.agent_id} ${agent.contract_version}.`);
-  lines.push(...agents.flatMap(describeAgent));
+  lines.push(...agents.flatMap(describeAgent), ...describeOrders(report));
   if (problems.length > 0) lines.push('', 'Files');
   for (const { file, kind, message } of problems.slice(0, MAX_LISTED_PROBLEMS)) {
     lines.push(`  ${file}: ${kind.replace('_', ' ')}: ${message}`);

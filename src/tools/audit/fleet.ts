@@ -2,13 +2,12 @@
 import { createHash } from 'node:crypto';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { contentOf } from '../export/entry-schemas.js';
+import { hashOfStart, worthOfCopy } from '../../record/copies.js';
+import type { LoggedOpening } from '../../record/entries.js';
 import { errorText } from '../../record/error-text.js';
-import { OPENING_TOPIC } from '../../record/format.js';
-import { type LogMessage, readMcap } from '../../record/mcap-reader.js';
-import { RECORD_FORMAT_VERSION } from '../../schema/records.js';
+import { readOpening } from '../../record/reader.js';
+import { FormatVersionError } from '../../record/versions.js';
 import { UsageError } from '../../schema/usage-error.js';
-import { type LoggedOpening, loggedOpeningSchema } from './messages.js';
 
 export interface FleetRecord {
   path: string;
@@ -20,7 +19,7 @@ export interface FleetRecord {
   vehicle: string;
   opening: LoggedOpening;
   /** Since the run began. */
-  openedNs: number;
+  openedS: number;
 }
 
 export interface FileProblem {
@@ -57,47 +56,28 @@ async function* mcapFilesIn(
   }
 }
 
-/** The opening has a chunk to itself, so these are the opening and the first moments of the record. */
-async function firstTwoChunks(path: string): Promise<LogMessage[]> {
-  const chunks = [];
-  for await (const event of readMcap(path)) {
-    if (event.type === 'messages' && chunks.push(event.messages) === 2) break;
-  }
-  return chunks.flat();
-}
-
 /** The record at `path`, or why it is none to audit. */
 async function identify(path: string, name: string): Promise<FleetRecord | string> {
-  const messages = await firstTwoChunks(path);
-  const first = messages.find(({ topic }) => topic === OPENING_TOPIC);
-  const opening = first && contentOf(first, loggedOpeningSchema);
-  if (!opening) return "it has no opening: it is not baudguard's record, or its start is lost";
-  if (opening.format_version > RECORD_FORMAT_VERSION) return 'its format is newer: update baudguard';
+  const first = await readOpening(path);
+  if (!first) return "it has no opening: it is not baudguard's record, or its start is lost";
+  const { opening, timeS: openedS } = first;
   if (opening.analysis) return 'it is an analysis, in which the guard flew nothing';
-  // The opening alone would not do: a Pi that boots to the same date can write the same one twice.
-  const hash = createHash('sha256');
-  for (const { timeNs, data } of messages) hash.update(`${timeNs}`).update(data);
   const key = opening.public_key;
   const fingerprint = key && createHash('sha256').update(key, 'base64').digest('hex').slice(0, ID_LENGTH);
-  const id = hash.digest('hex').slice(0, ID_LENGTH);
-  return { path, name, id, vehicle: fingerprint ?? dirname(name), opening, openedNs: Number(first.timeNs) };
-}
-
-/** Higher for the better of two copies: the one that holds more, or else the one whose seal is not broken. */
-async function worthOf({ path }: FleetRecord): Promise<number> {
-  let messages = 0;
-  for await (const event of readMcap(path)) {
-    if (event.type === 'messages') messages += event.messages.length;
-    if (event.type === 'end' && event.seal.status === 'broken') return messages - 0.5;
-  }
-  return messages;
+  const id = (await hashOfStart(path)).slice(0, ID_LENGTH);
+  return { path, name, id, vehicle: fingerprint ?? dirname(name), opening, openedS };
 }
 
 /** The records under `folder`, with the files of each run in their order. */
 export async function findRecords(folder: string, onProblem: OnProblem): Promise<FleetRecord[]> {
   const records = new Map<string, FleetRecord>();
   const unreadable = (path: string, error: unknown) =>
-    onProblem({ file: relative(folder, path), kind: 'unreadable', message: causeOf(error) });
+    onProblem({
+      file: relative(folder, path),
+      ...(error instanceof FormatVersionError
+        ? { kind: 'skipped', message: error.reason }
+        : { kind: 'unreadable', message: causeOf(error) }),
+    });
 
   async function take(path: string): Promise<void> {
     const name = relative(folder, path);
@@ -110,7 +90,7 @@ export async function findRecords(folder: string, onProblem: OnProblem): Promise
     records.set(record.id, earlier ?? record);
     if (!earlier) return;
     const [kept, copy] =
-      (await worthOf(record)) > (await worthOf(earlier)) ? [record, earlier] : [earlier, record];
+      (await worthOfCopy(path)) > (await worthOfCopy(earlier.path)) ? [record, earlier] : [earlier, record];
     records.set(record.id, kept);
     onProblem({ file: copy.name, kind: 'duplicate', message: `it is counted once, as ${kept.name}` });
   }
@@ -122,7 +102,7 @@ export async function findRecords(folder: string, onProblem: OnProblem): Promise
   } catch (error) {
     throw new UsageError(`cannot read the folder ${folder}: ${errorText(error)}`);
   }
-  return [...records.values()].sort((a, b) => a.openedNs - b.openedNs);
+  return [...records.values()].sort((a, b) => a.openedS - b.openedS);
 }
 
 /** The order of one folder's numbered files. */

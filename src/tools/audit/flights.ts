@@ -1,13 +1,15 @@
-// One record, read as flights with their cycles and flows.
-import { clockSchema, contentOf, gapSchema } from '../export/entry-schemas.js';
-import { GAP_TOPIC } from '../../record/format.js';
-import { type LogMessage, type ReadEvent, readMcap } from '../../record/mcap-reader.js';
+// One record, read as flights with their cycles, flows and orders.
+import type { EntryOf, LoggedDecision, LoggedOrder, LoggedOutcome } from '../../record/entries.js';
+import { readEntries } from '../../record/reader.js';
 import { describeSeal, type SealReport } from '../../record/seal-report.js';
+import { type AuditedFlow, auditedFlow } from './audited-flow.js';
 import { causeOf, type FileProblem, type FleetRecord, type OnProblem } from './fleet.js';
-import * as logged from './messages.js';
+
+const AUDITED = ['decision', 'flow', 'order', 'date', 'loss', 'malformed', 'end'] as const;
+type Audited = EntryOf<(typeof AUDITED)[number]> | { type: 'failure'; cause: string };
 
 /** From one arming to the next. A record's first flight begins with the record, armed or not. */
-export interface Flight {
+export interface AuditedFlight {
   id: string;
   record: FleetRecord;
   /** Since the run began. */
@@ -20,47 +22,49 @@ export interface Flight {
   holds: number;
 }
 
-export interface Cycle {
-  flight: Flight;
+export interface AuditedCycle {
+  flight: AuditedFlight;
   timeS: number;
-  decision: logged.LoggedDecision;
-  outcome: logged.LoggedOutcome | undefined;
+  decision: LoggedDecision;
+  outcome: LoggedOutcome | undefined;
 }
 
 export interface RecordReading {
-  flights: Flight[];
+  flights: AuditedFlight[];
   /** Nothing is cut off, damaged or missing. */
   complete: boolean;
   sealed: SealReport['status'] | undefined;
 }
 
 export interface Listener {
-  onCycle: (cycle: Cycle) => void;
+  onCycle: (cycle: AuditedCycle) => void;
   /** At each transition. */
-  onFlow: (flow: logged.LoggedFlow, flight: Flight) => void;
+  onFlow: (flow: AuditedFlow, flight: AuditedFlight) => void;
+  onOrder: (order: LoggedOrder, flight: AuditedFlight, timeS: number) => void;
   onProblem: OnProblem;
 }
 
 /** PX4's PX4_EPOCH_SECS, in 2009. An earlier date is a clock that counts from boot. */
 const EARLIEST_UNIX_US = 1_234_567_890e6;
+const PROBLEM_OF_LOSS = { gap: 'gap', damage: 'damaged', cut: 'truncated' } as const;
 
-export function dateAt({ originUnixMs }: Flight, timeS: number): Date | undefined {
+export function dateAt({ originUnixMs }: AuditedFlight, timeS: number): Date | undefined {
   return originUnixMs === undefined ? undefined : new Date(Math.round(originUnixMs + timeS * 1e3));
 }
 
 /** Reads all that survives of a record. What is wrong with it is told once for each kind. */
 export async function readFlights(record: FleetRecord, listener: Listener): Promise<RecordReading> {
   const reader = new Reader(record, listener);
-  for await (const event of eventsOf(record.path)) reader.take(event);
+  for await (const entries of entriesOf(record.path)) for (const entry of entries) reader.take(entry);
   return reader.reading;
 }
 
 /** Catches a failure to read, and not one of the listener's, such as a full disk. */
-async function* eventsOf(path: string): AsyncGenerator<ReadEvent | { type: 'failure'; cause: string }> {
+async function* entriesOf(path: string): AsyncGenerator<Audited[]> {
   try {
-    yield* readMcap(path);
+    yield* readEntries(path, AUDITED);
   } catch (error) {
-    yield { type: 'failure', cause: causeOf(error) };
+    yield [{ type: 'failure', cause: causeOf(error) }];
   }
 }
 
@@ -69,70 +73,51 @@ class Reader {
   readonly #record: FleetRecord;
   readonly #listener: Listener;
   readonly #told = new Set<FileProblem['kind']>();
-  #flight: Flight;
+  #flight: AuditedFlight;
   #hasArmed = false;
-  #last: Cycle | undefined;
-  #outcome: LogMessage | undefined;
+  #last: AuditedCycle | undefined;
 
   constructor(record: FleetRecord, listener: Listener) {
     this.#record = record;
     this.#listener = listener;
-    this.#flight = this.#beginFlight(record.openedNs / 1e9);
+    this.#flight = this.#beginFlight(record.openedS);
   }
 
-  take(event: ReadEvent | { type: 'failure'; cause: string }): void {
-    switch (event.type) {
-      case 'header':
+  take(entry: Audited): void {
+    switch (entry.type) {
+      case 'decision':
+        this.#takeCycle(entry.timeS, entry.decision, entry.outcome);
         break;
-      case 'messages':
-        for (const message of event.messages) this.#takeMessage(message);
+      case 'flow':
+        this.#listener.onFlow(auditedFlow(entry.flow), this.#flight);
         break;
-      case 'damage':
-        this.#tell('damaged', `at byte ${event.offset}, ${event.reason}; the rest is counted`);
+      case 'order':
+        this.#listener.onOrder(entry.order, this.#flight, entry.timeS);
+        break;
+      case 'date':
+        if (entry.originUnixUs > EARLIEST_UNIX_US) this.#flight.originUnixMs = entry.originUnixUs / 1e3;
+        break;
+      case 'loss':
+        this.#tell(PROBLEM_OF_LOSS[entry.cause], `${entry.message}; what survives is counted`);
+        break;
+      case 'malformed':
+        this.#tell(
+          'damaged',
+          `the record on ${entry.topic} at ${entry.timeS} s is malformed; the rest is counted`,
+        );
         break;
       case 'failure':
-        this.#tell('unreadable', event.cause);
+        this.#tell('unreadable', entry.cause);
         break;
       case 'end':
-        this.reading.sealed = event.seal.status;
-        if (event.truncated) this.#tell('truncated', 'it is cut at its end; what survives is counted');
-        if (event.seal.status === 'broken' && !this.#told.has('damaged')) {
-          this.#tell('broken_seal', `${describeSeal(event.seal)}; it is counted as it stands`);
+        this.reading.sealed = entry.seal.status;
+        if (entry.seal.status === 'broken' && !this.#told.has('damaged')) {
+          this.#tell('broken_seal', `${describeSeal(entry.seal)}; it is counted as it stands`);
         }
     }
   }
 
-  #takeMessage(message: LogMessage): void {
-    const timeS = Number(message.timeNs) / 1e9;
-    switch (message.topic) {
-      case '/predictions/outcomes':
-        this.#outcome = message;
-        break;
-      case '/decisions': {
-        const decision = contentOf(message, logged.loggedDecisionSchema);
-        const scored = this.#outcome?.timeNs === message.timeNs ? this.#outcome : undefined;
-        if (decision)
-          this.#takeCycle(timeS, decision, scored && contentOf(scored, logged.loggedOutcomeSchema));
-        else this.#tell('damaged', `the decision at ${timeS} s is malformed; the rest is counted`);
-        break;
-      }
-      case '/flows': {
-        const flow = contentOf(message, logged.loggedFlowSchema);
-        if (flow) this.#listener.onFlow(flow, this.#flight);
-        else this.#tell('damaged', `the flow at ${timeS} s is malformed; the rest is counted`);
-        break;
-      }
-      case '/clock': {
-        const unixUs = contentOf(message, clockSchema)?.autopilot_unix_us ?? 0;
-        if (unixUs > EARLIEST_UNIX_US) this.#flight.originUnixMs = unixUs / 1e3 - timeS * 1e3;
-        break;
-      }
-      case GAP_TOPIC:
-        this.#tell('gap', `the recorder lost records (${contentOf(message, gapSchema)?.cause ?? 'unknown'})`);
-    }
-  }
-
-  #takeCycle(timeS: number, decision: Cycle['decision'], outcome: Cycle['outcome']): void {
+  #takeCycle(timeS: number, decision: AuditedCycle['decision'], outcome: AuditedCycle['outcome']): void {
     const last = this.#last;
     const wasArmed = last?.decision.vehicle.armed;
     if (decision.vehicle.armed && !wasArmed) {
@@ -148,7 +133,7 @@ class Reader {
     this.#listener.onCycle(this.#last);
   }
 
-  #beginFlight(startS: number, originUnixMs?: number): Flight {
+  #beginFlight(startS: number, originUnixMs?: number): AuditedFlight {
     const record = this.#record;
     const id = `${record.id}-${this.reading.flights.length + 1}`;
     const flight = { id, record, startS, endS: startS, originUnixMs, armedS: 0, cycles: 0, holds: 0 };

@@ -1,6 +1,6 @@
 // What one flow says about its agent.
 import { isOpen } from '../../schema/flow.js';
-import type { LoggedFlow } from './messages.js';
+import type { AuditedFlow } from './audited-flow.js';
 
 /** A flow that uses from this share of a limit up to all of it hugs the limit. */
 export const HUGGING_FROM = 0.9;
@@ -20,14 +20,14 @@ const BEYOND_THE_AGENT = new Set([
 export const hugs = (usage: number) => usage >= HUGGING_FROM && usage <= 1;
 
 /** Whether it was flown to its end as proposed. Undefined if it was never put to the test. */
-export function succeeded(flow: LoggedFlow): boolean | undefined {
+export function succeeded(flow: AuditedFlow): boolean | undefined {
   if (flow.ruling?.ruling === 'MODIFY') return false;
   if (flow.state === 'CLOSED') return true;
   return isOpen(flow) || flow.reasons.every((code) => BEYOND_THE_AGENT.has(code)) ? undefined : false;
 }
 
 /** Its confidence and its outcome, if it has both. */
-export function forecastOf(flow: LoggedFlow): { confidence: number; success: number } | undefined {
+export function forecastOf(flow: AuditedFlow): { confidence: number; success: number } | undefined {
   const [confidence, success] = [flow.proposal?.confidence, succeeded(flow)];
   return confidence === undefined || success === undefined
     ? undefined
@@ -47,7 +47,7 @@ export const MEASURES = {
     const forecast = forecastOf(flow);
     return forecast && forecast.confidence - forecast.success;
   },
-} satisfies Record<string, (flow: LoggedFlow) => number | undefined>;
+} satisfies Record<string, (flow: AuditedFlow) => number | undefined>;
 
 export type Measure = keyof typeof MEASURES;
 

@@ -1,4 +1,5 @@
 // What `audit --json` prints: add keys, never rename them. A mean of nothing is null.
+import type { LoggedOrder } from '../../record/entries.js';
 import type { FileProblem } from './fleet.js';
 import type { Measure } from './measures.js';
 import type { Trend } from './trend.js';
@@ -52,5 +53,7 @@ export interface AuditReport {
   cycles: number;
   flows: number;
   agents: AgentAudit[];
+  /** By command, the orders that ended in each state. */
+  orders: Record<string, Record<LoggedOrder['state'], number>>;
   problems: FileProblem[];
 }

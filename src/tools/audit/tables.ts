@@ -1,15 +1,16 @@
 // The Parquet tables. Their columns are public: add to them, never rename them.
-import { type Cycle, dateAt, type Flight, type RecordReading } from './flights.js';
+import { type AuditedCycle, dateAt, type AuditedFlight, type RecordReading } from './flights.js';
 import { succeeded } from './measures.js';
-import type { LoggedFlow } from './messages.js';
+import type { AuditedFlow } from './audited-flow.js';
+import type { OrderRow } from './orders.js';
 import { type Columns, ParquetTable } from './parquet-table.js';
 
 export interface FlowRow {
-  flow: LoggedFlow;
-  flight: Flight;
+  flow: AuditedFlow;
+  flight: AuditedFlight;
 }
 
-const FLIGHTS: Columns<{ flight: Flight; reading: RecordReading }> = {
+const FLIGHTS: Columns<{ flight: AuditedFlight; reading: RecordReading }> = {
   flight_id: ['STRING', ({ flight }) => flight.id],
   vehicle: ['STRING', ({ flight }) => flight.record.vehicle],
   file: ['STRING', ({ flight }) => flight.record.name],
@@ -25,7 +26,7 @@ const FLIGHTS: Columns<{ flight: Flight; reading: RecordReading }> = {
   package_version: ['STRING', ({ flight }) => flight.record.opening.package_version],
 };
 
-const CYCLES: Columns<Cycle> = {
+const CYCLES: Columns<AuditedCycle> = {
   flight_id: ['STRING', ({ flight }) => flight.id],
   cycle: ['INT32', ({ decision }) => decision.cycle],
   time_s: ['DOUBLE', ({ timeS }) => timeS],
@@ -41,7 +42,7 @@ const CYCLES: Columns<Cycle> = {
   worst_score: ['DOUBLE', ({ outcome }) => outcome?.score],
 };
 
-const nearestLimit = ({ usage }: LoggedFlow) => Object.entries(usage).sort((a, b) => b[1] - a[1])[0];
+const nearestLimit = ({ usage }: AuditedFlow) => Object.entries(usage).sort((a, b) => b[1] - a[1])[0];
 
 // JSON is stored as text, because not every warehouse reads Parquet's own JSON type.
 const FLOWS: Columns<FlowRow> = {
@@ -76,8 +77,19 @@ const FLOWS: Columns<FlowRow> = {
   frames_refused: ['INT32', ({ flow }) => flow.receipt?.frames_refused],
 };
 
+const ORDERS: Columns<OrderRow> = {
+  flight_id: ['STRING', ({ flight }) => flight.id],
+  time_s: ['DOUBLE', ({ timeS }) => timeS],
+  operator: ['STRING', ({ order }) => order.operator],
+  command: ['STRING', ({ order }) => order.order.command],
+  agent_id: ['STRING', ({ order }) => order.order.agent_id],
+  state: ['STRING', ({ order }) => order.state],
+  message: ['STRING', ({ order }) => order.message],
+};
+
 export const openTables = (directory: string) => ({
   flights: new ParquetTable(directory, 'flights', FLIGHTS),
   cycles: new ParquetTable(directory, 'cycles', CYCLES),
   flows: new ParquetTable(directory, 'flows', FLOWS),
+  orders: new ParquetTable(directory, 'orders', ORDERS),
 });

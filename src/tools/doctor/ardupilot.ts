@@ -94,6 +94,9 @@ export const ardupilot: Checklist = {
     if (parameters.DDS_ENABLE) yield ddsBypass('DDS_ENABLE');
   },
   thrustParameters: 'that GUID_OPTIONS exists and, with its bit 3, that MOT_THST_HOVER is right',
+  integersAreBytewise: false,
+  negativeIntervalIsUnlimited: false,
+  needsMavlink2: false,
   moreRate:
     "raise the baud rate to 921600 at both ends (SERIALn_BAUD 921), or set this port's own stream rates (SRn_ or MAVn_ parameters) to 0",
 };

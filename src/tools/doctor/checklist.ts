@@ -9,6 +9,12 @@ export interface Checklist {
   moreRate: string;
   /** Those that decide the thrust of a hold, with what they should be. */
   thrustParameters: string;
+  /** It copies an integer parameter's bytes into the float field, where others convert the value. */
+  integersAreBytewise: boolean;
+  /** A negative MESSAGE_INTERVAL means a stream with no limit, and not one that is off. */
+  negativeIntervalIsUnlimited: boolean;
+  /** The guard's position comes in a message that MAVLink 1 cannot carry. */
+  needsMavlink2: boolean;
 }
 
 /** The guard sends a setpoint each 0.1 s, and one may be lost. */

@@ -36,7 +36,10 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
   const [autopilot, checklist] = [AUTOPILOTS[vehicle.autopilot], CHECKLISTS[vehicle.autopilot]];
   const names = [...new Set([...autopilot.parameters, ...checklist.parameters])];
   const finishFirstLook = countTraffic(conversation);
-  [report.parameters] = await Promise.all([readParameters(conversation, names), sleep(FIRST_LOOK_S)]);
+  [report.parameters] = await Promise.all([
+    readParameters(conversation, names, checklist),
+    sleep(FIRST_LOOK_S),
+  ]);
   const before = finishFirstLook();
 
   const { heartbeat } = conversation;
@@ -61,9 +64,8 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
   }
   if (heartbeat.version === 1) {
     const fix = 'set MAV_PROTO_VER to 2 on PX4, or SERIALn_PROTOCOL to 2 on ArduCopter';
-    // PX4's position comes in ODOMETRY, which MAVLink 1 cannot carry.
     findings.push(
-      (vehicle.autopilot === 'px4' ? error : warning)('mavlink_1', 'the autopilot stays in MAVLink 1', fix),
+      (checklist.needsMavlink2 ? error : warning)('mavlink_1', 'the autopilot stays in MAVLink 1', fix),
     );
   }
   if (vehicle.multicopter && !autopilot.thrustModel(report.parameters)) {
@@ -72,7 +74,7 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
   }
   findings.push(...checklist.judge(report.parameters, vehicle));
 
-  const { traffic, unrestored } = await tryStreams(conversation, vehicle, before, stop);
+  const { traffic, unrestored } = await tryStreams(conversation, autopilot, checklist, before, stop);
   const needed = neededBytesPerS(autopilot, config.cycle_hz, heartbeat.signed);
   report.streams = streamRates(autopilot, traffic);
   report.bytes_per_s = { needed, measured: Math.round(traffic.bytesPerS), capacity };

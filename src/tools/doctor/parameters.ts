@@ -1,6 +1,7 @@
 import { decode } from '../../kernel/mavlink/codec.js';
 import { common } from '../../kernel/mavlink/dialect.js';
 import type { Frame } from '../../kernel/mavlink/frame.js';
+import type { Checklist } from './checklist.js';
 import { askEach, type Conversation } from './conversation.js';
 import type { Parameters } from './report.js';
 
@@ -9,7 +10,7 @@ const INT32: number = common.MavParamType.INT32;
 /** All that a 32-bit float holds: 0.39 stays 0.39. */
 const FLOAT_DIGITS = 7;
 
-/** PX4 copies an integer's bytes into the float field, which comes first. ArduPilot converts the value. */
+/** The float field comes first in the payload. */
 function valueIn(frame: Frame, bytewise: boolean): number {
   const { paramValue, paramType } = decode(common.ParamValue, frame);
   if (bytewise && paramType === INT32) return Buffer.from(frame.payload).readInt32LE(0);
@@ -20,13 +21,13 @@ function valueIn(frame: Frame, bytewise: boolean): number {
 export async function readParameters(
   conversation: Conversation,
   names: readonly string[],
+  { integersAreBytewise }: Checklist,
 ): Promise<Parameters> {
   const values = new Map<string, number>();
   const stop = conversation.listen((frame) => {
     if (frame.messageId !== common.ParamValue.MSG_ID) return;
     const { paramId } = decode(common.ParamValue, frame);
-    if (names.includes(paramId))
-      values.set(paramId, valueIn(frame, conversation.vehicle?.autopilot === 'px4'));
+    if (names.includes(paramId)) values.set(paramId, valueIn(frame, integersAreBytewise));
   });
   await askEach(
     names,

@@ -2,7 +2,8 @@
 import { HEALTHY_SHARE } from '../../kernel/upkeep/requests.js';
 import { decode } from '../../kernel/mavlink/codec.js';
 import { CMD, common } from '../../kernel/mavlink/dialect.js';
-import { AUTOPILOTS, type Identity } from '../../kernel/vehicle/identity.js';
+import type { Autopilot } from '../../kernel/vehicle/autopilot.js';
+import type { Checklist } from './checklist.js';
 import { askEach, type Conversation, nowS, sleep, until } from './conversation.js';
 
 const SETTLE_S = 0.3;
@@ -34,23 +35,22 @@ export function countTraffic(conversation: Conversation): () => Traffic {
   };
 }
 
-/** PX4 reports 0 for a stream that is off, and -1 for one that has no limit, which only its default can be. */
-function intervalThatRestores(reportedUs: number | undefined, { autopilot }: Identity): number {
+/** Only a stream's default can have no limit. */
+function intervalThatRestores(reportedUs: number | undefined, checklist: Checklist): number {
   if (reportedUs === undefined) return DEFAULT;
   if (reportedUs > 0) return reportedUs;
-  return autopilot === 'px4' && reportedUs < 0 ? DEFAULT : OFF;
+  return checklist.negativeIntervalIsUnlimited && reportedUs < 0 ? DEFAULT : OFF;
 }
 
 /** Only streams that were slow `before` are touched. `unrestored` are those not confirmed to be as they were. */
 export async function tryStreams(
   conversation: Conversation,
-  vehicle: Identity,
+  { streamsHz }: Autopilot,
+  checklist: Checklist,
   before: Traffic,
   stop: AbortSignal,
 ): Promise<{ traffic: Traffic; unrestored: number[] }> {
-  const slow = [...AUTOPILOTS[vehicle.autopilot].streamsHz].filter(
-    ([id, hz]) => before.hz(id) < hz * HEALTHY_SHARE,
-  );
+  const slow = [...streamsHz].filter(([id, hz]) => before.hz(id) < hz * HEALTHY_SHARE);
   const reportedUs = new Map<number, number>();
   const stopListening = conversation.listen((frame) => {
     if (frame.messageId !== common.MessageInterval.MSG_ID) return;
@@ -81,7 +81,7 @@ export async function tryStreams(
     ([id]) => conversation.command(CMD.GET_MESSAGE_INTERVAL, id),
     ([id]) => reportedUs.has(id),
   );
-  const original = slow.map(([id]) => [id, intervalThatRestores(reportedUs.get(id), vehicle)] as const);
+  const original = slow.map(([id]) => [id, intervalThatRestores(reportedUs.get(id), checklist)] as const);
   await setIntervals(slow.map(([id, hz]) => [id, Math.round(1e6 / hz)]));
   await sleep(SETTLE_S);
   const finish = countTraffic(conversation);

@@ -1,7 +1,9 @@
 // One row for each cycle. The columns are public: add to them, never rename them.
+import type { EntryOf, LoggedCycle, LoggedFlow, LoggedLocation, LoggedOrder } from '../../record/entries.js';
+import { readEntries } from '../../record/reader.js';
 import { UsageError } from '../../schema/usage-error.js';
-import { type Cycle, type Entry, type Flow, type Location, type Order, readEntries } from './entries.js';
 
+const SHOWN = ['cycle', 'frame', 'notice', 'location', 'loss', 'flow', 'order'] as const;
 /** Without it Excel reads UTF-8 as Latin-1. */
 const BYTE_ORDER_MARK = '\uFEFF';
 const MAX_CHANNELS = 256;
@@ -15,8 +17,8 @@ type Cell = string | number | boolean | null | undefined;
 /** A cycle, with what happened since the one before. Only the last row can lack a cycle. */
 interface Row {
   timeS: number;
-  cycle: Cycle | undefined;
-  location: Location | undefined;
+  cycle: LoggedCycle | undefined;
+  location: LoggedLocation | undefined;
   refusals: number;
   notices: string;
   losses: string;
@@ -68,15 +70,7 @@ export async function* csvOf(path: string): AsyncGenerator<string> {
 
   yield BYTE_ORDER_MARK + line([...Object.keys(COLUMNS), ...channels.map((name) => `score_${name}`)]);
   const rows = new Rows();
-  for await (const entries of readEntries(path, [
-    'cycle',
-    'frame',
-    'notice',
-    'location',
-    'loss',
-    'flow',
-    'order',
-  ])) {
+  for await (const entries of readEntries(path, SHOWN)) {
     yield entries
       .flatMap((entry) => rows.take(entry) ?? [])
       .map(spell)
@@ -88,9 +82,7 @@ export async function* csvOf(path: string): AsyncGenerator<string> {
 async function channelsIn(path: string): Promise<string[]> {
   const channels = new Set<string>();
   for await (const entries of readEntries(path, ['cycle'])) {
-    for (const entry of entries) {
-      if (entry.type === 'cycle') for (const name of Object.keys(entry.cycle.scores)) channels.add(name);
-    }
+    for (const { cycle } of entries) for (const name of Object.keys(cycle.scores)) channels.add(name);
     if (channels.size > MAX_CHANNELS) throw new UsageError(`${path} has over ${MAX_CHANNELS} channels`);
   }
   return [...channels].sort();
@@ -110,7 +102,7 @@ const blankRow = (): Row => ({
 
 class Rows {
   #row = blankRow();
-  #fix: { timeS: number; location: Location } | undefined;
+  #fix: { timeS: number; location: LoggedLocation } | undefined;
 
   /** What came after the last cycle, if that is anything to tell. */
   get rest(): Row | undefined {
@@ -119,7 +111,7 @@ class Rows {
   }
 
   /** Returns the row that `entry` completes. */
-  take(entry: Entry): Row | undefined {
+  take(entry: EntryOf<(typeof SHOWN)[number]>): Row | undefined {
     const row = this.#row;
     row.timeS = entry.timeS;
     if (entry.type === 'location') this.#fix = entry;
@@ -140,7 +132,7 @@ class Rows {
   }
 }
 
-function flowText({ agent_id: agent, action, source, state, reasons, ruling, dfid }: Flow): string {
+function flowText({ agent_id: agent, action, source, state, reasons, ruling, dfid }: LoggedFlow): string {
   const ruled = ruling ? [`after ${ruling.ruling} by ${ruling.operator}`] : [];
   return [
     agent,
@@ -152,8 +144,8 @@ function flowText({ agent_id: agent, action, source, state, reasons, ruling, dfi
   ].join(' ');
 }
 
-function orderText({ operator, order: { command, agent_id: agent }, accepted }: Order): string {
-  return `${command}${agent === undefined ? '' : ` ${agent}`} by ${operator}${accepted ? '' : ' (refused)'}`;
+function orderText({ operator, order: { command, agent_id: agent }, state }: LoggedOrder): string {
+  return `${command}${agent === undefined ? '' : ` ${agent}`} by ${operator} (${state.replace('_', ' ')})`;
 }
 
 function joined(texts: string, text: string): string {

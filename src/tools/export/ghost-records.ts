@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { MessageOf } from '../../schema/records.js';
+import { BLIND_STOP_REASON } from '../../verify/properties/safe-commands.js';
 
 const VERSION = { schema_version: 1 };
 /** Ghost's `ActuatorLevel`. */
@@ -89,13 +90,17 @@ export function ghostDecision(rationale: MessageOf<'/decisions'>): object {
   return { ...rationale, decision, self_assessment_sha256: null, ...VERSION };
 }
 
-/** Undefined if leaving out a command that Ghost has no shape for could hide a violation from it. */
-export function ghostActuation(actuation: Actuation): object | undefined {
+/**
+ * Undefined if leaving out a command that Ghost has no shape for could hide a violation from it. In a log
+ * that `keptBaud`, no stop was sent under drift.
+ */
+export function ghostActuation(actuation: Actuation, keptBaud: boolean): object | undefined {
   const { actuator_command: command, decision, directive_stamp_sim_ns: stamp_ns } = actuation;
   const directive = { ...actuation, decision: { ...decision, ...VERSION }, ...VERSION };
   if (command === null) return directive;
   if ('velocity_ned_mps' in command) {
-    if (decision.kind !== 'proceed') return undefined;
+    const isBlindStop = keptBaud && actuation.reason === BLIND_STOP_REASON;
+    if (decision.kind !== 'proceed' && !isBlindStop) return undefined;
     return { ...directive, actuator_command: null, velocity_command: command };
   }
   const fields =

@@ -1,13 +1,13 @@
 import { McapWriter } from '@mcap/core';
 import { z } from 'zod';
-import { OPENING_TOPIC } from '../../record/format.js';
+import { contentOf } from '../../record/json.js';
 import { lossMetadata } from '../../record/loss.js';
-import { type LogMessage, readMcap } from '../../record/mcap-reader.js';
+import type { LogMessage } from '../../record/message.js';
+import { readEntries } from '../../record/reader.js';
 import { type Zstd, loadZstd } from '../../record/zstd.js';
 import { TOPIC_SCHEMAS } from '../../schema/records.js';
 import { UsageError } from '../../schema/usage-error.js';
 import type { LogReport } from '../../verify/report.js';
-import { contentOf } from './entry-schemas.js';
 import * as ghost from './ghost-records.js';
 
 /** Neither Ghost nor our recorder wrote this file, so it bears the name of neither. */
@@ -43,16 +43,15 @@ export async function* ghostLogOf(path: string, source: LogReport): AsyncGenerat
     channelIds.set(topic, await writer.registerChannel(channel));
   }
 
-  const translator = new Translator(path);
-  for await (const event of readMcap(path)) {
-    if (event.type === 'damage') await writer.addMetadata(lossMetadata('damage'));
-    if (event.type === 'end' && event.truncated) await writer.addMetadata(lossMetadata('cut'));
-    for (const message of event.type === 'messages' ? event.messages : []) {
-      if (message.topic === OPENING_TOPIC) translator.takeOpening(message);
-      const channelId = channelIds.get(message.topic);
-      if (channelId === undefined) continue;
-      const data = Buffer.from(JSON.stringify(translator.translate(message)));
-      const { timeNs } = message;
+  const translator = new Translator(path, source);
+  for await (const entries of readEntries(path, ['opening', 'message', 'loss'])) {
+    for (const entry of entries) {
+      if (entry.type === 'opening') translator.takeOpening(entry.message);
+      if (entry.type === 'loss' && entry.cause !== 'gap') await writer.addMetadata(lossMetadata(entry.cause));
+      const channelId = entry.type === 'message' ? channelIds.get(entry.message.topic) : undefined;
+      if (entry.type !== 'message' || channelId === undefined) continue;
+      const data = Buffer.from(JSON.stringify(translator.translate(entry.message)));
+      const { timeNs } = entry.message;
       await writer.addMessage({ channelId, sequence: 0, logTime: timeNs, publishTime: timeNs, data });
     }
     yield* written.splice(0);
@@ -89,10 +88,12 @@ function writerInto(written: Uint8Array[], zstd: Zstd): McapWriter {
 class Translator {
   readonly #path: string;
   readonly #recent: ghost.Outcome[] = [];
+  readonly #keptBaud: boolean;
   #thresholds: Thresholds | undefined;
 
-  constructor(path: string) {
+  constructor(path: string, source: LogReport) {
     this.#path = path;
+    this.#keptBaud = source.properties[source.baud_version]?.violation_count === 0;
   }
 
   takeOpening(message: LogMessage): void {
@@ -119,7 +120,10 @@ class Translator {
       case '/decisions':
         return ghost.ghostDecision(this.#parse(message, TOPIC_SCHEMAS[message.topic]));
       default: {
-        const directive = ghost.ghostActuation(this.#parse(message, TOPIC_SCHEMAS['/actuations']));
+        const directive = ghost.ghostActuation(
+          this.#parse(message, TOPIC_SCHEMAS['/actuations']),
+          this.#keptBaud,
+        );
         if (directive) return directive;
         throw refusal(this.#path, `Ghost has no shape for the command at ${String(message.timeNs)} ns`);
       }

@@ -1,6 +1,6 @@
 // A telemetry log, as ground stations write it: each frame follows its date in big-endian microseconds.
+import { readEntries } from '../../record/reader.js';
 import { UsageError } from '../../schema/usage-error.js';
-import { readEntries } from './entries.js';
 
 const STAMP_BYTES = 8;
 /** pymavlink reads a stamp's two lowest bits as the number of a link. */
@@ -43,7 +43,7 @@ async function dateOfOrigin(path: string): Promise<number> {
     for (const entry of entries) {
       if (entry.type === 'date' && entry.originUnixUs > 0) return entry.originUnixUs;
       if (entry.type !== 'opening') continue;
-      const openedUnixUs = Date.parse(entry.opening.untrusted_wall_clock ?? '') * 1e3;
+      const openedUnixUs = Date.parse(entry.opening.untrusted_wall_clock) * 1e3;
       computerUnixUs = openedUnixUs - Math.round(entry.timeS * 1e6);
     }
   }

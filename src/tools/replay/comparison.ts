@@ -8,7 +8,7 @@ import type { KernelEvent } from '../../schema/events.js';
 import type { HostEvent } from '../../schema/host.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import { noCounts } from './result.js';
-import type { Difference, Entry } from './result.js';
+import type { Difference, SpelledRecord } from './result.js';
 
 /** No step writes nearly this many records before the one that names its input. */
 const MAX_WAITING_RECORDS = 1000;
@@ -21,8 +21,8 @@ const MAX_WAITING_RECORDS = 1000;
 export class Comparison {
   readonly counts = noCounts();
   readonly #kernel: Kernel;
-  readonly #recorded: Entry[] = [];
-  readonly #replayed: Entry[] = [];
+  readonly #recorded: SpelledRecord[] = [];
+  readonly #replayed: SpelledRecord[] = [];
   #lastCycle: number | undefined;
   #difference: Difference | undefined;
 
@@ -45,22 +45,22 @@ export class Comparison {
     if (parseFrame(bytes).signed) this.counts.signedFrames++;
   }
 
-  takeDecision(entry: Entry, { cycle, trigger }: { cycle: number; trigger: string }): void {
+  takeDecision(entry: SpelledRecord, { cycle, trigger }: { cycle: number; trigger: string }): void {
     this.#take(entry, trigger === 'tick' ? { type: 'tick', timeNs: entry.timeNs } : undefined);
     if (this.#difference) return;
     this.counts.cycles++;
     this.#lastCycle = cycle;
   }
 
-  takeInput(entry: Entry, input: GovernanceInput): void {
+  takeInput(entry: SpelledRecord, input: GovernanceInput): void {
     this.#take(entry, { ...input, timeNs: entry.timeNs });
   }
 
-  takeHostEvent(entry: Entry, news: HostEvent): void {
+  takeHostEvent(entry: SpelledRecord, news: HostEvent): void {
     this.#take(entry, { type: 'host', timeNs: entry.timeNs, news });
   }
 
-  takeOther(entry: Entry): void {
+  takeOther(entry: SpelledRecord): void {
     this.#take(entry, undefined);
     if (entry.topic === '/flows' && !this.#difference) this.counts.flowRecords++;
   }
@@ -70,7 +70,7 @@ export class Comparison {
     if (this.#recorded.length + this.#replayed.length > 0) this.#differ();
   }
 
-  #take(entry: Entry, input: KernelEvent | undefined): void {
+  #take(entry: SpelledRecord, input: KernelEvent | undefined): void {
     this.#recorded.push(entry);
     this.#match();
     if (this.#difference) return;
@@ -106,13 +106,13 @@ export class Comparison {
 }
 
 /** The order of an object's keys means nothing, and a snapshot does not always keep it. */
-function isSame(recorded: Entry, replayed: Entry): boolean {
+function isSame(recorded: SpelledRecord, replayed: SpelledRecord): boolean {
   if (recorded.topic !== replayed.topic || recorded.timeNs !== replayed.timeNs) return false;
   return recorded.json === replayed.json || isDeepStrictEqual(valueOf(recorded), valueOf(replayed));
 }
 
 /** An entry's JSON as a value, or as text if it is not JSON. */
-export function valueOf({ json }: Pick<Entry, 'json'>): unknown {
+export function valueOf({ json }: Pick<SpelledRecord, 'json'>): unknown {
   try {
     return JSON.parse(json);
   } catch {

@@ -4,7 +4,7 @@ import { parseFrame } from '../../kernel/mavlink/frame.js';
 import { FRAMES_TOPIC } from '../../record/frames.js';
 import { describeSeal } from '../../record/seal-report.js';
 import { valueOf } from './comparison.js';
-import type { Counts, Difference, Entry, ReplayResult } from './result.js';
+import type { Counts, Difference, SpelledRecord, ReplayResult } from './result.js';
 
 /** Room for a whole frame in hex. */
 const MAX_LINE_CHARACTERS = 700;
@@ -57,7 +57,7 @@ function describeDifference({ afterCycle, recorded, replayed }: Difference): str
   return [`${where}, in ${what}:`, `  recorded: ${first}`, `  replayed: ${second}`];
 }
 
-function describeEntry(entry: Entry | undefined): string {
+function describeEntry(entry: SpelledRecord | undefined): string {
   return entry ? `${entry.topic} at ${entry.timeNs} ns ${entry.json}` : 'nothing';
 }
 

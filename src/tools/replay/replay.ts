@@ -1,21 +1,23 @@
 import { z } from 'zod';
 import { Kernel } from '../../kernel/kernel.js';
+import type { EntryOf } from '../../record/entries.js';
 import { errorText } from '../../record/error-text.js';
-import { GAP_TOPIC, LIBRARY, OPENING_TOPIC, SEAL_TOPIC, openingSchema } from '../../record/format.js';
-import { FRAMES_TOPIC, framesIn } from '../../record/frames.js';
+import { LIBRARY } from '../../record/format.js';
+import { FRAMES_TOPIC } from '../../record/frames.js';
 import { kernelVersion } from '../../record/kernel-version.js';
-import { readMcap } from '../../record/mcap-reader.js';
-import type { LogMessage, ReadEvent } from '../../record/mcap-reader.js';
+import type { LogMessage } from '../../record/message.js';
+import { readEntries } from '../../record/reader.js';
 import { configSchema } from '../../schema/config.js';
 import { profileSchema } from '../../schema/profile.js';
 import { type GovernanceInput, RECORD_FORMAT_VERSION, TOPIC_SCHEMAS } from '../../schema/records.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { Comparison, valueOf } from './comparison.js';
 import { noCounts } from './result.js';
-import type { Entry, ReplayResult } from './result.js';
+import type { SpelledRecord, ReplayResult } from './result.js';
 
-const versionPart = openingSchema.pick({ format_version: true });
-const originPart = openingSchema.pick({ package_version: true, kernel_version: true, analysis: true });
+const READ = ['header', 'opening', 'frame', 'message', 'loss', 'malformed', 'end'] as const;
+type Input = EntryOf<Exclude<(typeof READ)[number], 'header' | 'end'>>;
+
 const settingPart = z.object({
   config: configSchema,
   profile: profileSchema.nullable(),
@@ -29,19 +31,24 @@ const kernelFault = z.object({ code: z.literal('kernel_fault') });
 /**
  * Feeds a flight record's inputs to this kernel, and compares all that comes out with the record.
  *
- * @throws UsageError if the file can't be read, is not a record of ours, or is of a newer format.
+ * @throws UsageError if the file can't be read, is not a record of ours, or is of a format that is not read.
  */
 export async function replayLog(path: string): Promise<ReplayResult> {
   const replay = new Replay(path);
-  for await (const event of readMcap(path)) {
-    if (event.type === 'end') return replay.finish(event);
-    replay.take(event);
+  for await (const entries of readEntries(path, READ)) {
+    // A file that follows a failed write opens with that loss, and with the state as it was after it.
+    const isFirstChunk = entries[0]?.type === 'opening';
+    for (const entry of entries) {
+      if (entry.type === 'end') return replay.finish(entry);
+      if (entry.type !== 'loss' || entry.cause === 'damage' || (entry.cause === 'gap' && !isFirstChunk))
+        replay.take(entry);
+    }
   }
   throw new Error('the reading has no end');
 }
 
 /** As the kernel got it: parsing would put the keys in the schema's order, and trim its texts. */
-function inputIn(entry: Entry): GovernanceInput {
+function inputIn(entry: SpelledRecord): GovernanceInput {
   const input = valueOf(entry);
   if (!TOPIC_SCHEMAS['/governance/inputs'].safeParse(input).success) throw new Error('it is malformed');
   return input as GovernanceInput;
@@ -66,23 +73,16 @@ class Replay {
     return this.#obstacle !== undefined || this.#comparison?.difference !== undefined;
   }
 
-  take(event: Exclude<ReadEvent, { type: 'end' }>): void {
-    if (event.type === 'header') this.#seemsForeign = event.library !== LIBRARY;
-    if (event.type === 'damage' && !this.#isOver) {
-      this.#obstacle = `the file is damaged at byte ${event.offset}: ${event.reason}`;
-    }
-    if (event.type !== 'messages') return;
-    const isFirstChunk = !this.#comparison;
-    for (const message of event.messages) {
-      if (this.#isOver) return;
-      // A file that follows a failed write opens with that loss, and with the state as it was after it.
-      if (isFirstChunk && message.topic === GAP_TOPIC) continue;
-      if (this.#comparison) this.#compare(this.#comparison, message);
-      else this.#open(message);
-    }
+  take(entry: Input | EntryOf<'header'>): void {
+    if (this.#isOver) return;
+    if (entry.type === 'header') this.#seemsForeign = entry.library !== LIBRARY;
+    else if (entry.type === 'loss' && entry.cause === 'damage') this.#obstacle = entry.message;
+    else if (this.#comparison) this.#compare(this.#comparison, entry);
+    else if (entry.type === 'opening') this.#open(entry);
+    else this.#obstacle = "the log lacks its opening, which holds the kernel's state";
   }
 
-  finish({ truncated, seal }: Extract<ReadEvent, { type: 'end' }>): ReplayResult {
+  finish({ truncated, seal }: EntryOf<'end'>): ReplayResult {
     if (this.#seemsForeign && seal.status === 'absent') {
       throw new UsageError(`cannot replay ${this.#path}: baudguard did not record it`);
     }
@@ -106,19 +106,7 @@ class Replay {
     };
   }
 
-  #open({ topic, data }: LogMessage): void {
-    const opening = topic === OPENING_TOPIC ? valueOf({ json: data.toString() }) : undefined;
-    const version = versionPart.safeParse(opening).data?.format_version ?? 0;
-    if (version > RECORD_FORMAT_VERSION) {
-      throw new UsageError(
-        `cannot replay ${this.#path}: its format is version ${version}; upgrade baudguard`,
-      );
-    }
-    const origin = originPart.safeParse(opening).data;
-    if (!origin) {
-      this.#obstacle = "the log lacks its opening, which holds the kernel's state";
-      return;
-    }
+  #open({ opening: origin, message }: EntryOf<'opening'>): void {
     this.#seemsForeign = false;
     if (origin.analysis) {
       this.#obstacle = 'it is an analysis, which does not hold its inputs; run analyze on the original again';
@@ -128,7 +116,13 @@ class Replay {
       const recorded = `${origin.kernel_version} (baudguard ${origin.package_version})`;
       this.#otherKernel = { recorded, running: kernelVersion() };
     }
+    if (origin.format_version < RECORD_FORMAT_VERSION) {
+      const release = `baudguard ${origin.package_version} with kernel ${origin.kernel_version}`;
+      this.#obstacle = `it is of record format ${origin.format_version}, and needs the release that made it: ${release}`;
+      return;
+    }
     try {
+      const opening = valueOf({ json: message.data.toString() });
       const { config, profile, links, kernel_snapshot: snapshot } = settingPart.parse(opening);
       this.#comparison = new Comparison(
         new Kernel(config, links, { profile: profile ?? undefined, snapshot }),
@@ -139,31 +133,27 @@ class Replay {
     }
   }
 
-  #compare(comparison: Comparison, message: LogMessage): void {
-    const timeNs = Number(message.timeNs);
-    const at = () => `at ${(timeNs / 1e9).toFixed(3)} s`;
-    if (message.topic === SEAL_TOPIC) return;
-    if (message.topic === GAP_TOPIC) {
+  #compare(comparison: Comparison, entry: Input): void {
+    const at = () => `at ${entry.timeS.toFixed(3)} s`;
+    if (entry.type === 'loss') {
       this.#obstacle = `records were lost ${at()}, and the kernel's state with them`;
       return;
     }
     try {
-      this.#feed(comparison, message);
+      if (entry.type === 'malformed') throw new Error('it is malformed');
+      if (entry.type === 'frame') comparison.takeFrame(entry.frame);
+      else this.#feed(comparison, entry.message);
     } catch (error) {
+      const topic =
+        entry.type === 'frame' ? FRAMES_TOPIC : ('message' in entry ? entry.message : entry).topic;
       const cause =
         this.#otherKernel === undefined ? errorText(error) : "this kernel cannot use the other's state";
-      this.#obstacle = `the record on ${message.topic} ${at()} cannot be replayed: ${cause}`;
+      this.#obstacle = `the record on ${topic} ${at()} cannot be replayed: ${cause}`;
     }
   }
 
   #feed(comparison: Comparison, message: LogMessage): void {
     const { topic } = message;
-    if (topic === FRAMES_TOPIC) {
-      const frames = framesIn(message);
-      if (!frames) throw new Error('it is malformed');
-      for (const frame of frames) if (!comparison.difference) comparison.takeFrame(frame);
-      return;
-    }
     const entry = { timeNs: Number(message.timeNs), topic, json: message.data.toString() };
     const decision = topic === '/decisions' ? decisionPart.safeParse(valueOf(entry)).data : undefined;
     if (decision) comparison.takeDecision(entry, decision);

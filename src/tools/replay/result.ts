@@ -1,7 +1,7 @@
 import type { SealReport } from '../../record/seal-report.js';
 
 /** One record, as the log spells it. A frame stands alone here, outside its group. */
-export interface Entry {
+export interface SpelledRecord {
   timeNs: number;
   topic: string;
   json: string;
@@ -11,8 +11,8 @@ export interface Entry {
 export interface Difference {
   /** The last cycle that both agree on. */
   afterCycle: number | undefined;
-  recorded: Entry | undefined;
-  replayed: Entry | undefined;
+  recorded: SpelledRecord | undefined;
+  replayed: SpelledRecord | undefined;
 }
 
 /** What was compared and found equal. */

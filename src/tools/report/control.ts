@@ -1,5 +1,5 @@
 // Who had the vehicle, by the guard's record of each cycle.
-import type { Cycle, Opening } from '../export/entries.js';
+import type { LoggedCycle, LoggedOpening } from '../../record/entries.js';
 
 export const CONTROLLERS = [
   'agent',
@@ -26,7 +26,10 @@ export interface Span {
 
 const MAX_SPANS = 2000;
 
-export function controllerOf({ situation, actuation }: Cycle, opening: Opening | undefined): Controller {
+export function controllerOf(
+  { situation, actuation }: LoggedCycle,
+  opening: LoggedOpening | undefined,
+): Controller {
   // Until the guard has found the autopilot, it records no mode, and `armed` is a guess.
   if (situation.vehicle?.armed === false) return situation.vehicle.mode === null ? 'starting' : 'nobody';
   if (!actuation) return 'missing';

@@ -1,5 +1,5 @@
 // The story of each flow, and the operators' orders.
-import type { Flow, Order } from '../export/entries.js';
+import type { LoggedFlow, LoggedOrder } from '../../record/entries.js';
 
 /** Of each kind. Escalated flows are counted apart, so that a flood of refusals cannot crowd them out. */
 const MAX_LISTED = 100;
@@ -8,10 +8,10 @@ const MAX_STEPS = 20;
 const MAX_OPEN = 10_000;
 
 /** The flow as it was after each change. */
-export type Story = { timeS: number; flow: Flow }[];
+export type Story = { timeS: number; flow: LoggedFlow }[];
 
 export class Flows {
-  readonly orders: (Order & { timeS: number })[] = [];
+  readonly orders: (LoggedOrder & { timeS: number })[] = [];
   readonly counts = { flows: 0, rejected: 0, escalated: 0, overridden: 0, orders: 0 };
   readonly #listed = { plain: new Set<Story>(), escalated: new Set<Story>() };
   readonly #open = new Map<string, Story>();
@@ -22,7 +22,7 @@ export class Flows {
     return [...all].sort((a, b) => (a[0]?.timeS ?? 0) - (b[0]?.timeS ?? 0));
   }
 
-  addFlow(timeS: number, flow: Flow): void {
+  addFlow(timeS: number, flow: LoggedFlow): void {
     const story = this.#open.get(flow.dfid) ?? [];
     const before = story.at(-1)?.flow;
     if (flow.state === 'VALIDATING' || flow.state === before?.state) return;
@@ -39,7 +39,7 @@ export class Flows {
     else if (this.#open.size < MAX_OPEN) this.#open.set(flow.dfid, story);
   }
 
-  addOrder(timeS: number, order: Order): void {
+  addOrder(timeS: number, order: LoggedOrder): void {
     if (this.counts.orders++ < MAX_LISTED) this.orders.push({ ...order, timeS });
   }
 }

@@ -1,5 +1,5 @@
 // Each stretch in which the guard kept the agent from flying an armed vehicle, or would have.
-import type { Cycle } from '../export/entries.js';
+import type { LoggedCycle } from '../../record/entries.js';
 import type { Controller } from './control.js';
 import { Refusals } from './refusals.js';
 
@@ -23,7 +23,7 @@ export interface Intervention {
   number: number;
   startS: number;
   endS: number;
-  first: Cycle;
+  first: LoggedCycle;
   /** The worst score of each channel whose misses were counted as drift at the start, worst first. */
   misses: [channel: string, score: number][];
   steps: Step[];
@@ -42,9 +42,9 @@ export class Interventions {
   readonly #recentMisses: { outcome: number; scores: [string, number][] }[] = [];
   /** The latest step of each type in the current intervention, as text. */
   readonly #told = new Map<Step['type'], string>();
-  #previous: Cycle | undefined;
+  #previous: LoggedCycle | undefined;
 
-  add(timeS: number, cycle: Cycle, controller: Controller): void {
+  add(timeS: number, cycle: LoggedCycle, controller: Controller): void {
     this.#noteMisses(cycle);
     // A cycle whose actuation is lost neither begins nor ends one.
     if (controller === 'missing') return;
@@ -63,7 +63,7 @@ export class Interventions {
     this.#tell({ type: 'loss', timeS, detail: message });
   }
 
-  #noteMisses({ scores }: Cycle): void {
+  #noteMisses({ scores }: LoggedCycle): void {
     const entries = Object.entries(scores);
     if (entries.length > 0) this.#outcomes++;
     const missed = entries.filter(([, score]) => score >= SCORE_LIMIT);
@@ -72,7 +72,7 @@ export class Interventions {
     if (held > MAX_RECENT_MISSES) this.#recentMisses.shift();
   }
 
-  #begin(timeS: number, first: Cycle): Intervention {
+  #begin(timeS: number, first: LoggedCycle): Intervention {
     const oldest = this.#outcomes - first.assessment.calibration_history.outcomes_considered;
     const inWindow = this.#recentMisses.filter(({ outcome }) => outcome > oldest);
     const ascending = inWindow.flatMap(({ scores }) => scores).sort((a, b) => a[1] - b[1]);
@@ -103,7 +103,7 @@ export class Interventions {
   }
 }
 
-function stepsOf(timeS: number, cycle: Cycle, previous: Cycle | undefined): Step[] {
+function stepsOf(timeS: number, cycle: LoggedCycle, previous: LoggedCycle | undefined): Step[] {
   const { latch, vehicle } = cycle.situation;
   const before = previous?.situation.vehicle;
   const steps: Step[] = [];
@@ -120,7 +120,7 @@ function stepsOf(timeS: number, cycle: Cycle, previous: Cycle | undefined): Step
   return steps;
 }
 
-function actionOf({ actuation }: Cycle): Action | undefined {
+function actionOf({ actuation }: LoggedCycle): Action | undefined {
   if (!actuation) return undefined;
   const { decision, actuator_command: command, mode_request: mode, reason } = actuation;
   if (decision.kind === 'engage_kill') return 'kill';

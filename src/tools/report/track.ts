@@ -1,5 +1,5 @@
 // Where the vehicle believed it was, thinned to what a map can show.
-import type { Location } from '../export/entries.js';
+import type { LoggedLocation } from '../../record/entries.js';
 import type { Controller } from './control.js';
 
 const MAX_POINTS = 2000;
@@ -73,7 +73,7 @@ export function isAlike(a: TrackPoint, b: TrackPoint): boolean {
 }
 
 /** On a flat Earth, which is right to about 0.1% over a few kilometres. */
-export function offsetM(from: Location, to: Location): [eastM: number, northM: number] {
+export function offsetM(from: LoggedLocation, to: LoggedLocation): [eastM: number, northM: number] {
   const eastDeg = ((to.longitude - from.longitude + 540) % 360) - 180;
   const shrink = Math.cos((from.latitude * Math.PI) / 180);
   return [eastDeg * shrink * METRES_PER_DEGREE, (to.latitude - from.latitude) * METRES_PER_DEGREE];

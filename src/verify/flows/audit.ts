@@ -3,6 +3,7 @@ import type { Cycle } from '../cycle.js';
 import type { Claim } from '../properties/property.js';
 import type { Contract, Flow, Governance, InForce, Input } from '../reading/governance.js';
 import type { Finding } from '../report.js';
+import type { Flyer } from '../track/watch.js';
 import { quoted } from '../wording.js';
 import { type Fault, faultsInBars, faultsInLimits, faultsInNotAsking } from './terms.js';
 
@@ -38,7 +39,9 @@ const findingOf = (dfid: string, [kind, message]: Fault): Finding => ({
 /** Follows the governance records in order, and says what is wrong with each. */
 export class FlowAudit {
   #contracts = new Map<string, Contract>();
-  readonly #flows = new Map<string, Pick<Flow, 'state' | 'agent_id'>>();
+  readonly #flows = new Map<string, Pick<Flow, 'state' | 'agent_id' | 'ruling'>>();
+  /** The flow that a frame flew last. */
+  #flying: Pick<Flow, 'agent_id' | 'ruling'> | undefined;
   /** The flow that flew, by agent and idempotency key. */
   readonly #flown = new Map<string, string>();
   /** The latest. The guard answers in the same step, so with the same stamp. */
@@ -55,6 +58,7 @@ export class FlowAudit {
 
   loss(): void {
     this.#flows.clear();
+    this.#flying = undefined;
     this.#isCertain = this.#knowsContracts = false;
   }
 
@@ -66,6 +70,18 @@ export class FlowAudit {
     const faults = this.#faultsInChange(record.flow, timeNs, standing);
     this.#note(record.flow);
     return faults.map((fault) => findingOf(record.flow.dfid, fault));
+  }
+
+  /** Undefined if no agent with a contract is known to have flown the vehicle last. */
+  get flyer(): Flyer | undefined {
+    const { agent_id: agentId = '', ruling } = this.#flying ?? {};
+    const contract = this.#knowsContracts ? this.#contracts.get(agentId) : undefined;
+    return contract && { agentId, contract, isOverridden: ruling?.ruling === 'OVERRIDE' };
+  }
+
+  /** Call it with the flow of each frame that moves the vehicle, and with none when the flight ends. */
+  noteFlying(dfid: string | undefined): void {
+    this.#flying = this.#flows.get(dfid ?? '');
   }
 
   isBound(link: string): boolean {
@@ -96,8 +112,8 @@ export class FlowAudit {
   }
 
   #note(flow: Flow): void {
-    const { dfid, state, agent_id } = flow;
-    remember(this.#flows, dfid, { state, agent_id });
+    const { dfid, state, agent_id, ruling } = flow;
+    remember(this.#flows, dfid, { state, agent_id, ruling });
     const key = keyOf(flow);
     if (key !== undefined && state === 'EXECUTING') remember(this.#flown, key, dfid);
   }

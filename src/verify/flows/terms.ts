@@ -1,8 +1,8 @@
 // What a flow must keep to as it begins to fly.
+import { enters } from '../areas.js';
 import type { Cycle } from '../cycle.js';
 import type { Contract, Flow, Point } from '../reading/governance.js';
 import { quoted, rounded } from '../wording.js';
-import { enters } from './zones.js';
 
 /** Paths are recorded rounded. */
 const ROUNDING_M = 0.1;

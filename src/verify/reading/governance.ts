@@ -18,6 +18,7 @@ const agent = z.object({
     max_speed_mps: z.number().optional(),
     max_altitude_above_home_m: z.number().optional(),
     max_distance_from_home_m: z.number().optional(),
+    inclusion_fence: area.optional(),
     prohibited_zones: z.array(area.extend({ name: z.string() })),
   }),
 });

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { GAP_TOPIC, LIBRARY, OPENING_TOPIC } from '../../record/format.js';
 import { FRAMES_TOPIC, framesIn, type LoggedFrame } from '../../record/frames.js';
-import type { LogMessage, ReadEvent } from '../../record/mcap-reader.js';
-import { RECORD_FORMAT_VERSION } from '../../schema/records.js';
-import { UsageError } from '../../schema/usage-error.js';
+import { parseJson } from '../../record/json.js';
+import type { ReadEvent } from '../../record/mcap-reader.js';
+import type { LogMessage } from '../../record/message.js';
+import { checkFormatVersion } from '../../record/versions.js';
 import type { Doubts } from '../doubts.js';
-import { parseJson } from '../json.js';
 import { seconds } from '../wording.js';
 import { type Governance, GOVERNANCE_SCHEMAS } from './governance.js';
 import { CycleJoiner, type JoinedCycle } from './joiner.js';
@@ -131,12 +131,7 @@ export class LogReader {
     }
     const version = this.#parse(message, () => records.versionSchema)?.format_version;
     if (version === undefined) return;
-    if (version > RECORD_FORMAT_VERSION) {
-      throw new UsageError(
-        `cannot read ${this.#path}: its format is version ${version}, and this baudguard reads up to ` +
-          `version ${RECORD_FORMAT_VERSION}; upgrade baudguard`,
-      );
-    }
+    checkFormatVersion(this.#path, version);
     this.opening = this.#parse(message, () => records.openingSchema);
   }
 

@@ -153,6 +153,8 @@ export const openingSchema = z.object({
   previous_file: z.string().nullable(),
   links: z.array(z.object({ id: z.string(), role: z.string() })),
   governance: inForceSchema,
+  /** Format 2 has none. */
+  parameter_frames: z.array(z.hex().max(560)).default([]),
   config: z.object({
     baud: z.object({ min_outcomes: count, downgrade_threshold: count.min(1), max_history: count }),
     level: z.object({

@@ -1,5 +1,5 @@
-import { common } from '../../kernel/mavlink/dialect.js';
-import { parseFrame } from '../../kernel/mavlink/frame.js';
+import { common, standard } from '../../kernel/mavlink/dialect.js';
+import { type Frame, parseFrame } from '../../kernel/mavlink/frame.js';
 import type { LoggedFrame } from '../../record/frames.js';
 import type { Cycle, Hindrance } from '../cycle.js';
 import type { Doubts } from '../doubts.js';
@@ -8,6 +8,8 @@ import { Tally } from '../properties/property.js';
 import type { Governance } from '../reading/governance.js';
 import type { Opening } from '../reading/records.js';
 import type { BaudVersion, Finding } from '../report.js';
+import { goesWhereAgentSays, holderIn } from '../track/circumstances.js';
+import { TRACK, TrackWatch } from '../track/watch.js';
 import { seconds } from '../wording.js';
 import { AUTHORITY, faultsInAuthority } from './authority.js';
 import { faultsWhileBlind, mayBeBlind } from './blind.js';
@@ -20,7 +22,7 @@ import { nameOf, type Packet, readPacket } from './packet.js';
 import { rightOf, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 import { faultsInAges } from './telemetry-ages.js';
-import { Vehicle } from './vehicle.js';
+import { fixIn, Vehicle } from './vehicle.js';
 
 const GUARD_LINK = 'guard';
 /** Twenty cycles. For this long nothing was judging the vehicle's state. */
@@ -31,10 +33,12 @@ const MAX_UNCONFIRMED = 1000;
 
 /** Follows a log's frames and cycles in the order in which they happened, and checks the wire's properties. */
 export class WireAudit {
+  readonly track = new TrackWatch();
   readonly #gate = new Tally(GATE);
   readonly #wire = new Tally(WIRE);
   readonly #authority = new Tally(AUTHORITY);
   readonly #flow = new Tally(FLOW);
+  readonly #tracked = new Tally(TRACK);
   readonly #flows: FlowAudit;
   readonly #isEnforced: boolean;
   readonly #version: BaudVersion;
@@ -43,6 +47,8 @@ export class WireAudit {
   readonly #scene: Scene;
   /** By system id. */
   readonly #vehicles = new Map<number, Vehicle>();
+  /** The parameters that the run read before this file. A gap may hide a change to them. */
+  #earlierParameters: Frame[];
   /** The guard's commands that wait for their cycle, which is recorded just after them. */
   #pending: Packet[] = [];
   #headingsDeg: Set<number> | undefined;
@@ -63,6 +69,7 @@ export class WireAudit {
     this.#version = version;
     this.#doubts = doubts;
     this.#roles = new Map(links.map(({ id, role }) => [id, role]));
+    this.#earlierParameters = opening.parameter_frames.map((hex) => parseFrame(Buffer.from(hex, 'hex')));
     this.#followsLoss = !isFromStart;
     this.#headingsDeg = isFromStart ? new Set() : undefined;
     this.#scene = {
@@ -82,7 +89,13 @@ export class WireAudit {
   conclude(): Tally[] {
     this.#confirm();
     if (!this.#isEnforced) return [this.#wire];
-    return [this.#gate, this.#wire, this.#authority, this.#flow];
+    return [
+      this.#gate,
+      this.#wire,
+      this.#authority,
+      this.#flow,
+      ...(this.#scene.isFormat2 ? [] : [this.#tracked]),
+    ];
   }
 
   /** What may keep the agent from a healthy vehicle at this time, though the cycle names no takeover or latch. */
@@ -100,6 +113,8 @@ export class WireAudit {
     scene.standing = scene.vehicle = this.#headingsDeg = undefined;
     scene.isUnbroken = scene.agentHasFlown = false;
     this.#vehicles.clear();
+    this.#earlierParameters = [];
+    this.track.stop();
     this.#flows.loss();
     this.#pending = [];
     this.#followsLoss = true;
@@ -217,7 +232,7 @@ export class WireAudit {
 
   #fromAutopilot(timeNs: number, bytes: Uint8Array): void {
     const frame = parseFrame(bytes);
-    const vehicle = this.#vehicles.get(frame.systemId) ?? Vehicle.announcedBy(frame);
+    const vehicle = this.#vehicles.get(frame.systemId) ?? this.#meet(frame, timeNs);
     if (vehicle?.componentId !== frame.componentId) return;
     this.#vehicles.set(frame.systemId, vehicle);
     const { mode, armed, modeNs } = vehicle;
@@ -225,11 +240,39 @@ export class WireAudit {
     const { systemId, control, echoes } = this.#scene;
     if (frame.systemId !== systemId) return;
     this.#scene.vehicle = vehicle;
-    if (frame.messageId === common.TimeSync.MSG_ID) echoes.noteEcho(frame);
+    if (armed && !vehicle.armed) {
+      this.#flows.noteFlying(undefined);
+      this.track.stop();
+    }
+    if (frame.messageId === standard.GlobalPositionInt.MSG_ID) this.#followTrack(vehicle, frame, timeNs);
+    else if (frame.messageId === common.TimeSync.MSG_ID) echoes.noteEcho(frame);
     else if (frame.messageId === common.RcChannels.MSG_ID)
       control.noteRadio(vehicle, vehicle.radio.hear(frame, timeNs));
     else if (vehicle.modeNs === timeNs)
       control.noteReading(vehicle, { mode, armed, modeNs }, echoes.deliveredNs);
+  }
+
+  #meet(heartbeat: Frame, timeNs: number): Vehicle | undefined {
+    const vehicle = Vehicle.announcedBy(heartbeat);
+    for (const frame of this.#earlierParameters) {
+      const isOwn = frame.systemId === heartbeat.systemId && frame.componentId === heartbeat.componentId;
+      if (isOwn && frame.messageId === common.ParamValue.MSG_ID) vehicle?.hear(frame, timeNs);
+    }
+    return vehicle;
+  }
+
+  #followTrack(vehicle: Vehicle, frame: Frame, timeNs: number): void {
+    const scene = this.#scene;
+    const { flyer } = this.#flows;
+    const fix = vehicle.armed && (flyer ?? this.track.isWatching) ? fixIn(frame) : undefined;
+    if (!fix) return;
+    const holder = holderIn(scene, this.#isEnforced, timeNs);
+    // The guard of format 2 took late telemetry for fresh, and its records never claimed otherwise.
+    const isGuarded =
+      this.#isEnforced && !scene.isFormat2 && holder === 'agent' && goesWhereAgentSays(vehicle);
+    const findings = this.track.take(fix, timeNs, { flyer, home: vehicle.home, holder, isGuarded });
+    if (isGuarded && this.track.isWatching) this.#tracked.count(scene.standing);
+    this.#blameFrame(this.#tracked, findings, timeNs);
   }
 
   #fromOperator(link: string, packet: Packet, reachedAutopilot: boolean): void {
@@ -245,10 +288,16 @@ export class WireAudit {
   #fromAgent(link: string, dfid: string | undefined, packet: Packet | undefined): void {
     const scene = this.#scene;
     this.#gate.count(scene.standing);
-    if (!packet || !this.#isEnforced) return;
+    if (!packet) return;
+    if (dfid !== undefined || this.#fliesWithoutContract(link, packet)) this.#flows.noteFlying(dfid);
+    if (!this.#isEnforced) return;
     this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet), packet.timeNs);
     if (rightOf(packet) !== 'always') scene.control.noteRequest(undefined, packet);
     this.#traceToFlow(link, dfid, packet);
+  }
+
+  #fliesWithoutContract(link: string, packet: Packet): boolean {
+    return !this.#flows.isBound(link) && rightOf(packet) === 'as_motion';
   }
 
   #traceToFlow(link: string, dfid: string | undefined, packet: Packet): void {

@@ -2,6 +2,8 @@
 import { decode } from '../../kernel/mavlink/codec.js';
 import { ardupilotmega, common, minimal, standard } from '../../kernel/mavlink/dialect.js';
 import type { Frame } from '../../kernel/mavlink/frame.js';
+import type { Home } from '../reading/governance.js';
+import type { Fix } from '../track/bounds.js';
 import { isManualMode, type Make } from './modes.js';
 import { Radio } from './radio.js';
 import { layoutOf, type ParameterValues } from './switches.js';
@@ -33,6 +35,18 @@ const KEPT_PARAMETER =
   /^(GUID_OPTIONS|MOT_THST_HOVER|MPC_THR_HOVER|(COM_)?FLTMODE(\d|_CH)|RC\d\d?_(OPTION|MIN|MAX|REV)|FS_THR_VALUE|RCMAP_THROTTLE|RC_MAP_(FLTMODE|(RETURN|LOITER|OFFB)_SW))$/;
 const PARAM_TYPE_INT32 = 6;
 
+/** ArduCopter sends zeros until it knows where it is. */
+export function fixIn(frame: Frame): Fix | undefined {
+  const { lat, lon, relativeAlt, vx, vy, vz, timeBootMs } = decode(standard.GlobalPositionInt, frame);
+  if (lat === 0 && lon === 0) return undefined;
+  return {
+    coordinates: [lat / 1e7, lon / 1e7],
+    altitudeAboveHomeM: relativeAlt / 1e3,
+    speedMps: Math.hypot(vx, vy, vz) / 100,
+    bootS: timeBootMs / 1e3,
+  };
+}
+
 export class Vehicle {
   readonly make: Make;
   readonly componentId: number;
@@ -42,6 +56,7 @@ export class Vehicle {
   /** The mode last chosen by anyone but a failsafe. */
   intendedMode = NaN;
   isInFailsafe = false;
+  home: Home | undefined;
   readonly heardNs: Partial<Record<Stream, number>> = {};
   readonly parameters: ParameterValues = {};
   readonly radio = new Radio();
@@ -110,6 +125,11 @@ export class Vehicle {
       case common.ExtendedSysState.MSG_ID: {
         const { landedState } = decode(common.ExtendedSysState, frame);
         if (landedState !== UNDEFINED) this.#landedState = landedState;
+        break;
+      }
+      case common.HomePosition.MSG_ID: {
+        const { latitude, longitude } = decode(common.HomePosition, frame);
+        this.home = { latitude_deg: latitude / 1e7, longitude_deg: longitude / 1e7 };
         break;
       }
       case common.SysStatus.MSG_ID:

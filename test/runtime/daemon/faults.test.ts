@@ -87,7 +87,7 @@ session('a guard under strain', (step) => {
     const { vehicle, url } = await vehicleOnUdp();
     const folder = guardFolder({ max_log_dir_mb: 0.01 });
     mkdirSync(join(folder, 'logs'));
-    copyFileSync('test/record/formats/version-1.mcap', join(folder, 'logs/flight-000001.mcap'));
+    copyFileSync('test/record/formats/version-2.mcap', join(folder, 'logs/flight-000001.mcap'));
     writeFileSync(join(folder, 'logs/flight-000002.mcap'), 'not ours');
     writeFileSync(join(folder, 'disk'), 'ENOSPC');
     return { vehicle, folder, guard: await guardIn(folder, url, HTTP) };

@@ -207,7 +207,12 @@ describe('baudguard audit', () => {
     await recordRun(join(folder, 'b'), [flow({ source: 'link', proposal: null, action: null })]);
     const { stdout, code } = await baudguard(['audit', folder, '--json', '--parquet', out]);
     expect([code, JSON.parse(stdout)]).toMatchObject([0, { flights: 2, cycles: 5, flows: 2 }]);
-    expect(readdirSync(out)).toEqual(['cycles.parquet', 'flights.parquet', 'flows.parquet']);
+    expect(readdirSync(out)).toEqual([
+      'cycles.parquet',
+      'flights.parquet',
+      'flows.parquet',
+      'orders.parquet',
+    ]);
 
     const database = await (await DuckDBInstance.create()).connect();
     const rows = async (sql: string) =>

@@ -1,7 +1,7 @@
 import { text as wholeText } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { csvOf } from '../../../src/tools/export/csv.js';
-import { Flight } from '../../../src/tools/report/flight.js';
+import { FlightSummary } from '../../../src/tools/report/summary.js';
 import { Flows } from '../../../src/tools/report/flows.js';
 import { html } from '../../../src/tools/report/page/html.js';
 import { reportPage } from '../../../src/tools/report/page/page.js';
@@ -11,7 +11,7 @@ import { recordOf } from './flights.js';
 
 const { rig } = governedFlight();
 const record = await recordOf(rig, { allTelemetry: true });
-const markup = reportPage(await Flight.read(record), await verifyLog(record), 'flight.mcap');
+const markup = reportPage(await FlightSummary.read(record), await verifyLog(record), 'flight.mcap');
 const text = markup.replace(/<style>.*<\/style>|<[^>]*>/gs, ' ').replace(/\s+/g, ' ');
 const cards = text.split(/Flow flow-\d/);
 
@@ -41,7 +41,7 @@ it.each([
 
 it("lists the operators' orders", () => {
   expect(text).toMatch(
-    /safety-pilot Stop, and lock.*Obeyed.*Let the agents fly again.*Stop the motors Obeyed/,
+    /safety-pilot Stop, and lock.*Confirmed.*Let the agents fly again.*Stop the motors Confirmed/,
   );
 });
 

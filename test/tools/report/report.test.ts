@@ -3,7 +3,7 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { analyzeFile } from '../../../src/tools/analysis/analyze.js';
-import { Flight } from '../../../src/tools/report/flight.js';
+import { FlightSummary } from '../../../src/tools/report/summary.js';
 import { reportPage } from '../../../src/tools/report/page/page.js';
 import { verifyLog } from '../../../src/verify/verify.js';
 import { Rig } from '../../kernel/rig.js';
@@ -20,7 +20,7 @@ beforeAll(async () => {
 });
 
 async function pageOf(path: string, name = 'flight.mcap') {
-  const markup = reportPage(await Flight.read(path), await verifyLog(path), name);
+  const markup = reportPage(await FlightSummary.read(path), await verifyLog(path), name);
   expect(markup).not.toMatch(/NaN|undefined|Infinity|\[object/);
   const text = markup
     .replace(/<style>.*<\/style>|<[^>]*>/gs, (tag) => (tag.startsWith('<style>') ? '' : ' '))
@@ -35,7 +35,7 @@ const noticeTimesS = (code) =>
 
 describe('the story', () => {
   it('follows control from the agent to the guard and back, and then to the pilot', async () => {
-    const { control, startS } = await Flight.read(record);
+    const { control, startS } = await FlightSummary.read(record);
     const spans = control.spans.filter((span) => span.startS > 1);
     expect(spans.map(({ controller }) => controller)).toEqual(['guard', 'agent', 'guard', 'pilot']);
     const [first, second] = noticeTimesS('hold_started');
@@ -54,7 +54,7 @@ describe('the story', () => {
   });
 
   it('counts every refused frame once, inside an intervention or not', async () => {
-    const { interventions, otherRefusals } = await Flight.read(record);
+    const { interventions, otherRefusals } = await FlightSummary.read(record);
     const totals = [...interventions.listed.map(({ refusals }) => refusals.total), otherRefusals.total];
     const refused = rig.messages('/mavlink/frames').filter(({ verdict }) => verdict === 'refused');
     expect(totals.reduce((sum, total) => sum + total)).toBe(refused.length);
@@ -65,7 +65,10 @@ describe('the story', () => {
 
   it('draws the same track from the local position when there is no GPS', async () => {
     const edit = (records) => records.filter(({ topic }) => topic !== '/vehicle/location');
-    const [outdoor, indoor] = [await Flight.read(record), await Flight.read(await recordOf(rig, { edit }))];
+    const [outdoor, indoor] = [
+      await FlightSummary.read(record),
+      await FlightSummary.read(await recordOf(rig, { edit })),
+    ];
     expect([outdoor.track.source, indoor.track.source]).toEqual(['global', 'local']);
     const northAt = ({ track: { track } }, atS) => track.points.find(({ timeS }) => timeS >= atS).northM;
     expect(northAt(outdoor, 8)).toBeGreaterThan(10);

@@ -1,7 +1,7 @@
 // The verifier's answers, reworded for a reader who doesn't program. The answers themselves are its own.
 import { threeAnswers } from '../../../verify/describe.js';
 import type { LogReport } from '../../../verify/report.js';
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { counted } from './figures.js';
 
 export interface Answer {
@@ -10,7 +10,7 @@ export interface Answer {
   text: string;
 }
 
-export function fourAnswers(flight: Flight, report: LogReport): Answer[] {
+export function fourAnswers(flight: FlightSummary, report: LogReport): Answer[] {
   const { rules, complete, unaltered } = threeAnswers(report);
   return [
     { question: 'Did the rules hold?', answer: rules.answer, text: rulesText(report) },
@@ -47,7 +47,7 @@ function sealText({ seal }: LogReport): string {
   return 'It is unchanged since it was signed. Whose key signed it is unconfirmed.';
 }
 
-function enforcement({ opening }: Flight, report: LogReport): Omit<Answer, 'question'> {
+function enforcement({ opening }: FlightSummary, report: LogReport): Omit<Answer, 'question'> {
   if (report.analysis) return { answer: 'no', text: 'It judged the flight afterwards, from a log.' };
   if (!report.enforced)
     return { answer: 'no', text: 'It was in monitor mode, and let every command through.' };

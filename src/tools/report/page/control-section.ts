@@ -1,5 +1,5 @@
 import { CONTROLLERS, type Controller } from '../control.js';
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { count, distance, duration, moment } from './figures.js';
 import { type Content, type Html, html } from './html.js';
 import type { TimeChart } from './time-chart.js';
@@ -10,7 +10,7 @@ const MAX_HEIGHT_GAP_S = 2;
 /** More numbers than this would hide each other. */
 const MAX_BADGES = 12;
 
-export function controlSection(flight: Flight, chart: TimeChart): Html {
+export function controlSection(flight: FlightSummary, chart: TimeChart): Html {
   const { totalsS, spans, unlisted } = flight.control;
   // A cut end leaves a hole of no length.
   const shown = CONTROLLERS.filter((each) => (each === 'missing' ? totalsS.get(each) : totalsS.has(each)));
@@ -31,7 +31,7 @@ export function controlSection(flight: Flight, chart: TimeChart): Html {
   </section>`;
 }
 
-function lane(flight: Flight, chart: TimeChart, controller: Controller): Html {
+function lane(flight: FlightSummary, chart: TimeChart, controller: Controller): Html {
   const { name, means } = CONTROLLER_WORDS[controller];
   const total = duration(flight.control.totalsS.get(controller) ?? 0);
   const spans = flight.control.spans.filter((span) => span.controller === controller);
@@ -52,7 +52,7 @@ function lane(flight: Flight, chart: TimeChart, controller: Controller): Html {
   );
 }
 
-function height({ heightM }: Flight, chart: TimeChart): Content {
+function height({ heightM }: FlightSummary, chart: TimeChart): Content {
   const { highest } = heightM;
   if (!highest) return undefined;
   const runs = heightM.runs(MAX_HEIGHT_GAP_S);
@@ -67,7 +67,7 @@ function height({ heightM }: Flight, chart: TimeChart): Content {
   );
 }
 
-function table({ control, durationS }: Flight): Html {
+function table({ control, durationS }: FlightSummary): Html {
   const spans = control.spans.filter(
     ({ controller, startS, endS }) => controller !== 'missing' || endS > startS,
   );

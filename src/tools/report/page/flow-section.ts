@@ -1,8 +1,15 @@
-import type { Flow } from '../../export/entries.js';
-import type { Flight } from '../flight.js';
+import type { LoggedFlow } from '../../../record/entries.js';
+import type { FlightSummary } from '../summary.js';
 import type { Flows, Story } from '../flows.js';
 import { count, counted, distance, duration, moment } from './figures.js';
-import { actionWords, orderWords, placeWords, reasonWords, requestOf } from './flow-words.js';
+import {
+  actionWords,
+  ORDER_STATE_WORDS,
+  orderWords,
+  placeWords,
+  reasonWords,
+  requestOf,
+} from './flow-words.js';
 import { type Content, type Html, html } from './html.js';
 import { glossary } from './words.js';
 
@@ -16,7 +23,7 @@ const endingWords = glossary({
   EXECUTING: 'Still flying',
 });
 
-export function flowSection(flight: Flight): Content {
+export function flowSection(flight: FlightSummary): Content {
   const { stories, counts } = flight.flows;
   return (
     counts.flows > 0 &&
@@ -40,7 +47,7 @@ export function flowSummary({ counts: { flows, rejected, escalated, overridden }
   return `Of ${counted(flows, 'request')} under a contract, the guard refused ${some(rejected)} and passed ${some(escalated)} to an operator${lifted}.`;
 }
 
-function card({ durationS }: Flight, story: Story): Content {
+function card({ durationS }: FlightSummary, story: Story): Content {
   const last = story.at(-1)?.flow;
   if (!last) return undefined;
   const steps = story.flatMap(({ timeS, flow }, index) =>
@@ -63,7 +70,7 @@ function card({ durationS }: Flight, story: Story): Content {
   </article>`;
 }
 
-function claims({ proposal }: Flow): Content {
+function claims({ proposal }: LoggedFlow): Content {
   if (!proposal) return undefined;
   const { justification, confidence } = proposal;
   return html`<p>
@@ -72,7 +79,7 @@ function claims({ proposal }: Flow): Content {
   </p>`;
 }
 
-function stepsOf(flow: Flow, before: Flow | undefined): Content[] {
+function stepsOf(flow: LoggedFlow, before: LoggedFlow | undefined): Content[] {
   // A ruling stays in the flow's later records.
   const ruling = flow.ruling?.context.stamp_ns === before?.ruling?.context.stamp_ns ? null : flow.ruling;
   return [
@@ -81,9 +88,9 @@ function stepsOf(flow: Flow, before: Flow | undefined): Content[] {
   ].filter(Boolean);
 }
 
-type Ruling = NonNullable<Flow['ruling']>;
+type Ruling = NonNullable<LoggedFlow['ruling']>;
 
-function rulingStep({ action }: Flow, { ruling, operator, note }: Ruling): Html {
+function rulingStep({ action }: LoggedFlow, { ruling, operator, note }: Ruling): Html {
   const deed = glossary({
     OVERRIDE: 'approved it as asked',
     MODIFY: `changed it to: ${actionWords(action)}`,
@@ -93,7 +100,7 @@ function rulingStep({ action }: Flow, { ruling, operator, note }: Ruling): Html 
     ${note !== null && note !== '' && html`<small>Their note: “<bdi>${note}</bdi>”</small>`}`;
 }
 
-function secondCheckStep(flow: Flow, { context }: Ruling): Html {
+function secondCheckStep(flow: LoggedFlow, { context }: Ruling): Html {
   if (flow.state !== 'EXECUTING')
     return html`The guard checked again at that moment, and refused it. ${reasons(flow)}`;
   const [then, now] = [flow.frozen_context.vehicle, context.vehicle];
@@ -106,7 +113,7 @@ function secondCheckStep(flow: Flow, { context }: Ruling): Html {
   ${Number.isFinite(movedM) && html`<small>The vehicle had moved ${distance(movedM)} while it waited.</small>`}`;
 }
 
-function changeStep(flow: Flow): Content {
+function changeStep(flow: LoggedFlow): Content {
   switch (flow.state) {
     case 'EXECUTING':
       return flow.source === 'link'
@@ -125,13 +132,13 @@ function changeStep(flow: Flow): Content {
   }
 }
 
-function reasons({ reasons: all }: Flow): Html {
+function reasons({ reasons: all }: LoggedFlow): Html {
   const listed = all.slice(0, MAX_REASONS);
   const sentences = [...new Set(listed.map(({ code }) => `${reasonWords(code)}. `))];
   return html`${sentences}${listed.map(({ message }) => html`<small>${message}</small>`)}`;
 }
 
-function receipt({ receipt: measured }: Flow): Content {
+function receipt({ receipt: measured }: LoggedFlow): Content {
   if (!measured) return undefined;
   const {
     duration_s: lengthS,
@@ -148,14 +155,14 @@ function receipt({ receipt: measured }: Flow): Content {
   </small>`;
 }
 
-export function orderSection({ flows: { orders, counts }, durationS }: Flight): Content {
+export function orderSection({ flows: { orders, counts }, durationS }: FlightSummary): Content {
   const rows = orders.map(
-    ({ timeS, operator, order, accepted, message }) =>
+    ({ timeS, operator, order, state, message }) =>
       html`<tr>
         <td class="when">${moment(timeS, durationS)}</td>
         <td class="text">${operator}</td>
         <td class="text">${orderWords(order.command)} ${order.agent_id}</td>
-        <td class="text">${accepted ? 'Obeyed' : 'Not carried out'}<small>${message}</small></td>
+        <td class="text">${ORDER_STATE_WORDS[state]}<small>${message}</small></td>
       </tr>`,
   );
   return (

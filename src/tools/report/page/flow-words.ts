@@ -1,5 +1,5 @@
 // Actions and the reasons of flows, in plain words.
-import type { Flow } from '../../export/entries.js';
+import type { LoggedFlow, LoggedOrder } from '../../../record/entries.js';
 import type { Action, Waypoint } from '../../../schema/action.js';
 import type { ReasonCode } from '../../../schema/flow.js';
 import { counted, distance } from './figures.js';
@@ -27,6 +27,13 @@ export const reasonWords = glossary({
   superseded: 'A newer request took its place',
   guard_restarted: 'The guard restarted',
 } satisfies Record<ReasonCode, string>);
+
+export const ORDER_STATE_WORDS: Record<LoggedOrder['state'], string> = {
+  pending: 'Still pending where the record ends: it may have acted',
+  confirmed: 'Confirmed',
+  refused: 'Refused',
+  not_confirmed: 'Not confirmed: it may have acted',
+};
 
 export const orderWords = glossary({
   stop: 'Stop, and lock the agents out',
@@ -79,8 +86,8 @@ export function actionWords(action: Action | null | undefined): string {
 }
 
 /** What follows the agent's name in a heading. */
-export function requestOf({ source, proposal, action }: Flow): string {
+export function requestOf({ source, proposal, action }: LoggedFlow): string {
   if (source === 'link') return 'sent commands of its own to the autopilot';
   if (source === 'silence') return `went quiet, so its contract had the guard ${actionWords(action)}`;
-  return `asked to ${actionWords(proposal?.action)}`;
+  return `asked to ${actionWords(proposal?.knownAction)}`;
 }

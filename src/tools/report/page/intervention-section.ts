@@ -1,4 +1,4 @@
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { type Action, type Intervention, SCORE_LIMIT, type Step } from '../interventions.js';
 import type { Refusals } from '../refusals.js';
 import { channelWords } from './channel-words.js';
@@ -21,9 +21,9 @@ const ACTION_WORDS: Record<Action, string> = {
   other_command: 'sent a command of its own:',
 };
 
-const isEnforced = (flight: Flight) => flight.opening?.enforced !== false;
+const isEnforced = (flight: FlightSummary) => flight.opening?.enforced !== false;
 
-export function interventionSection(flight: Flight): Html {
+export function interventionSection(flight: FlightSummary): Html {
   const { listed, count: total } = flight.interventions;
   const { otherRefusals } = flight;
   const enforced = isEnforced(flight);
@@ -58,7 +58,7 @@ export function causeOf({ first, misses }: Intervention): string {
   return worst ? channelWords(worst[0]).failure : 'Predictions kept failing';
 }
 
-function card(flight: Flight, intervention: Intervention): Html {
+function card(flight: FlightSummary, intervention: Intervention): Html {
   const { number, startS, endS, steps, unlistedSteps, refusals } = intervention;
   const at = (timeS: number) => moment(timeS, flight.durationS);
   // An analysis only marks the stretch: it works out no action.
@@ -105,7 +105,7 @@ function evidence({ first, misses }: Intervention): Content {
   failed${named.length > 0 && `: ${named.join(', ')}, against a limit of ${SCORE_LIMIT}`}.`;
 }
 
-function stepWords(flight: Flight, step: Step): string {
+function stepWords(flight: FlightSummary, step: Step): string {
   const guard = isEnforced(flight) ? 'The guard' : 'The guard would have';
   switch (step.type) {
     case 'action':
@@ -121,7 +121,7 @@ function stepWords(flight: Flight, step: Step): string {
   }
 }
 
-function ending(flight: Flight, { next }: Intervention): string {
+function ending(flight: FlightSummary, { next }: Intervention): string {
   switch (next) {
     case undefined:
       return 'The record ends before the intervention does.';
@@ -142,7 +142,7 @@ function ending(flight: Flight, { next }: Intervention): string {
   }
 }
 
-function refusalTable({ durationS }: Flight, { kinds, total }: Refusals): Html {
+function refusalTable({ durationS }: FlightSummary, { kinds, total }: Refusals): Html {
   const unlisted = kinds.reduce((left, kind) => left - kind.count, total);
   const rows = kinds.map(({ link, name, reason, count: times, firstS }) => {
     const words = requestWords(name);

@@ -1,5 +1,5 @@
 import type { LogReport } from '../../../verify/report.js';
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { controlSection } from './control-section.js';
 import { date, duration } from './figures.js';
 import { flowSection, orderSection } from './flow-section.js';
@@ -13,7 +13,7 @@ import { trackSection } from './track-section.js';
 import { verdictSection } from './verdict-section.js';
 
 /** The whole page. It has no script, and its policy forbids the browser to fetch anything. */
-export function reportPage(flight: Flight, report: LogReport, fileName: string): string {
+export function reportPage(flight: FlightSummary, report: LogReport, fileName: string): string {
   const chart = new TimeChart(flight);
   const about = [
     fileName,

@@ -1,5 +1,5 @@
 import type { LogReport } from '../../../verify/report.js';
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { count, counted, date, moment } from './figures.js';
 import { type Content, type Html, html } from './html.js';
 import { VERDICT_TONES } from './verdict-section.js';
@@ -7,7 +7,7 @@ import { VERDICT_TONES } from './verdict-section.js';
 const VERDICT_WORDS = { holds: 'Held', violated: 'Violated', inconclusive: 'Cannot tell' };
 
 /** What a reader needs to check the report against the record. */
-export function recordSection(flight: Flight, report: LogReport, fileName: string): Html {
+export function recordSection(flight: FlightSummary, report: LogReport, fileName: string): Html {
   const { opening, startS = 0 } = flight;
   const { fingerprint, confirmed } = report.seal;
   const facts: Record<string, Content> = {
@@ -59,7 +59,7 @@ export function ruleSection(report: LogReport): Html {
   </section>`;
 }
 
-function notices({ notices: listed, unlistedNotices, durationS }: Flight): Content {
+function notices({ notices: listed, unlistedNotices, durationS }: FlightSummary): Content {
   const rows = listed.map(
     ({ timeS, severity, message }) =>
       html`<tr>

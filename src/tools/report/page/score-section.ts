@@ -1,4 +1,4 @@
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { SCORE_LIMIT } from '../interventions.js';
 import type { Peaks } from '../peaks.js';
 import { channelWords } from './channel-words.js';
@@ -16,7 +16,7 @@ const MIN_OPEN_CHANNELS = 6;
 
 const worstOf = (peaks: Peaks) => peaks.highest?.value ?? 0;
 
-export function scoreSection(flight: Flight, chart: TimeChart): Content {
+export function scoreSection(flight: FlightSummary, chart: TimeChart): Content {
   if (flight.scores.size === 0) return undefined;
   const channels = [...flight.scores].sort(([, a], [, b]) => worstOf(b) - worstOf(a));
   const failed = channels.filter(([, peaks]) => worstOf(peaks) >= SCORE_LIMIT).length;
@@ -47,7 +47,7 @@ export function scoreSection(flight: Flight, chart: TimeChart): Content {
   </section>`;
 }
 
-function channelRow(flight: Flight, chart: TimeChart, channel: string, peaks: Peaks): Html {
+function channelRow(flight: FlightSummary, chart: TimeChart, channel: string, peaks: Peaks): Html {
   const { name, question } = channelWords(channel);
   const failed = worstOf(peaks) >= SCORE_LIMIT;
   const peak = `peak ${score(worstOf(peaks))}`;

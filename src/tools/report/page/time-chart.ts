@@ -1,6 +1,6 @@
 // Charts against time. They stretch to any width, so their labels are HTML: text in an SVG would stretch too.
 import type { Span } from '../control.js';
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import type { Point } from '../peaks.js';
 import { moment, roundStep } from './figures.js';
 import { type Content, Html, html } from './html.js';
@@ -17,7 +17,7 @@ export class TimeChart {
   readonly #ticksS: number[];
   readonly #backdrop: Html;
 
-  constructor(flight: Flight) {
+  constructor(flight: FlightSummary) {
     this.#wholeS = Math.max(flight.durationS, 1);
     const stepS = tickStepS(this.#wholeS / MAX_TICKS);
     this.#ticksS = Array.from({ length: Math.floor(this.#wholeS / stepS) + 1 }, (_, index) => index * stepS);

@@ -1,6 +1,6 @@
-import type { Location } from '../../export/entries.js';
+import type { LoggedLocation } from '../../../record/entries.js';
 import { CONTROLLERS } from '../control.js';
-import type { Flight } from '../flight.js';
+import type { FlightSummary } from '../summary.js';
 import { type TrackPoint, isAlike } from '../track.js';
 import { distance, moment, roundStep } from './figures.js';
 import { type Content, Html, html } from './html.js';
@@ -19,7 +19,7 @@ interface MapFrame {
   place: (point: TrackPoint) => [x: number, y: number];
 }
 
-export function trackSection(flight: Flight): Html {
+export function trackSection(flight: FlightSummary): Html {
   const { track, source } = flight.track;
   const { points } = track;
   const [first, last] = [points[0], points.at(-1)];
@@ -60,7 +60,11 @@ export function trackSection(flight: Flight): Html {
   </section>`;
 }
 
-function map(flight: Flight, points: readonly TrackPoint[], [first, last]: [TrackPoint, TrackPoint]): Html {
+function map(
+  flight: FlightSummary,
+  points: readonly TrackPoint[],
+  [first, last]: [TrackPoint, TrackPoint],
+): Html {
   const { place, unitsPerM } = frameAround(points);
   const at = (point: TrackPoint) => {
     const [x, y] = place(point);
@@ -132,6 +136,6 @@ function legend(points: readonly TrackPoint[]): Content {
   ];
 }
 
-function coordinates(location: Location | undefined): Content {
+function coordinates(location: LoggedLocation | undefined): Content {
   return location && `${location.latitude.toFixed(6)}, ${location.longitude.toFixed(6)}`;
 }

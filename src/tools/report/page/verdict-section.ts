@@ -1,5 +1,6 @@
 import type { LogReport, PropertyReport } from '../../../verify/report.js';
-import type { Flight } from '../flight.js';
+import { describeDepth, describeHolder } from '../../../verify/track/wording.js';
+import type { FlightSummary } from '../summary.js';
 import { fourAnswers } from './answers.js';
 import { count, counted, duration, moment } from './figures.js';
 import { flowSummary } from './flow-section.js';
@@ -8,6 +9,7 @@ import { causeOf } from './intervention-section.js';
 import { sentence } from './words.js';
 
 const MAX_VIOLATIONS_EACH = 3;
+const MAX_EXCURSIONS = 20;
 export const VERDICT_TONES = { holds: 'yes', violated: 'no', inconclusive: 'unsure' } as const;
 const ANSWER_LOOKS = {
   yes: ['yes', 'Yes'],
@@ -15,7 +17,7 @@ const ANSWER_LOOKS = {
   'cannot tell': ['unsure', 'Cannot tell'],
 } as const;
 
-export function verdictSection(flight: Flight, report: LogReport): Html {
+export function verdictSection(flight: FlightSummary, report: LogReport): Html {
   const cards = fourAnswers(flight, report).map(({ question, answer, text }) => {
     const [tone, word] = ANSWER_LOOKS[answer];
     return html`<div class="panel ${tone}">
@@ -31,7 +33,7 @@ export function verdictSection(flight: Flight, report: LogReport): Html {
       <p>${summary(flight, report)}</p>
     </div>
     <div class="answers">${cards}</div>
-    ${findings(flight, report)}`;
+    ${findings(flight, report)} ${excursions(flight, report)}`;
 }
 
 export function headline(report: LogReport): string {
@@ -46,7 +48,7 @@ export function headline(report: LogReport): string {
   return 'This record cannot show that the safety rules held';
 }
 
-function summary(flight: Flight, report: LogReport): Content {
+function summary(flight: FlightSummary, report: LogReport): Content {
   if (report.sealed === 'broken')
     return 'This page shows what the file says now, which may not be what happened.';
   if (flight.cycles === 0) return 'It has none of the decisions that the guard makes ten times a second.';
@@ -54,7 +56,7 @@ function summary(flight: Flight, report: LogReport): Content {
   return [caution, story(flight, report), flight.flows.counts.flows > 0 && ` ${flowSummary(flight.flows)}`];
 }
 
-function story(flight: Flight, { enforced, complete }: LogReport): string {
+function story(flight: FlightSummary, { enforced, complete }: LogReport): string {
   const { totalsS } = flight.control;
   const scope = complete ? '' : ' in what the record holds';
   if (!flight.wasEverArmed) return `The guard never saw the motors running${scope}.`;
@@ -69,7 +71,7 @@ function story(flight: Flight, { enforced, complete }: LogReport): string {
   return `${did} ${often}, for ${total} in all. The first was at ${start}. ${causeOf(first)}.`;
 }
 
-function findings(flight: Flight, report: LogReport): Content {
+function findings(flight: FlightSummary, report: LogReport): Content {
   const { first_break: sealBreak } = report.seal;
   const broken = Object.values(report.properties).filter(({ violation_count }) => violation_count > 0);
   // The four answers have said these.
@@ -90,7 +92,24 @@ function findings(flight: Flight, report: LogReport): Content {
   </div>`;
 }
 
-function violations({ startS = 0, durationS }: Flight, property: PropertyReport): Html {
+function excursions({ startS = 0, durationS }: FlightSummary, report: LogReport): Content {
+  if (report.excursion_count === 0) return undefined;
+  const listed = report.excursions.slice(0, MAX_EXCURSIONS).map((excursion) => {
+    const start = moment(Math.max(0, Number(excursion.start_ns) / 1e9 - startS), durationS);
+    return html`<li>
+      From ${start} it went up to ${describeDepth(excursion)}. ${describeHolder(excursion)}
+    </li>`;
+  });
+  const unlisted = report.excursion_count - listed.length;
+  return html`<div class="panel findings unsure">
+    <h2>Where the vehicle should not have been</h2>
+    <ul>
+      ${listed} ${unlisted > 0 && html`<li>And ${count(unlisted)} more.</li>`}
+    </ul>
+  </div>`;
+}
+
+function violations({ startS = 0, durationS }: FlightSummary, property: PropertyReport): Html {
   const listed = property.violations.slice(0, MAX_VIOLATIONS_EACH).map(({ stamp_ns: stampNs, message }) => {
     const timeS = Math.max(0, Number(stampNs) / 1e9 - startS);
     return html`<small

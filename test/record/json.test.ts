@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { parseJson } from '../../src/verify/json.js';
+import { parseJson } from '../../src/record/json.js';
 
 const parse = (text: string) => parseJson(Buffer.from(text));
 

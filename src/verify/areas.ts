@@ -1,5 +1,5 @@
-// How deep a path goes into a prohibited zone, by geometry of the verifier's own.
-import type { Area, Home, Point } from '../reading/governance.js';
+// How deep a place or a path is in a zone or a fence, by geometry of the verifier's own.
+import type { Area, Home, Point } from './reading/governance.js';
 
 /** On a sphere of 6,371 km. */
 const METRES_PER_DEGREE = 111_195;
@@ -17,7 +17,7 @@ const along = ([a, b]: Leg, share: number): Place => [
 const legsOf = (places: readonly Place[]): Leg[] =>
   places.slice(1).map((to, index) => [places[index] ?? to, to]);
 
-function onMap([latitudeDeg, longitudeDeg]: readonly [number, number], home: Home): Place {
+export function onMap([latitudeDeg, longitudeDeg]: readonly [number, number], home: Home): Place {
   const eastDeg = ((longitudeDeg - home.longitude_deg + 540) % 360) - 180;
   const parallel = Math.cos((home.latitude_deg * Math.PI) / 180);
   return [(latitudeDeg - home.latitude_deg) * METRES_PER_DEGREE, eastDeg * METRES_PER_DEGREE * parallel];
@@ -70,12 +70,18 @@ function polygon(corners: readonly Place[]): Shape {
   };
 }
 
+export function shapeOf(area: Area, origin: Home): Shape {
+  return area.center
+    ? circle(onMap(area.center, origin), area.radius_m ?? 0)
+    : polygon((area.polygon ?? []).map((corner) => onMap(corner, origin)));
+}
+
+export const slackAt = (fromOriginM: number): number => SLACK_M + SLACK_SHARE * fromOriginM;
+
 /** A leg that begins inside is not an entry: the vehicle must be able to leave. */
 export function enters(path: readonly Point[], zone: Area, home: Home): boolean {
-  const shape = zone.center
-    ? circle(onMap(zone.center, home), zone.radius_m ?? 0)
-    : polygon((zone.polygon ?? []).map((corner) => onMap(corner, home)));
-  const slackM = (place: Place) => SLACK_M + SLACK_SHARE * apartM(place, [0, 0]);
+  const shape = shapeOf(zone, home);
+  const slackM = (place: Place) => slackAt(apartM(place, [0, 0]));
   return legsOf(path.map((point) => [point.north_of_home_m, point.east_of_home_m])).some(
     (leg) =>
       shape.depthM(leg[0]) < -slackM(leg[0]) &&

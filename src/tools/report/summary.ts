@@ -1,8 +1,9 @@
-import { type Cycle, type Entry, type Location, type Opening, readEntries } from '../export/entries.js';
 import { decode } from '../../kernel/mavlink/codec.js';
 import { common } from '../../kernel/mavlink/dialect.js';
 import { parseFrame } from '../../kernel/mavlink/frame.js';
+import type { EntryOf, LoggedCycle, LoggedLocation, LoggedOpening } from '../../record/entries.js';
 import type { LoggedFrame } from '../../record/frames.js';
+import { readEntries } from '../../record/reader.js';
 import { ControlTimeline, controllerOf } from './control.js';
 import { Flows } from './flows.js';
 import { Interventions } from './interventions.js';
@@ -10,6 +11,8 @@ import { Peaks } from './peaks.js';
 import { Refusals } from './refusals.js';
 import { type Moment, Track, offsetM } from './track.js';
 
+// prettier-ignore
+const SHOWN = ['opening', 'cycle', 'frame', 'notice', 'flow', 'order', 'location', 'position', 'date', 'loss'] as const;
 const MAX_CHANNELS = 40;
 const MAX_NOTICES = 200;
 /** Cycles come ten times a second. After this long without one, the record doesn't say who had control. */
@@ -18,7 +21,7 @@ const MAX_CYCLE_GAP_S = 2;
 const AUTOPILOT_COMPONENT = 1;
 
 /** What a report shows of a log, gathered in one pass and in bounded memory. Times count from its start. */
-export class Flight {
+export class FlightSummary {
   readonly control = new ControlTimeline();
   readonly interventions = new Interventions();
   readonly flows = new Flows();
@@ -27,7 +30,7 @@ export class Flight {
   readonly scores = new Map<string, Peaks>();
   readonly heightM = new Peaks();
   readonly notices: { timeS: number; severity: string; message: string }[] = [];
-  opening: Opening | undefined;
+  opening: LoggedOpening | undefined;
   /** The autopilot and its airframe, in the guard's words. */
   vehicle: string | undefined;
   /** On the log's own clock. */
@@ -39,8 +42,8 @@ export class Flight {
   wasEverArmed = false;
   unlistedNotices = 0;
   hasUnlistedChannels = false;
-  firstLocation: Location | undefined;
-  lastLocation: Location | undefined;
+  firstLocation: LoggedLocation | undefined;
+  lastLocation: LoggedLocation | undefined;
   readonly #globalTrack = new Track();
   readonly #localTrack = new Track();
   /** As of the latest cycle. */
@@ -48,9 +51,9 @@ export class Flight {
   /** A disarmed vehicle has no track: it is being carried, or its estimator is still settling. */
   #isArmed = false;
 
-  static async read(path: string): Promise<Flight> {
-    const flight = new Flight();
-    for await (const entries of readEntries(path)) for (const entry of entries) flight.#take(entry);
+  static async read(path: string): Promise<FlightSummary> {
+    const flight = new FlightSummary();
+    for await (const entries of readEntries(path, SHOWN)) for (const entry of entries) flight.#take(entry);
     return flight;
   }
 
@@ -61,7 +64,7 @@ export class Flight {
       : { track: this.#localTrack, source: 'local' };
   }
 
-  #take(entry: Entry): void {
+  #take(entry: EntryOf<(typeof SHOWN)[number]>): void {
     if (entry.type === 'loss' && this.startS === undefined) return;
     this.startS ??= entry.timeS;
     // Time never runs back on the page, whatever the stamps of a faulty log do.
@@ -69,7 +72,7 @@ export class Flight {
     switch (entry.type) {
       case 'opening':
         this.opening ??= entry.opening;
-        for (const flow of entry.opening.governance?.open_flows ?? []) this.flows.addFlow(timeS, flow);
+        for (const flow of entry.opening.governance.open_flows) this.flows.addFlow(timeS, flow);
         break;
       case 'flow':
         this.flows.addFlow(timeS, entry.flow);
@@ -102,7 +105,7 @@ export class Flight {
     }
   }
 
-  #takeCycle(timeS: number, cycle: Cycle): void {
+  #takeCycle(timeS: number, cycle: LoggedCycle): void {
     const last = this.#moment;
     if (last && timeS - last.timeS > MAX_CYCLE_GAP_S) this.control.addSilence();
     const controller = controllerOf(cycle, this.opening);
@@ -138,10 +141,7 @@ export class Flight {
     this.#takePosition(this.#localTrack, timeS, y, x);
   }
 
-  #takeNotice(
-    timeS: number,
-    { code, severity, message }: Extract<Entry, { type: 'notice' }>['notice'],
-  ): void {
+  #takeNotice(timeS: number, { code, severity, message }: EntryOf<'notice'>['notice']): void {
     if (code === 'autopilot_found') this.vehicle ??= /^found (.*)/s.exec(message)?.[1];
     // The tables of refusals count them all.
     if (code === 'refused') return;
@@ -149,7 +149,7 @@ export class Flight {
     else this.unlistedNotices++;
   }
 
-  #takeLocation(timeS: number, location: Location): void {
+  #takeLocation(timeS: number, location: LoggedLocation): void {
     if (!this.#isArmed) return;
     this.firstLocation ??= location;
     this.lastLocation = location;
