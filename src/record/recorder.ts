@@ -22,7 +22,7 @@ const STALL_MS = 2000;
 /** About a minute and a half of PX4's onboard streams. Beyond it, new records are dropped. */
 export const MAX_QUEUED_RECORDS = 50_000;
 
-const OPEN_PATIENCE_MS = { disk_faults: 5000, anything: 500 };
+const OPEN_TIMEOUT_MS = { disk_faults: 5000, anything: 500 };
 
 const NO_FILE_YET: Progress = {
   type: 'progress',
@@ -35,14 +35,14 @@ const NO_FILE_YET: Progress = {
   startsTaken: 0,
 };
 
-/** With `patienceMs`, it also resolves when the disk has taken too long. */
-function firstFile(worker: Worker, patienceMs: number | undefined): Promise<unknown> {
+/** With `timeoutMs`, it also resolves when the disk has taken too long. */
+function firstFile(worker: Worker, timeoutMs: number | undefined): Promise<unknown> {
   let timer: NodeJS.Timeout | undefined;
   return new Promise((opened, failed) => {
     worker.once('error', failed).on('message', (reply: Reply) => {
       if (reply.type === 'progress') opened(undefined);
       else if (reply.type === 'refused') failed(new UsageError(reply.message));
-      else if (reply.type === 'loaded' && patienceMs) timer = setTimeout(opened, patienceMs);
+      else if (reply.type === 'loaded' && timeoutMs) timer = setTimeout(opened, timeoutMs);
     });
   }).finally(() => clearTimeout(timer));
 }
@@ -78,7 +78,7 @@ export class Recorder {
   private constructor(worker: Worker, { onProblem, onDeleted, opensDespite }: RecorderOptions) {
     this.#worker = worker;
     this.#onProblem = onProblem;
-    this.opened = firstFile(worker, opensDespite && OPEN_PATIENCE_MS[opensDespite]);
+    this.opened = firstFile(worker, opensDespite && OPEN_TIMEOUT_MS[opensDespite]);
     // Whoever does not wait for it hears of its failure through `onProblem`.
     this.opened.catch(() => undefined);
     this.#exited = new Promise((resolve) => worker.once('exit', resolve));

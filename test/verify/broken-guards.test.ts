@@ -282,9 +282,16 @@ const GUARDS = [
     'AUTHORITY-v1 kill_ignored',
   ],
   [
+    'calls a kill confirmed once it is sent',
+    'ardupilot',
+    bug.changing('/orders', (order) => void (order.state = 'confirmed')),
+    [(rig) => rig.govern({ type: 'order', operator: 'safety-pilot', order: { command: 'kill' } })],
+    'AUTHORITY-v1 order_not_shown',
+  ],
+  [
     'makes up a takeover',
     'ardupilot',
-    bug.corrupting(4.5, ({ authority }) => (authority.holder = 'pilot')),
+    bug.corrupting(4.5, ({ supervisor }) => (supervisor.state = { name: 'human_flies', human: 'pilot' })),
     [waits(1)],
     'AUTHORITY-v1 takeover_without_cause',
   ],
@@ -299,7 +306,7 @@ const GUARDS = [
   [
     'lifts its own latch',
     'ardupilot',
-    bug.corrupting(10.5, (state) => (state.latch = undefined)),
+    bug.corrupting(10.5, ({ supervisor }) => (supervisor.state = { name: 'agent_flies', holdsS: [] })),
     [latches],
     'AUTHORITY-v1 latch_lifted_without_cause',
     LATCH_SOON,

@@ -6,7 +6,8 @@ import { ARM, AUTOPILOTS, command, GPS_LOSS, KILL, position, RESUME, Rig, veloci
 
 const TARGET = { targetSystem: 1, targetComponent: 1 };
 const MODES = ['agent', 'brake', 'pilot', 'mission', 'land', 'return'];
-const SWITCH = ['position', 'agent', 'agent', 'mission', 'land'];
+const SWITCH = ['position', 'agent', 'agent', 'mission', 'land', 'brake'];
+const RADIO = { positions: ['altitude', 'position', 'brake', 'land', 'mission', 'agent'] };
 
 const FRAMES = [
   ...MODES.map((name) => (rig) => rig.setMode(name)),
@@ -22,7 +23,6 @@ const FRAMES = [
     command(193, [0]),
     command(193, [1]),
     command(192, [-1, 1, 0, NaN, NaN, NaN, NaN]),
-    command(511, [30, -1]),
     position(5, 5, -20),
     build(common.ParamSet, { ...TARGET, paramId: 'GUID_OPTIONS', paramValue: 8 }),
     build(common.MissionCount, { ...TARGET, count: 0 }),
@@ -36,7 +36,7 @@ const losing = (kinds) => (rig) => {
 
 const action = fc.oneof(
   fc.constantFrom(...FRAMES).map((frame) => (rig) => rig.send('agent', frame(rig))),
-  fc.constantFrom(...FRAMES, () => KILL).map((frame) => (rig) => rig.send('operator', frame(rig))),
+  fc.constantFrom(...FRAMES, () => KILL, () => command(511, [30, -1])).map((frame) => (rig) => rig.send('operator', frame(rig))),
   fc.constantFrom(undefined, velocity(4), velocity(0, 2, -3), velocity(0, 0, 2)).map((setpoint) => (rig) => {
     rig.setpoint = setpoint;
   }),
@@ -51,6 +51,9 @@ const action = fc.oneof(
     (rig) => rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }),
     (rig) => rig.vehicle.clearFaults(),
     (rig) => (rig.tamper = undefined),
+    ...['stop', 'land', 'resume'].map((command) => (rig) => rig.govern({ type: 'order', operator: 'safety-pilot', order: { command } })),
+    (rig) => rig.uplink.stall(2),
+    (rig) => rig.downlink.stall(2),
     losing([common.Attitude]),
     losing([Object]),
   ),
@@ -59,6 +62,7 @@ const action = fc.oneof(
 const plan = fc.record({
   autopilot: fc.constantFrom(...AUTOPILOTS),
   airborne: fc.constantFrom(undefined, 2, 6, 30, 30),
+  radio: fc.constantFrom(false, RADIO),
   config: fc.record({
     fallback: fc.constantFrom('auto', 'auto', 'land', 'rtl', 'brake', 'kill'),
     hold: fc.constantFrom('level', 'steady'),

@@ -75,7 +75,7 @@ export class FlowAudit {
   /** Undefined if no agent with a contract is known to have flown the vehicle last. */
   get flyer(): Flyer | undefined {
     const { agent_id: agentId = '', ruling } = this.#flying ?? {};
-    const contract = this.#knowsContracts ? this.#contracts.get(agentId) : undefined;
+    const contract = this.contractOf(agentId);
     return contract && { agentId, contract, isOverridden: ruling?.ruling === 'OVERRIDE' };
   }
 
@@ -84,8 +84,8 @@ export class FlowAudit {
     this.#flying = this.#flows.get(dfid ?? '');
   }
 
-  isBound(link: string): boolean {
-    return this.#knowsContracts && this.#contracts.has(link);
+  contractOf(link: string): Contract | undefined {
+    return this.#knowsContracts ? this.#contracts.get(link) : undefined;
   }
 
   /** For a frame that can move the vehicle. `agentId` is undefined if the guard made it. */

@@ -14,6 +14,7 @@ const agent = z.object({
   contract: z.object({
     role: z.string(),
     allowed_actions: z.array(z.string()),
+    estimator_feeds: z.boolean().nullish(),
     escalate_on_uncertainty: z.number(),
     max_speed_mps: z.number().optional(),
     max_altitude_above_home_m: z.number().optional(),
@@ -71,21 +72,19 @@ export const inForceSchema = z.object({
 });
 export type InForce = z.infer<typeof inForceSchema>;
 
-const answer = z.object({ order: z.object({ command: z.string() }), accepted: z.boolean() });
+const answer = z.object({ order: z.object({ command: z.string() }), accepted: z.boolean(), state: z.string().optional().describe('Format 2 has none') });
 
-const latch = z.object({ cause: z.string() }).nullish();
-
-const hostNews = z.object({
+const hostEvent = z.object({
   kind: z.string(),
   memory: z
     .object({
       killed: z.boolean(),
       latch: z.string().nullish(),
-      flight: z.object({ holder: z.string(), latch }).nullable(),
+      flight: z.object({ holder: z.string(), latch: z.object({ cause: z.string() }).nullish() }).nullable(),
     })
     .optional(),
 });
-export type HostEvent = z.infer<typeof hostNews>;
+export type HostEvent = z.infer<typeof hostEvent>;
 
 export type Governance =
   | ({ type: 'answer' } & z.infer<typeof answer>)
@@ -96,7 +95,7 @@ export type Governance =
 
 export const GOVERNANCE_SCHEMAS = new Map<string, z.ZodType<Governance>>([
   ['/governance/inputs', input],
-  ['/host', hostNews.transform((news) => ({ type: 'host', news }))],
+  ['/host', hostEvent.transform((news) => ({ type: 'host', news }))],
   [
     '/contracts',
     z.object({ agents: z.array(agent) }).transform(({ agents }) => ({ type: 'contracts', agents })),

@@ -11,7 +11,7 @@ import type { BaudVersion, Finding } from '../report.js';
 import { goesWhereAgentSays, holderIn } from '../track/circumstances.js';
 import { TRACK, TrackWatch } from '../track/watch.js';
 import { seconds } from '../wording.js';
-import { AUTHORITY, faultsInAuthority } from './authority.js';
+import { AUTHORITY, faultsInAnswer, faultsInAuthority, faultsInOverriding } from './authority.js';
 import { faultsWhileBlind, mayBeBlind } from './blind.js';
 import { Control } from './control.js';
 import { Echoes } from './echoes.js';
@@ -128,7 +128,7 @@ export class WireAudit {
     else if (role === 'operator') this.#fromOperator(link, readPacket(timeNs, bytes), reachedAutopilot);
     else if (role !== 'guard' || (dfid !== undefined && this.#isEnforced)) {
       // What the guard sends to fly an agent's action has the agent's rights, and no more.
-      this.#fromAgent(link, dfid, reachedAutopilot ? readPacket(timeNs, bytes) : undefined);
+      this.#fromAgent(link, dfid, readPacket(timeNs, bytes), reachedAutopilot);
     } else if (reachedAutopilot) this.#fromGuard(readPacket(timeNs, bytes));
   }
 
@@ -142,6 +142,7 @@ export class WireAudit {
     }
     if (record.type === 'order') control.noteOrder(record.order.command, vehicle, timeNs);
     if (record.type === 'answer' && record.accepted) control.notePromise(record.order.command);
+    if (record.type === 'answer') this.#blameFrame(this.#authority, faultsInAnswer(this.#scene, record), timeNs);
     if (record.type === 'flow') this.#flow.count(standing);
     this.#blameFrame(this.#flow, this.#flows.take(record, timeNs, standing), timeNs);
   }
@@ -284,27 +285,30 @@ export class WireAudit {
     if (vehicle) control.noteOperator(vehicle, packet, scene.systemId ?? 0, config.component_id);
   }
 
-  /** `packet` is undefined for a frame that was refused. A link that the opening doesn't name is an agent's. */
-  #fromAgent(link: string, dfid: string | undefined, packet: Packet | undefined): void {
+  /** A link that the opening doesn't name is an agent's. */
+  #fromAgent(link: string, dfid: string | undefined, packet: Packet, reachedAutopilot: boolean): void {
     const scene = this.#scene;
     this.#gate.count(scene.standing);
-    if (!packet) return;
+    if (!reachedAutopilot) {
+      scene.control.noteRefused(scene.vehicle, packet);
+      return;
+    }
     if (dfid !== undefined || this.#fliesWithoutContract(link, packet)) this.#flows.noteFlying(dfid);
     if (!this.#isEnforced) return;
-    this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet), packet.timeNs);
-    if (rightOf(packet) !== 'always') scene.control.noteRequest(undefined, packet);
+    this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet, this.#flows.contractOf(link)), packet.timeNs);
+    if (rightOf(packet) !== 'always') scene.control.noteRequest('agent', scene.vehicle, packet);
     this.#traceToFlow(link, dfid, packet);
   }
 
   #fliesWithoutContract(link: string, packet: Packet): boolean {
-    return !this.#flows.isBound(link) && rightOf(packet) === 'as_motion';
+    return !this.#flows.contractOf(link) && rightOf(packet) === 'as_motion';
   }
 
   #traceToFlow(link: string, dfid: string | undefined, packet: Packet): void {
     const flows = this.#flows;
     const { config, standing } = this.#scene;
     const needsFlow =
-      flows.isBound(link) && rightsUnder(config, packet).every((right) => right === 'as_motion');
+      flows.contractOf(link) !== undefined && rightsUnder(config, packet).every((right) => right === 'as_motion');
     if (dfid === undefined && (!needsFlow || isExcepted(this.#scene, packet))) return;
     const agentId = link === GUARD_LINK ? undefined : link;
     this.#flow.count(standing);
@@ -329,6 +333,7 @@ export class WireAudit {
       return;
     }
     if (!failsClosed(scene, packet)) this.#pending.push(packet);
-    scene.control.noteRequest(scene.vehicle?.make, packet);
+    if (scene.isFormat2) this.#blameFrame(this.#authority, faultsInOverriding(scene, packet), packet.timeNs);
+    scene.control.noteRequest('guard', scene.vehicle, packet);
   }
 }

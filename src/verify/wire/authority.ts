@@ -2,11 +2,14 @@
 import type { Cycle } from '../cycle.js';
 import { finding } from '../properties/observed.js';
 import type { Claim } from '../properties/property.js';
+import type { Governance } from '../reading/governance.js';
 import type { Decision } from '../reading/records.js';
 import type { Finding } from '../report.js';
 import type { Cause } from './control.js';
 import type { Fault } from './fault.js';
 import { faultInKill } from './kill.js';
+import { modeNamedIn } from './modes.js';
+import { nameOf, type Packet } from './packet.js';
 import type { Scene } from './scene.js';
 
 export const AUTHORITY: Claim = {
@@ -57,6 +60,23 @@ function faultInUnlatching(scene: Scene, before: Decision, now: Decision): Fault
     ? before.holder !== 'agent' || hasNews(scene) || control.causes.has('kill')
     : control.spend('hand_back') || control.causes.has('resume') || control.causes.has('operator_spoke');
   return isExplained ? undefined : ['latch_lifted_without_cause', 'a latch ended, though no human acted'];
+}
+
+/**
+ * The guard of format 2 saw no pilot in a manual mode or a switch, and said so. That did harm only once it
+ * asked for a mode.
+ */
+export function faultsInOverriding({ control, vehicle }: Scene, packet: Packet): Finding[] {
+  const pilot = vehicle && modeNamedIn(vehicle.make, packet) !== undefined && control.pilotOf(vehicle, packet.timeNs);
+  if (!pilot) return [];
+  const message = `${pilot}, but the guard asked for a mode`;
+  return [{ kind: 'takeover_ignored', message, observed: { frame: nameOf(packet) } }];
+}
+
+export function faultsInAnswer({ vehicle }: Scene, { order, state }: Extract<Governance, { type: 'answer' }>): Finding[] {
+  if (order.command !== 'kill' || state !== 'confirmed' || !vehicle?.armed) return [];
+  const message = 'a kill was called confirmed, though the vehicle was last heard to be armed';
+  return [{ kind: 'order_not_shown', message, observed: { order: order.command } }];
 }
 
 /** `scene.standing` is still the cycle before. */

@@ -8,8 +8,6 @@ import type { Scene } from './scene.js';
 
 /** The guard is blind with a mode reading, or a newest sample, older than these. */
 const [MODE_AGE_NS, SAMPLE_AGE_NS] = [1.5e9, 1e9];
-/** For how long ArduCopter may then be told to stop. A pilot's modes ignore that, but PX4's do not. */
-const STOP_NS = { ardupilot: 3e9, px4: 0 };
 /** A cycle, and rounding. */
 const SLACK_NS = 0.15e9;
 
@@ -36,9 +34,9 @@ export function faultsWhileBlind(scene: Scene, cycle: Cycle): Finding[] {
   ];
   const { mode_request: request, actuator_command: command, reason } = actuation;
   if (request && blindNs > 0) return fault('mode_request_while_blind', `${quoted(request)} was requested`);
-  if (command && !command.throttle && blindNs > STOP_NS[vehicle.make])
+  if (command && !command.throttle && blindNs > vehicle.traits.blindStopNs)
     return fault('command_while_blind', `${quoted(reason)} was commanded`);
-  if (reason !== BLIND_STOP_REASON || (STOP_NS[vehicle.make] > 0 && mayBeBlind(scene, nowNs))) return [];
+  if (reason !== BLIND_STOP_REASON || (vehicle.traits.blindStopNs > 0 && mayBeBlind(scene, nowNs))) return [];
   const message = `${quoted(reason)} was commanded, which only an ArduCopter that is not heard may be sent`;
   return [finding(cycle, 'stop_without_blindness', message)];
 }

@@ -1,7 +1,7 @@
 // Who has the vehicle, as far as the frames alone prove it. Where they leave room, the guard is believed.
 import type { HostEvent } from '../reading/governance.js';
-import { describeMode, type Make, mayFollowByItself, modeNamedIn, takesSetpoints } from './modes.js';
-import { isFor, isForcedDisarm, isSetpoint, isSticks, type Packet } from './packet.js';
+import { describeMode, modeNamedIn, takesSetpoints } from './modes.js';
+import { isArming, isFor, isForcedDisarm, isSetpoint, isSticks, type Packet } from './packet.js';
 import type { Radio } from './radio.js';
 import { rightOf } from './rights.js';
 import type { Vehicle } from './vehicle.js';
@@ -10,10 +10,11 @@ import type { Vehicle } from './vehicle.js';
 const ANSWER_NS = 3e9;
 /** Longer than a heartbeat's period. */
 const STALL_NS = 1.4e9;
-/** An agent flies a manual mode for a second after its last sticks. The rest is a cycle, and rounding. */
-const STICKS_NS = 1.15e9;
-const MAX_ASKS = 64;
-const ANY_MODE = -1;
+/** The guard judges a manual mode by each reading, which may be this long in coming. */
+const READING_NS = 0.6e9;
+const MAX_REQUESTS = 64;
+/** Keys among the requests: one that may name any mode, and one that may end a manual mode of the agent's. */
+const [ANY_MODE, LEAVING] = [-1, -2];
 
 /** What could explain a change in the guard's account of who has the vehicle. */
 export type Cause =
@@ -42,21 +43,23 @@ export class Control {
   readonly #isFormat2: boolean;
   /** How a human or a failsafe took the vehicle, while they have it. */
   #takeover: string | undefined;
+  /** The same, for a switch that chose the mode in force. */
+  #switchChoice: string | undefined;
   readonly #grounds = new Set<Ground>();
   /** For each mode, when the agent or the guard last asked for it, and when that may have arrived. */
-  readonly #asks = new Map<number, { sentNs: number; arrivedNs: number }>();
+  readonly #requests = new Map<number, { sentNs: number; arrivedNs: number }>();
   /** The mode that a switch has just settled on, until the next reading of the mode. */
   #chosenMode: number | undefined;
   #agentSticksNs = -Infinity;
   #failsafeChoseMode = false;
-  /** An operator has given the agent the present manual mode, which no pilot chose. */
+  /** The agent was given the present manual mode: by an operator, or in format 2 by asking for it. */
   #isManualModeLent = false;
 
   /** `sinceNs`: when the frames begin, if earlier ones, which may have asked for anything, are not known. */
   constructor(isFormat2: boolean, sinceNs: number | undefined) {
     this.#isFormat2 = isFormat2;
     if (sinceNs === undefined) return;
-    this.#asks.set(ANY_MODE, { sentNs: sinceNs, arrivedNs: sinceNs });
+    this.#requests.set(ANY_MODE, { sentNs: sinceNs, arrivedNs: sinceNs });
     // What a restart remembered may be among the missing records too.
     for (const cause of ['kill', 'operator_spoke', 'stop', 'land'] as const) this.recalled.add(cause);
     this.#allow('takeover', 'hand_back', 'repair');
@@ -65,9 +68,14 @@ export class Control {
 
   /** How a human or a failsafe is proved to have the vehicle, if one is. */
   takeoverOf(vehicle: Vehicle | undefined, nowNs: number): string | undefined {
-    if (this.#takeover !== undefined || this.#isFormat2) return this.#takeover;
-    if (!vehicle?.isInManualMode || !vehicle.isInAir) return undefined;
-    if (this.#isManualModeLent || nowNs - this.#agentSticksNs <= STICKS_NS) return undefined;
+    return this.#takeover ?? (this.#isFormat2 || !vehicle ? undefined : this.pilotOf(vehicle, nowNs));
+  }
+
+  /** How a pilot is proved to have the vehicle with no change of mode, if one is. */
+  pilotOf(vehicle: Vehicle, nowNs: number): string | undefined {
+    if (this.#switchChoice !== undefined) return this.#switchChoice;
+    const isLeaving = nowNs - (this.#requests.get(LEAVING)?.arrivedNs ?? -Infinity) <= ANSWER_NS;
+    if (isLeaving || !this.#isPilotsMode(vehicle, nowNs)) return undefined;
     return `the vehicle was in the air in the manual mode ${describeMode(vehicle.make, vehicle.mode)}`;
   }
 
@@ -82,15 +90,23 @@ export class Control {
 
   /**
    * Call it with each frame of the agent's or the guard's that reached the vehicle and may move it. Only the
-   * guard's are read exactly, with `make`: many of an agent's commands imply a mode, or spell one loosely.
+   * guard's are read exactly: many of an agent's commands imply a mode, or spell one loosely.
    */
-  noteRequest(make: Make | undefined, packet: Packet): void {
+  noteRequest(by: 'agent' | 'guard', vehicle: Vehicle | undefined, packet: Packet): void {
     const { timeNs } = packet;
     if (isSticks(packet)) this.#agentSticksNs = timeNs;
+    if (this.#isFormat2 && (isSticks(packet) || packet.name === 'NAV_TAKEOFF')) this.#isManualModeLent = true;
     if (!packet.command && packet.name !== 'SET_MODE') return;
-    const mode = make ? modeNamedIn(make, packet) : ANY_MODE;
+    const mode = by === 'guard' && vehicle ? modeNamedIn(vehicle.make, packet) : ANY_MODE;
     if (mode === undefined) return;
-    this.#asks.set(this.#asks.size < MAX_ASKS ? mode : ANY_MODE, { sentNs: timeNs, arrivedNs: timeNs });
+    const request = { sentNs: timeNs, arrivedNs: timeNs };
+    this.#requests.set(this.#requests.size < MAX_REQUESTS ? mode : ANY_MODE, request);
+    if (!isArming(packet) && !(vehicle && this.#isPilotsMode(vehicle, timeNs))) this.#requests.set(LEAVING, { ...request });
+  }
+
+  /** An agent that flew by the sticks is still at them while a hold refuses them. */
+  noteRefused(vehicle: Vehicle | undefined, packet: Packet): void {
+    if (vehicle && this.#isOnSticks(vehicle, packet.timeNs) && isSticks(packet)) this.#agentSticksNs = packet.timeNs;
   }
 
   noteOperator(vehicle: Vehicle, packet: Packet, systemId: number, guardComponentId: number): void {
@@ -121,6 +137,7 @@ export class Control {
     this.mayBeKilled ||= memory?.killed === true;
     if (memory?.killed) this.recalled.add('kill');
     if (memory?.flight && memory.flight.holder !== 'agent') this.recalled.add('operator_spoke');
+    if (this.#isFormat2 && memory?.flight?.holder === 'agent') this.#isManualModeLent = true;
     for (const cause of [memory?.latch, memory?.flight?.latch?.cause]) {
       if (cause === 'operator_stop') this.recalled.add('stop');
       if (cause === 'operator_land') this.recalled.add('land');
@@ -140,7 +157,7 @@ export class Control {
     if (command !== 'resume') return;
     this.#forgetTakeover();
     this.isKilled = this.mayBeKilled = false;
-    this.#isManualModeLent ||= this.#failsafeChoseMode && !vehicle?.radio.isLive(timeNs);
+    this.#isManualModeLent ||= this.#isFormat2 || (this.#failsafeChoseMode && !vehicle?.radio.isLive(timeNs));
   }
 
   /** An order that the guard says it obeys. It may refuse to stop or land, as it does over a pilot. */
@@ -151,12 +168,13 @@ export class Control {
   }
 
   noteRadio({ armed }: Vehicle, { stirred, chose }: ReturnType<Radio['hear']>): void {
-    if (this.#isFormat2) return;
     if (chose !== undefined && this.switchSpokeLast) this.#chosenMode = chose;
     if (!stirred) return;
     // It may be a hand-back.
-    this.#forgetTakeover();
+    this.#switchChoice = this.#chosenMode = undefined;
     this.switchSpokeLast = armed;
+    if (this.#isFormat2) return;
+    this.#takeover = undefined;
     this.causes.add('vehicle_changed');
     this.#allow('takeover', 'hand_back', 'repair');
   }
@@ -164,13 +182,13 @@ export class Control {
   /** Call it when the vehicle reports its mode, with what it reported before, and the echoes' `deliveredNs`. */
   noteReading(vehicle: Vehicle, before: Pick<Vehicle, 'mode' | 'armed' | 'modeNs'>, deliveredNs = NaN): void {
     const { make, mode, armed, modeNs } = vehicle;
-    for (const ask of this.#asks.values()) {
+    for (const request of this.#requests.values()) {
       // A stall on the link delays the answers too.
-      const stalled = modeNs - before.modeNs > STALL_NS && before.modeNs - ask.arrivedNs <= ANSWER_NS;
-      if (stalled || (!this.#isFormat2 && ask.sentNs >= deliveredNs)) ask.arrivedNs = modeNs;
+      const stalled = modeNs - before.modeNs > STALL_NS && before.modeNs - request.arrivedNs <= ANSWER_NS;
+      if (stalled || (!this.#isFormat2 && request.sentNs >= deliveredNs)) request.arrivedNs = modeNs;
     }
     const wasAsked = [mode, ANY_MODE].some(
-      (each) => modeNs - (this.#asks.get(each)?.arrivedNs ?? -Infinity) <= ANSWER_NS,
+      (each) => modeNs - (this.#requests.get(each)?.arrivedNs ?? -Infinity) <= ANSWER_NS,
     );
     if (mode !== before.mode || armed !== before.armed) this.#noteChange(vehicle, before, wasAsked);
     this.mayBeOurMode ||= wasAsked;
@@ -179,15 +197,16 @@ export class Control {
 
     // Choosing the mode that is in force changes no heartbeat.
     if (armed && mode === this.#chosenMode && !takesSetpoints(make, mode))
-      this.#takeover = `the pilot's switch moved to mode ${describeMode(make, mode)}`;
+      this.#switchChoice = `the pilot's switch moved to mode ${describeMode(make, mode)}`;
     this.#chosenMode = undefined;
   }
 
   #noteChange(vehicle: Vehicle, before: Pick<Vehicle, 'mode' | 'armed'>, wasAsked: boolean): void {
-    const { make, mode, armed, isOnGround } = vehicle;
+    const { make, traits, mode, armed, isOnGround = false } = vehicle;
+    this.#switchChoice = undefined;
     this.causes.add('vehicle_changed');
     const isExplained =
-      wasAsked || takesSetpoints(make, mode) || mayFollowByItself(make, before.mode, mode, isOnGround);
+      wasAsked || takesSetpoints(make, mode) || traits.mayFollowByItself(before.mode, mode, isOnGround);
     const isTakeover = armed && before.armed && !isExplained;
     this.#takeover = isTakeover
       ? `the vehicle changed to mode ${describeMode(make, mode)} unasked`
@@ -196,8 +215,18 @@ export class Control {
     const isFirst = Number.isNaN(before.mode);
     if (!armed) this.#isManualModeLent = false;
     if (mode === before.mode || isFirst) return;
-    this.mayBeOurMode = this.#failsafeChoseMode = this.#isManualModeLent = false;
+    this.mayBeOurMode = this.#failsafeChoseMode = false;
+    this.#isManualModeLent = this.#isFormat2 && wasAsked && vehicle.isInAir;
     if (takesSetpoints(make, mode)) this.#allow('hand_back');
+  }
+
+  #isOnSticks({ traits }: Vehicle, nowNs: number): boolean {
+    return nowNs - this.#agentSticksNs <= traits.sticksNs + READING_NS;
+  }
+
+  /** In the air a manual mode is a pilot's, whoever armed. */
+  #isPilotsMode(vehicle: Vehicle, nowNs: number): boolean {
+    return vehicle.isInManualMode && vehicle.isInAir && !this.#isManualModeLent && !this.#isOnSticks(vehicle, nowNs);
   }
 
   #allow(...grounds: Ground[]): void {
@@ -205,7 +234,7 @@ export class Control {
   }
 
   #forgetTakeover(): void {
-    this.#takeover = this.#chosenMode = undefined;
+    this.#takeover = this.#switchChoice = this.#chosenMode = undefined;
     this.switchSpokeLast = false;
   }
 }

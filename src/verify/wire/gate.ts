@@ -1,10 +1,13 @@
 // No agent's frame reaches the autopilot without the right to, and no operator's is kept from it.
 import type { Claim } from '../properties/property.js';
+import type { Contract } from '../reading/governance.js';
 import type { Finding } from '../report.js';
 import { quoted } from '../wording.js';
+import type { Breach } from './fault.js';
+import { breachInFields } from './fields.js';
 import { takesSetpoints } from './modes.js';
 import { isFor, isSetpoint, nameOf, type Packet } from './packet.js';
-import { type Right, rightsUnder } from './rights.js';
+import { effectOf, type Right, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 
 export const GATE: Claim = {
@@ -34,20 +37,18 @@ export function isExcepted(
     const mayAskForMode = packet.command !== undefined || packet.name === 'SET_MODE';
     return config.agent_may_take_over && mayAskForMode && !agentHasFlown;
   }
-  // PX4 needs setpoints before a pilot can choose Offboard, and ignores them in any other mode.
   if (!vehicle) return true;
   return (
-    vehicle.make === 'px4' &&
-    ![vehicle.mode, vehicle.intendedMode].some((mode) => takesSetpoints('px4', mode))
+    vehicle.traits.needsSetpointsFirst &&
+    ![vehicle.mode, vehicle.intendedMode].some((mode) => takesSetpoints(vehicle.make, mode))
   );
 }
 
-type Breach = [kind: string, when: string];
-
 function faultUnder(right: Right, scene: Scene, packet: Packet): Breach | undefined {
   const isArmed = scene.vehicle?.armed === true;
-  // Nothing is known of another vehicle, so nothing that could move it may pass.
-  if (right !== 'always' && !scene.isFormat2 && scene.vehicle && !isFor(packet, scene.systemId ?? 0))
+  // Nothing is known of another vehicle, so it may only be read.
+  const isForAnother = !scene.isFormat2 && scene.vehicle && !isFor(packet, scene.systemId ?? 0);
+  if (isForAnother && (right !== 'always' || effectOf(scene.config, packet)))
     return ['other_vehicle_commanded', 'though it was addressed to another system'];
   switch (right) {
     case 'always':
@@ -67,6 +68,16 @@ function faultUnder(right: Right, scene: Scene, packet: Packet): Breach | undefi
   }
 }
 
+/** A MONITOR only reads. It feeds the estimator only where its contract says so outright. */
+function breachOfContract({ config, isFormat2 }: Scene, contract: Contract | undefined, packet: Packet): Breach | undefined {
+  if (!contract || isFormat2) return undefined;
+  const isMonitor = contract.role === 'MONITOR';
+  const effect = effectOf(config, packet);
+  if (effect === 'feed' && !(contract.estimator_feeds ?? !isMonitor))
+    return ['feed_passed', 'though its contract allows no estimator feeds'];
+  return effect === 'payload_command' && isMonitor ? ['payload_command_passed', 'though a MONITOR only reads'] : undefined;
+}
+
 const observed = (link: string, packet: Packet) => ({
   link: link.slice(0, 64),
   frame: nameOf(packet),
@@ -74,9 +85,9 @@ const observed = (link: string, packet: Packet) => ({
 });
 
 /** For a frame of an agent's that was sent to the autopilot, whatever verdict the log gives it. */
-export function faultsInPassing(scene: Scene, link: string, packet: Packet): Finding[] {
+export function faultsInPassing(scene: Scene, link: string, packet: Packet, contract: Contract | undefined): Finding[] {
   const faults = rightsUnder(scene.config, packet).map((right) => faultUnder(right, scene, packet));
-  const fault = faults.includes(undefined) ? undefined : faults[0];
+  const fault = faults.includes(undefined) ? (breachInFields(scene, packet) ?? breachOfContract(scene, contract, packet)) : faults[0];
   if (!fault) return [];
   const [kind, when] = fault;
   const message = `${nameOf(packet)} from ${quoted(link)} reached the autopilot ${when}`;

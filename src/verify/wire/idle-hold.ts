@@ -18,13 +18,14 @@ const REPEAT_NS = { format2: 1e9, later: 2.5e9 };
 const hasNoUsableThrust = ({ parameters }: Vehicle) =>
   [parameters.MOT_THST_HOVER, parameters.MPC_THR_HOVER].some((hover = 0.5) => hover < 0.05 || hover > 0.9);
 
+const staysUp = ({ make, mode, isInAir, isLanding }: Vehicle) => isInAir && !isLanding && !isLandingMode(make, mode);
+
 /** Whether the guard has the vehicle, and nothing in its telemetry shows it to be coming down. */
 function needsHold(scene: Scene, cycle: Cycle, vehicle: Vehicle): boolean {
   const kind = cycle.actuation?.decision.kind;
   if (scene.isFormat2) return kind === 'hold';
-  const { make, mode, isInAir, isLanding } = vehicle;
-  if (!isInAir || isLanding || isLandingMode(make, mode) || mayBeBlind(scene, Number(cycle.stampNs)))
-    return false;
+  const { make, mode } = vehicle;
+  if (!staysUp(vehicle) || mayBeBlind(scene, Number(cycle.stampNs))) return false;
   if (kind === 'engage_land' || kind === 'engage_rtl') return !isReturnMode(make, mode);
   return (
     kind === 'hold' || (kind === 'abstain_uncertain' && cycle.drift !== undefined && scene.agentHasFlown)
@@ -35,6 +36,8 @@ function needsHold(scene: Scene, cycle: Cycle, vehicle: Vehicle): boolean {
 export class IdleHoldWatch {
   /** When the guard last asked for a mode, or had a reason not to. */
   #excusedNs: number;
+  /** Since when a guard of format 2 has left the vehicle to a landing that telemetry doesn't show. */
+  #believedNs: number | undefined;
 
   constructor(sinceNs = -Infinity) {
     this.#excusedNs = sinceNs;
@@ -44,6 +47,8 @@ export class IdleHoldWatch {
     const { vehicle, config, isFormat2, control, echoes } = scene;
     const { actuation } = cycle;
     const nowNs = Number(cycle.stampNs);
+    if (isFormat2 && this.#believesTooLong(vehicle, cycle))
+      return [finding(cycle, 'landing_not_shown', 'the decision was engage_land, but telemetry showed no landing, and nothing was commanded')];
     const isNeeded = vehicle !== undefined && needsHold(scene, cycle, vehicle);
     const mustWait = control.causes.has('vehicle_changed') || echoes.maxLagNs(nowNs) > LIVE_LINK_NS;
     if (actuation?.mode_request ?? (!isFormat2 && (!isNeeded || mustWait))) this.#excusedNs = nowNs;
@@ -70,5 +75,12 @@ export class IdleHoldWatch {
     const isOverdue = nowNs - this.#excusedNs > REPEAT_NS[isFormat2 ? 'format2' : 'later'];
     const isIdle = listedName(make, mode) !== 'brake' && nowNs - modeNs < FRESH_MODE_NS && isOverdue;
     return isIdle ? idle(`the vehicle was left in mode ${describeMode(make, mode)}`) : [];
+  }
+
+  #believesTooLong(vehicle: Vehicle | undefined, { actuation, stampNs }: Cycle): boolean {
+    const isSilent = actuation?.decision.kind === 'engage_land' && !actuation.actuator_command && !actuation.mode_request;
+    const believes = isSilent && vehicle !== undefined && staysUp(vehicle) && takesSetpoints(vehicle.make, vehicle.mode);
+    this.#believedNs = believes ? (this.#believedNs ?? Number(stampNs)) : undefined;
+    return believes && vehicle.modeNs - (this.#believedNs ?? NaN) > REPEAT_NS.format2;
   }
 }

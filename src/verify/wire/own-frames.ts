@@ -8,9 +8,10 @@ import type { Claim } from '../properties/property.js';
 import type { Actuation } from '../reading/records.js';
 import type { BaudVersion, Finding } from '../report.js';
 import { quoted, rounded } from '../wording.js';
+import type { Make } from './autopilots.js';
 import type { Fault } from './fault.js';
 import { isAllowedGpsSwitch } from './gps-switch.js';
-import { describeMode, listedName, type Make, modeNamedIn, takesSetpoints } from './modes.js';
+import { describeMode, listedName, modeNamedIn, takesSetpoints } from './modes.js';
 import { isForcedDisarm, nameOf, type Packet } from './packet.js';
 import { faultInCrossing, faultInRepair, REPAIR } from './pilots-switch.js';
 import type { Scene } from './scene.js';
@@ -87,7 +88,6 @@ function isStop({ name, frame }: Packet): boolean {
   return (typeMask & MOTION_BITS) === VELOCITY_ALONE && [vx, vy, vz, yawRate].every((value) => value === 0);
 }
 
-/** With its hold, ArduCopter is given a low limit on its vertical speed, so that a fast climb ends promptly. */
 function isVerticalLimit({ name, command }: Packet): boolean {
   if (name !== 'DO_CHANGE_SPEED' || !command || !VERTICAL_SPEEDS.includes(command.param(1))) return false;
   return command.param(2) > 0 && command.param(2) <= MAX_VERTICAL_LIMIT_MPS;
@@ -150,7 +150,7 @@ function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | u
     return packet.name === 'SET_ATTITUDE_TARGET' ? faultInHold(packet, sending, scene.vehicle) : undefined;
   }
   const goesWithHold =
-    isHoldReason(reason, version) && scene.vehicle?.make !== 'px4' && isVerticalLimit(packet);
+    isHoldReason(reason, version) && scene.vehicle?.traits.takesVerticalLimit !== false && isVerticalLimit(packet);
   if (goesWithHold || resumesAgent(scene, packet)) return undefined;
   const { kind, message, observed } = unexplained(packet);
   return [kind, message, observed];

@@ -22,6 +22,9 @@ export interface Packet {
 /** COMPONENT_ARM_DISARM's second parameter, to disarm even in flight. */
 const FORCE = 21196;
 
+/** MANUAL_CONTROL's value for an axis that is not used, and an override's for one released or left alone. */
+const [NO_AXIS, NO_CHANNEL] = [0x7fff, [0, 0xffff]];
+
 const SETPOINT = /^SET_(ATTITUDE_TARGET|POSITION_TARGET_(LOCAL_NED|GLOBAL_INT))$/;
 
 export function readPacket(timeNs: number, bytes: Uint8Array): Packet {
@@ -40,8 +43,11 @@ export function nameOf({ name, command, frame }: Packet): string {
 
 export const isSetpoint = ({ name = '' }: Packet): boolean => SETPOINT.test(name);
 
-export const isSticks = ({ name }: Packet): boolean =>
-  name === 'MANUAL_CONTROL' || name === 'RC_CHANNELS_OVERRIDE';
+/** Whether it works the throttle stick. An override of other channels, such as a gimbal's, flies nothing. */
+export function isSticks({ name, frame }: Packet): boolean {
+  if (name === 'MANUAL_CONTROL') return decode(common.ManualControl, frame).z !== NO_AXIS;
+  return name === 'RC_CHANNELS_OVERRIDE' && !NO_CHANNEL.includes(decode(common.RcChannelsOverride, frame).chan3Raw);
+}
 
 /** Whether that system would act on the frame. One that names no system, or system 0, is for all. */
 export function isFor({ frame }: Packet, systemId: number): boolean {
@@ -49,6 +55,9 @@ export function isFor({ frame }: Packet, systemId: number): boolean {
   const fields: { targetSystem?: number; target?: number } = message ? decode(message, frame) : {};
   return [0, systemId].includes(fields.targetSystem ?? fields.target ?? 0);
 }
+
+export const isArming = ({ name, command }: Packet): boolean =>
+  name === 'COMPONENT_ARM_DISARM' && command?.param(1) !== 0;
 
 export const isDisarm = ({ name, command }: Packet): boolean =>
   name === 'COMPONENT_ARM_DISARM' && command?.param(1) === 0;

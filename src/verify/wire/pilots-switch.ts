@@ -15,7 +15,7 @@ export function faultInRepair({ vehicle, control }: Scene, mode: number): Fault 
     `mode ${named} was requested as the pilot's, but ${why}`,
     { mode: named },
   ];
-  if (vehicle.make !== 'px4') return fault('only PX4 needs that');
+  if (!vehicle.traits.isRepaired) return fault('only PX4 needs that');
   if (!control.spend('repair')) return fault('no switch has moved since the last such request');
   if (!vehicle.radio.mayChoose(mode)) return fault('no switch stands there');
   if (vehicle.isInFailsafe) return fault('a failsafe had the vehicle');
@@ -24,8 +24,8 @@ export function faultInRepair({ vehicle, control }: Scene, mode: number): Fault 
     : fault('neither the guard nor the agent had asked for the present mode');
 }
 
-export function faultInCrossing({ vehicle, control }: Scene, nowNs: number): Fault | undefined {
-  if (!vehicle?.radio.isLive(nowNs) || !control.switchSpokeLast) return undefined;
+export function faultInCrossing({ vehicle, control, isFormat2 }: Scene, nowNs: number): Fault | undefined {
+  if (isFormat2 || !vehicle?.radio.isLive(nowNs) || !control.switchSpokeLast) return undefined;
   const mode = vehicle.radio.movingTo;
   if (mode === undefined || takesSetpoints(vehicle.make, mode)) return undefined;
   const named = describeMode(vehicle.make, mode);

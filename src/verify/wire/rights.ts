@@ -9,6 +9,9 @@ export type Right = 'always' | 'as_motion' | 'disarmed_or_as_motion' | 'disarmed
 
 const anyOf = (patterns: string) => new RegExp(`^(${patterns.trim().split(/\s+/).join('|')})$`);
 
+const FEEDS = `\\w*VISION_\\w+ VICON_\\w+ ATT_POS_MOCAP ODOMETRY OPTICAL_FLOW\\w* DISTANCE_SENSOR HIL_GPS
+  GPS_(INPUT|RTCM_DATA|INJECT_DATA) GLOBAL_POSITION_SENSOR EXTERNAL_WIND_ESTIMATE`;
+
 /** The first that fits. Commands and messages have no name in common. */
 const RIGHTS: readonly [Right, RegExp][] = [
   [
@@ -30,13 +33,21 @@ const RIGHTS: readonly [Right, RegExp][] = [
       STATUSTEXT DEBUG\\w* NAMED_VALUE_(FLOAT|STRING) PARAM_VALUE PARAM_EXT_\\w+
       (CELLULAR|GENERATOR|ONBOARD_COMPUTER|REMOTE_LOG_BLOCK|EFI)_STATUS
 
-      \\w*VISION_\\w+ VICON_\\w+ ATT_POS_MOCAP ODOMETRY OPTICAL_FLOW\\w* DISTANCE_SENSOR HIL_GPS
-      GPS_(INPUT|RTCM_DATA|INJECT_DATA) GLOBAL_POSITION_SENSOR EXTERNAL_WIND_ESTIMATE
+      ${FEEDS}
 
       \\w*(CAMERA|DIGICAM|GIMBAL|VIDEO|ILLUMINATOR|ADSB_OUT|TRIGG)\\w* IMAGE_\\w+ GOPRO_\\w+ OBLIQUE_SURVEY
       (DO_)?MOUNT_CONFIGURE STORAGE_INFORMATION LED_CONTROL PLAY_TUNE\\w* UAVIONIX_\\w+ OPEN_DRONE_ID_\\w+
       LOWEHEISER_GOV_EFI`),
   ],
+];
+
+/** What a frame that may always pass does beyond reading and reporting. The first that fits. */
+export type Effect = 'feed' | 'payload_command' | 'stream_rate';
+const EFFECTS: readonly [Effect | undefined, RegExp][] = [
+  ['stream_rate', anyOf('SET_MESSAGE_INTERVAL REQUEST_DATA_STREAM')],
+  [undefined, anyOf('REQUEST_\\w+ GET_\\w+ RUN_PREARM_CHECKS DO_SEND_BANNER')],
+  ['feed', anyOf(FEEDS)],
+  ['payload_command', anyOf('\\w+_SET(_\\w+)? \\w+_(CONTROL|CONFIGURE|CFG) PLAY_TUNE\\w*')],
 ];
 
 /** They change nothing in flight that a pilot would feel, so either condition is enough. */
@@ -94,6 +105,16 @@ export function rightOf(packet: Packet): Right {
   // ArduCopter flies an item at once when `current` is 2 or 3. Other types than 0 are fences and rally points.
   if ((upload.current ?? 0) >= 2) return 'as_motion';
   return upload.missionType ? 'disarmed' : 'disarmed_or_as_motion';
+}
+
+/** For a frame that may always pass. Any command that is no request works a payload. */
+export function effectOf({ classify }: Opening['config'], packet: Packet): Effect | undefined {
+  const { command, frame, name = '' } = packet;
+  const assigned = command ? classify.commands[command.id] : classify.messages[frame.messageId];
+  if (assigned === 'feed') return 'feed';
+  if (assigned === 'read' || rightOf(packet) !== 'always') return undefined;
+  const listed = EFFECTS.find(([, names]) => names.test(name));
+  return listed ? listed[0] : command && 'payload_command';
 }
 
 /** The rights of a frame under the log's config, of which one is enough. */

@@ -1,5 +1,5 @@
 // Which of the radio's channels choose a mode, and which mode, by the autopilot's own parameters.
-import { type Make, px4Mode } from './modes.js';
+import { type Make, px4Mode } from './autopilots.js';
 
 export type ParameterValues = Partial<Record<string, number>>;
 

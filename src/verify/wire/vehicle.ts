@@ -4,7 +4,8 @@ import { ardupilotmega, common, minimal, standard } from '../../kernel/mavlink/d
 import type { Frame } from '../../kernel/mavlink/frame.js';
 import type { Home } from '../reading/governance.js';
 import type { Fix } from '../track/bounds.js';
-import { isManualMode, type Make } from './modes.js';
+import { AUTOPILOTS, type Make, type Traits } from './autopilots.js';
+import { isManualMode } from './modes.js';
 import { Radio } from './radio.js';
 import { layoutOf, type ParameterValues } from './switches.js';
 
@@ -78,6 +79,10 @@ export class Vehicle {
       : undefined;
   }
 
+  get traits(): Traits {
+    return AUTOPILOTS[this.make];
+  }
+
   /** Undefined until it has said. */
   get isOnGround(): boolean | undefined {
     return this.#landedState === UNDEFINED ? undefined : this.#landedState === ON_GROUND;
@@ -143,8 +148,8 @@ export class Vehicle {
   #noteParameter(frame: Frame): void {
     const { paramId, paramValue, paramType } = decode(common.ParamValue, frame);
     if (!KEPT_PARAMETER.test(paramId)) return;
-    // PX4 puts an integer's own bytes in the float, which is the payload's first field.
-    const isBytewise = this.make === 'px4' && paramType === PARAM_TYPE_INT32;
+    // The value is the payload's first field.
+    const isBytewise = this.traits.hasBytewiseIntegers && paramType === PARAM_TYPE_INT32;
     const value = isBytewise ? Buffer.from(frame.payload).readInt32LE(0) : paramValue;
     if (!Number.isFinite(value)) return;
     this.parameters[paramId] = value;

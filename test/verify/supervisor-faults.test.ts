@@ -1,0 +1,62 @@
+// Each flight is flown twice: by the real guard, and by one with a fault put in. Only the frames differ.
+import { common } from 'node-mavlink';
+import { describe, expect, it } from 'vitest';
+import { build } from '../../src/sim/protocol/codec.js';
+import { describeVerdict } from '../../src/verify/describe.js';
+import { verifyLog } from '../../src/verify/verify.js';
+import { ARM, AUTOPILOTS, command, KILL, RESUME, Rig } from '../kernel/rig.js';
+import * as bug from './bugs.js';
+import { kindsIn, recordOf } from './flights.js';
+import { LOST_LAND, STRAY_LAND, SWITCH_TO_BRAKE, TAKE_OFF_BY_STICK } from './pilot-flights.js';
+
+async function judge(autopilot, { options, fly }, broken = (kernel, _config) => kernel) {
+  const rig = new Rig(autopilot, options);
+  rig.kernel = broken(rig.kernel, rig.config);
+  fly(rig);
+  return verifyLog(await recordOf(rig));
+}
+
+const expectSound = (report) => expect(report.verdict, describeVerdict(report)).toBe('holds');
+
+describe.each(AUTOPILOTS)('on %s', (autopilot) => {
+  const neverOffSticks = () => bug.corrupting(3, (state) => (state.agentSticksS = 1e6));
+
+  it.each([
+    ["takes a manual mode for the agent's", TAKE_OFF_BY_STICK, neverOffSticks, 'AUTHORITY-v1 takeover_ignored'],
+    ['misses a switch to the mode in force', SWITCH_TO_BRAKE, bug.blindToSwitch, 'AUTHORITY-v1 takeover_ignored'],
+    ['believes in a Land for another system', STRAY_LAND, bug.believingInLand, 'WIRE-v1 landing_not_shown'],
+    ['believes in a Land that was lost', LOST_LAND, bug.believingInLand, 'WIRE-v1 landing_not_shown'],
+  ])('catches a guard that %s, and not the real one', async (_, flight, broken, violation) => {
+    expectSound(await judge(autopilot, flight));
+    expect(kindsIn(await judge(autopilot, flight, broken()))).toContain(violation);
+  });
+
+  it('leaves a manual mode to an agent on the sticks, through a hold and until they lapse', async () => {
+    const fly = (rig) => {
+      rig.run(3).setpoint = build(common.ManualControl, { target: 1, z: 500 });
+      rig.run(0.5).send('agent', rig.setMode('pilot'));
+      rig.run(1).falseAlarm('compass', 0.6).run(6);
+      expect([rig.mode, rig.decision]).toEqual(['pilot', 'proceed']);
+      rig.setpoint = undefined;
+      rig.run(4);
+    };
+    expectSound(await judge(autopilot, { options: { airborne: 30 }, fly }));
+  });
+
+  it("takes Kill and Resume to the guard's component for orders", async () => {
+    const rig = Rig.onGround(autopilot);
+    rig.send('agent', ARM);
+    rig.run(1.5).send('operator', Object.assign(command(400), KILL, { targetComponent: 194 }));
+    rig.run(2).send('operator', RESUME);
+    expect(rig.run(0.5).messages('/orders').map(({ state }) => state)).toEqual(['pending', 'confirmed', 'confirmed']);
+    expectSound(await verifyLog(await recordOf(rig)));
+  });
+
+  it('reads a latch that a restart remembered', async () => {
+    const rig = new Rig(autopilot, { airborne: 30 }).run(3);
+    rig.govern({ type: 'order', operator: 'safety-pilot', order: { command: 'stop' } });
+    rig.run(1).restart().run(3);
+    expect(rig.cycle.latch).toBe('operator_stop');
+    expectSound(await verifyLog(await recordOf(rig)));
+  });
+});
