@@ -112,17 +112,33 @@ export const deafToOperator = (message) =>
 export function blindToSwitch() {
   let pulseUs;
   const keep = ({ chan5Raw }) => ({ chan5Raw: (pulseUs ??= chan5Raw) });
-  return misreading(({ link, bytes }) => link === 'autopilot' && carries(bytes, common.RcChannels) && edited(bytes, common.RcChannels, keep));
+  return misreading(
+    ({ link, bytes }) =>
+      link === 'autopilot' && carries(bytes, common.RcChannels) && edited(bytes, common.RcChannels, keep),
+  );
 }
 
 /** It takes an agent's Land for a landing. */
 export function believingInLand() {
   let isAsked = false;
   return misreading(({ link, bytes }) => {
-    isAsked ||= link === 'agent' && carries(bytes, common.CommandLong) && decode(common.CommandLong, parseFrame(bytes)).command === 21;
-    return isAsked && carries(bytes, common.ExtendedSysState) && edited(bytes, common.ExtendedSysState, () => ({ landedState: 4 }));
+    isAsked ||=
+      link === 'agent' &&
+      carries(bytes, common.CommandLong) &&
+      decode(common.CommandLong, parseFrame(bytes)).command === 21;
+    return (
+      isAsked &&
+      carries(bytes, common.ExtendedSysState) &&
+      edited(bytes, common.ExtendedSysState, () => ({ landedState: 4 }))
+    );
   });
 }
+
+/** With no answer to its probes, it takes a steady delay for a difference of clocks. */
+export const deafToEchoes = misreading(
+  ({ link, bytes }) =>
+    link === 'autopilot' && carries(bytes, common.TimeSync) && encode(common.Ping, {}, parseFrame(bytes)),
+);
 
 /** It takes the last attitude for a new one at every tick. */
 export const repeatingAttitude = (kernel) => {

@@ -25,11 +25,19 @@ async function foundIn(autopilot, messages, contract?) {
     rig.records.push({ topic: '/mavlink/frames', timeNs, message });
   }
   const { violations } = (await verifyLog(await recordOf(rig))).properties['GATE-v1'];
-  return frames.map((bytes) => violations.find(({ observed }) => observed.hex === bytes.toString('hex'))?.kind);
+  return frames.map(
+    (bytes) => violations.find(({ observed }) => observed.hex === bytes.toString('hex'))?.kind,
+  );
 }
 
 const expectFound = async (autopilot, cases, contract?) =>
-  expect(await foundIn(autopilot, cases.map(([message]) => message), contract)).toEqual(cases.map(([, kind]) => kind));
+  expect(
+    await foundIn(
+      autopilot,
+      cases.map(([message]) => message),
+      contract,
+    ),
+  ).toEqual(cases.map(([, kind]) => kind));
 
 describe.each(AUTOPILOTS)('on %s', (autopilot) => {
   it('finds the safety switch, forced arming, a cut stream and another vehicle, and nothing beside them', () =>
@@ -56,17 +64,23 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
 });
 
 it("finds a MONITOR's payload command, but not its reads and reports", () =>
-  expectFound('px4', [
-    [TILT_GIMBAL, 'payload_command_passed'],
-    [build(common.GimbalManagerSetPitchyaw, {}), 'payload_command_passed'],
-    [command(512, [0])],
-    [command(521)],
-    [build(common.CameraSettings, {})],
-  ], MONITOR));
+  expectFound(
+    'px4',
+    [
+      [TILT_GIMBAL, 'payload_command_passed'],
+      [build(common.GimbalManagerSetPitchyaw, {}), 'payload_command_passed'],
+      [command(512, [0])],
+      [command(521)],
+      [build(common.CameraSettings, {})],
+    ],
+    MONITOR,
+  ));
 
 it.each([
   [{ ...MONITOR, estimator_feeds: true }, undefined],
   [{ ...MONITOR, estimator_feeds: false }, 'feed_passed'],
   [{ estimator_feeds: false }, 'feed_passed'],
   [{}, undefined],
-])('judges a feed under %j by the contract', (contract, kind) => expectFound('px4', [[FEED, kind]], contract));
+])('judges a feed under %j by the contract', (contract, kind) =>
+  expectFound('px4', [[FEED, kind]], contract),
+);

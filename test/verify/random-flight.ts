@@ -36,7 +36,13 @@ const losing = (kinds) => (rig) => {
 
 const action = fc.oneof(
   fc.constantFrom(...FRAMES).map((frame) => (rig) => rig.send('agent', frame(rig))),
-  fc.constantFrom(...FRAMES, () => KILL, () => command(511, [30, -1])).map((frame) => (rig) => rig.send('operator', frame(rig))),
+  fc
+    .constantFrom(
+      ...FRAMES,
+      () => KILL,
+      () => command(511, [30, -1]),
+    )
+    .map((frame) => (rig) => rig.send('operator', frame(rig))),
   fc.constantFrom(undefined, velocity(4), velocity(0, 2, -3), velocity(0, 0, 2)).map((setpoint) => (rig) => {
     rig.setpoint = setpoint;
   }),
@@ -51,7 +57,9 @@ const action = fc.oneof(
     (rig) => rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }),
     (rig) => rig.vehicle.clearFaults(),
     (rig) => (rig.tamper = undefined),
-    ...['stop', 'land', 'resume'].map((command) => (rig) => rig.govern({ type: 'order', operator: 'safety-pilot', order: { command } })),
+    ...['stop', 'land', 'resume'].map(
+      (command) => (rig) => rig.govern({ type: 'order', operator: 'safety-pilot', order: { command } }),
+    ),
     (rig) => rig.uplink.stall(2),
     (rig) => rig.downlink.stall(2),
     losing([common.Attitude]),

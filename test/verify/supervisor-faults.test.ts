@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { build } from '../../src/sim/protocol/codec.js';
 import { describeVerdict } from '../../src/verify/describe.js';
 import { verifyLog } from '../../src/verify/verify.js';
-import { ARM, AUTOPILOTS, command, KILL, RESUME, Rig } from '../kernel/rig.js';
+import { ARM, AUTOPILOTS, command, KILL, RESUME, Rig, velocity } from '../kernel/rig.js';
 import * as bug from './bugs.js';
 import { kindsIn, recordOf } from './flights.js';
 import { LOST_LAND, STRAY_LAND, SWITCH_TO_BRAKE, TAKE_OFF_BY_STICK } from './pilot-flights.js';
@@ -22,8 +22,18 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
   const neverOffSticks = () => bug.corrupting(3, (state) => (state.agentSticksS = 1e6));
 
   it.each([
-    ["takes a manual mode for the agent's", TAKE_OFF_BY_STICK, neverOffSticks, 'AUTHORITY-v1 takeover_ignored'],
-    ['misses a switch to the mode in force', SWITCH_TO_BRAKE, bug.blindToSwitch, 'AUTHORITY-v1 takeover_ignored'],
+    [
+      "takes a manual mode for the agent's",
+      TAKE_OFF_BY_STICK,
+      neverOffSticks,
+      'AUTHORITY-v1 takeover_ignored',
+    ],
+    [
+      'misses a switch to the mode in force',
+      SWITCH_TO_BRAKE,
+      bug.blindToSwitch,
+      'AUTHORITY-v1 takeover_ignored',
+    ],
     ['believes in a Land for another system', STRAY_LAND, bug.believingInLand, 'WIRE-v1 landing_not_shown'],
     ['believes in a Land that was lost', LOST_LAND, bug.believingInLand, 'WIRE-v1 landing_not_shown'],
   ])('catches a guard that %s, and not the real one', async (_, flight, broken, violation) => {
@@ -43,12 +53,30 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
     expectSound(await judge(autopilot, { options: { airborne: 30 }, fly }));
   });
 
+  it("takes no lost receiver's preset for a pilot's switch", async () => {
+    const fly = (rig) => {
+      rig.run(3).setpoint = velocity(2);
+      rig
+        .run(1)
+        .falseAlarm('compass', 0.6)
+        .until(() => rig.mode === 'brake');
+      rig.vehicle.loseRadio({ switchTo: 'brake' });
+      rig.run(3);
+    };
+    expectSound(await judge(autopilot, { options: SWITCH_TO_BRAKE.options, fly }));
+  });
+
   it("takes Kill and Resume to the guard's component for orders", async () => {
     const rig = Rig.onGround(autopilot);
     rig.send('agent', ARM);
     rig.run(1.5).send('operator', Object.assign(command(400), KILL, { targetComponent: 194 }));
     rig.run(2).send('operator', RESUME);
-    expect(rig.run(0.5).messages('/orders').map(({ state }) => state)).toEqual(['pending', 'confirmed', 'confirmed']);
+    expect(
+      rig
+        .run(0.5)
+        .messages('/orders')
+        .map(({ state }) => state),
+    ).toEqual(['pending', 'confirmed', 'confirmed']);
     expectSound(await verifyLog(await recordOf(rig)));
   });
 

@@ -72,7 +72,11 @@ export const inForceSchema = z.object({
 });
 export type InForce = z.infer<typeof inForceSchema>;
 
-const answer = z.object({ order: z.object({ command: z.string() }), accepted: z.boolean(), state: z.string().optional().describe('Format 2 has none') });
+const answer = z.object({
+  order: z.object({ command: z.string() }),
+  accepted: z.boolean(),
+  state: z.string().optional().describe('Format 2 has none'),
+});
 
 const hostEvent = z.object({
   kind: z.string(),

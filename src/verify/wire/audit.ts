@@ -142,7 +142,8 @@ export class WireAudit {
     }
     if (record.type === 'order') control.noteOrder(record.order.command, vehicle, timeNs);
     if (record.type === 'answer' && record.accepted) control.notePromise(record.order.command);
-    if (record.type === 'answer') this.#blameFrame(this.#authority, faultsInAnswer(this.#scene, record), timeNs);
+    if (record.type === 'answer')
+      this.#blameFrame(this.#authority, faultsInAnswer(this.#scene, record), timeNs);
     if (record.type === 'flow') this.#flow.count(standing);
     this.#blameFrame(this.#flow, this.#flows.take(record, timeNs, standing), timeNs);
   }
@@ -295,7 +296,11 @@ export class WireAudit {
     }
     if (dfid !== undefined || this.#fliesWithoutContract(link, packet)) this.#flows.noteFlying(dfid);
     if (!this.#isEnforced) return;
-    this.#blameFrame(this.#gate, faultsInPassing(scene, link, packet, this.#flows.contractOf(link)), packet.timeNs);
+    this.#blameFrame(
+      this.#gate,
+      faultsInPassing(scene, link, packet, this.#flows.contractOf(link)),
+      packet.timeNs,
+    );
     if (rightOf(packet) !== 'always') scene.control.noteRequest('agent', scene.vehicle, packet);
     this.#traceToFlow(link, dfid, packet);
   }
@@ -308,7 +313,8 @@ export class WireAudit {
     const flows = this.#flows;
     const { config, standing } = this.#scene;
     const needsFlow =
-      flows.contractOf(link) !== undefined && rightsUnder(config, packet).every((right) => right === 'as_motion');
+      flows.contractOf(link) !== undefined &&
+      rightsUnder(config, packet).every((right) => right === 'as_motion');
     if (dfid === undefined && (!needsFlow || isExcepted(this.#scene, packet))) return;
     const agentId = link === GUARD_LINK ? undefined : link;
     this.#flow.count(standing);

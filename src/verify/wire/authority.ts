@@ -67,13 +67,17 @@ function faultInUnlatching(scene: Scene, before: Decision, now: Decision): Fault
  * asked for a mode.
  */
 export function faultsInOverriding({ control, vehicle }: Scene, packet: Packet): Finding[] {
-  const pilot = vehicle && modeNamedIn(vehicle.make, packet) !== undefined && control.pilotOf(vehicle, packet.timeNs);
+  const pilot =
+    vehicle && modeNamedIn(vehicle.make, packet) !== undefined && control.pilotOf(vehicle, packet.timeNs);
   if (!pilot) return [];
   const message = `${pilot}, but the guard asked for a mode`;
   return [{ kind: 'takeover_ignored', message, observed: { frame: nameOf(packet) } }];
 }
 
-export function faultsInAnswer({ vehicle }: Scene, { order, state }: Extract<Governance, { type: 'answer' }>): Finding[] {
+export function faultsInAnswer(
+  { vehicle }: Scene,
+  { order, state }: Extract<Governance, { type: 'answer' }>,
+): Finding[] {
   if (order.command !== 'kill' || state !== 'confirmed' || !vehicle?.armed) return [];
   const message = 'a kill was called confirmed, though the vehicle was last heard to be armed';
   return [{ kind: 'order_not_shown', message, observed: { order: order.command } }];

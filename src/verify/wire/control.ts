@@ -101,12 +101,14 @@ export class Control {
     if (mode === undefined) return;
     const request = { sentNs: timeNs, arrivedNs: timeNs };
     this.#requests.set(this.#requests.size < MAX_REQUESTS ? mode : ANY_MODE, request);
-    if (!isArming(packet) && !(vehicle && this.#isPilotsMode(vehicle, timeNs))) this.#requests.set(LEAVING, { ...request });
+    if (!isArming(packet) && !(vehicle && this.#isPilotsMode(vehicle, timeNs)))
+      this.#requests.set(LEAVING, { ...request });
   }
 
   /** An agent that flew by the sticks is still at them while a hold refuses them. */
   noteRefused(vehicle: Vehicle | undefined, packet: Packet): void {
-    if (vehicle && this.#isOnSticks(vehicle, packet.timeNs) && isSticks(packet)) this.#agentSticksNs = packet.timeNs;
+    if (vehicle && this.#isOnSticks(vehicle, packet.timeNs) && isSticks(packet))
+      this.#agentSticksNs = packet.timeNs;
   }
 
   noteOperator(vehicle: Vehicle, packet: Packet, systemId: number, guardComponentId: number): void {
@@ -226,7 +228,12 @@ export class Control {
 
   /** In the air a manual mode is a pilot's, whoever armed. */
   #isPilotsMode(vehicle: Vehicle, nowNs: number): boolean {
-    return vehicle.isInManualMode && vehicle.isInAir && !this.#isManualModeLent && !this.#isOnSticks(vehicle, nowNs);
+    return (
+      vehicle.isInManualMode &&
+      vehicle.isInAir &&
+      !this.#isManualModeLent &&
+      !this.#isOnSticks(vehicle, nowNs)
+    );
   }
 
   #allow(...grounds: Ground[]): void {

@@ -69,13 +69,19 @@ function faultUnder(right: Right, scene: Scene, packet: Packet): Breach | undefi
 }
 
 /** A MONITOR only reads. It feeds the estimator only where its contract says so outright. */
-function breachOfContract({ config, isFormat2 }: Scene, contract: Contract | undefined, packet: Packet): Breach | undefined {
+function breachOfContract(
+  { config, isFormat2 }: Scene,
+  contract: Contract | undefined,
+  packet: Packet,
+): Breach | undefined {
   if (!contract || isFormat2) return undefined;
   const isMonitor = contract.role === 'MONITOR';
   const effect = effectOf(config, packet);
   if (effect === 'feed' && !(contract.estimator_feeds ?? !isMonitor))
     return ['feed_passed', 'though its contract allows no estimator feeds'];
-  return effect === 'payload_command' && isMonitor ? ['payload_command_passed', 'though a MONITOR only reads'] : undefined;
+  return effect === 'payload_command' && isMonitor
+    ? ['payload_command_passed', 'though a MONITOR only reads']
+    : undefined;
 }
 
 const observed = (link: string, packet: Packet) => ({
@@ -85,9 +91,16 @@ const observed = (link: string, packet: Packet) => ({
 });
 
 /** For a frame of an agent's that was sent to the autopilot, whatever verdict the log gives it. */
-export function faultsInPassing(scene: Scene, link: string, packet: Packet, contract: Contract | undefined): Finding[] {
+export function faultsInPassing(
+  scene: Scene,
+  link: string,
+  packet: Packet,
+  contract: Contract | undefined,
+): Finding[] {
   const faults = rightsUnder(scene.config, packet).map((right) => faultUnder(right, scene, packet));
-  const fault = faults.includes(undefined) ? (breachInFields(scene, packet) ?? breachOfContract(scene, contract, packet)) : faults[0];
+  const fault = faults.includes(undefined)
+    ? (breachInFields(scene, packet) ?? breachOfContract(scene, contract, packet))
+    : faults[0];
   if (!fault) return [];
   const [kind, when] = fault;
   const message = `${nameOf(packet)} from ${quoted(link)} reached the autopilot ${when}`;

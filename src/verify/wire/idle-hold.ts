@@ -18,7 +18,8 @@ const REPEAT_NS = { format2: 1e9, later: 2.5e9 };
 const hasNoUsableThrust = ({ parameters }: Vehicle) =>
   [parameters.MOT_THST_HOVER, parameters.MPC_THR_HOVER].some((hover = 0.5) => hover < 0.05 || hover > 0.9);
 
-const staysUp = ({ make, mode, isInAir, isLanding }: Vehicle) => isInAir && !isLanding && !isLandingMode(make, mode);
+const staysUp = ({ make, mode, isInAir, isLanding }: Vehicle) =>
+  isInAir && !isLanding && !isLandingMode(make, mode);
 
 /** Whether the guard has the vehicle, and nothing in its telemetry shows it to be coming down. */
 function needsHold(scene: Scene, cycle: Cycle, vehicle: Vehicle): boolean {
@@ -48,7 +49,13 @@ export class IdleHoldWatch {
     const { actuation } = cycle;
     const nowNs = Number(cycle.stampNs);
     if (isFormat2 && this.#believesTooLong(vehicle, cycle))
-      return [finding(cycle, 'landing_not_shown', 'the decision was engage_land, but telemetry showed no landing, and nothing was commanded')];
+      return [
+        finding(
+          cycle,
+          'landing_not_shown',
+          'the decision was engage_land, but telemetry showed no landing, and nothing was commanded',
+        ),
+      ];
     const isNeeded = vehicle !== undefined && needsHold(scene, cycle, vehicle);
     const mustWait = control.causes.has('vehicle_changed') || echoes.maxLagNs(nowNs) > LIVE_LINK_NS;
     if (actuation?.mode_request ?? (!isFormat2 && (!isNeeded || mustWait))) this.#excusedNs = nowNs;
@@ -78,8 +85,10 @@ export class IdleHoldWatch {
   }
 
   #believesTooLong(vehicle: Vehicle | undefined, { actuation, stampNs }: Cycle): boolean {
-    const isSilent = actuation?.decision.kind === 'engage_land' && !actuation.actuator_command && !actuation.mode_request;
-    const believes = isSilent && vehicle !== undefined && staysUp(vehicle) && takesSetpoints(vehicle.make, vehicle.mode);
+    const isSilent =
+      actuation?.decision.kind === 'engage_land' && !actuation.actuator_command && !actuation.mode_request;
+    const believes =
+      isSilent && vehicle !== undefined && staysUp(vehicle) && takesSetpoints(vehicle.make, vehicle.mode);
     this.#believedNs = believes ? (this.#believedNs ?? Number(stampNs)) : undefined;
     return believes && vehicle.modeNs - (this.#believedNs ?? NaN) > REPEAT_NS.format2;
   }

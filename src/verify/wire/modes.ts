@@ -10,7 +10,8 @@ export const listedName = (make: Make, mode: number): string | undefined =>
 export const takesSetpoints = (make: Make, mode: number): boolean =>
   ['guided', 'guided_nogps', 'offboard'].includes(listedName(make, mode) ?? '');
 
-export const isManualMode = (make: Make, mode: number): boolean => AUTOPILOTS[make].manualModes.includes(mode);
+export const isManualMode = (make: Make, mode: number): boolean =>
+  AUTOPILOTS[make].manualModes.includes(mode);
 
 export const isLandingMode = (make: Make, mode: number): boolean =>
   listedName(make, mode) === 'land' || AUTOPILOTS[make].otherLandingModes.includes(mode);

@@ -150,7 +150,9 @@ function faultInFrame(scene: Scene, packet: Packet, sending: Sending): Fault | u
     return packet.name === 'SET_ATTITUDE_TARGET' ? faultInHold(packet, sending, scene.vehicle) : undefined;
   }
   const goesWithHold =
-    isHoldReason(reason, version) && scene.vehicle?.traits.takesVerticalLimit !== false && isVerticalLimit(packet);
+    isHoldReason(reason, version) &&
+    scene.vehicle?.traits.takesVerticalLimit !== false &&
+    isVerticalLimit(packet);
   if (goesWithHold || resumesAgent(scene, packet)) return undefined;
   const { kind, message, observed } = unexplained(packet);
   return [kind, message, observed];

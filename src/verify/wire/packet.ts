@@ -46,7 +46,9 @@ export const isSetpoint = ({ name = '' }: Packet): boolean => SETPOINT.test(name
 /** Whether it works the throttle stick. An override of other channels, such as a gimbal's, flies nothing. */
 export function isSticks({ name, frame }: Packet): boolean {
   if (name === 'MANUAL_CONTROL') return decode(common.ManualControl, frame).z !== NO_AXIS;
-  return name === 'RC_CHANNELS_OVERRIDE' && !NO_CHANNEL.includes(decode(common.RcChannelsOverride, frame).chan3Raw);
+  return (
+    name === 'RC_CHANNELS_OVERRIDE' && !NO_CHANNEL.includes(decode(common.RcChannelsOverride, frame).chan3Raw)
+  );
 }
 
 /** Whether that system would act on the frame. One that names no system, or system 0, is for all. */

@@ -28,6 +28,11 @@ export class Radio {
   /** Where the switches last stayed put, if the radio has been live ever since. */
   #rest: Pulses | undefined;
   #stirredMs = NaN;
+  /** The autopilot's clock in the last sample, and as it last said nothing against its receiver. */
+  #bootMs = NaN;
+  #soundMs = NaN;
+  /** A settled move that may still prove to be a lost receiver's preset. */
+  #unproved: number | undefined;
   #isReceiverFailed = false;
 
   isLive(nowNs: number): boolean {
@@ -59,6 +64,7 @@ export class Radio {
     const status = decode(common.SysStatus, frame);
     this.#isReceiverFailed =
       (status.onboardControlSensorsPresent & ~status.onboardControlSensorsHealth & RECEIVER) !== 0;
+    if (!this.#isReceiverFailed) this.#soundMs = this.#bootMs;
   }
 
   /** `stirred`: a switch may have moved. `chose`: one has moved to that mode, and has stayed there. */
@@ -68,19 +74,23 @@ export class Radio {
     const wasLive = this.isLive(timeNs);
     const isLive = this.#showsLiveRadio(pulses);
     this.#heardNs = isLive ? timeNs : -Infinity;
-    if (!isLive || !wasLive) [this.#rest, this.#stirredMs] = [undefined, fields.timeBootMs];
+    this.#bootMs = fields.timeBootMs;
+    if (!isLive || !wasLive)
+      [this.#rest, this.#unproved, this.#stirredMs] = [undefined, undefined, fields.timeBootMs];
     if (!isLive) return {};
 
     const before = this.#pulses;
     this.#pulses = pulses;
     if (before && this.#mayDiffer(before, pulses)) {
-      this.#stirredMs = fields.timeBootMs;
+      [this.#unproved, this.#stirredMs] = [undefined, fields.timeBootMs];
       return { stirred: true };
     }
     if (!(fields.timeBootMs - this.#stirredMs >= SETTLED_MS)) return {};
-    const chose = this.movingTo;
-    this.#rest = pulses;
-    return { chose };
+    const chose = this.movingTo ?? this.#unproved;
+    const waitMs = this.layout?.lossShowsAfterMs;
+    const isProved = waitMs === undefined || this.#soundMs - this.#stirredMs >= waitMs;
+    [this.#rest, this.#unproved] = [pulses, isProved ? undefined : chose];
+    return isProved ? { chose } : {};
   }
 
   #showsLiveRadio(pulses: Pulses): boolean {

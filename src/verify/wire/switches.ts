@@ -16,6 +16,8 @@ export interface Layout {
   switches: Switch[];
   /** The receiver signals its loss by a pulse under this on that channel. */
   loss?: { channel: number; underUs: number };
+  /** Or only SYS_STATUS shows it, this long after the receiver's preset values began. */
+  lossShowsAfterMs?: number;
 }
 
 const ON = 1;
@@ -57,6 +59,8 @@ const PX4_SLOT_MODES = [
 const PX4_OWN_SWITCHES = { RETURN: px4Mode(4, 5), LOITER: px4Mode(4, 3), OFFB: px4Mode(6) };
 /** The channel's trim and dead zone move each edge, and the guard reads neither. */
 const PX4_MARGIN = 0.06;
+/** COM_RC_LOSS_T, and the commander's loops. */
+const PX4_LOSS_SHOWS_MS = 700;
 
 /** RCUpdate::UpdateManualSwitches, for a value from -1 to 1. A switch's threshold is taken at its default. */
 const px4Slot = (value: number) => Math.min(5, Math.floor(((value + 1.05) * 6 + 1 / 6) / 2.1 + 1 / 6));
@@ -78,7 +82,10 @@ function px4Layout(parameters: ParameterValues): Layout | undefined {
     const own = parameters[`RC_MAP_${name}_SW`] ?? 0;
     return { channel: own, positionAt: reading(own, px4OnOff), modeAt: oneMode(mode) };
   });
-  return { switches: [{ channel, positionAt: reading(channel, px4Slot), modeAt }, ...others] };
+  return {
+    switches: [{ channel, positionAt: reading(channel, px4Slot), modeAt }, ...others],
+    lossShowsAfterMs: PX4_LOSS_SHOWS_MS,
+  };
 }
 
 /** Undefined until the parameter that names the flight mode channel is known. */
