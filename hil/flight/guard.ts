@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { LOOPBACK } from '../mavlink/peer.js';
-import { nowS } from './clock.js';
+import { nowS, sleep } from './clock.js';
 import type { Timeline } from './timeline.js';
 
 export const GUARD_PORTS = { autopilot: 14560, agent: 14540, operator: 14550 } as const;
@@ -49,6 +49,14 @@ export class Guard {
     await this.#run.closed;
   }
 
+  /** As a computer that swaps: it reads and sends nothing for a while, and then finds its queues full. */
+  async stall(durationS: number): Promise<void> {
+    this.#timeline.note('harness', `the guard stalls for ${durationS} s`);
+    this.#run.process.kill('SIGSTOP');
+    await sleep(durationS);
+    this.#run.process.kill('SIGCONT');
+  }
+
   /** Starts it again after `crash`, with the same folders. */
   start(): void {
     this.#run = this.#spawn();
@@ -68,7 +76,7 @@ export class Guard {
       writeFileSync(path, JSON.stringify(options.config));
       args.push('--config', path);
     }
-    const child = spawn(process.execPath, [options.cli, 'run', ...args]);
+    const child = spawn(process.execPath, ['--cpu-prof','--cpu-prof-dir=/tmp/hil/prof',options.cli, 'run', ...args]);
     createInterface(child.stderr).on('line', (line) => timeline.note('guard', line));
     createInterface(child.stdout).on('line', (line) => {
       const { code, msg } = logLine.parse(JSON.parse(line));

@@ -34,6 +34,9 @@ export class Tap {
   readonly downlink = new DelayLine();
   /** Frames from the guard's port that are kept, but never reach the autopilot. */
   loses: (frame: WireFrame) => boolean = () => false;
+  /** Called before each is carried. */
+  onFrame: ((frame: WireFrame) => void) | undefined;
+  readonly #lastSeenS = new Map<string, number>();
   readonly #frames: WireFrame[] = [];
   readonly #timeline: Timeline;
   #unframedBytes = 0;
@@ -47,7 +50,9 @@ export class Tap {
     const socket = bindUdp(port);
     let autopilotPort: number | undefined;
     const read = packetReader((packet) => {
-      if (!this.loses(this.#keep(packet))) this.uplink.carry(() => this.inject(packet.buffer));
+      const frame = this.#keep(packet);
+      this.onFrame?.(frame);
+      if (!this.loses(frame)) this.uplink.carry(() => this.inject(packet.buffer));
     });
     this.inject = (bytes) => socket.send(bytes, autopilotPort, LOOPBACK);
     socket.on('message', (bytes, sender) => {
@@ -86,7 +91,9 @@ export class Tap {
   #keep(packet: MavLinkPacket): WireFrame {
     this.#unframedBytes -= packet.buffer.length;
     const frame = { timeS: nowS(), sender: senderOf(packet), name: nameOf(packet), packet };
-    const repeated = this.steering(frame.sender, frame.timeS - 0.5).some(({ name }) => name === frame.name);
+    const kind = `${frame.sender} ${frame.name}`;
+    const repeated = frame.timeS - (this.#lastSeenS.get(kind) ?? -Infinity) <= 0.5;
+    this.#lastSeenS.set(kind, frame.timeS);
     this.#frames.push(frame);
     const params = decode(packet, common.CommandLong);
     if (HARMLESS.has(frame.name) || (repeated && !params)) return frame;

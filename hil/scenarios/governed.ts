@@ -6,7 +6,7 @@ import { nowS, sleep, until } from '../flight/clock.js';
 import { Desk } from '../flight/desk.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
-import { dropGps, untilHold, untilNotice } from './manoeuvres.js';
+import { dropGps, untilHold, untilMode, untilNotice } from './manoeuvres.js';
 
 const CONTRACT = {
   allowed_actions: ['takeoff', 'goto', 'move', 'route', 'stop', 'land', 'rtl'],
@@ -160,10 +160,10 @@ const killOverCutLink: Scenario = {
   async fly(flight) {
     const { check, tap, track } = flight;
     const desk = await takeOffByProposal(flight);
-    tap.loses = () => true;
+    tap.uplink.isCut = true;
     check.equal('Kill', await desk.order({ command: 'kill' }), 'not_confirmed');
     await sleep(0.5);
-    tap.loses = () => false;
+    tap.uplink.isCut = false;
     const mendedS = nowS();
     await sleep(3);
     check.none(
@@ -175,4 +175,21 @@ const killOverCutLink: Scenario = {
   },
 };
 
-export const GOVERNED = [proposedRoute, override, operatorStops, killOverCutLink];
+const landOverCutLink: Scenario = {
+  name: 'land-over-cut-link',
+  http: true,
+  async fly(flight) {
+    const { check, tap, track } = flight;
+    const desk = await takeOffByProposal(flight);
+    await sleep(2);
+    tap.uplink.isCut = true;
+    check.equal('Land', await desk.order({ command: 'land' }), 'not_confirmed');
+    check.equal('landing meanwhile', track.now.mode === 'land', false);
+    tap.uplink.isCut = false;
+    const mendedS = nowS();
+    await untilMode(flight, 'land');
+    check.report('from the link to Land', nowS() - mendedS, 's');
+  },
+};
+
+export const GOVERNED = [proposedRoute, override, operatorStops, killOverCutLink, landOverCutLink];

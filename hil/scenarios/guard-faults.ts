@@ -1,13 +1,14 @@
-// The guard itself is what fails: it is killed, stopped or bypassed in flight.
+// The guard itself is what fails: it is killed, stalled, stopped or bypassed in flight.
 import { every, nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { positionTarget, velocityTarget } from '../mavlink/messages.js';
-import { checkAgentIsOut } from './judgements.js';
+import { checkAgentIsOut, checkNoModeRequest } from './judgements.js';
 import {
   COURSE_RAD,
   cruise,
   dropGps,
+  flipSwitch,
   HEIGHT_BY_BAROMETER,
   insist,
   pointOnCourse,
@@ -44,6 +45,43 @@ const restartInHold: Scenario = {
     await until('a stop', 20, () => track.now.mode !== 'guided' && track.now.speedMps < STOPPED_MPS);
     check.atMost('distance from the kill to a stop', distanceM(track.at(killedS), track.now), 25, 'm');
     check.report('stopped in', track.now.mode);
+  },
+};
+
+/** The agent streams on, and the new guard has not seen the fix go. */
+const restartWithoutFix: Scenario = {
+  name: 'restart-without-fix',
+  async fly(flight) {
+    await takeOff(flight, 8);
+    await cruise(flight);
+    const holdS = await untilHold(flight, flight.inject('gps_loss'));
+    await sleep(0.3);
+    await crashAndRestart(flight);
+    await until('a descent', 15, () => flight.track.now.climbMps < -0.4 && flight.track.now.mode !== 'guided');
+    flight.check.report('modes', flight.track.modes(holdS).join(', '));
+    checkAgentIsOut(flight, holdS);
+  },
+};
+
+/** It wakes after the hold's timeout, to a queue of heartbeats from before the pilot's switch. */
+const stalledGuard: Scenario = {
+  name: 'stalled-guard',
+  async fly(flight) {
+    const { check, guard, track } = flight;
+    await takeOff(flight, 8);
+    await cruise(flight);
+    await untilHold(flight, flight.inject('gps_loss'));
+    await sleep(2);
+    const [stallS, stall] = [nowS(), guard.stall(4)];
+    await sleep(0.6);
+    flipSwitch(flight, 'altitude');
+    await untilMode(flight, 'altitude');
+    const pilotS = nowS();
+    await stall;
+    await sleep(4).finally(insist(flight, 0.5));
+    check.equal("modes after the pilot's switch", track.modes(pilotS), 'altitude');
+    checkNoModeRequest(flight, stallS);
+    checkAgentIsOut(flight, stallS);
   },
 };
 
@@ -102,4 +140,4 @@ const sideSetpoints: Scenario = {
   },
 };
 
-export const GUARD_FAULTS = [restartInHold, restartLatched, stopInHold, sideSetpoints];
+export const GUARD_FAULTS = [restartInHold, restartWithoutFix, stalledGuard, restartLatched, stopInHold, sideSetpoints];

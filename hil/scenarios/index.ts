@@ -8,6 +8,7 @@ import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
 import { LATE_TELEMETRY } from './late-telemetry.js';
+import { LINK_FAULTS } from './link-faults.js';
 import { agentLandsInHold, lockoutBraked, lockoutLanding } from './lockout.js';
 import { mcp } from './mcp.js';
 import { PILOTS_SWITCH } from './pilots-switch.js';
@@ -33,7 +34,7 @@ export const SCENARIOS: readonly Scenario[] = [
   ...[...FAR_TARGETS, mission, agentResumes],
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],
-  ...[...PILOTS_SWITCH, ...UNHEARD_LANDINGS, ...LATE_TELEMETRY],
+  ...[...PILOTS_SWITCH, ...UNHEARD_LANDINGS, ...LATE_TELEMETRY, ...LINK_FAULTS],
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
   ...GOVERNED,
   ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],

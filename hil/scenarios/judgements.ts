@@ -18,6 +18,16 @@ export function checkNoIntervention({ check, guard, tap }: Flight): void {
   check.none("the guard's commands on the wire", tap.steering('guard'));
 }
 
+export function checkNoModeRequest({ check, tap }: Flight, fromS: number): void {
+  const commands = tap.steering('guard', fromS).filter(({ name }) => !SETPOINTS.includes(name));
+  check.none("the guard's mode requests", commands);
+}
+
+export function checkNoPilotRecorded({ check, guard }: Flight): void {
+  const takeovers = guard.saidWords('takeover').filter((words) => words.includes('pilot'));
+  check.equal('takeovers by a pilot', takeovers.length, 0);
+}
+
 /** Ends the agent, and compares what it sent with what reached the autopilot, in order. */
 export async function checkAgentFramesArrived(
   { agent, check, tap }: Flight,

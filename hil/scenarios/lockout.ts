@@ -83,7 +83,7 @@ async function checkLockedOut(flight: Flight, during: () => Promise<void>): Prom
 export const lockoutLanding: Scenario = {
   name: 'lockout-landing',
   async fly(flight) {
-    const { check, tap, track } = flight;
+    const { check, guard, tap, track } = flight;
     await takeOff(flight, 9);
     await cruise(flight);
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
@@ -98,7 +98,12 @@ export const lockoutLanding: Scenario = {
       check.equal('modes after the latch', track.modes(landS), 'land');
     });
     const disarmedS = await untilDisarmed(flight);
-    await sleep(5).finally(insist(flight, 0.5));
+    const stopInsisting = insist(flight, 0.5);
+    await sleep(2.5);
+    await guard.crash();
+    guard.start();
+    await untilNotice(flight, 'ready', disarmedS, 20);
+    await sleep(2.5).finally(stopInsisting);
     check.equal(
       'armed again',
       track.statuses(disarmedS).some(({ armed }) => armed),

@@ -2,7 +2,6 @@ import { horizontalLength, subtract } from '../../src/geometry/vector.js';
 import type { Action } from '../../src/schema/action.js';
 import type { Scenario } from '../flight/flight.js';
 import { AGENT_ID, GUARD_URL } from '../flight/guard.js';
-import { McpAgent } from '../flight/mcp-agent.js';
 
 const [HEIGHT_M, NORTH_M] = [5, 15];
 
@@ -11,6 +10,8 @@ export const mcp: Scenario = {
   http: true,
   async fly({ guard, check, track }) {
     await guard.register({ allowed_actions: ['takeoff', 'goto', 'land'], max_altitude_above_home_m: 8 });
+    // Every flight loads every scenario, and the SDK is slow to load.
+    const { McpAgent } = await import('../flight/mcp-agent.js');
     const agent = await McpAgent.connect(
       guard.cli,
       GUARD_URL,

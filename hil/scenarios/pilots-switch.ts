@@ -4,7 +4,7 @@ import { STICK_US } from '../firmware/radio.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
-import { checkAgentIsOut, NOTICING_S } from './judgements.js';
+import { checkAgentIsOut, checkNoPilotRecorded, NOTICING_S } from './judgements.js';
 import {
   climbByStick,
   cruise,
@@ -99,24 +99,24 @@ const receiverFailsafe: Scenario = {
   },
   config: { hold_timeout_s: 3, operator_wait_s: 4 },
   async fly(flight) {
-    const { check, guard, track } = flight;
+    const { check, firmware, track } = flight;
     flipSwitch(flight, 'position');
     await untilMode(flight, 'position');
     await takeOff(flight, 6);
     await cruise(flight);
-    const lossS = flight.inject('receiver_failsafe');
+    const startS = nowS();
+    // ArduCopter flies on only if the radio is lost in Guided.
+    const isLostFirst = firmware.autopilot === 'ardupilot';
+    if (isLostFirst) flight.inject('receiver_failsafe');
     await sleep(2);
     flight.inject('barometer_jump');
     await untilMode(flight, 'brake', 8);
-    await sleep(1);
+    if (!isLostFirst) flight.inject('receiver_failsafe');
+    await sleep(2.5);
     flight.mend('receiver_failsafe');
     await untilMode(flight, 'land', 25);
-    check.equal('modes', track.modes(lossS), ['guided', 'brake', 'land']);
-    check.equal(
-      'takeovers by a pilot',
-      guard.saidWords('takeover').filter((words) => words.includes('pilot')).length,
-      0,
-    );
+    check.equal('modes', track.modes(startS), ['guided', 'brake', 'land']);
+    checkNoPilotRecorded(flight);
   },
 };
 
