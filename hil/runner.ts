@@ -33,7 +33,9 @@ async function flyOne(job: Job): Promise<Result> {
   const startS = nowS();
   mkdirSync(directory, { recursive: true });
   const node = [
-    process.execPath,'--cpu-prof','--cpu-prof-dir=/tmp/hil/prof',
+    process.execPath,
+    '--cpu-prof',
+    '--cpu-prof-dir=/tmp/hil/prof',
     '--import',
     import.meta.resolve('tsx'),
     FLIGHT_PROCESS,

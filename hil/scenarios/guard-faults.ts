@@ -57,7 +57,11 @@ const restartWithoutFix: Scenario = {
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
     await sleep(0.3);
     await crashAndRestart(flight);
-    await until('a descent', 15, () => flight.track.now.climbMps < -0.4 && flight.track.now.mode !== 'guided');
+    await until(
+      'a descent',
+      15,
+      () => flight.track.now.climbMps < -0.4 && flight.track.now.mode !== 'guided',
+    );
     flight.check.report('modes', flight.track.modes(holdS).join(', '));
     checkAgentIsOut(flight, holdS);
   },
@@ -140,4 +144,11 @@ const sideSetpoints: Scenario = {
   },
 };
 
-export const GUARD_FAULTS = [restartInHold, restartWithoutFix, stalledGuard, restartLatched, stopInHold, sideSetpoints];
+export const GUARD_FAULTS = [
+  restartInHold,
+  restartWithoutFix,
+  stalledGuard,
+  restartLatched,
+  stopInHold,
+  sideSetpoints,
+];

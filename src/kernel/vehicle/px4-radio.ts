@@ -37,8 +37,9 @@ export const px4Radio: Radio = {
   // Two equal frames, and then the commander's loop.
   debounceS: 0.02,
   actsWithinS: 0.1,
-  // A receiver in failsafe goes on sending channels. SYS_STATUS shows it after COM_RC_LOSS_T.
-  lossShowsWithinS: 0.6,
+  // A receiver in failsafe goes on sending channels. SYS_STATUS shows it after COM_RC_LOSS_T (0.5 s),
+  // which ManualControl tests every 0.2 s and the commander reads every 0.1 s.
+  lossShowsWithinS: 0.7,
   isRepaired: true,
   parameters: (known) => [
     ...MAPS,

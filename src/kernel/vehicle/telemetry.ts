@@ -148,7 +148,8 @@ const READERS = new Map([
   reader(common.SysStatus, (m) => ({
     type: 'battery',
     percent: m.batteryRemaining >= 0 ? m.batteryRemaining : undefined,
-    radioIsLost: (m.onboardControlSensorsPresent & ~m.onboardControlSensorsHealth & RC_RECEIVER) !== 0,
+    // PX4 calls a lost receiver enabled, but no longer present.
+    radioIsLost: (m.onboardControlSensorsEnabled & ~m.onboardControlSensorsHealth & RC_RECEIVER) !== 0,
   })),
   reader(common.RcChannels, (m) => ({
     type: 'radio',

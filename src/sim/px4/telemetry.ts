@@ -154,7 +154,7 @@ export function px4Streams(hardware: Hardware, status: Px4Status): Stream[] {
     [common.Altitude, 10, () => altitude(board)],
     [common.TimeSync, 10, () => shared.timeSync(board)],
     [common.GpsRawInt, 10, () => shared.gpsRaw(board)],
-    [common.SysStatus, 5, () => shared.systemStatus(hardware, status.batteryLow, status.rc.lost)],
+    [common.SysStatus, 5, () => systemStatus(hardware, status.batteryLow, status.rc.lost)],
     // Descend has no position setpoint to tell a landing by, so it reports plain flight.
     [common.ExtendedSysState, 5, () => shared.extendedState(board, commander.mode !== 'Descend')],
     [common.EstimatorStatus, 1, () => estimatorStatus(board)],
@@ -167,4 +167,12 @@ export function px4Streams(hardware: Hardware, status: Px4Status): Stream[] {
     [standard.AutopilotVersion, 0, () => shared.version(1, 16, 1, CAPABILITIES)],
   ];
   return table.map(([kind, defaultHz, compose]) => ({ kind, defaultHz, compose }));
+}
+
+/** A lost receiver is enabled and unhealthy, but not present: rcAndDataLinkCheck.cpp. */
+function systemStatus(...args: Parameters<typeof shared.systemStatus>): common.SysStatus {
+  const status = shared.systemStatus(...args);
+  const lost = common.MavSysStatusSensor.SENSOR_RC_RECEIVER & ~status.onboardControlSensorsHealth;
+  status.onboardControlSensorsPresent &= ~lost;
+  return status;
 }

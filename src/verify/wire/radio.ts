@@ -63,7 +63,7 @@ export class Radio {
   hearStatus(frame: Frame): void {
     const status = decode(common.SysStatus, frame);
     this.#isReceiverFailed =
-      (status.onboardControlSensorsPresent & ~status.onboardControlSensorsHealth & RECEIVER) !== 0;
+      (status.onboardControlSensorsEnabled & ~status.onboardControlSensorsHealth & RECEIVER) !== 0;
     if (!this.#isReceiverFailed) this.#soundMs = this.#bootMs;
   }
 
