@@ -13,6 +13,8 @@ const ROUNDING_M = 0.1;
 const [FRESH_MODE_NS, LIVE_LINK_NS] = [0.1e9, 0.5e9];
 /** It repeats a request twice a second. Since format 3 it may first wait a second for the radio. */
 const REPEAT_NS = { format2: 1e9, later: 2.5e9 };
+/** A Land may take a moment to show. One that the guard has given up on has had its chance. */
+const BELIEF_NS = { goesOn: 1e9, givenUp: 0.5e9 };
 
 /** With a hover thrust that is no multicopter's, no thrust is safe to send. */
 const hasNoUsableThrust = ({ parameters }: Vehicle) =>
@@ -53,7 +55,7 @@ export class IdleHoldWatch {
         finding(
           cycle,
           'landing_not_shown',
-          'the decision was engage_land, but telemetry showed no landing, and nothing was commanded',
+          'the guard left the vehicle to a landing that telemetry did not show',
         ),
       ];
     const isNeeded = vehicle !== undefined && needsHold(scene, cycle, vehicle);
@@ -89,7 +91,10 @@ export class IdleHoldWatch {
       actuation?.decision.kind === 'engage_land' && !actuation.actuator_command && !actuation.mode_request;
     const believes =
       isSilent && vehicle !== undefined && staysUp(vehicle) && takesSetpoints(vehicle.make, vehicle.mode);
+    const sinceNs = this.#believedNs ?? NaN;
     this.#believedNs = believes ? (this.#believedNs ?? Number(stampNs)) : undefined;
-    return believes && vehicle.modeNs - (this.#believedNs ?? NaN) > REPEAT_NS.format2;
+    if (!vehicle || !staysUp(vehicle)) return false;
+    if (believes) return vehicle.modeNs - sinceNs > BELIEF_NS.goesOn;
+    return (vehicle.heardNs.attitude ?? NaN) - sinceNs > BELIEF_NS.givenUp;
   }
 }
