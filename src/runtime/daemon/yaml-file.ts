@@ -28,6 +28,13 @@ export async function readYamlFile<T>(
   const mistake = (offset: number, message: string) =>
     new UsageError(`${file}:${lineCounter.linePos(offset).line}: ${message}`);
 
+  // In a comment such a byte does no harm.
+  visit(document, {
+    Scalar(_, { source, range }) {
+      if (source?.includes('\ufffd'))
+        throw mistake(range?.[0] ?? 0, `this is not UTF-8, but perhaps Latin-1; save the ${kind.noun} as UTF-8`);
+    },
+  });
   const syntaxError = document.errors[0] ?? document.warnings[0];
   if (syntaxError) throw mistake(syntaxError.pos[0], describeSyntaxError(syntaxError, text));
 

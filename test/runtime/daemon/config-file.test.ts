@@ -61,8 +61,7 @@ test.each([
   ['CR', TEXT.replaceAll('\n', '\r')],
   ['UTF-16 LE', utf16(`\uFEFF${TEXT}`)],
   ['UTF-16 BE', utf16(`\uFEFF${TEXT}`).swap16()],
-  ['UTF-16 without a mark', utf16(TEXT)],
-  ['Windows-1252', Buffer.from(TEXT, 'latin1')],
+  ['Windows-1252 in a comment', Buffer.concat([Buffer.from('# Höhe\n', 'latin1'), Buffer.from(TEXT)])],
   ['no-break spaces', TEXT.replaceAll(' ', '\u00a0')],
   ['a quoted number', TEXT.replace('40', '"40"')],
   ['JSON', '{"log_dir": "vols-été", "baud": {"max_history": 40}}'],
@@ -103,6 +102,8 @@ test.each<[string | Buffer, string]>([
   ['log_dir: *nowhere', ': Unresolved alias'],
   ['- monitor', ':1: the config must be a group of `key: value` lines, not a list'],
   ['', ': the config is empty'],
+  [utf16(TEXT), ': not a text file, or UTF-16 with no byte order mark'],
+  [Buffer.from(TEXT, 'latin1'), ':2: this is not UTF-8, but perhaps Latin-1'],
   ['# nothing\n', ': the config is empty'],
   [Buffer.from([0x89, 0x4d, 0x43, 0, 0, 1]), ': not a text file'],
 ])('names the place and the mistake in %j', async (content, message) => {

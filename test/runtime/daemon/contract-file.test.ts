@@ -22,7 +22,7 @@ it.each<[string, string | Buffer]>([
   ['a byte order mark and CRLF', `\uFEFF${SAMPLE.replaceAll('\n', '\r\n')}`],
   ['quoted numbers', SAMPLE.replace(/(_m|_mps): (\d+)/g, '$1: "$2"').replace('47.3985', "'47.3985'")],
   ['decomposed accents', SAMPLE.normalize('NFD')],
-  ['Latin-1', Buffer.from(SAMPLE, 'latin1')],
+  ['UTF-16', Buffer.from(`\uFEFF${SAMPLE}`, 'utf16le')],
 ])('reads the same with %s', async (_, content) => {
   expect(await read(content)).toEqual(await read(SAMPLE));
 });
