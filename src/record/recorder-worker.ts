@@ -5,6 +5,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
 import { errorText } from './error-text.js';
+import { FlightFiles } from './flight-files.js';
 import { FlightLog } from './flight-log.js';
 import { SpaceLimit } from './space-limit.js';
 import type { Reply, Request, WorkerOptions } from './worker-protocol.js';
@@ -23,16 +24,17 @@ function freeMbIn(directory: string): number | null {
 /** Applies the space limit when a file begins, and then every so often. */
 function keepToSpaceLimit(
   { directory, config }: WorkerOptions,
-  log: FlightLog,
+  files: FlightFiles,
   reply: (message: Reply) => void,
 ) {
   if (config.max_log_dir_mb === undefined) return;
   const limit = new SpaceLimit(directory, config.max_log_dir_mb);
   let enforcedPath = '';
   async function enforce(): Promise<void> {
-    const { path } = log;
+    const { path, firstPath, continuesLastRun } = files;
     try {
-      await limit.enforce(path, path !== enforcedPath, (name) => reply({ type: 'deleted', name }));
+      const keptPath = continuesLastRun ? await limit.startOfFlightBefore(firstPath) : firstPath;
+      await limit.enforce(keptPath, path !== enforcedPath, (name) => reply({ type: 'deleted', name }));
     } catch (error) {
       if (path !== enforcedPath)
         reply({ type: 'problem', message: `cannot tidy ${directory}: ${errorText(error)}` });
@@ -55,19 +57,24 @@ async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
     return;
   }
 
+  const files = new FlightFiles(options.mayContinueFlight === true);
   let recordsTaken = 0;
   let startsTaken = 0;
   let freeMb = freeMbIn(options.directory);
   setInterval(() => (freeMb = freeMbIn(options.directory)), SPACE_CHECK_INTERVAL_MS).unref();
   function report(): void {
     const { path, wantsNewFile, failure, losses } = log;
+    files.noteFile(path);
     reply({ type: 'progress', path, wantsNewFile, failure, losses, freeMb, recordsTaken, startsTaken });
   }
 
   port.on('message', (request: Request) => {
     switch (request.type) {
       case 'write':
-        for (const record of unpackBatch(request.batch)) log.write(record);
+        for (const record of unpackBatch(request.batch)) {
+          log.write(record);
+          files.noteRecord(record);
+        }
         recordsTaken += request.batch.records.length;
         break;
       case 'mark_gap':
@@ -85,7 +92,7 @@ async function serve(port: MessagePort, options: WorkerOptions): Promise<void> {
     report();
   });
   report();
-  keepToSpaceLimit(options, log, reply);
+  keepToSpaceLimit(options, files, reply);
 }
 
 if (parentPort) await serve(parentPort, workerData as WorkerOptions);

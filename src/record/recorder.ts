@@ -48,6 +48,8 @@ function firstFile(worker: Worker, timeoutMs: number | undefined): Promise<unkno
 }
 
 export interface RecorderOptions extends RecordOptions {
+  /** The last run may have ended in flight, so the space limit spares the files of that flight. */
+  mayContinueFlight?: boolean;
   /** Told of each file that the space limit removes. */
   onDeleted?: (name: string) => void;
 }
@@ -104,6 +106,7 @@ export class Recorder {
     const { directory, config, profile, analysis, snapshot, key, opensDespite } = options;
     const workerData: WorkerOptions = {
       ...{ directory, config, profile, analysis, snapshot, key, opensDespite },
+      mayContinueFlight: options.mayContinueFlight,
       kernelVersion: options.kernelVersion ?? kernelVersion(),
       links: options.links.map(({ id, role }) => ({ id, role })),
     };

@@ -2,6 +2,7 @@
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { UsageError } from '../schema/usage-error.js';
+import { armedAtEnds } from './flight-files.js';
 import { LIBRARY } from './format.js';
 import { numberOf } from './numbered-file.js';
 import { readEntries } from './reader.js';
@@ -44,6 +45,7 @@ export class SpaceLimit {
   /** A file that is closed never changes, so each is read once in a run. */
   readonly #isOurs = new Map<string, boolean>();
   readonly #hasIntervention = new Map<string, boolean>();
+  readonly #armedAtEnds = new Map<string, Awaited<ReturnType<typeof armedAtEnds>>>();
 
   constructor(directory: string, limitMb: number) {
     this.#directory = directory;
@@ -54,7 +56,7 @@ export class SpaceLimit {
    * Deletes the oldest uneventful files until the rest fit. Files with an intervention go only when no other
    * is left, and only if `isNew`: the open file holds no flight yet, so none outlives them.
    *
-   * @param openPath The file being written. It and any later one are left alone.
+   * @param openPath The first file of the flight being written. It and any later one are left alone.
    */
   async enforce(openPath: string, isNew: boolean, onDeleted: (name: string) => void): Promise<void> {
     const files = await this.#list();
@@ -73,7 +75,20 @@ export class SpaceLimit {
     }
   }
 
-  async #ask(answers: Map<string, boolean>, question: typeof isLiveRecord, name: string): Promise<boolean> {
+  /** The first of the files just before `path` that lead up to it with the vehicle armed, or else `path`. */
+  async startOfFlightBefore(path: string): Promise<string> {
+    const number = numberOf(basename(path)) ?? Infinity;
+    const earlier = (await this.#list()).filter(({ name }) => (numberOf(name) ?? Infinity) < number);
+    let start = path;
+    for (const { name } of earlier.reverse()) {
+      const { first, last } = await this.#ask(this.#armedAtEnds, armedAtEnds, name);
+      if (last) start = join(this.#directory, name);
+      if (first === false || last === false) break;
+    }
+    return start;
+  }
+
+  async #ask<T>(answers: Map<string, T>, question: (path: string) => Promise<T>, name: string): Promise<T> {
     const answer = answers.get(name) ?? (await question(join(this.#directory, name)));
     answers.set(name, answer);
     return answer;

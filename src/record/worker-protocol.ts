@@ -3,7 +3,7 @@ import type { Batch } from './batch.js';
 import type { NewFileReason, RecordOptions } from './flight-log.js';
 import type { Gap } from './format.js';
 
-export type WorkerOptions = Omit<RecordOptions, 'onProblem'>;
+export type WorkerOptions = Omit<RecordOptions, 'onProblem'> & { mayContinueFlight?: boolean };
 
 export type Request =
   | { type: 'write'; batch: Batch }
