@@ -10,6 +10,10 @@ agents:
   # - udpout://127.0.0.1:14540
   # - { id: survey, url: 'tcpin://127.0.0.1:5770' }
 
+# Once any contract is registered, an agent link that matches none moves nothing, unless its id is here.
+agents_without_contract:
+  # - camera
+
 # Links whose commands always pass. An operator resumes and kills from here.
 operators:
   # - udpout://127.0.0.1:14550

@@ -33,6 +33,7 @@ export function drawPlan(seed: number, { durationS = FLIGHT_S, without = [] }: P
     wind: { meanNedMps: [...placeAt(dice.pick([0, 2, 5]), dice), 0], gustSigmaMps: dice.pick([0, 0.5]) },
   };
   const config = {
+    agents_without_contract: ['unbound'],
     fallback: dice.pick(['auto', 'auto', 'auto', 'land', 'rtl', 'brake']),
     hold: dice.pick(['level', 'steady']),
     operator_wait_s: dice.pick([5, 30]),

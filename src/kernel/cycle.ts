@@ -3,6 +3,7 @@ import { assess, calibrate, positionIsKnown } from './detection/level.js';
 import { length } from '../geometry/vector.js';
 import type { CalibratedAssessment, MessageOf, RawAssessment } from '../schema/records.js';
 import { watchHoverThrust } from './hold/attitude-hold.js';
+import { tendDownload } from './contracts/mission-download.js';
 import { reviewAim, watchLimits } from './contracts/watch.js';
 import { actuate } from './control/actuation.js';
 import { cycleFacts } from './control/facts.js';
@@ -108,5 +109,6 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   reviewFlows(step);
   if (flight) watchHoverThrust(flight);
   if (flight) watchForSideSetpoints(flight);
+  if (flight) tendDownload(flight);
   keepUp(step);
 }

@@ -54,6 +54,10 @@ export interface GuardState {
 
   /** What the last run left, until the guard is ready to judge it. */
   persisted: PendingRestart | undefined;
+  /** The vehicle that the last run guarded, until it is heard, and when another was first heard in its place. */
+  awaited?: { systemId: number; otherHeardS?: number };
+  /** What this run could not read or open, such as its ledger. */
+  startLacks?: string;
   stopping: boolean;
   /** A cycle has thrown, and no other may run. */
   failed: boolean;

@@ -14,7 +14,8 @@ export async function armedAtEnds(path: string): Promise<{ first?: boolean; last
   const ends: { first?: boolean; last?: boolean } = {};
   for await (const event of readMcap(path)) {
     for (const { topic, data } of event.type === 'messages' ? event.messages : []) {
-      const cycle = topic === '/decisions' ? cycleSchema.safeParse(JSON.parse(data.toString())).data : undefined;
+      const cycle =
+        topic === '/decisions' ? cycleSchema.safeParse(JSON.parse(data.toString())).data : undefined;
       ends.last = (cycle && isArmed(cycle)) ?? ends.last;
       ends.first ??= ends.last;
     }

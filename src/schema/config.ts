@@ -26,6 +26,7 @@ export const configSchema = section({
   version: unquoted(z.literal(CONFIG_VERSION)).default(CONFIG_VERSION),
   autopilot: z.string().optional(),
   agents: list(link),
+  agents_without_contract: list(z.string().min(1)),
   operators: list(link),
   log_dir: z.string().min(1).default('logs'),
   state_dir: z.string().min(1).optional(),

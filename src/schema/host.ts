@@ -3,10 +3,25 @@ import { z } from 'zod';
 
 const mode = z.int().nonnegative();
 
+const axisM = z.number().nullable();
+
+const aimSchema = z
+  .object({
+    link: z.string(),
+    version: z.string().optional(),
+    mode,
+    task: z.enum(['mission', 'goto', 'takeoff', 'setpoints']),
+    target_ned_m: z.tuple([axisM, axisM, axisM]).optional().describe('From home. Null: a free axis.'),
+    asked_mps: z.object({ max_speed_mps: z.number().optional(), max_climb_rate_mps: z.number().optional() }),
+  })
+  .describe('What a link under contract last gave the vehicle to do');
+export type StoredAim = z.infer<typeof aimSchema>;
+
 /** What one run leaves for the next. It is stored, so add fields, and never rename them. */
 export const memorySchema = z.object({
   autopilot: z.enum(['px4', 'ardupilot']),
   system_id: z.int(),
+  awaited_system_id: z.int().optional().describe('The vehicle of an earlier run, while this one stands in'),
   autopilot_boot_s: z.number().describe("The autopilot's clock when this was true"),
   killed: z.boolean(),
   latch: z.string().nullable().optional().describe('Its cause. It outlasts the flight.'),
@@ -24,6 +39,7 @@ export const memorySchema = z.object({
         })
         .nullable(),
       hold: z.string().optional().describe('The cause of the hold that was under way'),
+      aim: aimSchema.optional(),
       uses_gps: z.boolean().optional(),
       switches: z
         .string()
@@ -42,6 +58,13 @@ export const hostEventSchema = z.discriminatedUnion('kind', [
     age_s: z.number().nullable().describe("By the computer's clock. Null: the computer has restarted too."),
   }),
   z.object({ kind: z.literal('state_unreadable') }).describe('What the last run left may have held a latch'),
+  z.object({
+    kind: z.literal('start_lacks'),
+    problem: z
+      .string()
+      .nullable()
+      .describe('Why no agent may move anything. Null: nothing is missing any more.'),
+  }),
   z.object({ kind: z.literal('stopping') }),
   z.object({ kind: z.literal('failed') }).describe('The cycle is broken. Repeated until the guard ends.'),
   z.object({ kind: z.literal('recorder'), problem: z.string().nullable().describe('Null: it works again') }),

@@ -46,12 +46,25 @@ export interface Mission {
   steps: MissionStep[];
   /** How many writes of the mission the autopilot had answered before this one's last item. */
   writesBefore: number;
+  /** For one that was read from the autopilot: whether its items have been held to the contract yet. */
+  downloaded?: 'unchecked' | 'checked';
+}
+
+/** The guard reads the mission from the autopilot. `count` is undefined until that has answered. */
+export interface Download extends Omit<Mission, 'count'> {
+  count: number | undefined;
+  askedS: number;
+  /** Requests since the last answer. */
+  tries: number;
 }
 
 export interface RawMemory {
   aim: Aim | undefined;
   /** The last one that a bound link uploaded, or is uploading. */
   mission: Mission | undefined;
+  download?: Download;
+  /** The link with no contract that last moved the vehicle. */
+  unboundFlyer?: string;
   /** The speeds that the agent has asked for, so that the guard never raises them. */
   askedMps: { max_speed_mps?: number; max_climb_rate_mps?: number };
 }

@@ -18,7 +18,7 @@ import { checkPermission } from './permissions.js';
 import { downFromHomeM, globalFromHome } from './places.js';
 
 /** More than either autopilot stores by default. */
-const MAX_ITEMS = 1000;
+export const MAX_ITEMS = 1000;
 
 const notFlyable = (problem: string, remedy: string): Check => ({
   findings: [reason('not_flyable', problem, remedy, { rule: 'missions' })],
@@ -114,9 +114,10 @@ export function noteMissionWrite(flight: Flight, frame: Frame): void {
   }
 }
 
-/** Undefined unless the autopilot has accepted a checked upload, and nobody has written since. */
+/** Undefined unless the autopilot has accepted a checked upload or has given its own copy, and nobody has written since. */
 export function stepsOnBoard({ state: { raw }, vehicle }: Flight): MissionStep[] | undefined {
   const { count, accepted } = vehicle.missionWrites;
+  if (raw.mission?.downloaded) return count === raw.mission.writesBefore ? raw.mission.steps : undefined;
   const isComplete = raw.mission !== undefined && raw.mission.steps.length === raw.mission.count;
   return isComplete && accepted && count === (raw.mission?.writesBefore ?? NaN) + 1
     ? raw.mission?.steps
@@ -136,6 +137,17 @@ export function checkMissionStart(
     return { findings: checkPermission(contract, ['unchecked_commands'], what), usage: {} };
   }
   return checkSteps(flight, contract, where, steps.slice(index ?? flight.vehicle.missionIndex));
+}
+
+/** Someone may have changed it while the guard was away. Once is enough, and the leg under way is watched as it is flown. */
+export function checkDownloaded(flight: Flight, contract: Contract, where: NavigationState): Reason[] {
+  const { mission } = flight.state.raw;
+  if (mission?.downloaded !== 'unchecked') return [];
+  mission.downloaded = 'checked';
+  if (checkPermission(contract, ['unchecked_commands']).length === 0) return [];
+  const ahead = mission.steps.slice(flight.vehicle.missionIndex);
+  const first = ahead.findIndex((step) => 'datum' in step) + 1;
+  return checkSteps(flight, contract, where, ahead, first).findings;
 }
 
 /** Whether the vehicle may be about to turn at a waypoint, or to stop at one. */

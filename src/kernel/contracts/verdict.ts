@@ -5,7 +5,7 @@ import type { Request } from '../mavlink/request.js';
 import type { Contract } from '../../schema/contract.js';
 import type { Reason } from '../../schema/flow.js';
 import { batteryFindings } from '../flows/assessment.js';
-import { barToLink, boundAgent } from '../flows/link-flows.js';
+import { barToLink, boundAgent, linkIsShut } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
 import type { Flight, Step } from '../step.js';
@@ -104,6 +104,13 @@ function checkIntent(
     case 'unflyable':
       return only([reason('not_flyable', `${request.name}: ${intent.problem}`, intent.remedy)]);
   }
+}
+
+/** A vehicle may navigate by a link's feeds, so they pass even where nothing else does. */
+export function judgeShutLink(step: Step, link: string, request: Request): Judgement | undefined {
+  const isPassive = request.class === 'read' || request.class === 'stream_rate' || request.class === 'feed';
+  const why = isPassive ? undefined : linkIsShut(step, link);
+  return why && only([why]);
 }
 
 /** Needs no autopilot, so that nothing slips by before one is found. Undefined unless it is refused. */

@@ -24,7 +24,7 @@ import {
   isSeenLanding,
 } from '../supervisor/view.js';
 import { executingFlow } from '../flows/table.js';
-import { barToLink, boundAgent } from '../flows/link-flows.js';
+import { barToLink, boundAgent, linkIsShut } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { overLimit } from '../limits/over-limit.js';
 import { stoppingOffsetNedM, withoutNoise } from '../limits/stopping.js';
@@ -34,7 +34,7 @@ import { type Flight, isDue } from '../step.js';
 import { checkFlying, checkMaximum } from './checks.js';
 import { type Flying, FREE, type Intent } from './intent.js';
 import type { Aim } from './memory.js';
-import { isNearWaypoint, noteMissionWrite } from './mission.js';
+import { checkDownloaded, isNearWaypoint, noteMissionWrite } from './mission.js';
 import { slowAutopilot } from './pace.js';
 import type { Judgement } from './verdict.js';
 
@@ -46,7 +46,7 @@ const CORNERING_S = 0.5;
 const RUNAWAY_MPS = 2;
 const UNPACED_S = 0.5;
 const REPEAT_NOTICE_S = 2;
-const STAND_STILL: Flying = {
+export const STAND_STILL: Flying = {
   type: 'fly',
   action: 'setpoints',
   demand: { targetNedM: FREE, velocityNedMps: ZERO, accelerationNedMps2: ZERO },
@@ -99,6 +99,7 @@ export function noteAim(
   const { raw } = state;
   if (!intent) {
     raw.aim = undefined;
+    raw.unboundFlyer = link;
     return;
   }
   if (intent.type === 'write_mission') noteMissionWrite(flight, frame);
@@ -110,6 +111,7 @@ export function noteAim(
   const task = taskOf(flight, intent, modeAsked);
   if (!task) return;
   const mode = modeAsked ?? (task.type === 'mission' ? autopilot.missionMode : autopilot.holdModes[0].mode);
+  raw.unboundFlyer = undefined;
   const planned = flight.vehicle.mode === mode;
   raw.aim = {
     link,
@@ -177,7 +179,10 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
     task.type === 'fly'
       ? checkFlying(flight, contract, where, asFlownNow(flight, aim, task))
       : {
-          findings: missionFindings(flight, contract, where),
+          findings: [
+            ...missionFindings(flight, contract, where),
+            ...checkDownloaded(flight, contract, where),
+          ],
           wantedNedMps: ZERO,
         };
   const [speedMps, limitMps] = [horizontalLength(where.velocityNedMps), contract.max_speed_mps ?? Infinity];
@@ -195,6 +200,7 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
 export function reviewAim(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
   const { raw, supervisor } = state;
+  if (holderOf(supervisor) !== 'agent' || executingFlow(flight)) raw.unboundFlyer = undefined;
   if (!raw.aim) return;
   raw.aim.entered ||= vehicle.mode === raw.aim.mode;
   raw.aim.planned &&= vehicle.mode === raw.aim.mode;
@@ -234,6 +240,16 @@ function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget
     : 'brake';
 }
 
+/** The first contract may be registered in flight. That shuts the link, which can then not stop what it began. */
+function stopShutFlyer(flight: Flight): void {
+  const { state, vehicle, autopilot } = flight;
+  const why = state.raw.unboundFlyer === undefined ? undefined : linkIsShut(flight, state.raw.unboundFlyer);
+  if (!why || autopilot.modeKind(vehicle.mode) === 'return') return;
+  state.raw.unboundFlyer = undefined;
+  announce(flight, 'warning', 'contract_stop', `stopping, ${why.rule ?? ''}; ${why.message}`);
+  tell(flight, { type: 'park' });
+}
+
 /** Call each cycle, before the decision. Returns whether the agent's last command must be halted. */
 export function watchLimits(flight: Flight): boolean {
   const { state, vehicle } = flight;
@@ -243,7 +259,9 @@ export function watchLimits(flight: Flight): boolean {
     state.notReady === undefined &&
     !barOf(supervisor) &&
     !holdUnderWay(supervisor);
-  if (!raw.aim || !isAgentsTurn || !vehicle.armed || isSeenLanding(flight)) return false;
+  if (!isAgentsTurn || !vehicle.armed || isSeenLanding(flight)) return false;
+  stopShutFlyer(flight);
+  if (!raw.aim) return false;
   const fate = fateOf(flight, raw.aim);
   if (fate === 'brake') tell(flight, { type: 'park' });
   if (fate === 'brake' || fate === 'forget') raw.aim = undefined;

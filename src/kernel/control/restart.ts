@@ -1,6 +1,8 @@
 // A guard that starts again: what the last run knew, and whether that is still true.
 import { length } from '../../geometry/vector.js';
 import type { Memory, PersistedState } from '../../schema/host.js';
+import { beginDownload } from '../contracts/mission-download.js';
+import { restoreAim, storedAim } from '../contracts/stored-aim.js';
 import { showsAtOnce } from '../detection/predictions.js';
 import { announce, notify } from '../output/notices.js';
 import type { GuardState, PendingRestart } from '../state.js';
@@ -42,7 +44,14 @@ function storedCause({ killed, latch, flight }: Memory): LatchCause | undefined 
 }
 
 /** Undefined while this run knows no better than the last one did. */
-export function memoryOf({ vehicle, supervisor, detector, persisted }: GuardState): Memory | undefined {
+export function memoryOf({
+  vehicle,
+  supervisor,
+  detector,
+  persisted,
+  raw,
+  awaited,
+}: GuardState): Memory | undefined {
   const { state, modes } = supervisor;
   const latch = latchOf(state);
   const bars = { killed: isKilled(supervisor), latch: latchCauseOf(supervisor) };
@@ -63,12 +72,14 @@ export function memoryOf({ vehicle, supervisor, detector, persisted }: GuardStat
       ? { cause: latch.cause, fallback: endingOf(supervisor) ?? 'brake', since_boot_s: sinceBootS }
       : null,
     hold: latch ? undefined : holdUnderWay(supervisor)?.cause,
+    aim: storedAim(raw),
     uses_gps: detector.gpsUse.state === 'in_use',
     switches: positionsOf(supervisor),
   };
   return {
     autopilot: vehicle.identity.autopilot,
     system_id: vehicle.identity.systemId,
+    awaited_system_id: awaited?.systemId,
     autopilot_boot_s: bootS,
     ...bars,
     flight: vehicle.armed ? flight : null,
@@ -83,6 +94,7 @@ function keepLatch(step: Step, cause: LatchCause, ways: string): void {
 /** A latch comes back at once, whatever vehicle is then found, and however much later. */
 export function takePersisted(step: Step, persisted: PersistedState): void {
   step.state.persisted = { ...persisted, atS: step.nowS };
+  step.state.awaited = { systemId: persisted.memory.awaited_system_id ?? persisted.memory.system_id };
   const cause = storedCause(persisted.memory);
   if (cause) keepLatch(step, cause, persisted.memory.killed ? WAYS_TO_END_A_KILL : WAYS_TO_END_A_LATCH);
 }
@@ -106,6 +118,12 @@ export function rememberedFlight(flight: Flight): RememberedFlight | undefined {
   const { persisted } = flight.state;
   const isSame = persisted && flight.vehicle.armed && absenceS(flight, persisted) <= MAX_ABSENCE_S;
   return isSame ? (persisted.memory.flight ?? undefined) : undefined;
+}
+
+/** Call each cycle until the guard is ready, so that a mission's corners are known when the watch begins. */
+export function readMissionBack(flight: Flight): void {
+  const { download, mission } = flight.state.raw;
+  if (!download && !mission && rememberedFlight(flight)?.aim?.task === 'mission') beginDownload(flight);
 }
 
 /** Whether it is too soon to tell if the fault is gone, or if the pilot has moved a switch. */
@@ -149,19 +167,23 @@ function recall(flight: Flight, past: RememberedFlight): void {
     // The evidence against a slow fault died with the last run, so nothing could show that it has passed.
     lostEvidence: past.hold !== undefined && !showsAtOnce(past.hold),
   });
+  const isStillWanted = past.aim?.task !== 'setpoints' || !agentIsSilent(flight);
+  if (past.aim && holder === 'agent' && isStillWanted) restoreAim(flight, past.aim);
 }
 
 /** Nobody knows what this vehicle was last told, and ArduCopter would follow that for ever. */
 function stopCoast(flight: Flight): void {
   const { state, vehicle, autopilot, nowS } = flight;
   if (
+    state.raw.aim ||
     !isInOurCare(flight) ||
     isInterrupted(state.supervisor) ||
     autopilot.modeKind(vehicle.mode) !== 'setpoint'
   )
     return;
   const velocityNedMps = fresh(vehicle.position, nowS)?.velocityNedMps;
-  if (!velocityNedMps || !(length(velocityNedMps) > MOVING_MPS) || !agentIsSilent(flight)) return;
+  if (!velocityNedMps || !(length(velocityNedMps) > MOVING_MPS)) return;
+  if (!agentIsSilent(flight) && state.startLacks === undefined) return;
   announce(flight, 'warning', 'found_coasting', 'stopping a vehicle found coasting');
   tell(flight, { type: 'recalled', holder: 'agent', resumeMode: vehicle.mode });
 }

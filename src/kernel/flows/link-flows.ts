@@ -26,10 +26,21 @@ function flowOf(step: Step, link: string): OpenFlow | undefined {
   return open?.flow.source === 'link' && open.flow.agent_id === link ? open : undefined;
 }
 
+/** Why a link may change nothing at all: the limits that it should have are not in force. */
+export function linkIsShut(step: Step, link: string): Reason | undefined {
+  const { state, config } = step;
+  if (state.startLacks !== undefined)
+    return reason('guard_not_proceeding', state.startLacks, 'wait', { rule: 'start_incomplete' });
+  const isFree = state.flowTable.agents.length === 0 || config.agents_without_contract.includes(link);
+  if (isFree || boundAgent(step, link)) return undefined;
+  const remedy = 'name the link after its contract, or list it in agents_without_contract';
+  return reason('action_not_allowed', `no contract has the id ${link}`, remedy, { rule: 'no_contract' });
+}
+
 /** Why a link, bound or not, may not move the vehicle now, whatever its frame says. */
 export function barToLink(flight: Flight, link: string): Reason | undefined {
   const agent = boundAgent(flight, link);
-  const [finding] = agent ? standingFindings(agent) : [];
+  const [finding = linkIsShut(flight, link)] = agent ? standingFindings(agent) : [];
   if (finding) return finding;
   if (agent?.entry.contract.role === 'STRATEGIST') {
     const problem = "a STRATEGIST's motion needs a ruling, which raw MAVLink cannot wait for";

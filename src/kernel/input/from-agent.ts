@@ -13,7 +13,13 @@ import { FACTS_WITHOUT_AUTOPILOT, gateFacts } from '../gate/facts.js';
 import { judge, type Verdict } from '../gate/gate.js';
 import { notify } from '../output/notices.js';
 import { sendPaced } from '../contracts/pace.js';
-import { isMotion, judgeFeed, type Judgement, judgeUnderContract } from '../contracts/verdict.js';
+import {
+  isMotion,
+  judgeFeed,
+  type Judgement,
+  judgeShutLink,
+  judgeUnderContract,
+} from '../contracts/verdict.js';
 import { noteAim, noteRefusedSetpoint } from '../contracts/watch.js';
 import { explainFinding, explainRefusal, replyAddress } from '../output/replies.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
@@ -123,7 +129,9 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
     return;
   }
   const judgement =
-    judgeFeed(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
+    judgeShutLink(step, link, request) ??
+    judgeFeed(step, link, request) ??
+    (flight && judgeUnderContract(flight, link, request, modeAsked));
   const finding = judgement?.findings[0];
   if (judgement && finding) {
     const dfid = flight && noteRefusedMotion(flight, link, judgement.findings);

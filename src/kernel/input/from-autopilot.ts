@@ -1,14 +1,15 @@
 import { decode } from '../mavlink/codec.js';
 import { CMD, common, RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
-import { identify, type Identity } from '../vehicle/identity.js';
+import type { Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';
 import { noteEcho } from '../vehicle/link-clock.js';
 import { adopt, takeSample } from './intake.js';
 import { notify } from '../output/notices.js';
-import { autopilotIsSilent } from '../vehicle/state.js';
+import { ownVehicleIn } from './own-vehicle.js';
+import { takeDownloaded } from '../contracts/mission-download.js';
 import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { countFrame } from '../upkeep/requests.js';
@@ -20,11 +21,10 @@ function isFrom({ systemId, componentId }: Identity, frame: Frame): boolean {
 }
 
 function discover(step: Step, frame: Frame): void {
+  const identity = ownVehicleIn(step, frame);
+  if (!identity) return;
   const flight = flightOf(step);
-  if (flight && !autopilotIsSilent(flight.vehicle, step.nowS)) return;
-  const identity = identify(frame);
-  if (!identity || identity.systemId !== (step.config.vehicle_system_id ?? identity.systemId)) return;
-  if (!flight?.vehicle.armed) {
+  if (!flight?.vehicle.armed || flight.vehicle.identity.systemId !== identity.systemId) {
     adopt(step, identity);
   } else if (isFrom(flight.vehicle.identity, frame)) {
     // A vehicle that was flying when its link dropped keeps its hold, its latch and its holder.
@@ -48,7 +48,7 @@ function takeAcknowledgement(flight: Flight, frame: Frame): boolean {
 /** Returns whether the frame answers one of the guard's own. */
 function takeAnswer(flight: Flight, frame: Frame): boolean {
   if (frame.messageId === common.CommandAck.MSG_ID) return takeAcknowledgement(flight, frame);
-  if (frame.messageId !== common.TimeSync.MSG_ID) return false;
+  if (frame.messageId !== common.TimeSync.MSG_ID) return takeDownloaded(flight, frame);
   const { tc1, ts1 } = decode(common.TimeSync, frame);
   return tc1 > 0n && noteEcho(flight.vehicle.clock, Number(ts1), Number(tc1) / 1e9, flight.nowS);
 }

@@ -14,6 +14,9 @@ export function takeHostEvent(step: Step, news: HostEvent): void {
     case 'state_unreadable':
       takeLostState(step);
       return;
+    case 'start_lacks':
+      step.state.startLacks = news.problem ?? undefined;
+      return;
     case 'stopping':
       beginStopping(step);
       return;

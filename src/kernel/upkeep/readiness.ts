@@ -1,6 +1,6 @@
 import { navigationState } from '../limits/navigation.js';
 import { notify } from '../output/notices.js';
-import { isCatchingUp, pickUpFlight } from '../control/restart.js';
+import { isCatchingUp, pickUpFlight, readMissionBack } from '../control/restart.js';
 import { mayCommand } from '../output/wire.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 
@@ -31,6 +31,7 @@ export function reviewReadiness(step: Step): void {
   const { state } = step;
   if (state.notReady === undefined) return;
   const flight = flightOf(step);
+  if (flight) readMissionBack(flight);
   const missing = whatIsMissing(flight);
   if (missing === state.notReady) return;
   state.notReady = missing;

@@ -154,6 +154,7 @@ async function guard(
     links: names,
     snapshot: kernel.snapshot(),
     opensDespite: startUp.isInFlight ? 'anything' : 'disk_faults',
+    mayContinueFlight: startUp.isInFlight || !memoryFile,
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
     onDeleted: (name) =>
       logger.info({ code: 'record_deleted', name }, `deleted ${name}, to keep to max_log_dir_mb`),
@@ -224,15 +225,13 @@ async function guard(
   }
 
   let resumes: ResumeRequests | undefined = undefined;
-  const isHeard = (link: string) =>
-    !governor.barsAgents || config.monitor || names.some(({ id, role }) => id === link && role !== 'agent');
   try {
     if (recalled) loop.tell(recalled);
     await threads.tried();
     governor.follow();
     await links.open(plan, startUp, {
       onFrame(link, bytes) {
-        if (isHeard(link) && signing.admits(link, bytes)) loop.frame(link, bytes);
+        if (signing.admits(link, bytes)) loop.frame(link, bytes);
       },
       onStatus: (link, status) => lines.add(() => logLinkStatus(logger, link, status)),
       isRecorderBehind: () => recorder.isBehind,
@@ -254,7 +253,7 @@ async function guard(
   });
   logSealing(logger, sealing);
   folders.logStartUp(logger);
-  governor.logStartUp(plan);
+  governor.logStartUp(plan, config.agents_without_contract);
   signing.logStartUp();
   lines.release();
   if (stateDir !== undefined)

@@ -49,9 +49,9 @@ export class Governor {
   #inForce: RegisteredAgent[] = [];
   #retry: NodeJS.Timeout | undefined;
   readonly #problems = new Map<Service, Health['problems'][number]>();
-  /** Why agents are barred, as the kernel was last told. */
+  /** What the start lacks, as the kernel was last told. Nothing would limit an agent, or nobody could stop it. */
   #bar: string | null = null;
-  #unlogged: readonly LinkName[] | undefined;
+  #unlogged: { links: readonly LinkName[]; withoutContract: readonly string[] } | undefined;
   readonly #reminder = setInterval(() => this.#tellProblems(), REMINDER_MS).unref();
 
   constructor(options: GovernorOptions) {
@@ -68,21 +68,17 @@ export class Governor {
     return [...this.#options.startUp.problems, ...this.#problems.values()];
   }
 
-  /** While the start lacks anything, nothing would limit an agent, or nobody could stop it. */
-  get barsAgents(): boolean {
-    return this.#bar !== null;
-  }
-
   /** Call once the threads have had their first try, and before any agent is heard. */
   follow(): void {
-    const { startUp, logger } = this.#options;
+    const { startUp, loop, logger } = this.#options;
     const update = () => {
       // The ledger sends the registry before it says that it is ready, but on another port.
       this.#ledger.catchUp();
-      const wasBarred = this.barsAgents;
+      const before = this.#bar;
       this.#bar = startUp.problems[0]?.message ?? null;
-      if (wasBarred && this.#bar === null)
-        logger.info({ code: 'start_complete' }, 'nothing is missing any more; agents are heard again');
+      if (this.#bar !== before) loop.tell({ kind: 'start_lacks', problem: this.#bar });
+      if (before !== null && this.#bar === null)
+        logger.info({ code: 'start_complete' }, 'nothing is missing any more; agents may fly again');
       this.#tellProblems();
       this.#logIfComplete();
     };
@@ -91,21 +87,27 @@ export class Governor {
   }
 
   /** Now, or else when the start lacks nothing. */
-  logStartUp(links: readonly LinkName[]): void {
-    this.#unlogged = links;
+  logStartUp(links: readonly LinkName[], withoutContract: readonly string[]): void {
+    this.#unlogged = { links, withoutContract };
     this.#logIfComplete();
   }
 
   #logIfComplete(): void {
     const { logger, threads } = this.#options;
-    const links = this.#unlogged;
-    if (!links || this.barsAgents) return;
+    if (!this.#unlogged || this.#bar !== null) return;
+    const { links, withoutContract } = this.#unlogged;
     this.#unlogged = undefined;
     for (const { id: link } of links.filter(({ role }) => role === 'agent')) {
       if (this.#registered.some(({ agent_id }) => agent_id === link)) {
         logger.info({ code: 'link_bound', link }, `${link} is bound to its contract`);
-      } else {
+      } else if (this.#registered.length === 0 || withoutContract.includes(link)) {
         logger.warn({ code: 'no_contract', link }, `${link} has no contract, so it gets BAUD alone`);
+      } else {
+        const ids = this.#registered.map(({ agent_id }) => agent_id).join(', ');
+        logger.warn(
+          { code: 'no_contract', link },
+          `${link} matches no contract, so it moves nothing; name it after one (${ids}), or list it in agents_without_contract`,
+        );
       }
     }
     threads.logStartUp();

@@ -32,7 +32,10 @@ export async function readYamlFile<T>(
   visit(document, {
     Scalar(_, { source, range }) {
       if (source?.includes('\ufffd'))
-        throw mistake(range?.[0] ?? 0, `this is not UTF-8, but perhaps Latin-1; save the ${kind.noun} as UTF-8`);
+        throw mistake(
+          range?.[0] ?? 0,
+          `this is not UTF-8, but perhaps Latin-1; save the ${kind.noun} as UTF-8`,
+        );
     },
   });
   const syntaxError = document.errors[0] ?? document.warnings[0];

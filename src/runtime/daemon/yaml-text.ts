@@ -20,7 +20,10 @@ export async function readYamlText(file: string, noun: string): Promise<string> 
   }
   // The Encoding Standard's "decode": UTF-8, unless a byte order mark says UTF-16.
   const text = legacyHookDecode(bytes, 'utf-8');
-  if (text.includes('\0')) throw new UsageError(`${file}: not a text file, or UTF-16 with no byte order mark; save the ${noun} as UTF-8`);
+  if (text.includes('\0'))
+    throw new UsageError(
+      `${file}: not a text file, or UTF-16 with no byte order mark; save the ${noun} as UTF-8`,
+    );
   // Text copied from a web page has no-break spaces, which look like spaces but are letters to YAML.
   return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }

@@ -41,7 +41,11 @@ export class GovernedRig extends Rig {
 
   /** Hovering at 10 m unless `airborne` says otherwise, with the agent `survey` registered. */
   constructor(autopilot, contract = {}, options = {}) {
-    super(autopilot, { airborne: 10, ...options });
+    super(autopilot, {
+      airborne: 10,
+      ...options,
+      config: { agents_without_contract: ['agent'], ...options.config },
+    });
     this.register(registered('survey', contract)).run(3);
   }
 

@@ -26,6 +26,7 @@ import {
   SCRIPT,
   setpoint,
   signed,
+  TAKE_PICTURE,
   untrimmed,
   VEHICLE,
   vehicleHeartbeat,
@@ -278,19 +279,23 @@ session('a guard whose ledger is stalled as it restarts in flight', (step) => {
     };
   });
 
-  step('starts all the same, and hears its operators, but no agent until it has the contracts', async () => {
-    const { folder, autopilot, guard, agent, operator } = await ends();
-    expect((await guard.logged('ledger_problem')).msg).toContain('agents are refused');
-    await agent.send(clientHeartbeat(1));
-    await guard.logged('link_receiving', 'agent-1');
-    await operator.send(setpoint(1, GROUND_STATION));
-    await arrives(setpoint(1, GROUND_STATION), autopilot);
+  step(
+    'starts all the same, and hears its operators, but refuses agents until it has the contracts',
+    async () => {
+      const { folder, autopilot, guard, agent, operator } = await ends();
+      expect((await guard.logged('ledger_problem')).msg).toContain('agents are refused');
+      await agent.send(commandLong(TAKE_PICTURE, 1, SCRIPT));
+      expect((await guard.logged('refused')).msg).toContain('the ledger does not answer');
+      await operator.send(setpoint(1, GROUND_STATION));
+      await arrives(setpoint(1, GROUND_STATION), autopilot);
 
-    rmSync(join(folder, 'ledger-stalled'));
-    await guard.logged('no_contract');
-    await agent.send(clientHeartbeat(2));
-    await eventually(() => expect(autopilot.inbox.from(SCRIPT)).toEqual([clientHeartbeat(2)]));
-  });
+      rmSync(join(folder, 'ledger-stalled'));
+      await guard.logged('no_contract');
+      const picture = commandLong(TAKE_PICTURE, 2, SCRIPT);
+      await agent.send(picture);
+      await eventually(() => expect(autopilot.inbox.from(SCRIPT)).toEqual([picture]));
+    },
+  );
 
   step('takes the SIGHUP of a dropped SSH session for a stop, and closes its record', async () => {
     const { guard } = await ends();

@@ -10,7 +10,7 @@ import { configSchema } from '../../../src/schema/config.js';
 import { UsageError } from '../../../src/schema/usage-error.js';
 import { goto, request, stateFolder } from '../../service/api/rig.js';
 import { arrives, eventually, scratchFolder, tcpServer, udpEnd } from '../links/far-ends.js';
-import { clientHeartbeat, GROUND_STATION, SCRIPT, setpoint } from '../links/frames.js';
+import { commandLong, GROUND_STATION, SCRIPT, setpoint, TAKE_PICTURE } from '../links/frames.js';
 import { onFinished, session } from '../links/session.js';
 
 const FLIGHT = { mode: 4, holder: 'agent', agent_has_flown: true, resume_mode: null, latch: null } as const;
@@ -116,7 +116,7 @@ for (const [name, code, spoil] of TROUBLES) {
         const problem = () => daemon.health().problems.find((each) => each.code === code)?.message;
         const agent = await udpEnd(daemon.addresses.survey?.port);
         const operator = await udpEnd(daemon.addresses['operator-1']?.port);
-        await agent.send(clientHeartbeat(1));
+        await agent.send(commandLong(TAKE_PICTURE, 1, SCRIPT));
         await eventually(() => expect(daemon.health().links[1]?.frames).toBe(1));
         await operator.send(setpoint(1, GROUND_STATION));
         await arrives(setpoint(1, GROUND_STATION), run.autopilot);
@@ -125,9 +125,10 @@ for (const [name, code, spoil] of TROUBLES) {
         );
 
         await repair();
+        const picture = commandLong(TAKE_PICTURE, 2, SCRIPT);
         await eventually(async () => {
-          await agent.send(clientHeartbeat(2));
-          expect(run.autopilot.inbox.from(SCRIPT)[0]).toEqual(clientHeartbeat(2));
+          await agent.send(picture);
+          expect(run.autopilot.inbox.from(SCRIPT)[0]).toEqual(picture);
         });
         expect(problem()).toBeUndefined();
       },

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MemoryFile } from '../../../src/runtime/daemon/memory-file.js';
@@ -95,7 +95,7 @@ test('gives up on a read that never returns', async () => {
     [expect.stringContaining('does not answer')],
   ]);
   // Frees the thread that waits.
-  writeFileSync(pipe, '');
+  await writeFile(pipe, '');
 });
 
 test('says once that it cannot write', async () => {

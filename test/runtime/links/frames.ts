@@ -122,3 +122,6 @@ export class Inbox {
       .map(({ buffer }) => buffer);
   }
 }
+
+/** A payload command, which needs no autopilot to have been found. */
+export const TAKE_PICTURE = 2000;
