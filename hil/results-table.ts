@@ -30,6 +30,8 @@ const HEADLINES: Partial<Record<string, string>> = {
   "timings that end in the pilot's mode": "pilot's mode in",
   'timings in which it was overridden': 'overridden in',
   'longest time overridden': 'for at most',
+  'longest from the switch until its mode stands': 'stands within',
+  'distance from the cut to a stop': 'stops in',
   'sink rate at touchdown': 'touchdown',
   'greatest height': 'highest',
   'from the kill to disarming': 'disarmed in',

@@ -37,5 +37,7 @@ export interface Scenario {
   readonly http?: boolean;
   /** It sends setpoints on the side link. Any other scenario fails if the guard reports some. */
   readonly bypassesGuard?: boolean;
+  /** The kinds of doubt that `verify` must have of its record. Without it, the record must hold. */
+  readonly doubts?: readonly string[];
   readonly fly: (flight: Flight) => Promise<void>;
 }

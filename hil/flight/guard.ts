@@ -18,7 +18,7 @@ export const AGENT_ID = 'survey';
 
 const logLine = z.object({ code: z.string().default('log'), msg: z.string() });
 const statusReport = z.object({ ok: z.boolean() });
-const verifyReport = z.object({ verdict: z.string() });
+const verifyReport = z.object({ verdict: z.string(), doubts: z.array(z.object({ kind: z.string() })) });
 
 export interface GuardOptions {
   /** The path of the `baudguard` command's script. */
@@ -157,8 +157,8 @@ export class Guard {
     return this.#run.process.exitCode;
   }
 
-  /** The verdict of `baudguard verify` on each file of the record. */
-  async verify(): Promise<string[]> {
+  /** What `baudguard verify` says of each file of the record. */
+  async verify(): Promise<z.infer<typeof verifyReport>[]> {
     const names = readdirSync(this.#logDirectory).filter((name) => name.endsWith('.mcap'));
     return Promise.all(
       names.map(async (name) => {
@@ -167,7 +167,7 @@ export class Guard {
           spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] }).stdout,
         );
         writeFileSync(join(this.#options.directory, `${name}.verify.json`), report);
-        return verifyReport.parse(JSON.parse(report)).verdict;
+        return verifyReport.parse(JSON.parse(report));
       }),
     );
   }

@@ -60,7 +60,11 @@ async function run(scenario: Scenario): Promise<void> {
   check.equal('stray bytes on the wire', tap.unframedBytes, 0);
   if (!scenario.bypassesGuard)
     check.equal('reports of side setpoints', guard.said('side_setpoints').length, 0);
-  check.equal('verify', [...new Set(await guard.verify())], job.monitor ? 'inconclusive' : 'holds');
+  const reports = await guard.verify();
+  const verdicts = [...new Set(reports.map(({ verdict }) => verdict))];
+  check.equal('verify', verdicts, job.monitor || scenario.doubts ? 'inconclusive' : 'holds');
+  const doubts = reports.flatMap((report) => report.doubts.map(({ kind }) => kind));
+  if (scenario.doubts) check.equal('its doubts', doubts, scenario.doubts);
 }
 
 async function fly(scenario: Scenario, firmware: Firmware, guard: Guard, tap: Tap): Promise<void> {

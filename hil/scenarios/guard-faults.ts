@@ -57,11 +57,8 @@ const restartWithoutFix: Scenario = {
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
     await sleep(0.3);
     await crashAndRestart(flight);
-    await until(
-      'a descent',
-      15,
-      () => flight.track.now.climbMps < -0.4 && flight.track.now.mode !== 'guided',
-    );
+    await until('the agent to lose its mode', 10, () => !flight.track.now.mode.startsWith('guided'));
+    await sleep(3);
     flight.check.report('modes', flight.track.modes(holdS).join(', '));
     checkAgentIsOut(flight, holdS);
   },
@@ -70,6 +67,7 @@ const restartWithoutFix: Scenario = {
 /** It wakes after the hold's timeout, to a queue of heartbeats from before the pilot's switch. */
 const stalledGuard: Scenario = {
   name: 'stalled-guard',
+  doubts: ['pause'],
   async fly(flight) {
     const { check, guard, track } = flight;
     await takeOff(flight, 8);

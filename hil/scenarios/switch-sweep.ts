@@ -15,6 +15,8 @@ const CYCLE_S = 0.1;
 const WATCH_S = 1.2;
 /** ArduCopter's debounce lets the guard prevent a crossing. On PX4 it can only repair one. */
 const MAX_OVERRIDDEN_S = { ardupilot: 0, px4: 0.5 };
+/** A pilot's mode that PX4 left before telemetry showed it comes back only once radio loss is ruled out. */
+const MAX_SETTLING_S = 1.5;
 /** On each side of the request, or the sweep has missed it. */
 const MIN_TIMINGS = 5;
 
@@ -71,6 +73,7 @@ async function switchAfter(flight: Flight, phaseS: number, waitS: number): Promi
   await sleep(silentS + waitS - nowS());
   const switchS = flipSwitch(flight, 'altitude');
   await sleep(WATCH_S);
+  if (track.now.mode !== 'altitude') await sleep(WATCH_S);
   const statuses = track.statuses(switchS);
   return {
     stands: track.now.mode === 'altitude',
@@ -123,7 +126,7 @@ function sweep(delayMs: number): Scenario {
       MAX_OVERRIDDEN_S[firmware.autopilot],
       's',
     );
-    check.report('longest from the switch until its mode stands', longestS('settledS'), 's');
+    check.atMost('longest from the switch until its mode stands', longestS('settledS'), MAX_SETTLING_S, 's');
   }
   return { name: `switch-sweep-${delayMs}ms`, setup: { modeHz: 100 }, fly };
 }
