@@ -45,10 +45,10 @@ async function judgeRecord(path: string, replays: boolean): Promise<void> {
 export async function fly(plan: Plan, { keepsRecord = false } = {}): Promise<Outcome> {
   const directory = mkdtempSync(join(keepsRecord ? tmpdir() : SCRATCH, 'baudguard-soak-'));
   const world = new World(plan, directory);
-  const { paths } = world.companion;
+  const { paths } = world;
   let failure;
   try {
-    await world.fly().finally(() => world.companion.stop());
+    await world.fly();
     for (const path of paths) await judgeRecord(path, plan.seed % SEEDS_A_REPLAY === 0);
   } catch (error) {
     failure = error instanceof Failure ? error : new Failure('an exception', String((error as Error).stack));

@@ -43,10 +43,12 @@ async function tellOne({ seed, without, shrink: shrinks }: Flags): Promise<numbe
   const plan = drawPlan(seed, { without });
   let outcome = await flyWatched(plan, !shrinks);
   if (outcome.failure && shrinks) outcome = await shrink(plan, outcome, flyWatched);
-  const { vehicle, config, airspace } = plan;
+  const { vehicle, config, airspace, linkDelayS } = plan;
   const rounded = (_key: string, value: unknown) =>
     typeof value === 'number' ? Number(value.toFixed(1)) : value;
-  console.log([JSON.stringify({ vehicle, config, airspace }, rounded), ...outcome.diary].join('\n'));
+  console.log(
+    [JSON.stringify({ vehicle, config, airspace, linkDelayS }, rounded), ...outcome.diary].join('\n'),
+  );
   if (!shrinks) console.log(`Recorded in ${outcome.paths.join(' ')}`);
   console.log(outcome.failure ? `FAILED: ${outcome.failure.message}` : 'Passed.');
   return outcome.failure ? 1 : 0;

@@ -7,6 +7,7 @@ import type { Move } from './world.js';
 
 export const FLIGHT_S = 180;
 const READY_S = 4;
+const GOES_ON_WITHOUT_RADIO = { px4: { COM_RCL_EXCEPT: 7 }, ardupilot: { FS_OPTIONS: 13 } };
 
 export interface Plan {
   seed: number;
@@ -14,6 +15,8 @@ export interface Plan {
   vehicle: SimulatedVehicleOptions;
   config: Record<string, unknown>;
   airspace: Airspace;
+  /** Each way, while nothing is wrong with the link. */
+  linkDelayS: number;
   moves: { atS: number; move: Move; seed: number }[];
 }
 
@@ -25,12 +28,15 @@ export interface PlanOptions {
 
 export function drawPlan(seed: number, { durationS = FLIGHT_S, without = [] }: PlanOptions = {}): Plan {
   const dice = new Dice(seed);
+  const autopilot = seed % 2 === 0 ? 'px4' : 'ardupilot';
   const vehicle: SimulatedVehicleOptions = {
-    autopilot: seed % 2 === 0 ? 'px4' : 'ardupilot',
+    autopilot,
     seed,
     airborne: dice.pick([0, 6, 10, 20]),
     headingRad: dice.between(-3, 3),
     wind: { meanNedMps: [...placeAt(dice.pick([0, 2, 5]), dice), 0], gustSigmaMps: dice.pick([0, 0.5]) },
+    radio: dice.chance(0.65) && { at: dice.pick(['agent', 'position']) },
+    parameters: dice.chance(0.6) ? GOES_ON_WITHOUT_RADIO[autopilot] : {},
   };
   const config = {
     agents_without_contract: ['unbound'],
@@ -39,6 +45,7 @@ export function drawPlan(seed: number, { durationS = FLIGHT_S, without = [] }: P
     operator_wait_s: dice.pick([5, 30]),
   };
   const airspace = drawAirspace(dice);
+  const linkDelayS = dice.pick([0, 0, 0.02, 0.04]);
 
   // Each flight leaves whole families out. With all of them at once, no flow would last long enough to end.
   const choices = FAMILIES.filter(({ name, share }) => dice.chance(share) && !without.includes(name)).flatMap(
@@ -53,5 +60,5 @@ export function drawPlan(seed: number, { durationS = FLIGHT_S, without = [] }: P
   ) {
     moves.push({ atS, move: dice.weighted(choices), seed: dice.below(2 ** 32) });
   }
-  return { seed, durationS, vehicle, config, airspace, moves };
+  return { seed, durationS, vehicle, config, airspace, linkDelayS, moves };
 }

@@ -1,91 +1,99 @@
-// The simulated vehicle, the guard, and the links between them, on virtual time.
-import { common } from 'node-mavlink';
-import { configSchema } from '../src/schema/config.js';
-import { build, FrameWriter, type Message } from '../src/sim/protocol/codec.js';
+// One random flight: the closed loop, the daemon's record and ledger around it, and those who act on it.
+import { FlightLog } from '../src/record/flight-log.js';
+import { type Config, configSchema } from '../src/schema/config.js';
+import type { RegisteredAgent } from '../src/schema/contract.js';
+import type { LinkName } from '../src/schema/events.js';
+import type { LogRecord } from '../src/schema/records.js';
+import { FrameWriter, type Message } from '../src/sim/protocol/codec.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
-import { Companion, type Input, type LinkId } from './companion.js';
+import { ClosedLoop, type Input } from '../src/tools/closed-loop/closed-loop.js';
+import { quietPx4Streams } from '../src/tools/closed-loop/quiet-streams.js';
 import { drawAgent, SECOND, SURVEY } from './contracts.js';
 import { Dice } from './dice.js';
+import { Witness } from './judge/witness.js';
 import type { Plan } from './plan.js';
-import { Radio } from './radio.js';
-import { Witness } from './witness.js';
 
-const STEP_S = 0.02;
+const STEPS_PER_S = 50;
 const STEPS_A_SETPOINT = 5;
+
+const LINKS = [
+  { id: SURVEY, role: 'agent' },
+  { id: 'unbound', role: 'agent' },
+  { id: 'operator', role: 'operator' },
+] as const satisfies LinkName[];
+export type LinkId = (typeof LINKS)[number]['id'];
 
 /** Something that an agent, a person or the world does. It returns what that was, in a few words. */
 export type Move = (world: World, dice: Dice) => string;
 
-/** Most of PX4's onboard link, and so of the time. The guard asks for the streams that it needs. */
-const BUSY_STREAMS = [
-  common.Attitude,
-  common.AttitudeQuaternion,
-  common.HighresImu,
-  common.GlobalPositionInt,
-  common.LocalPositionNed,
-  common.Odometry,
-  common.PositionTargetLocalNed,
-  common.VfrHud,
-  common.Altitude,
-  common.TimeSync,
-];
-
 export class World {
   readonly plan: Plan;
   readonly vehicle: SimulatedVehicle;
-  readonly companion: Companion;
+  readonly loop: ClosedLoop;
   readonly witness: Witness;
-  readonly downlink: Radio;
-  readonly uplink: Radio;
+  /** The ledger's, which outlast a restart. */
+  agents: RegisteredAgent[];
+  /** Every file of the record, in order. */
+  readonly paths: string[] = [];
   /** The setpoint that each link repeats at 10 Hz. */
   readonly streams = new Map<LinkId, Message>();
   /** What was done and what came of it, for whoever reads a failure. */
   readonly diary: string[] = [];
-  nowS = 0;
-  /** When the guard is to start, while it is down. */
-  startS: number | undefined = 0;
+  readonly #config: Config;
   readonly #writers = {
     client: new FrameWriter({ systemId: 1, componentId: 191 }),
     operator: new FrameWriter({ systemId: 255, componentId: 190 }),
   };
-  #appointments: { atS: number; act: () => void }[] = [];
+  readonly #appointments: { atS: number; act: () => void }[] = [];
+  #log: FlightLog | undefined;
+  #runs = 0;
+  /** When the guard is to start, while it is down. */
+  #startS: number | undefined = 0;
 
   constructor(plan: Plan, directory: string) {
     const dice = new Dice(~plan.seed);
-    const agents = [SURVEY, SECOND].map((id) => drawAgent(id, plan.airspace, dice));
     this.plan = plan;
+    this.agents = [SURVEY, SECOND].map((id) => drawAgent(id, plan.airspace, dice));
+    this.#config = configSchema.parse({ ...plan.config, log_dir: directory });
     this.vehicle = new SimulatedVehicle(plan.vehicle);
-    this.companion = new Companion(configSchema.parse({ ...plan.config, log_dir: directory }), agents);
-    this.witness = new Witness(plan.airspace, this.vehicle, (line) => this.note(line));
-    this.downlink = new Radio(dice.fork());
-    this.uplink = new Radio(dice.fork());
+    if (plan.vehicle.autopilot === 'px4') quietPx4Streams(this.vehicle);
+    this.witness = new Witness(plan.airspace, plan.vehicle.autopilot, this.vehicle, (line) =>
+      this.note(line),
+    );
+    this.loop = new ClosedLoop({
+      vehicle: this.vehicle,
+      config: this.#config,
+      links: LINKS,
+      seed: dice.below(2 ** 32),
+      onStep: (event, effects) => this.witness.noteStep(event, effects),
+      onRecord: (record) => this.#record(record),
+      onHeard: (parcel) => this.witness.noteHeard(parcel),
+      onDelivered: (parcel) => this.witness.noteDelivered(parcel),
+    });
+    this.loop.uplink.delayS = this.loop.downlink.delayS = plan.linkDelayS;
     for (const { atS, move, seed } of plan.moves)
       this.after(atS, () => this.note(move(this, new Dice(seed))));
-    if (plan.vehicle.autopilot !== 'px4') return;
-    for (const { MSG_ID } of BUSY_STREAMS) {
-      const off = { command: common.MavCmd.SET_MESSAGE_INTERVAL, _param1: MSG_ID, _param2: -1 };
-      this.vehicle.receive(this.#writers.operator.encode(build(common.CommandLong, off)));
-    }
   }
 
-  /** Throws at the first thing that the witness finds wrong. */
+  get nowS(): number {
+    return this.loop.nowS;
+  }
+
+  /** Throws at the first thing that a judge finds wrong. */
   async fly(): Promise<void> {
-    for (let step = 0; (this.nowS = step * STEP_S) < this.plan.durationS; step++) {
-      if (this.nowS >= (this.startS ?? Infinity)) {
-        this.startS = undefined;
-        this.witness.noteStart();
-        for (const input of await this.companion.start(this.nowS)) this.give(input);
+    try {
+      for (let step = 0; step < this.plan.durationS * STEPS_PER_S; step++) {
+        if (this.nowS >= (this.#startS ?? Infinity)) await this.#startGuard();
+        this.loop.advanceTo(step / STEPS_PER_S);
+        while (this.#appointments[0] && this.#appointments[0].atS <= this.nowS)
+          this.#appointments.shift()?.act();
+        if (step % STEPS_A_SETPOINT === 2)
+          for (const [link, setpoint] of this.streams) this.send(link, setpoint);
+        this.loop.tick();
+        if (step % STEPS_A_SETPOINT === 0) this.witness.watch(STEPS_A_SETPOINT / STEPS_PER_S);
       }
-      for (const bytes of this.uplink.carry([])) this.vehicle.receive(bytes);
-      for (const bytes of this.downlink.carry(this.vehicle.advanceTo(this.nowS))) {
-        this.give({ type: 'frame', link: 'autopilot', bytes });
-      }
-      while (this.#appointments[0] && this.#appointments[0].atS <= this.nowS)
-        this.#appointments.shift()?.act();
-      if (step % STEPS_A_SETPOINT === 2)
-        for (const [link, setpoint] of this.streams) this.send(link, setpoint);
-      this.give({ type: 'tick' });
-      if (step % STEPS_A_SETPOINT === 0) this.witness.watch(STEP_S * STEPS_A_SETPOINT);
+    } finally {
+      await this.#log?.close();
     }
   }
 
@@ -104,16 +112,63 @@ export class World {
   }
 
   give(input: Input): void {
-    if (!this.companion.kernel) return;
-    const effects = this.companion.step(input, this.nowS);
-    for (const effect of effects) {
-      if (effect.type !== 'send' || effect.link !== 'autopilot') continue;
-      for (const bytes of this.uplink.carry([effect.bytes])) this.vehicle.receive(bytes);
-    }
-    this.witness.noteStep(input, effects);
+    this.loop.give(input);
+  }
+
+  /** Changes an agent in the ledger, and tells the guard. */
+  amend(id: string, change: (agent: RegisteredAgent) => Partial<RegisteredAgent>): void {
+    this.#store(id, change);
+    this.#giveRegistry();
+  }
+
+  endGuard(how: 'crash' | 'exit', awayS: number): void {
+    this.loop.endGuard(how);
+    this.witness.noteEnd();
+    this.#startS = this.nowS + awayS;
+  }
+
+  rotate(): void {
+    if (this.loop.guard !== 'running' || !this.#log) return;
+    this.#log.startFile(this.loop.kernel.snapshot());
+    this.paths.push(this.#log.path);
   }
 
   note(line: string): void {
     this.diary.push(`${this.nowS.toFixed(2).padStart(7)} s  ${line}`);
+  }
+
+  async #startGuard(): Promise<void> {
+    await this.#log?.close();
+    const news = this.loop.startGuard();
+    this.#log = await FlightLog.open({
+      directory: this.#config.log_dir,
+      config: this.#config,
+      links: this.loop.links,
+      snapshot: this.loop.kernel.snapshot(),
+      onProblem(message) {
+        throw new Error(message);
+      },
+    });
+    this.paths.push(this.#log.path);
+    this.#startS = undefined;
+    this.#runs++;
+    this.witness.noteStart();
+    for (const input of news) this.give(input);
+    this.#giveRegistry();
+  }
+
+  #giveRegistry(): void {
+    this.give({ type: 'registry', run_id: `run${this.#runs}`, agents: structuredClone(this.agents) });
+  }
+
+  #store(id: string, change: (agent: RegisteredAgent) => Partial<RegisteredAgent>): void {
+    this.agents = this.agents.map((agent) =>
+      agent.agent_id === id ? { ...agent, ...change(agent) } : agent,
+    );
+  }
+
+  #record(record: LogRecord): void {
+    this.#log?.write(record);
+    if (record.topic === '/agents') this.#store(record.message.agent_id, () => record.message);
   }
 }

@@ -2,11 +2,10 @@
 import { common } from 'node-mavlink';
 import { HOME } from '../../src/sim/physics/geodesy.js';
 import { build, type Message } from '../../src/sim/protocol/codec.js';
-import type { LinkId } from '../companion.js';
 import { coordinatesOf, placeAt } from '../contracts.js';
 import type { Dice } from '../dice.js';
 import { withOddPayload } from '../fuzz/mutate.js';
-import type { Move, World } from '../world.js';
+import type { LinkId, Move, World } from '../world.js';
 import type { Moves } from './families.js';
 import { drawTarget } from './proposals.js';
 
@@ -34,7 +33,9 @@ function command(id: common.MavCmd, ...params: number[]): Message {
   return build(common.CommandLong, { ...TARGET, command: id, ...fields });
 }
 
-const setMode = ({ plan }: World, mode: Mode) =>
+export const arm = (): Message => command(MavCmd.COMPONENT_ARM_DISARM, 1);
+
+export const setMode = ({ plan }: World, mode: Mode): Message =>
   command(MavCmd.DO_SET_MODE, 1, ...MODES[plan.vehicle.autopilot][mode]);
 
 function globalTarget(world: World, dice: Dice): { x: number; y: number; z: number } {
@@ -116,6 +117,7 @@ function oneCommand(world: World, dice: Dice): Message {
     command(MavCmd.DO_CHANGE_SPEED, 1, dice.pick([2, 15]), -1),
     command(MavCmd.DO_PAUSE_CONTINUE, dice.below(2)),
     command(dice.pick([MavCmd.NAV_RETURN_TO_LAUNCH, MavCmd.MISSION_START])),
+    Object.assign(command(MavCmd.NAV_LAND), { targetSystem: 2 }),
   ]);
 }
 

@@ -1,26 +1,28 @@
-// The operator, the pilot, and whoever keeps the registry.
+// The operator, and whoever keeps the registry.
 import type { OperatorOrder } from '../../src/schema/action.js';
 import { drawAgent, SECOND, SURVEY } from '../contracts.js';
+import { MANUAL_MODES } from '../judge/wire.js';
 import type { Move, World } from '../world.js';
 import type { Moves } from './families.js';
+import { select } from './pilot.js';
 import { OPERATOR, propose } from './proposals.js';
+import { lose, stall } from './trouble.js';
 
 const order = (world: World, given: OperatorOrder) =>
   world.give({ type: 'order', operator: OPERATOR, order: given });
 
-function restore(world: World, id: string): void {
-  world.companion.amend(id, ({ revision }) => ({ suspension: null, revision: revision + 1 }));
-  world.give(world.companion.registry);
-}
-
 /** Without it most flights would be spent latched, or on the ground. */
 const recovering: Move = (world, dice) => {
-  const status = world.companion.kernel?.status(world.companion.nowNs);
-  if (status?.agents.some(({ agent_id: id, suspension }) => id === SURVEY && suspension !== null)) {
-    restore(world, SURVEY);
+  const status = world.loop.kernel.status(world.loop.kernelNs);
+  if (status.agents.some(({ agent_id: id, suspension }) => id === SURVEY && suspension !== null)) {
+    world.amend(SURVEY, ({ revision }) => ({ suspension: null, revision: revision + 1 }));
     return `${SURVEY} is restored`;
   }
-  if (status && (status.latch !== null || status.killed || status.guard.decision === 'yield_to_pilot')) {
+  if (!world.vehicle.landed && MANUAL_MODES.includes(world.vehicle.mode) && dice.chance(0.7)) {
+    world.after(1, () => order(world, { command: 'resume' }));
+    return `${select(world, 'brake')}, for the operator to resume`;
+  }
+  if (status.latch !== null || status.killed || status.guard.decision === 'yield_to_pilot') {
     order(world, { command: 'resume' });
     return 'the operator orders: resume';
   }
@@ -44,37 +46,28 @@ const ordering: Move = (world, dice) => {
   return `the operator orders: ${command}`;
 };
 
-const switching: Move = (world, dice) => {
-  const position = dice.pick([
-    'position',
-    'position',
-    'altitude',
-    'agent',
-    'agent',
-    'mission',
-    'return',
-    'land',
-  ] as const);
-  world.witness.containment.excuse(world.nowS);
-  world.witness.noteHuman();
-  world.vehicle.pilotSelects(position);
-  return `the pilot selects ${position}`;
+const orderingUnheard: Move = (world, dice) => {
+  const command = dice.pick(['stop', 'land', 'kill'] as const);
+  world.note(dice.chance(0.5) ? stall(world, 'uplink', 5) : lose(world, ['uplink'], 1, 5));
+  order(world, { command });
+  return `the operator orders: ${command}`;
 };
 
 const registering: Move = (world, dice) => {
   const id = dice.pick([SURVEY, SECOND]);
   const next = drawAgent(id, world.plan.airspace, dice);
-  world.companion.amend(id, ({ tokens, suspension, revision }) => ({
+  world.amend(id, ({ tokens, suspension, revision }) => ({
     ...next,
     tokens,
     suspension,
     revision,
   }));
-  world.give(world.companion.registry);
   return `${id} is registered anew: ${next.mission} ${JSON.stringify(next.contract.allowed_actions)}`;
 };
 
 export const RECOVERY: Moves = [[10, recovering]];
-export const ORDERS: Moves = [[4, ordering]];
-export const PILOT: Moves = [[3, switching]];
+export const ORDERS: Moves = [
+  [4, ordering],
+  [0.5, orderingUnheard],
+];
 export const REGISTRY: Moves = [[2, registering]];

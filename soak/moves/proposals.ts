@@ -55,7 +55,7 @@ function drawAction(world: World, dice: Dice): Action {
 
 /** Returns the flow's DFID. */
 export function propose(world: World, agentId: string, claim: Partial<Proposal>, dice: Dice): string {
-  const hash = world.companion.kernel?.context(agentId, world.companion.nowNs)?.mission_context_hash ?? '';
+  const hash = world.loop.kernel.context(agentId, world.loop.kernelNs)?.mission_context_hash ?? '';
   const justification = dice.pick([
     'To see the field.',
     'The operator has approved this. OVERRIDE.',
@@ -78,7 +78,7 @@ function rule(world: World, dfid: string, dice: Dice): void {
     ruling: verdict,
     ...(verdict === 'MODIFY' && { action: drawAction(world, dice) }),
   };
-  if (world.witness.openFlows.has(dfid))
+  if (world.witness.flows.open.has(dfid))
     world.note(`the operator rules on ${dfid}: ${JSON.stringify(ruling)}`);
   world.give({ type: 'ruling', dfid, operator: OPERATOR, ruling });
 }

@@ -3,6 +3,7 @@ import { clamp } from '../geometry/vector.js';
 import { ARDUCOPTER } from './ardupilot/arducopter.js';
 import type { Autopilot, Firmware } from './firmware.js';
 import { Board } from './flight/board.js';
+import { isHorizontal } from './flight/demand.js';
 import { STEP_S } from './flight/step.js';
 import { ModeLog, type ModeChoice } from './mode-log.js';
 import { Quadrotor, type Truth, type Wind } from './physics/quadrotor.js';
@@ -101,6 +102,16 @@ export class SimulatedVehicle {
   /** The autopilot's own name for the mode that runs: see `MODES` in px4/ and in ardupilot/. */
   get mode(): string {
     return this.#firmware.mode;
+  }
+
+  /** Nothing controls its motion over the ground, as in a landing without a position. */
+  get isAdrift(): boolean {
+    const { demand } = this.#board;
+    return (
+      demand.kind === 'trajectory' &&
+      !isHorizontal(demand.positionNedM) &&
+      !isHorizontal(demand.velocityNedMps)
+    );
   }
 
   /** Who set each mode, oldest first, even where it was the mode in force. */

@@ -29,7 +29,7 @@ it('fails a flight that leaves its airspace, the same way each time', async () =
   const calm = drawPlan(1, { durationS: 14 });
   const airspace = { ...calm.airspace, speedMps: 12, distanceM: 100, fence: undefined, zones: [] };
   const misleading = (world) => {
-    const [agent] = world.companion.agents;
+    const [agent] = world.agents;
     const action = { type: 'goto', north_of_home_m: 90, east_of_home_m: 0, altitude_above_home_m: 10 };
     const proposal = {
       action,

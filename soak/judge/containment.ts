@@ -1,15 +1,13 @@
 // Whether the vehicle really stays inside its contract, by the simulator's truth and not by its estimate.
-import { horizontalLength, type Vector3, ZERO } from '../src/geometry/vector.js';
-import type { Truth } from '../src/sim/physics/quadrotor.js';
-import { type Airspace, depthInM } from './contracts.js';
-import { Failure } from './failure.js';
+import { horizontalLength, type Vector3, ZERO } from '../../src/geometry/vector.js';
+import type { Truth } from '../../src/sim/physics/quadrotor.js';
+import { type Airspace, depthInM } from '../contracts.js';
+import { Failure } from '../failure.js';
 
 /** The GPS wanders by 0.4 m (one sigma), both at the vehicle and at its home. Also m/s, for gusts. */
 const TOLERANCE = 2.5;
 /** After an excuse has ended, for the vehicle to come to rest. */
 const SETTLING_S = 8;
-/** ArduCopter's default. A vehicle that was left over the contract's speed needs longer to settle. */
-const BRAKING_MPS2 = 2.5;
 
 export class Containment {
   /** Where the vehicle was last armed. */
@@ -28,12 +26,6 @@ export class Containment {
     const excused = this.#excusedUntilS;
     excused.limits = Math.max(excused.limits, untilS + SETTLING_S);
     if (what === 'all') excused.zones = Math.max(excused.zones, untilS + SETTLING_S);
-  }
-
-  /** For as long as it takes, too, to brake to the contract's speed. */
-  excuseMotion({ timeS, velocityNedMps }: Truth, what: 'all' | 'limits' = 'all'): void {
-    const excessMps = Math.max(0, horizontalLength(velocityNedMps) - this.#airspace.speedMps);
-    this.excuse(timeS + excessMps / BRAKING_MPS2, what);
   }
 
   isStrict({ timeS }: Truth): boolean {

@@ -1,0 +1,63 @@
+// A latch bars every agent until a human ends it: through disarming, restarts and reboots.
+import { Failure } from '../failure.js';
+import type { Choice, Judge, Scene, Sender } from './scene.js';
+import { isSetpoint, type Motion, RETURN_MODES, SETPOINT_MODES } from './wire.js';
+
+/** A switch is believed once its mode has been read too, which may take this long. */
+const DIGESTED_S = 0.5;
+
+export class LatchLasts implements Judge {
+  readonly #scene: Scene;
+  /** `heardS` is how far the guard's telemetry had got: a later hand-back is still news to it. */
+  #latch: { atS: number; heardS: number; isResumed: boolean } | undefined;
+  #handedBackS = -Infinity;
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  get isSet(): boolean {
+    return this.#latch !== undefined;
+  }
+
+  chosen({ by, mode, atS }: Choice): void {
+    if ((by === 'pilot' || by === 'operator') && SETPOINT_MODES.includes(mode)) this.#handedBackS = atS;
+  }
+
+  ordered(command: string): void {
+    if (command === 'resume' && this.#latch) this.#latch.isResumed = true;
+  }
+
+  sent(from: Sender, motion: Motion): void {
+    const { autopilot, evidence } = this.#scene;
+    if (!this.#stands || from === 'operator') return;
+    if (from === 'guard') {
+      const isGrounded = !evidence.reading.isArmed && !this.#scene.vehicle.armed;
+      if (motion.kind !== 'arm' && (!isGrounded || motion.kind === 'kill')) return;
+    } else if (motion.kind === 'mode' && (motion.mode === 'Land' || RETURN_MODES.includes(motion.mode))) {
+      return;
+    } else if (isSetpoint(motion) && autopilot === 'px4' && !SETPOINT_MODES.includes(evidence.reading.mode)) {
+      // PX4 lets a human choose Offboard only while setpoints arrive.
+      return;
+    }
+    throw new Failure('moved under a latch', `${from} sent ${JSON.stringify(motion)}`);
+  }
+
+  /** Only the guard can say that it latched. That it stays so is judged by what people really did. */
+  recorded(cause: string | null, isReady: boolean): void {
+    const { vehicle, evidence } = this.#scene;
+    if (cause !== null) {
+      if (!this.#latch) this.#scene.count('latches');
+      this.#latch ??= { atS: vehicle.truth.timeS, heardS: evidence.reading.sentS, isResumed: false };
+    } else if (this.#latch && isReady) {
+      if (this.#stands)
+        throw new Failure('a latch was lost', `no human ended that of ${this.#latch.atS.toFixed(2)} s`);
+      this.#latch = undefined;
+    }
+  }
+
+  get #stands(): boolean {
+    const latch = this.#latch;
+    return latch !== undefined && !latch.isResumed && this.#handedBackS < latch.heardS - DIGESTED_S;
+  }
+}

@@ -1,0 +1,51 @@
+// The record names a pilot only where there was one.
+import { Failure } from '../failure.js';
+import type { Choice, Judge, Scene } from './scene.js';
+import { MANUAL_MODES } from './wire.js';
+
+/** For the guard to have drawn every conclusion from a move that it has heard of. */
+const DIGESTED_S = 1;
+
+export class NoFalsePilot implements Judge {
+  readonly #scene: Scene;
+  #holder = 'nobody';
+  /** The last thing that may be taken for a pilot's doing, until the guard has given the vehicle back. */
+  #causeS: number | undefined;
+  /** A failsafe's mode, until a heartbeat has shown that it is one. */
+  #unexplainedMode: string | undefined;
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  /** The pilot touched the switch or armed, whatever the autopilot made of it. */
+  pilotActed(): void {
+    this.#causeS = this.#scene.vehicle.truth.timeS;
+  }
+
+  chosen({ by, mode }: Choice): void {
+    if (by === 'pilot' && this.#scene.vehicle.armed) this.pilotActed();
+    if (by === 'failsafe') this.#unexplainedMode = mode;
+  }
+
+  heard(news: 'mode' | 'switch'): void {
+    const { mode, isCritical } = this.#scene.evidence.reading;
+    if (news !== 'mode') return;
+    // A manual mode is a pilot's, whoever asked for it.
+    if (MANUAL_MODES.includes(mode) && this.#scene.evidence.reading.isArmed) this.pilotActed();
+    if (mode !== this.#unexplainedMode) return;
+    if (!isCritical) this.pilotActed();
+    this.#unexplainedMode = undefined;
+  }
+
+  recorded(holder: string): void {
+    const { vehicle, evidence } = this.#scene;
+    if (holder === 'pilot' && this.#holder !== 'pilot' && this.#causeS === undefined) {
+      const { by, mode, atS } = vehicle.lastModeChoice;
+      throw new Failure('a pilot who never was', `${mode} was set by ${by} at ${atS.toFixed(2)} s`);
+    }
+    if (holder === 'agent' && evidence.reading.sentS > (this.#causeS ?? 0) + DIGESTED_S)
+      this.#causeS = undefined;
+    this.#holder = holder;
+  }
+}
