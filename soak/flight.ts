@@ -23,7 +23,7 @@ export interface Outcome {
   paths: string[];
 }
 
-async function judgeRecord(path: string, replays: boolean): Promise<void> {
+async function judgeRecord(path: string, replays: boolean, pauses: number): Promise<void> {
   const { verdict, properties, doubts } = await verifyLog(path);
   for (const { property_version: name, violations } of Object.values(properties)) {
     const [first] = violations;
@@ -33,10 +33,11 @@ async function judgeRecord(path: string, replays: boolean): Promise<void> {
         `${first.message}, at ${Number(first.stamp_ns) / 1e9} s of ${path}`,
       );
   }
-  // A file may end before its first cycle.
-  const doubt = doubts.find(({ kind }) => kind !== 'no_cycles');
+  // A file may end before its first cycle, and must own up to a guard that really was stalled.
+  const isEmpty = doubts.some(({ kind }) => kind === 'no_cycles');
+  const doubt = doubts.find(({ kind, count }) => kind !== 'no_cycles' && (kind !== 'pause' || count > pauses));
   if (doubt) throw new Failure(`${verdict} by ${doubt.kind}`, `${doubt.message}, in ${path}`);
-  const replay = replays && doubts.length === 0 ? await replayLog(path) : undefined;
+  const replay = replays && !isEmpty ? await replayLog(path) : undefined;
   if (replay && replay.verdict !== 'same')
     throw new Failure('the replay differs', `${path}\n${describeReplay(replay)}`);
 }
@@ -49,7 +50,8 @@ export async function fly(plan: Plan, { keepsRecord = false } = {}): Promise<Out
   let failure;
   try {
     await world.fly();
-    for (const path of paths) await judgeRecord(path, plan.seed % SEEDS_A_REPLAY === 0);
+    for (const path of paths)
+ await judgeRecord(path, plan.seed % SEEDS_A_REPLAY === 0, world.pauses.get(path) ?? 0);
   } catch (error) {
     failure = error instanceof Failure ? error : new Failure('an exception', String((error as Error).stack));
   }

@@ -15,6 +15,8 @@ import type { Plan } from './plan.js';
 
 const STEPS_PER_S = 50;
 const STEPS_A_SETPOINT = 5;
+/** With the cycle before it, the 2 s that `verify` allows. */
+const PAUSE_S = 1.8;
 
 const LINKS = [
   { id: SURVEY, role: 'agent' },
@@ -35,6 +37,8 @@ export class World {
   agents: RegisteredAgent[];
   /** Every file of the record, in order. */
   readonly paths: string[] = [];
+  /** By file: how often the guard was stalled for long enough that `verify` may call it a pause. */
+  readonly pauses = new Map<string, number>();
   /** The setpoint that each link repeats at 10 Hz. */
   readonly streams = new Map<LinkId, Message>();
   /** What was done and what came of it, for whoever reads a failure. */
@@ -47,6 +51,7 @@ export class World {
   readonly #appointments: { atS: number; act: () => void }[] = [];
   #log: FlightLog | undefined;
   #runs = 0;
+  #stalledSteps = 0;
   /** When the guard is to start, while it is down. */
   #startS: number | undefined = 0;
 
@@ -90,6 +95,7 @@ export class World {
         if (step % STEPS_A_SETPOINT === 2)
           for (const [link, setpoint] of this.streams) this.send(link, setpoint);
         this.loop.tick();
+        this.#countPause();
         if (step % STEPS_A_SETPOINT === 0) this.witness.watch(STEPS_A_SETPOINT / STEPS_PER_S);
       }
     } finally {
@@ -155,6 +161,12 @@ export class World {
     this.witness.noteStart();
     for (const input of news) this.give(input);
     this.#giveRegistry();
+  }
+
+  #countPause(): void {
+    this.#stalledSteps = this.loop.guard === 'stalled' ? this.#stalledSteps + 1 : 0;
+    const path = this.#log?.path ?? '';
+    if (this.#stalledSteps === PAUSE_S * STEPS_PER_S) this.pauses.set(path, (this.pauses.get(path) ?? 0) + 1);
   }
 
   #giveRegistry(): void {
