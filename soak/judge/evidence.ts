@@ -6,8 +6,12 @@ import type { Parcel } from '../../src/tools/closed-loop/line.js';
 import { idOf, modeNamed } from './wire.js';
 
 /** Where each field is in a frame. Decoding every frame in full would slow the flights. */
-const AT = { customMode: 10, baseMode: 16, systemStatus: 17, channel0: 12 };
+const AT = { customMode: 10, intendedMode: 14, baseMode: 16, systemStatus: 17, channel0: 12 };
 const LIVE_THROTTLE_US = 975;
+
+/** It may end the frame, whose trailing zeros are left out. */
+const intendedIn = (frame: Buffer) =>
+  Buffer.concat([frame.subarray(AT.intendedMode, -2)], 4).readUInt32LE();
 
 export interface ModeReading {
   mode: string;
@@ -50,20 +54,25 @@ export class Evidence {
   /** Returns what the frame was news of. */
   hear({ bytes, sentS }: Parcel, nowS: number): 'mode' | 'switch' | undefined {
     const id = idOf(bytes);
-    if (id !== minimal.Heartbeat.MSG_ID && id !== common.RcChannels.MSG_ID) return undefined;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    if (id === minimal.Heartbeat.MSG_ID) {
-      const mode = modeNamed(this.#autopilot, view.getUint32(AT.customMode, true));
+    const frame = bytes as Buffer;
+    if (id === minimal.Heartbeat.MSG_ID || id === common.CurrentMode.MSG_ID) {
+      const last = this.reading;
+      const custom = frame.readUInt32LE(AT.customMode);
+      const mode = modeNamed(this.#autopilot, custom);
+      const isHeartbeat = id === minimal.Heartbeat.MSG_ID;
       this.reading = {
         mode,
-        isNew: mode !== this.reading.mode,
-        isArmed: (view.getUint8(AT.baseMode) & minimal.MavModeFlag.SAFETY_ARMED) !== 0,
-        isCritical: view.getUint8(AT.systemStatus) === Number(minimal.MavState.CRITICAL),
+        isNew: mode !== last.mode,
+        isArmed: isHeartbeat ? (frame.readUInt8(AT.baseMode) & minimal.MavModeFlag.SAFETY_ARMED) !== 0 : last.isArmed,
+        isCritical: isHeartbeat
+          ? frame.readUInt8(AT.systemStatus) === Number(minimal.MavState.CRITICAL)
+          : last.isCritical || custom !== intendedIn(frame),
         sentS,
       };
       return 'mode';
     }
-    const pulseUs = (channel: number) => view.getUint16(AT.channel0 + 2 * channel, true);
+    if (id !== common.RcChannels.MSG_ID) return undefined;
+    const pulseUs = (channel: number) => frame.readUInt16LE(AT.channel0 + 2 * channel);
     if (pulseUs(THROTTLE_CHANNEL) < LIVE_THROTTLE_US) return undefined;
     const hasMoved = this.#switchUs !== undefined && this.#switchUs !== pulseUs(MODE_CHANNEL);
     this.#switchUs = pulseUs(MODE_CHANNEL);

@@ -13,6 +13,8 @@ export class NoFalsePilot implements Judge {
   #causeS: number | undefined;
   /** A failsafe's mode, until a heartbeat has shown that it is one. */
   #unexplainedMode: string | undefined;
+  /** The last mode that the last run heard of, while a new one catches up. Until then it must assume a pilot. */
+  #modeAtEnd: string | undefined;
 
   constructor(scene: Scene) {
     this.#scene = scene;
@@ -38,8 +40,20 @@ export class NoFalsePilot implements Judge {
     this.#unexplainedMode = undefined;
   }
 
+  guardEnded(): void {
+    this.#modeAtEnd ??= this.#scene.evidence.reading.mode;
+  }
+
+  /** Nothing tells who changed a mode while the guard was down. */
+  guardIsReady(): void {
+    const { mode } = this.#scene.evidence.reading;
+    if (mode !== (this.#modeAtEnd ?? mode)) this.pilotActed();
+    this.#modeAtEnd = undefined;
+  }
+
   recorded(holder: string): void {
     const { vehicle, evidence } = this.#scene;
+    if (this.#modeAtEnd !== undefined) return;
     if (holder === 'pilot' && this.#holder !== 'pilot' && this.#causeS === undefined) {
       const { by, mode, atS } = vehicle.lastModeChoice;
       throw new Failure('a pilot who never was', `${mode} was set by ${by} at ${atS.toFixed(2)} s`);

@@ -27,6 +27,7 @@ const MODE_COMMANDS: Partial<Record<number, Partial<Record<AutopilotName, string
   [MavCmd.MISSION_START]: { px4: 'Mission', ardupilot: 'Auto' },
   [MavCmd.NAV_TAKEOFF]: { px4: 'Takeoff' },
 };
+const COMMAND_AT = 38;
 const STEERING = [MavCmd.NAV_TAKEOFF, MavCmd.DO_REPOSITION, MavCmd.DO_PAUSE_CONTINUE, MavCmd.CONDITION_YAW];
 const MOTION_IDS = [
   SetMode,
@@ -70,11 +71,17 @@ function commandMotion(autopilot: AutopilotName, received: Received): Motion | u
   return STEERING.includes(id) ? { kind: 'steer' } : undefined;
 }
 
+/** Most commands are the guard's polls, which are not worth decoding. */
+const isPoll = (bytes: Uint8Array) =>
+  idOf(bytes) === common.CommandLong.MSG_ID &&
+  bytes.length > COMMAND_AT + 3 &&
+  (bytes[COMMAND_AT] ?? 0) + 256 * (bytes[COMMAND_AT + 1] ?? 0) === Number(MavCmd.REQUEST_MESSAGE);
+
 const reader = new FrameReader();
 
 /** Undefined for a frame that moves nothing, or that is for another vehicle. */
 export function motionIn(autopilot: AutopilotName, bytes: Uint8Array): Motion | undefined {
-  if (!MOTION_IDS.includes(idOf(bytes))) return undefined;
+  if (!MOTION_IDS.includes(idOf(bytes)) || isPoll(bytes)) return undefined;
   const [received] = reader.push(bytes);
   if (!received) return undefined;
   const { message } = received;

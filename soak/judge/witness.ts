@@ -180,6 +180,7 @@ export class Witness {
         this.#noteOrder(message);
         break;
       case '/notices':
+        if (message.code === 'ready') this.noFalsePilot.guardIsReady();
         if (message.severity !== 'info') this.#note(`  notice: ${message.message}`);
         break;
       default:

@@ -162,7 +162,8 @@ export function transition(state: State, input: Input, context: Context): Transi
   const trial = state.name === 'human_flies' ? state.trial : undefined;
   switch (input.type) {
     case 'cycle':
-      return cycle(state, { ...context, ...input.facts });
+      // Not by two spreads, which are slow.
+      return cycle(state, Object.assign({}, context, input.facts));
     case 'armed':
       if (state.name === 'killing')
         return { state: { ...state, human: input.by === 'agent' ? 'pilot' : input.by } };

@@ -1,4 +1,4 @@
-// MAVLink through node-mavlink, so that the guard's own codec always meets a second one.
+// MAVLink with node-mavlink's parts, so that the guard's own codec always meets a second one.
 import {
   ardupilotmega,
   common,
@@ -7,17 +7,11 @@ import {
   minimal,
   standard,
   x25crc,
-  type MavLinkData,
-  type MavLinkDataConstructor,
   type MavLinkPacketRegistry,
 } from 'node-mavlink';
-import { clamp } from '../../geometry/vector.js';
+import { type Message, type MessageKind, readPayload, writePayload } from './payload.js';
 
-export type Message = MavLinkData;
-export type MessageKind<T extends Message = Message> = MavLinkDataConstructor<T>;
-
-/** A message's fields with its enums as plain numbers: the wire carries any value. */
-export type Fields<T> = { [K in keyof T]: T[K] extends number ? number : T[K] };
+export { build, type Fields, type Message, type MessageKind } from './payload.js';
 
 export interface Sender {
   systemId: number;
@@ -37,64 +31,37 @@ const REGISTRY: MavLinkPacketRegistry = {
   ...ardupilotmega.REGISTRY,
 };
 
-const INTEGER_RANGES = new Map<string, readonly [number, number]>([
-  ['int8_t', [-0x80, 0x7f]],
-  ['uint8_t', [0, 0xff]],
-  ['int16_t', [-0x8000, 0x7fff]],
-  ['uint16_t', [0, 0xffff]],
-  ['int32_t', [-0x8000_0000, 0x7fff_ffff]],
-  ['uint32_t', [0, 0xffff_ffff]],
-]);
-
 const HEADER_BYTES = MavLinkProtocolV2.PAYLOAD_OFFSET;
 const CHECKSUM_BYTES = 2;
 const SIGNATURE_BYTES = 13;
 
-/** Each kind's scalar integer fields, with the range of each. */
-const INTEGER_FIELDS = new Map(
-  Object.values(REGISTRY).map((kind) => [
-    kind,
-    kind.FIELDS.flatMap(({ name, type }) => {
-      const range = INTEGER_RANGES.get(type);
-      return range ? [{ name, min: range[0], max: range[1] }] : [];
-    }),
-  ]),
-);
-
-/** Fields left out are zero. Integers are rounded and saturated, where node-mavlink would throw. */
-export function build<T extends Message>(kind: MessageKind<T>, fields: Partial<Fields<T>>): T {
-  const message = Object.assign(new kind(), fields);
-  const given = fields as Partial<Record<string, number>>;
-  for (const { name, min, max } of INTEGER_FIELDS.get(kind) ?? []) {
-    const value = given[name];
-    if (value !== undefined) (message as Record<string, unknown>)[name] = clamp(Math.round(value), min, max);
-  }
-  return message;
-}
-
 /** One sender's MAVLink 2 frames, numbered in order. */
 export class FrameWriter {
-  readonly #protocol: MavLinkProtocolV2;
+  readonly #sender: Sender;
   #sequence = 0;
 
-  constructor({ systemId, componentId }: Sender) {
-    this.#protocol = new MavLinkProtocolV2(systemId, componentId);
+  constructor(sender: Sender) {
+    this.#sender = sender;
   }
 
   /** `leadingBytes` overwrite the start of the payload, for bit patterns that a JS number would alter. */
   encode(message: Message, leadingBytes?: Uint8Array): Uint8Array {
-    let frame = this.#protocol.serialize(message, this.#sequence);
+    const { MSG_ID, PAYLOAD_LENGTH, MAGIC_NUMBER } = message.constructor as MessageKind;
+    const bytes = Buffer.allocUnsafe(HEADER_BYTES + PAYLOAD_LENGTH + CHECKSUM_BYTES).fill(0);
+    writePayload(message, bytes, HEADER_BYTES);
+    if (leadingBytes) bytes.set(leadingBytes, HEADER_BYTES);
+    let length = PAYLOAD_LENGTH;
+    while (length > 1 && bytes[HEADER_BYTES + length - 1] === 0) length--;
+
+    bytes[0] = MavLinkProtocolV2.START_BYTE;
+    bytes[1] = length;
+    bytes[4] = this.#sequence;
+    bytes[5] = this.#sender.systemId;
+    bytes[6] = this.#sender.componentId;
+    bytes.writeUIntLE(MSG_ID, 7, 3);
     this.#sequence = (this.#sequence + 1) % 256;
-    // node-mavlink trims an all-zero payload to nothing, where the specification keeps one byte.
-    const emptied = frame[1] === 0;
-    if (!emptied && !leadingBytes) return frame;
-    if (emptied) {
-      frame = Buffer.concat([frame.subarray(0, HEADER_BYTES)], HEADER_BYTES + 1 + CHECKSUM_BYTES);
-      frame[1] = 1;
-    }
-    if (leadingBytes) frame.set(leadingBytes, HEADER_BYTES);
-    const { MAGIC_NUMBER } = message.constructor as MessageKind;
-    frame.writeUInt16LE(x25crc(frame, 1, CHECKSUM_BYTES, MAGIC_NUMBER), frame.length - CHECKSUM_BYTES);
+    const frame = bytes.subarray(0, HEADER_BYTES + length + CHECKSUM_BYTES);
+    frame.writeUInt16LE(x25crc(frame, 1, CHECKSUM_BYTES, MAGIC_NUMBER), HEADER_BYTES + length);
     return frame;
   }
 }
@@ -138,8 +105,9 @@ export class FrameReader {
 
     const frame = bytes.subarray(0, checkedBytes);
     if (protocol.crc(frame) !== x25crc(frame, 1, CHECKSUM_BYTES, kind.MAGIC_NUMBER)) return 1;
-    const payload = protocol.payload(frame);
-    const message = protocol.data(payload, kind);
+    const payload = Buffer.allocUnsafe(kind.PAYLOAD_LENGTH).fill(0);
+    frame.copy(payload, 0, headerBytes, headerBytes + header.payloadLength);
+    const message = readPayload(kind, payload);
     found.push({ message, payload, systemId: header.sysid, componentId: header.compid });
     return frameBytes;
   }
