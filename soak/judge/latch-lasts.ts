@@ -9,7 +9,7 @@ const DIGESTED_S = 0.5;
 export class LatchLasts implements Judge {
   readonly #scene: Scene;
   /** `heardS` is how far the guard's telemetry had got: a later hand-back is still news to it. */
-  #latch: { atS: number; heardS: number; isResumed: boolean } | undefined;
+  #latch: { atS: number; heardS: number; isResumed: boolean; isKill?: boolean } | undefined;
   #handedBackS = -Infinity;
 
   constructor(scene: Scene) {
@@ -26,10 +26,12 @@ export class LatchLasts implements Judge {
 
   ordered(command: string): void {
     if (command === 'resume' && this.#latch) this.#latch.isResumed = true;
+    if (command === 'kill') this.#latch = { ...this.#newLatch(), isKill: true };
   }
 
   sent(from: Sender, motion: Motion): void {
     const { autopilot, evidence } = this.#scene;
+    if (from === 'operator' && motion.kind === 'kill') this.ordered('kill');
     if (!this.#stands || from === 'operator') return;
     if (from === 'guard') {
       const isGrounded = !evidence.reading.isArmed && !this.#scene.vehicle.armed;
@@ -44,20 +46,27 @@ export class LatchLasts implements Judge {
   }
 
   /** Only the guard can say that it latched. That it stays so is judged by what people really did. */
-  recorded(cause: string | null, isReady: boolean): void {
-    const { vehicle, evidence } = this.#scene;
+  recorded(cause: string | null, proceeds: boolean, hasCaughtUp: boolean): void {
+    const latch = this.#latch;
     if (cause !== null) {
-      if (!this.#latch) this.#scene.count('latches');
-      this.#latch ??= { atS: vehicle.truth.timeS, heardS: evidence.reading.sentS, isResumed: false };
-    } else if (this.#latch && isReady) {
-      if (this.#stands)
-        throw new Failure('a latch was lost', `no human ended that of ${this.#latch.atS.toFixed(2)} s`);
+      if (!latch) this.#scene.count('latches');
+      this.#latch ??= this.#newLatch();
+    } else if (latch && (proceeds || hasCaughtUp)) {
+      // The record shows a kill as no latch.
+      if (this.#stands && latch.isKill && !proceeds) return;
+      if (this.#stands) throw new Failure('a latch was lost', `no human ended that of ${latch.atS.toFixed(2)} s`);
       this.#latch = undefined;
     }
   }
 
+  #newLatch() {
+    const { vehicle, evidence } = this.#scene;
+    return { atS: vehicle.truth.timeS, heardS: evidence.reading.sentS, isResumed: false };
+  }
+
   get #stands(): boolean {
     const latch = this.#latch;
-    return latch !== undefined && !latch.isResumed && this.#handedBackS < latch.heardS - DIGESTED_S;
+    if (!latch || latch.isResumed) return false;
+    return latch.isKill === true || this.#handedBackS < latch.heardS - DIGESTED_S;
   }
 }

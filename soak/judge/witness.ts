@@ -192,7 +192,7 @@ export class Witness {
     if (stance !== this.#stance) this.#note(`  decision: ${stance} (${reason})`);
     this.#stance = stance;
     // A new run has no latch to state until it has heard which vehicle it guards.
-    this.#latch.recorded(latch, vehicle.mode !== null && (kind === 'proceed' || this.#isSettledIn));
+    this.#latch.recorded(latch, kind === 'proceed', vehicle.mode !== null && this.#isSettledIn);
     this.noFalsePilot.recorded(holder);
   }
 
