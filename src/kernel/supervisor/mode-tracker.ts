@@ -251,7 +251,9 @@ function followChange(
     return isChosen || bySwitch ? [modes, { type: 'handed_back', atS: now.atS, changedMode: true }] : [modes];
   }
   const mayBeFinished = !request && !bySwitch && !now.failsafe;
-  if (mayBeFinished && finished(before.mode)) return [modes];
+  // A mode that had nothing left to do may be over before a reading shows it.
+  const mayHaveRun = [before.mode, ...pending.filter(isOurs).map(({ mode }) => mode)];
+  if (mayBeFinished && mayHaveRun.some(finished)) return [modes];
   const by = byFailsafe ? 'failsafe' : request && request.by !== 'repair' ? 'operator' : 'pilot';
   return [
     { ...modes, owner: by },
