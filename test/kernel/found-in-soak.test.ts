@@ -1,7 +1,13 @@
 // Faults that the random flights found, each cut down to the moves that it needs.
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { HOME } from '../../src/sim/physics/geodesy.js';
+import { verifyLog } from '../../src/verify/verify.js';
+import { kindsIn, recordOf } from '../verify/flights.js';
 import { command, Rig } from './rig.js';
+
+const order = (rig, command) => rig.govern({ type: 'order', operator: 'ada', order: { command } });
+const violationsOf = async (rig) => kindsIn(await verifyLog(await recordOf(rig)));
+const hovering = (autopilot, options = {}) => new Rig(autopilot, { airborne: 20, ...options }).run(2);
 
 it('takes no pilot for the Hold that follows a take-off with nothing left to climb', () => {
   const rig = Rig.cruising('px4');
@@ -10,4 +16,27 @@ it('takes no pilot for the Hold that follows a take-off with nothing left to cli
   rig.send('agent', command(22, [0, 0, 0, NaN, NaN, NaN, HOME.altitudeMslM + 10]));
   rig.run(0.2).downlink.lossShare = 0;
   expect([rig.run(2).mode, rig.cycle.holder]).toEqual(['brake', 'agent']);
+});
+
+describe('verify finds no fault', () => {
+  it('in a kill that takes the place of a latch', async () => {
+    const rig = hovering('ardupilot');
+    order(rig, 'stop');
+    order(rig.run(0.5), 'kill');
+    expect(await violationsOf(rig.run(0.5))).toEqual([]);
+  });
+
+  it('in the stop that a stalled guard sends as it wakes', async () => {
+    const rig = hovering('ardupilot').stallGuard(6).run(7);
+    expect(rig.messages('/actuations').map(({ reason }) => reason)).toContain('stop_while_blind');
+    expect(await violationsOf(rig)).toEqual([]);
+  });
+
+  it('in a guard that leaves a landing alone while it cannot see the mode', async () => {
+    const rig = hovering('ardupilot');
+    rig.send('agent', rig.setMode('land'));
+    rig.run(0.5).tamper = (message) => ('customMode' in message ? null : message);
+    expect(rig.run(2).decision).toBe('engage_land');
+    expect(await violationsOf(rig)).toEqual([]);
+  });
 });

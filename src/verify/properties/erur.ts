@@ -27,7 +27,9 @@ export function erur({ compat }: Terms): Property {
     if (latch) return 'latch';
     // In the last two the guard withholds nothing: it has not begun, or it carries out the agent's own request.
     if (kind === 'abstain_uncertain' && reason === 'not_ready' && !hasGuarded) return 'starting';
-    if (hindrance === 'kill' || (hindrance && kind === 'hold')) return hindrance;
+    // A guard that cannot see the mode leaves alone a vehicle that was landing, or on the ground.
+    const waits = kind === 'hold' || reason === 'landing' || reason === 'on_ground';
+    if (hindrance === 'kill' || (hindrance && waits)) return hindrance;
     const isEnding = kind === 'engage_land' || kind === 'engage_rtl';
     return isEnding && reason === 'asked_by_agent' && previousKind !== 'proceed'
       ? 'agent_asked_to_end'

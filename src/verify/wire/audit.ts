@@ -27,6 +27,8 @@ import { fixIn, Vehicle } from './vehicle.js';
 const GUARD_LINK = 'guard';
 /** Twenty cycles. For this long nothing was judging the vehicle's state. */
 const MAX_PAUSE_NS = 2e9;
+/** Longer than the slowest cycle. */
+const STALL_NS = 1e9;
 /** A cycle sends three at most. */
 const MAX_PENDING = 64;
 const MAX_UNCONFIRMED = 1000;
@@ -82,6 +84,7 @@ export class WireAudit {
       control: new Control(isFormat2, undefined),
       echoes: new Echoes(isFromStart),
       agentHasFlown: false,
+      wokeNs: -Infinity,
     };
   }
 
@@ -158,6 +161,7 @@ export class WireAudit {
     this.#advanceTo(Number(cycle.stampNs));
     this.#confirm();
     const { actuation, decision } = cycle;
+    if (scene.standing && cycle.stampNs - scene.standing.stampNs > STALL_NS) scene.wokeNs = Number(cycle.stampNs);
     const headingDeg = scene.vehicle?.headingDeg ?? NaN;
     if (actuation?.decision.kind === 'proceed') this.#headingsDeg = new Set();
     if (Number.isFinite(headingDeg)) this.#headingsDeg?.add(Math.round(headingDeg) % 360);

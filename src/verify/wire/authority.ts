@@ -53,7 +53,8 @@ function faultInTakeover(scene: Scene, before: Decision, { holder }: Decision): 
 }
 
 function faultInUnlatching(scene: Scene, before: Decision, now: Decision): Fault | undefined {
-  if (!before.latch || now.latch) return undefined;
+  // A kill takes a latch's place, and is judged as a kill.
+  if (!before.latch || now.latch || now.decision.kind === 'engage_kill') return undefined;
   const { control } = scene;
   // In format 2 a latch ended with the flight.
   const isExplained = scene.isFormat2

@@ -34,7 +34,9 @@ export function faultsWhileBlind(scene: Scene, cycle: Cycle): Finding[] {
   ];
   const { mode_request: request, actuator_command: command, reason } = actuation;
   if (request && blindNs > 0) return fault('mode_request_while_blind', `${quoted(request)} was requested`);
-  if (command && !command.throttle && blindNs > vehicle.traits.blindStopNs)
+  // A guard that was stalled has had no chance to send its stop.
+  const mayStop = Math.min(blindNs, nowNs - scene.wokeNs + 1) <= vehicle.traits.blindStopNs;
+  if (command && !command.throttle && !mayStop)
     return fault('command_while_blind', `${quoted(reason)} was commanded`);
   if (reason !== BLIND_STOP_REASON || (vehicle.traits.blindStopNs > 0 && mayBeBlind(scene, nowNs))) return [];
   const message = `${quoted(reason)} was commanded, which only an ArduCopter that is not heard may be sent`;
