@@ -35,7 +35,9 @@ async function judgeRecord(path: string, replays: boolean, pauses: number): Prom
   }
   // A file may end before its first cycle, and must own up to a guard that really was stalled.
   const isEmpty = doubts.some(({ kind }) => kind === 'no_cycles');
-  const doubt = doubts.find(({ kind, count }) => kind !== 'no_cycles' && (kind !== 'pause' || count > pauses));
+  const doubt = doubts.find(
+    ({ kind, count }) => kind !== 'no_cycles' && (kind !== 'pause' || count > pauses),
+  );
   if (doubt) throw new Failure(`${verdict} by ${doubt.kind}`, `${doubt.message}, in ${path}`);
   const replay = replays && !isEmpty ? await replayLog(path) : undefined;
   if (replay && replay.verdict !== 'same')
@@ -51,7 +53,7 @@ export async function fly(plan: Plan, { keepsRecord = false } = {}): Promise<Out
   try {
     await world.fly();
     for (const path of paths)
- await judgeRecord(path, plan.seed % SEEDS_A_REPLAY === 0, world.pauses.get(path) ?? 0);
+      await judgeRecord(path, plan.seed % SEEDS_A_REPLAY === 0, world.pauses.get(path) ?? 0);
   } catch (error) {
     failure = error instanceof Failure ? error : new Failure('an exception', String((error as Error).stack));
   }

@@ -10,8 +10,7 @@ const AT = { customMode: 10, intendedMode: 14, baseMode: 16, systemStatus: 17, c
 const LIVE_THROTTLE_US = 975;
 
 /** It may end the frame, whose trailing zeros are left out. */
-const intendedIn = (frame: Buffer) =>
-  Buffer.concat([frame.subarray(AT.intendedMode, -2)], 4).readUInt32LE();
+const intendedIn = (frame: Buffer) => Buffer.concat([frame.subarray(AT.intendedMode, -2)], 4).readUInt32LE();
 
 export interface ModeReading {
   mode: string;
@@ -63,7 +62,9 @@ export class Evidence {
       this.reading = {
         mode,
         isNew: mode !== last.mode,
-        isArmed: isHeartbeat ? (frame.readUInt8(AT.baseMode) & minimal.MavModeFlag.SAFETY_ARMED) !== 0 : last.isArmed,
+        isArmed: isHeartbeat
+          ? (frame.readUInt8(AT.baseMode) & minimal.MavModeFlag.SAFETY_ARMED) !== 0
+          : last.isArmed,
         isCritical: isHeartbeat
           ? frame.readUInt8(AT.systemStatus) === Number(minimal.MavState.CRITICAL)
           : last.isCritical || custom !== intendedIn(frame),

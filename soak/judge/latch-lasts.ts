@@ -54,7 +54,8 @@ export class LatchLasts implements Judge {
     } else if (latch && (proceeds || hasCaughtUp)) {
       // The record shows a kill as no latch.
       if (this.#stands && latch.isKill && !proceeds) return;
-      if (this.#stands) throw new Failure('a latch was lost', `no human ended that of ${latch.atS.toFixed(2)} s`);
+      if (this.#stands)
+        throw new Failure('a latch was lost', `no human ended that of ${latch.atS.toFixed(2)} s`);
       this.#latch = undefined;
     }
   }

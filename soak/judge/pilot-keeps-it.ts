@@ -9,6 +9,11 @@ const SWITCH_LEAD_S = 0.25;
 const CYCLE_S = 0.15;
 /** For telemetry to tell of a lift-off. */
 const LIFT_OFF_S = 1;
+/**
+ * A switch alone may be a receiver's failsafe value, until the autopilot has had the time to say so. No mode is
+ * asked for meanwhile, and the pilot's mode ignores setpoints.
+ */
+const [RECEIVER_S, TROUBLED_RECEIVER_S] = [0.8, 2.2];
 /** On a sound link. */
 const REPAIR_S = 1.5;
 /** How long a request may be taken for the cause of its mode: on a sound link, and on a troubled one. */
@@ -77,8 +82,11 @@ export class PilotKeepsIt implements Judge {
     if (news !== 'mode' || reading.sentS < claim.atS || reading.mode !== claim.mode) return;
     const openS = troubledUntilS > claim.atS - OPEN_S ? TROUBLED_OPEN_S : OPEN_S;
     const mayBeOurs = (this.#askedS.get(claim.mode) ?? -Infinity) > claim.atS - openS;
-    if (MANUAL_MODES.includes(claim.mode) || (reading.isNew && !mayBeOurs)) claim.knownS ??= this.#nowS;
-    if (claim.knownS !== undefined) claim.takenS ??= this.#nowS;
+    const isPlain = MANUAL_MODES.includes(claim.mode) || (reading.isNew && !mayBeOurs);
+    if (isPlain) claim.knownS ??= this.#nowS;
+    if (claim.knownS === undefined) return;
+    const proofS = isPlain ? 0 : openS === OPEN_S ? RECEIVER_S : TROUBLED_RECEIVER_S;
+    claim.takenS = Math.min(claim.takenS ?? Infinity, this.#nowS + proofS);
   }
 
   /** Resume takes no manual mode, nor a vehicle from a pilot of whom the operator could not have known. */

@@ -18,6 +18,14 @@ it('takes no pilot for the Hold that follows a take-off with nothing left to cli
   expect([rig.run(2).mode, rig.cycle.holder]).toEqual(['brake', 'agent']);
 });
 
+it("lets no Resume take a failsafe's manual mode from a radio whose switches are still unread", () => {
+  const rig = Rig.cruising('px4', { radio: true });
+  rig.setpoint = undefined;
+  rig.restart({ awayS: 1.5 }).uplink.lossShare = 1;
+  order(rig.run(1.5), 'resume');
+  expect([rig.run(0.3).mode, rig.decision]).toEqual(['pilot', 'yield_to_pilot']);
+});
+
 describe('verify finds no fault', () => {
   it('in a kill that takes the place of a latch', async () => {
     const rig = hovering('ardupilot');

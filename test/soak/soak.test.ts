@@ -1,28 +1,42 @@
 import { expect, it } from 'vitest';
 import { fly } from '../../soak/flight.js';
+import { setMode } from '../../soak/moves/mavlink.js';
 import { drawPlan } from '../../soak/plan.js';
 import { shrink } from '../../soak/shrink.js';
 
-/** Their first half minutes are the busiest, and between them have every kind of trouble. */
-const SEEDS = [46, 173, 295];
+/** Their first seconds are among the busiest, and between them have most kinds of trouble. */
+const SEEDS = [471, 4444, 4732];
 
-it('keeps to the contract and to BAUD through random proposals, rulings, faults and restarts', async () => {
+it('keeps every rule through random proposals, pilots, faults, stalls and restarts', async () => {
   const happened = new Set();
   for (const seed of SEEDS) {
-    const { failure, diary, counts } = await fly(drawPlan(seed, { durationS: 30 }));
+    const { failure, diary, counts } = await fly(drawPlan(seed, { durationS: 24 }));
     expect(failure?.message, `npm run soak -- --seed ${seed}\n${diary.join('\n')}`).toBeUndefined();
     for (const what of counts.keys()) happened.add(what);
   }
   expect([...happened]).toEqual(
     expect.arrayContaining([
-      'proposal CLOSED',
-      'flown after OVERRIDE',
-      'link REJECTED',
-      'drifts',
+      'proposal EXECUTING',
+      'takeovers',
+      'radio losses',
+      'spells of late telemetry',
+      'stalls of the guard',
       'restarts',
       'held_to_contract_s',
     ]),
   );
+});
+
+it('fails a flight in which a pilot is overridden', async () => {
+  const calm = drawPlan(1, { durationS: 6 });
+  const overriding = (world) => {
+    world.vehicle.pilotSelects('position');
+    world.after(1, () => world.loop.uplink.send(world.encode('survey', setMode(world, 'land')), 'guard'));
+    return 'the pilot takes over, and a Land is then sent in the name of the guard';
+  };
+  const vehicle = { ...calm.vehicle, airborne: 10, radio: true };
+  const { failure } = await fly({ ...calm, vehicle, moves: [{ atS: 3, move: overriding, seed: 0 }] });
+  expect(failure?.rule).toBe('overrode a pilot');
 });
 
 it('fails a flight that leaves its airspace, the same way each time', async () => {

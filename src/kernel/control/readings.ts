@@ -9,6 +9,7 @@ import { tell } from './tell.js';
 
 /** An autopilot applies the position that it finds its switch in within this time. */
 const STARTING_UP_S = 1.5;
+const RADIO_SILENCE_S = 1;
 
 export const agentIsOnSticks = ({ state, autopilot, nowS }: Flight): boolean =>
   nowS - state.agentSticksS <= autopilot.quirks.sticksLastS;
@@ -33,6 +34,7 @@ export function tellReading(flight: Flight): void {
     radioSoundS: radio.soundS,
     startingUp: !armed && isStarting,
     agentIsOnSticks: agentIsOnSticks(flight),
+    mayHaveRadio: state.notReady !== undefined || (!radio.isLost && modeS - radio.heardS < RADIO_SILENCE_S),
   };
   tell(flight, {
     type: 'reading',

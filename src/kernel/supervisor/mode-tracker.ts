@@ -21,6 +21,8 @@ export interface Reading {
   /** The autopilot or its radio has just started, and may be reading the switch for the first time. */
   readonly startingUp: boolean;
   readonly agentIsOnSticks: boolean;
+  /** A radio is heard, though its switches may be unread, or it is too soon to tell. */
+  readonly mayHaveRadio: boolean;
 }
 
 /** `operator_target` is a "fly here", which enters the setpoint mode for the operator's own target. */

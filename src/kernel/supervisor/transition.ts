@@ -82,7 +82,8 @@ function resume(state: State, context: Context): Transition {
   if (!context.modes.seen?.armed) return { state: { name: 'disarmed' }, notice };
   if (isGuarded(state) && !latch) return { state };
   const human = 'human' in state ? state.human : undefined;
-  const isUnmanned = human === 'failsafe' && context.modes.switches.liveS === undefined;
+  const isUnmanned =
+    human === 'failsafe' && context.modes.switches.liveS === undefined && !context.modes.seen.mayHaveRadio;
   if (human && kindSeen(context) === 'manual' && isAirborne(context) && !isUnmanned)
     return { state: { name: 'human_flies', human }, notice };
   return { state: returnToAgent(state, context), notice: noticeOfReturn(latch) };

@@ -161,7 +161,8 @@ export class WireAudit {
     this.#advanceTo(Number(cycle.stampNs));
     this.#confirm();
     const { actuation, decision } = cycle;
-    if (scene.standing && cycle.stampNs - scene.standing.stampNs > STALL_NS) scene.wokeNs = Number(cycle.stampNs);
+    if (scene.standing && cycle.stampNs - scene.standing.stampNs > STALL_NS)
+      scene.wokeNs = Number(cycle.stampNs);
     const headingDeg = scene.vehicle?.headingDeg ?? NaN;
     if (actuation?.decision.kind === 'proceed') this.#headingsDeg = new Set();
     if (Number.isFinite(headingDeg)) this.#headingsDeg?.add(Math.round(headingDeg) % 360);
