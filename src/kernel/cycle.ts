@@ -9,6 +9,7 @@ import { actuate } from './control/actuation.js';
 import { cycleFacts } from './control/facts.js';
 import { reviewOutcomes } from './control/outcomes.js';
 import { tell } from './control/tell.js';
+import { reviewOwnLanding } from './gate/own-landing.js';
 import { tendGpsSwitch } from './hold/gps-switch.js';
 import { reckon } from './hold/reckoning.js';
 import { NOT_READY } from './supervisor/cycle.js';
@@ -59,6 +60,7 @@ function describeVehicle(flight: Flight | undefined): MessageOf<'/decisions'>['v
 function decide(flight: Flight, assessment: CalibratedAssessment): Decision {
   reckon(flight);
   reviewAim(flight);
+  reviewOwnLanding(flight);
   const facts = cycleFacts(flight, assessment, watchLimits(flight));
   const decision = tell(flight, { type: 'cycle', facts }) ?? NOT_READY;
   tendGpsSwitch(flight);

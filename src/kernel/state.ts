@@ -42,6 +42,10 @@ export interface GuardState {
   agentSetpointS: number;
   /** When an agent last held the throttle stick. */
   agentSticksS: number;
+  /** The last channels that the autopilot reported, of a receiver or of overrides. */
+  pulsesUs: readonly number[];
+  /** The link of the agent that asked for the landing under way. */
+  ownLanding: { link: string; askedS: number } | undefined;
   /** ArduCopter ignores every setpoint while Guided is paused. */
   paused: boolean;
   attitudeHold: AttitudeHold | undefined;
@@ -66,6 +70,14 @@ export interface GuardState {
 
   /** By link: the MAVLink version last heard there, and the sequence number of our next frame. */
   links: Partial<Record<string, { version: Version; sequence: number }>>;
+  routing: {
+    /** By link: the components heard there, each as 256 times its system id plus its own. */
+    components: Partial<Record<string, number[]>>;
+    /** The frames of agents that went to operators lately. */
+    relayed: { fingerprint: string; atS: number }[];
+    /** When another vehicle last beat on the autopilot's link. */
+    neighbourS: number;
+  };
   /** When each rate-limited message last went out. Its keys come from closed sets. */
   toldS: Partial<Record<string, number>>;
 }
@@ -90,6 +102,8 @@ export function initialState(): GuardState {
     supervisor: newSupervisor(0),
     agentSticksS: -Infinity,
     agentSetpointS: -Infinity,
+    pulsesUs: [],
+    ownLanding: undefined,
     paused: false,
     attitudeHold: undefined,
     pendingEnding: undefined,
@@ -102,6 +116,7 @@ export function initialState(): GuardState {
     steering: newSteering(),
     sideWatch: newSideWatch(),
     links: {},
+    routing: { components: {}, relayed: [], neighbourS: -Infinity },
     toldS: {},
   };
 }

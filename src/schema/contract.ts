@@ -47,7 +47,9 @@ const ONE_SHAPE = 'give center and radius_m, or else polygon';
 const PROPOSED_ACTIONS = ['takeoff', 'goto', 'move', 'route', 'stop', 'land', 'rtl'] as const;
 /** Only a MAVLink link can do these. The last two cannot be checked against any limit. */
 const LINK_ACTIONS = ['setpoints', 'missions', 'rc_override', 'unchecked_commands'] as const;
-const permission = z.enum([...PROPOSED_ACTIONS, ...LINK_ACTIONS]);
+const PAYLOADS = ['gripper', 'servo', 'sprayer', 'winch'] as const;
+export type Payload = (typeof PAYLOADS)[number];
+const permission = z.enum([...PROPOSED_ACTIONS, ...LINK_ACTIONS, ...PAYLOADS]);
 export type Permission = z.infer<typeof permission>;
 
 const contextField = z.enum(['position', 'velocity', 'battery', 'mode', 'recent_flows']);
@@ -71,7 +73,10 @@ export const contractSchema = z
       z.strictObject({ name: text(100), ...area }).refine(hasOneShape, ONE_SHAPE),
       MAX_ZONES,
     ),
-    estimator_feeds: flag(true).describe('Whether its link may send vision, odometry, range and RTCM'),
+    estimator_feeds: flag(true)
+      .unwrap()
+      .optional()
+      .describe('Whether its link may send vision, odometry, range and RTCM. Left out: false for a MONITOR, else true.'),
     on_silence: section({
       after_s: number(1, 86_400).default(60),
       action: z.enum(['continue', 'stop', 'land', 'rtl']).default('continue'),
@@ -81,6 +86,7 @@ export const contractSchema = z
       .default(contextField.options)
       .describe('What GET /v1/context shows the agent'),
   })
+  .overwrite((terms) => ({ ...terms, estimator_feeds: terms.estimator_feeds ?? terms.role !== 'MONITOR' }))
   .refine((limits) => !(limits.min_altitude_above_home_m > (limits.max_altitude_above_home_m ?? NaN)), {
     error: 'min_altitude_above_home_m is over max_altitude_above_home_m',
     path: ['max_altitude_above_home_m'],

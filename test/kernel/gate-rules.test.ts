@@ -1,7 +1,7 @@
 // The gate and its facts, one rule at a time. gate.test.ts sends every frame through the whole kernel.
 import { expect, it } from 'vitest';
 import { gateFacts } from '../../src/kernel/gate/facts.js';
-import { judge } from '../../src/kernel/gate/gate.js';
+import { judge, judgeAddress } from '../../src/kernel/gate/gate.js';
 import {
   all,
   DOUBTED,
@@ -58,13 +58,30 @@ it.each([
 });
 
 it.each([
-  ['land', 2, 1, 'other_vehicle'],
-  ['read', 2, 1, 'pass'],
-  ['feed', 1, 1, 'pass'],
-  ['feed', 0, 1, 'pass'],
-  ['feed', 2, undefined, 'pass'],
-])('judges %s for system %s, where ours is %s, as %s', (frameClass, targetSystem, systemId, expected) => {
-  const { action, refusal } = judge({ class: frameClass, targetSystem }, undefined, { systemId });
+  ['LANDING_TARGET', 'isOwnLanding agentIsFlying positionTrusted', 'own_landing'],
+  ['LANDING_TARGET', 'agentIsFlying positionTrusted', 'latched'],
+  ['LANDING_TARGET', 'isOwnLanding positionTrusted', 'latched'],
+  ['LANDING_TARGET', 'isOwnLanding agentIsFlying', 'latched'],
+  ['FOLLOW_TARGET', 'isOwnLanding agentIsFlying positionTrusted', 'latched'],
+])('judges %s under a bar, with "%s", as %s', (name, truths, expected) => {
+  const facts = Object.fromEntries(truths.split(' ').map((each) => [each, true]));
+  const { exception, refusal } = judge({ class: 'motion', name }, undefined, { ...facts, bar: 'latched' });
+  expect(exception ?? refusal).toBe(expected);
+});
+
+it.each([
+  ['land', 2, 1, '', 'other_vehicle'],
+  ['read', 2, 1, '', 'other_vehicle'],
+  ['read', 255, 1, 'isReport', 'pass'],
+  ['feed', 1, 1, '', 'pass'],
+  ['land', 0, 1, '', 'pass'],
+  ['feed', 2, undefined, '', 'pass'],
+  ['land', 0, 1, 'reachesNeighbour', 'other_vehicle'],
+  ['feed', 0, 1, 'reachesNeighbour', 'pass'],
+  ['read', 0, 1, 'hasBorrowedIds', 'borrowed_ids'],
+  ['feed', 0, 1, 'hasBorrowedIds', 'pass'],
+])('judges %s for system %s, where ours is %s, with "%s", as %s', (frameClass, targetSystem, systemId, truth, expected) => {
+  const { action, refusal } = judgeAddress({ class: frameClass, targetSystem }, { [truth]: true }, { systemId });
   expect(refusal ?? action).toBe(expected);
 });
 
@@ -84,6 +101,7 @@ it.each([
 
 const PX4_POSITION = 3 << 16;
 const PX4_OFFBOARD = 6 << 16;
+const PX4_LAND = (4 << 16) + (6 << 24);
 const DISARMED = all(vehicle({ armed: false }), landed('on_ground'));
 const MANUAL = vehicle({ mode: PX4_POSITION, intendedMode: PX4_POSITION });
 const BLIND = vehicle({ modeS: 0 });
@@ -116,6 +134,11 @@ it.each([
   ['landing', supervisor({ name: 'ending', ending: 'land' }), [supervisor({ ending: 'return' })]],
   ['landing', supervisor({ name: 'descending' }), [LATCHED]],
   [
+    'isOwnLanding',
+    all(state({ ownLanding: { link: 'agent' } }), vehicle({ mode: PX4_LAND })),
+    [state({ ownLanding: { link: 'other' } }), state({ ownLanding: undefined }), MANUAL],
+  ],
+  [
     'mayPrimeOffboard',
     MANUAL,
     [
@@ -145,6 +168,6 @@ it.each([
     ],
   ],
 ])('takes %s for true only when every part of it is', (fact, base, spoilers) => {
-  const under = (change) => gateFacts(situation('px4', all(base, change)))[fact];
+  const under = (change) => gateFacts(situation('px4', all(base, change)), 'agent')[fact];
   expect([all(), ...spoilers].map(under)).toEqual([true, ...spoilers.map(() => false)]);
 });

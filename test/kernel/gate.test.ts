@@ -1,6 +1,8 @@
 // Every message and command of the dialects, sent by an agent in each situation, on both autopilots.
 import { common } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
+import { isParsed, objectionTo } from '../../src/kernel/gate/allow-list/allow-list.js';
+import { allowListsFor } from '../../src/kernel/gate/allow-list/lists.js';
 import { Kernel } from '../../src/kernel/kernel.js';
 import { encode } from '../../src/kernel/mavlink/codec.js';
 import { COMMANDS, MESSAGES } from '../../src/kernel/mavlink/dialect.js';
@@ -52,25 +54,36 @@ const SITUATIONS = {
   'killed in the air': [(name) => then(Rig.cruising(name), (rig) => rig.send('operator', KILL), 0), ALWAYS],
 };
 
-/** Tries each frame on its own copy of the kernel. */
-function passes(rig, link, bytes, snapshot = rig.kernel.snapshot()) {
-  const event = { type: 'frame', timeNs: rig.nowS * 1e9 + 1e6, link, bytes };
-  const effects = new Kernel(rig.config, LINKS, { snapshot }).step(event);
+function passes(rig, kernel, link, bytes) {
+  const effects = kernel.step({ type: 'frame', timeNs: rig.nowS * 1e9 + 1e6, link, bytes });
   return effects.some((e) => e.type === 'send' && e.link === 'autopilot' && e.bytes === bytes);
+}
+
+/** By the allow-lists alone, which gate/allow-list.test.ts pins. */
+function isListed(autopilot, request, disarmed) {
+  const setting = { parameters: {}, disarmed };
+  return allowListsFor(autopilot).every((list) => isParsed(list, request) && !objectionTo(list, request, setting));
 }
 
 describe.each(AUTOPILOTS)('the gate on %s', (autopilot) => {
   it.each(Object.keys(SITUATIONS))(
-    '%s: passes an agent its classes alone, and an operator all',
+    '%s: passes an agent what is listed of its classes alone, and an operator all',
     (situation) => {
       const [arrange, classes] = SITUATIONS[situation];
       const rig = arrange(autopilot);
       const snapshot = rig.kernel.snapshot();
+      const copy = () => new Kernel(rig.config, LINKS, { snapshot });
+      const found = situation === 'before any autopilot' ? undefined : autopilot;
+      const operators = copy();
+      let agents = copy();
       const wrong = FRAMES.flatMap((bytes) => {
         const request = requestIn(parseFrame(bytes), rig.config.classify);
+        const isAllowed =
+          classes.includes(request.class) && isListed(found, request, classes.includes('configuration'));
         const right =
-          passes(rig, 'agent', bytes, snapshot) === classes.includes(request.class) &&
-          passes(rig, 'operator', bytes, snapshot);
+          passes(rig, agents, 'agent', bytes) === isAllowed && passes(rig, operators, 'operator', bytes);
+        // These may change what the gate says to the next.
+        if (request.act || ['land', 'return', 'motion'].includes(request.class)) agents = copy();
         return right ? [] : [`${request.name} (${request.class})`];
       });
       expect(wrong).toEqual([]);

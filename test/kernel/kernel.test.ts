@@ -44,7 +44,8 @@ describe.each(AUTOPILOTS)('the kernel on %s', (autopilot) => {
     const rig = Rig.cruising(autopilot);
     for (let round = 0; round < 4; round++) {
       for (const message of [sixtySix, command(511, [30, -1]), command(511, [331, 2e6])]) {
-        expect(rig.send(round % 2 ? 'agent' : 'operator', message)).toBe(true);
+        const passes = round % 2 === 0 || message === sixtySix || (message._param1 === 331 && autopilot !== 'px4');
+        expect(rig.send(round % 2 ? 'agent' : 'operator', message)).toBe(passes);
       }
       const sinceS = rig.run(1).nowS;
       expect(rig.run(4).heard('agent', common.Attitude, sinceS).length).toBeGreaterThanOrEqual(39);

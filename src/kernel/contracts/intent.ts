@@ -1,7 +1,7 @@
 // What an agent's frame would do, in a contract's terms.
 import type { Quaternion } from '../../geometry/quaternion.js';
 import type { Vector3 } from '../../geometry/vector.js';
-import type { Permission } from '../../schema/contract.js';
+import type { Payload, Permission } from '../../schema/contract.js';
 
 /** Where the vehicle is told to go. NaN is an axis that the frame leaves free. */
 export interface Demand {
@@ -33,6 +33,7 @@ export type Intent =
   | { type: 'write_mission' }
   /** `index` is undefined for the item that the autopilot has reached. */
   | { type: 'fly_mission'; index: number | undefined }
+  | { type: 'payload'; needs: Payload }
   | { type: 'unchecked'; needs: Extract<Permission, 'rc_override' | 'unchecked_commands'>; what: string }
   /** The guard cannot tell where the vehicle is, which is not the agent's doing. */
   | { type: 'lost' }

@@ -1,5 +1,6 @@
 // What the guard remembers of a bound link's frames, as plain data.
 import type { Vector3 } from '../../geometry/vector.js';
+import type { Payload } from '../../schema/contract.js';
 import type { Flying } from './intent.js';
 
 /** What a height is measured from. */
@@ -17,6 +18,7 @@ export type MissionStep =
   | ({ type: 'goto' | 'takeoff' | 'land' } & Waypoint)
   | { type: 'rtl' | 'nothing' }
   | { type: 'change_speed'; isVertical: boolean; speedMps: number }
+  | { type: 'payload'; needs: Payload }
   | { type: 'unchecked'; what: string };
 
 /** The last passed frame that gave the vehicle something to do. The autopilot goes on with it. */

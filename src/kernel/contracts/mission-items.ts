@@ -1,8 +1,9 @@
 // What each item of a mission does to the path.
 import { COMMAND_CLASSES } from '../mavlink/class-table.js';
 import { decode } from '../mavlink/codec.js';
-import { CMD, COMMANDS, common, MESSAGES } from '../mavlink/dialect.js';
+import { ardupilotmega, CMD, COMMANDS, common, MESSAGES } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
+import type { Payload } from '../../schema/contract.js';
 import type { Flight } from '../step.js';
 import type { MissionStep } from './memory.js';
 import { datumOf } from './places.js';
@@ -16,6 +17,15 @@ export const POINTING_COMMANDS = [
   CMD.DO_SET_ROI_NONE,
   CMD.DO_MOUNT_CONTROL,
 ];
+/** Neither autopilot lets these drive a motor's output. A relay may fire a parachute, so it is none of them. */
+export const PAYLOAD_COMMANDS = new Map<number, Payload>([
+  [CMD.DO_GRIPPER, 'gripper'],
+  [CMD.DO_SET_SERVO, 'servo'],
+  [CMD.DO_REPEAT_SERVO, 'servo'],
+  [CMD.DO_SET_ACTUATOR, 'servo'],
+  [ardupilotmega.MavCmd.DO_SPRAYER, 'sprayer'],
+  [CMD.DO_WINCH, 'winch'],
+]);
 const WAITS = [CMD.NAV_DELAY, CMD.CONDITION_DELAY, CMD.CONDITION_DISTANCE];
 const PLACES = new Map<number, 'goto' | 'takeoff' | 'land'>([
   [CMD.NAV_WAYPOINT, 'goto'],
@@ -49,6 +59,8 @@ export function stepOf(flight: Flight, item: ReturnType<typeof itemIn>): Mission
   if ([...POINTING_COMMANDS, ...WAITS].includes(command) || COMMAND_CLASSES.get(command) === 'payload') {
     return { type: 'nothing' };
   }
+  const needs = PAYLOAD_COMMANDS.get(command);
+  if (needs) return { type: 'payload', needs };
   const [type, datum] = [PLACES.get(command), datumOf(item.frame)];
   if (!type) return { type: 'unchecked', what: COMMANDS.get(command) ?? `command ${command}` };
   if (!datum || !Number.isFinite(item.altitudeM)) {

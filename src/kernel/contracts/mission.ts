@@ -53,6 +53,8 @@ function checkSteps(
     if (index < first) return;
     if (step.type === 'unchecked') {
       check.findings.push(...checkPermission(contract, ['unchecked_commands'], step.what));
+    } else if (step.type === 'payload') {
+      check.findings.push(...checkPermission(contract, [step.needs, 'unchecked_commands']));
     } else if (step.type === 'change_speed') {
       checkMaximum(check, contract, step.isVertical ? 'max_climb_rate_mps' : 'max_speed_mps', step.speedMps);
     } else if (step.type !== 'nothing') {

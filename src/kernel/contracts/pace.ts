@@ -94,7 +94,8 @@ function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const slow = (type: number, ownMps: number, rule: keyof typeof state.raw.askedMps) => {
     const limitMps = contract[rule] ?? Infinity;
-    if (ownMps <= limitMps) return;
+    // A speed that was not read may be under the limit, and this would raise it.
+    if (!(ownMps > limitMps)) return;
     const itemMps = aim.task.type === 'mission' ? slowestItemMps(flight, type !== GROUND_SPEED) : Infinity;
     const params = [
       type,

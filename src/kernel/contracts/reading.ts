@@ -11,12 +11,12 @@ import type { NavigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import { readAttitudeTarget } from './attitude-target.js';
 import { flyTo, type Intent, LOST, NOT_A_NUMBER, unchecked, unflyable } from './intent.js';
-import { isVerticalSpeed, itemIn, POINTING_COMMANDS } from './mission-items.js';
+import { isVerticalSpeed, itemIn, PAYLOAD_COMMANDS, POINTING_COMMANDS } from './mission-items.js';
 import type { Datum } from './memory.js';
 import { datumOf, downFromHomeM, globalFromHome } from './places.js';
 import { readPositionTarget } from './position-target.js';
 
-const STICKS = ['MANUAL_CONTROL', 'RC_CHANNELS_OVERRIDE', 'RADIO_RC_CHANNELS'];
+const STICKS = ['MANUAL_CONTROL', 'RC_CHANNELS_OVERRIDE'];
 /** COMMAND_INT's x and y, for "where the vehicle is". */
 const INT32_MAX = 0x7fffffff;
 const GUIDED_WAYPOINT = 2;
@@ -208,6 +208,8 @@ export function intentOf(
     return { type: 'set_takeoff_height', heightM: set.paramValue };
   }
   if (command && POINTING_COMMANDS.includes(command.id)) return PREPARE;
+  const needs = command && PAYLOAD_COMMANDS.get(command.id);
+  if (needs) return { type: 'payload', needs };
   // The guard would take it to be in force, while the vehicle flew on with the one before.
   if (!isAddressedTo(frame, flight.vehicle.identity)) {
     return unflyable('it is not addressed to the autopilot', "use the autopilot's ids, or 0");

@@ -1,19 +1,21 @@
 // Whether a contract lets a frame pass that BAUD's gate would. It reads the state and changes nothing.
 import { length, type Vector3 } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
+import { common } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
 import type { Contract } from '../../schema/contract.js';
 import type { Reason } from '../../schema/flow.js';
 import { batteryFindings } from '../flows/assessment.js';
-import { barToLink, boundAgent, linkIsShut } from '../flows/link-flows.js';
+import { barToLink, boundAgent } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
 import type { Flight, Step } from '../step.js';
+import { barToAccess, barToLandingTarget } from './access.js';
 import { type Check, checkFlying, checkMaximum, noFindings } from './checks.js';
 import { type Flying, type Intent, LOST } from './intent.js';
 import { checkMissionStart, checkMissionWrite } from './mission.js';
 import { pacedVelocity } from './pace.js';
-import { checkPermission } from './permissions.js';
+import { checkPermission, FLYING } from './permissions.js';
 import { intentOf } from './reading.js';
 
 export interface Judgement extends Check {
@@ -25,7 +27,6 @@ export interface Judgement extends Check {
 }
 
 const MOTION_CLASSES: readonly Request['class'][] = ['motion', 'land', 'return'];
-const FLYING = ['setpoints', 'takeoff', 'goto', 'missions', 'rc_override', 'unchecked_commands'] as const;
 /** A mission is a row of gotos, held to the same limits. */
 const MISSIONS = ['missions', 'goto'] as const;
 
@@ -95,6 +96,8 @@ function checkIntent(
       return only(checkPermission(contract, [intent.type]));
     case 'prepare':
       return only(checkPermission(contract, FLYING));
+    case 'payload':
+      return only(checkPermission(contract, [intent.needs, 'unchecked_commands']));
     case 'unchecked':
       return only(checkPermission(contract, [intent.needs], intent.what));
     case 'lost':
@@ -106,22 +109,10 @@ function checkIntent(
   }
 }
 
-/** A vehicle may navigate by a link's feeds, so they pass even where nothing else does. */
-export function judgeShutLink(step: Step, link: string, request: Request): Judgement | undefined {
-  const isPassive = request.class === 'read' || request.class === 'stream_rate' || request.class === 'feed';
-  const why = isPassive ? undefined : linkIsShut(step, link);
-  return why && only([why]);
-}
-
-/** Needs no autopilot, so that nothing slips by before one is found. Undefined unless it is refused. */
-export function judgeFeed(step: Step, link: string, request: Request): Judgement | undefined {
-  if (request.class !== 'feed' || boundAgent(step, link)?.entry.contract.estimator_feeds !== false)
-    return undefined;
-  const [problem, remedy] = [
-    'estimator_feeds is false',
-    'send no position, flow, range or RTCM on this link',
-  ];
-  return only([reason('action_not_allowed', problem, remedy, { rule: 'estimator_feeds' })]);
+/** Undefined unless the frame is refused. */
+export function judgeAccess(step: Step, link: string, request: Request): Judgement | undefined {
+  const bar = barToAccess(step, link, request);
+  return bar && only([bar]);
 }
 
 /** Undefined for a frame that no contract has a say in. `modeAsked` is the mode that it implies. */
@@ -131,6 +122,10 @@ export function judgeUnderContract(
   request: Request,
   modeAsked: number | undefined,
 ): Judgement | undefined {
+  if (request.frame.messageId === common.LandingTarget.MSG_ID) {
+    const bar = barToLandingTarget(flight, link);
+    return bar && only([bar]);
+  }
   const contract = boundAgent(flight, link)?.entry.contract;
   const writes = request.class === 'mission_upload' || request.class === 'configuration';
   if (!isMotion(request) && !(contract && writes)) return undefined;

@@ -4,7 +4,7 @@ import { adoptPending, withRegistry } from '../governance/registry.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import { isArming } from '../supervisor/view.js';
 import { announce, notify } from '../output/notices.js';
-import { flightOf, record, type Step } from '../step.js';
+import { flightOf, isDue, record, type Step } from '../step.js';
 import { recordStanding } from './table.js';
 import type { ContractedAgent } from './state.js';
 import { abortFlowsOf } from './lifecycle.js';
@@ -61,6 +61,14 @@ export function reviewVersions(step: Step): void {
   if (adoptVersions(step)) recordContracts(step);
 }
 
+/** An indoor vehicle may have no other position. */
+function warnOfBarredFeeds(step: Step, { entry: { agent_id, version, contract } }: ContractedAgent): void {
+  const isBarred = contract.role === 'MONITOR' && !contract.estimator_feeds && step.links.agent.includes(agent_id);
+  if (!isBarred || !isDue(step, `barred feeds ${agent_id}`, Infinity)) return;
+  const message = `${agent_id} ${version} is a MONITOR, so its vision, odometry, range and RTCM do not pass; if the vehicle needs them, register a new version with estimator_feeds: true`;
+  notify(step, 'warning', 'monitor_feeds_barred', message);
+}
+
 export function takeRegistry(step: Step, input: Extract<GovernanceInput, { type: 'registry' }>): void {
   const { flowTable } = step.state;
   const free = new Set(flowTable.agents.filter(({ suspension }) => suspension === null));
@@ -74,6 +82,7 @@ export function takeRegistry(step: Step, input: Extract<GovernanceInput, { type:
   recordContracts(step);
   for (const agent of flowTable.agents) {
     if (free.has(agent) && agent.suspension !== null) onSuspension(step, agent);
+    warnOfBarredFeeds(step, agent);
     if (!agent.pending) continue;
     const { agent_id, version } = agent.pending;
     notify(

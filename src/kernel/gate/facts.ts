@@ -4,7 +4,6 @@ import type { Flight } from '../step.js';
 import { mayRequest } from '../supervisor/mode-requests.js';
 import {
   barOf,
-  endingOf,
   holderOf,
   isArming,
   isKilled,
@@ -13,6 +12,7 @@ import {
 } from '../supervisor/view.js';
 import { autopilotIsSilent, fresh, isOnGround } from '../vehicle/state.js';
 import type { GateFacts, MotionBar } from './gate.js';
+import { isLanding } from './own-landing.js';
 
 /** A kill, a takeover or a latch bars the agent at once, without waiting for the next cycle. */
 export function motionBar({ supervisor, notReady, stopping, decision }: GuardState): MotionBar | undefined {
@@ -34,9 +34,11 @@ export const FACTS_WITHOUT_AUTOPILOT: GateFacts = {
   positionTrusted: false,
   mayPrimeOffboard: false,
   mayTakeOver: false,
+  isOwnLanding: false,
 };
 
-export function gateFacts(flight: Flight): GateFacts {
+/** `sender` is the agent's link. */
+export function gateFacts(flight: Flight, sender = ''): GateFacts {
   const { state, vehicle, autopilot, config, nowS } = flight;
   const { supervisor } = state;
   const holder = holderOf(supervisor);
@@ -60,7 +62,8 @@ export function gateFacts(flight: Flight): GateFacts {
     onGround: disarmed || landed === 'on_ground',
     modeIsFresh: mayRequest(supervisor.modes, link, autopilot, holder === 'pilot' ? 'pilot' : 'ours'),
     agentIsFlying: alive && !state.stopping && holder === 'agent' && !isOnGround(vehicle),
-    landing: isSeenLanding(flight) || endingOf(supervisor) === 'land',
+    landing: isLanding(flight),
+    isOwnLanding: state.ownLanding?.link === sender && autopilot.modeKind(vehicle.mode) === 'land',
     positionTrusted: state.positionTrusted,
     mayPrimeOffboard: autopilot.needsSetpointsFirst && trusted && intendsAnotherMode,
     mayTakeOver:

@@ -1,40 +1,37 @@
-import { decode } from '../mavlink/codec.js';
-import { minimal } from '../mavlink/dialect.js';
+import type { Reason } from '../../schema/flow.js';
+import { ADVICE, ATTEMPTS, MESSAGE_CLASSES } from '../mavlink/class-table.js';
+import { RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
-import { type Request, requestIn } from '../mavlink/request.js';
+import { addressOf, type Request, requestIn } from '../mavlink/request.js';
 import { withMode } from '../control/actuation.js';
-import { notePassed } from '../control/passed.js';
+import { notePassed, throttleIn } from '../control/passed.js';
 import { agentIsOnSticks } from '../control/readings.js';
 import { tell } from '../control/tell.js';
 import { isInterrupted, modeToRestore } from '../supervisor/view.js';
 import type { NamedMode } from '../vehicle/autopilot.js';
 import { noteRefusedMotion, notePassedMotion } from '../flows/link-flows.js';
 import { FACTS_WITHOUT_AUTOPILOT, gateFacts } from '../gate/facts.js';
-import { judge, type Verdict } from '../gate/gate.js';
+import { type GateFacts, judge, judgeAddress, type Refusal, type Verdict } from '../gate/gate.js';
+import { couldDerail } from '../gate/allow-list/allow-list.js';
+import { noteLandingAsked } from '../gate/own-landing.js';
 import { notify } from '../output/notices.js';
 import { sendPaced } from '../contracts/pace.js';
-import {
-  isMotion,
-  judgeFeed,
-  type Judgement,
-  judgeShutLink,
-  judgeUnderContract,
-} from '../contracts/verdict.js';
+import { isMotion, judgeAccess, type Judgement, judgeUnderContract } from '../contracts/verdict.js';
 import { noteAim, noteRefusedSetpoint } from '../contracts/watch.js';
-import { explainFinding, explainRefusal, replyAddress } from '../output/replies.js';
+import { acknowledge, explainDrop, explainFinding, explainRefusal, replyAddress } from '../output/replies.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
-import { route } from '../output/wire.js';
+import { beatsAsGroundStation, hasBorrowedIds, isForOperators, isReport, noteComponent, noteRelayed } from '../output/routing.js';
+import { mayCommand, route } from '../output/wire.js';
+import { noteAgentRate } from '../upkeep/agent-streams.js';
+import { noteRateRequest } from '../upkeep/requests.js';
+import { autopilotParses, objectionToFields, rateVerdict } from './screening.js';
 
-/** ArduPilot's default MAV_GCS_SYSID. */
-const GROUND_STATION_SYSTEM_ID = 255;
-const GROUND_STATION_TYPE: number = minimal.MavType.GCS;
 const WARNING_PERIOD_S = 300;
+/** Ten missed heartbeats. */
+const NEIGHBOUR_S = 10;
 
 function warnOfGroundStationHeartbeat(step: Step, link: string, frame: Frame): void {
-  if (frame.messageId !== minimal.Heartbeat.MSG_ID) return;
-  const { type } = decode(minimal.Heartbeat, frame);
-  if (type !== GROUND_STATION_TYPE && frame.systemId !== GROUND_STATION_SYSTEM_ID) return;
-  if (!isDue(step, `ground station ${link}`, WARNING_PERIOD_S)) return;
+  if (!beatsAsGroundStation(frame) || !isDue(step, `ground station ${link}`, WARNING_PERIOD_S)) return;
   const message = `${link} beats as a ground station, which masks the autopilot's data-link failsafe; give it the vehicle's system id and type 18`;
   notify(step, 'warning', 'agent_beats_as_ground_station', message);
 }
@@ -68,7 +65,9 @@ function withhold(step: Step, arrival: Arrival, reason: string, dfid?: string): 
 function pass(step: Step, arrival: Arrival, dfid?: string): void {
   const { link, request, verdict } = arrival;
   const reason = verdict.action === 'pass' ? verdict.exception : undefined;
-  const to = [...step.links.autopilot];
+  const operators = isForOperators(request) ? step.links.operator : [];
+  if (operators.length > 0) noteRelayed(step, request.frame);
+  const to = [...step.links.autopilot, ...operators];
   route(step, { link, to, verdict: 'passed', reason, dfid, bytes: request.frame.bytes }, request);
   const flight = flightOf(step);
   if (flight) noteArrived(flight, arrival);
@@ -101,50 +100,106 @@ function admit(flight: Flight, arrival: Arrival, judgement: Judgement | undefine
   else withMode(flight, resumeFor(flight, arrival), forward);
 }
 
-/** An agent's frame passes as its original bytes, or not at all. BAUD's gate comes first, and then its contract. */
+/** What is streamed whatever the vehicle does, or asks for nothing. A "no" to it would tell nobody anything. */
+function isChatter({ frame, command, class: frameClass }: Request, why: string): boolean {
+  const id = frame.messageId;
+  if (command || ATTEMPTS.has(id)) return false;
+  if (frameClass === 'read') return why === 'other_vehicle';
+  return frameClass === 'never' ? !MESSAGE_CLASSES.has(id) : ADVICE.has(id) || frameClass === 'stream_rate';
+}
+
+function drop(step: Step, { link, request }: Arrival, reason: string): void {
+  const hasLeft = route(step, { link, to: [], verdict: 'dropped', reason, bytes: request.frame.bytes }, request);
+  if (!hasLeft) explainDrop(step, link, request, reason);
+}
+
+/** For an id that the firmware lacks. A ground station may know it, but its link may lead back to the autopilot. */
+function passByAutopilot(step: Step, arrival: Arrival): void {
+  const { link, request, verdict } = arrival;
+  const reason = 'unknown_to_the_autopilot';
+  const to = [...step.links.operator];
+  const isRelayed = verdict.action === 'pass' && isForOperators(request) && !couldDerail(request.frame);
+  if (!isRelayed || to.length === 0 || !mayCommand(step)) return drop(step, arrival, reason);
+  noteRelayed(step, request.frame);
+  route(step, { link, to, verdict: 'passed', reason, bytes: request.frame.bytes });
+}
+
+function refuse(step: Step, arrival: Arrival, refusal: Refusal): void {
+  const { link, request } = arrival;
+  if (isChatter(request, refusal)) drop(step, arrival, refusal);
+  else if (withhold(step, arrival, refusal)) explainRefusal(step, link, request, refusal);
+}
+
+function refuseUnderContract(step: Step, arrival: Arrival, judgement: Judgement, finding: Reason): void {
+  const { link, request } = arrival;
+  if (isChatter(request, finding.code)) return drop(step, arrival, finding.code);
+  const flight = flightOf(step);
+  const dfid = flight && noteRefusedMotion(flight, link, judgement.findings);
+  if (withhold(step, arrival, finding.code, dfid)) explainFinding(step, link, request, finding);
+  if (flight && request.act === 'setpoint') noteRefusedSetpoint(flight, link, judgement);
+}
+
+/** The guard asks for the Land or the Return itself, and answers once it shows. */
+function translate(flight: Flight, arrival: Arrival, ending: 'land' | 'return'): void {
+  if (!withhold(flight, arrival, `guard_asks_for_${ending}`)) return;
+  tell(flight, { type: 'agent_ends', ending });
+  flight.state.pendingEnding = { ending, reply: replyAddress(flight, arrival.link, arrival.request) };
+}
+
+/** The stream goes on at the guard's rate. A client that is told "no" would give up, as MAVSDK's examples do. */
+function answerRate(flight: Flight, { link, request }: Arrival): void {
+  route(flight, { link, to: [], verdict: 'consumed', reason: 'guard_keeps_its_rate', bytes: request.frame.bytes });
+  noteRateRequest(flight, request);
+  acknowledge(flight, replyAddress(flight, link, request), RESULT.ACCEPTED);
+}
+
+function arrive(step: Step, link: string, request: Request, facts: GateFacts): Arrival {
+  const { frame, targetSystem } = request;
+  const autopilot = flightOf(step)?.autopilot;
+  const modeAsked = autopilot?.modeAskedBy(request);
+  const hasNeighbour = step.nowS - step.state.routing.neighbourS < NEIGHBOUR_S;
+  const addressing = {
+    hasBorrowedIds: hasBorrowedIds(step, frame),
+    isReport: isReport(request),
+    reachesNeighbour: hasNeighbour && targetSystem === 0 && addressOf(frame) !== undefined,
+  };
+  if (!addressing.hasBorrowedIds) noteComponent(step, link, frame);
+  const addressed = judgeAddress(request, addressing, facts);
+  if (addressed.action !== 'pass') return { link, request, modeAsked, verdict: addressed };
+  const kind = modeAsked === undefined ? undefined : autopilot?.modeKind(modeAsked);
+  return { link, request, modeAsked, verdict: judge(request, kind, facts) };
+}
+
+/** An agent that flew by the sticks is still at them while a hold refuses them. */
+function noteSticksInHold(flight: Flight, frame: Frame): void {
+  if (isInterrupted(flight.state.supervisor) && agentIsOnSticks(flight) && throttleIn(flight, frame) === 'held')
+    flight.state.agentSticksS = flight.nowS;
+}
+
+/** An agent's frame passes as its original bytes, or not at all: by BAUD's gate, its contract, and then its fields. */
 export function fromAgent(step: Step, link: string, frame: Frame): void {
   const request = requestIn(frame, step.config.classify);
   const flight = flightOf(step);
-  const modeAsked = flight?.autopilot.modeAskedBy(request);
-  const facts = flight ? gateFacts(flight) : FACTS_WITHOUT_AUTOPILOT;
-  const verdict = judge(
-    request,
-    modeAsked === undefined ? undefined : flight?.autopilot.modeKind(modeAsked),
-    facts,
-  );
-  const arrival = { link, request, modeAsked, verdict };
+  const facts = flight ? gateFacts(flight, link) : FACTS_WITHOUT_AUTOPILOT;
+  const arrival = arrive(step, link, request, facts);
+  const { verdict, modeAsked } = arrival;
   if (request.act === 'setpoint') step.state.agentSetpointS = step.nowS;
-  // An agent that flew by the sticks is still at them while a hold refuses them.
-  if (
-    flight &&
-    request.throttle === 'held' &&
-    isInterrupted(step.state.supervisor) &&
-    agentIsOnSticks(flight)
-  )
-    step.state.agentSticksS = step.nowS;
+  if (flight) noteSticksInHold(flight, frame);
   warnOfGroundStationHeartbeat(step, link, frame);
 
-  if (verdict.action === 'refuse') {
-    if (withhold(step, arrival, verdict.refusal)) explainRefusal(step, link, request, verdict.refusal);
-    return;
-  }
-  const judgement =
-    judgeShutLink(step, link, request) ??
-    judgeFeed(step, link, request) ??
-    (flight && judgeUnderContract(flight, link, request, modeAsked));
-  const finding = judgement?.findings[0];
-  if (judgement && finding) {
-    const dfid = flight && noteRefusedMotion(flight, link, judgement.findings);
-    if (withhold(step, arrival, finding.code, dfid)) explainFinding(step, link, request, finding);
-    if (flight && request.act === 'setpoint') noteRefusedSetpoint(flight, link, judgement);
-  } else if (verdict.action === 'translate') {
-    const { ending } = verdict;
-    if (!withhold(step, arrival, `guard_asks_for_${ending}`) || !flight) return;
-    tell(flight, { type: 'agent_ends', ending });
-    step.state.pendingEnding = { ending, reply: replyAddress(step, link, request) };
-  } else if (flight) {
-    admit(flight, arrival, judgement, facts.bar !== undefined);
-  } else {
-    pass(step, arrival);
-  }
+  if (!autopilotParses(step, request)) return passByAutopilot(step, arrival);
+  if (verdict.action === 'refuse') return refuse(step, arrival, verdict.refusal);
+  const judgement = judgeAccess(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
+  if (judgement?.findings[0]) return refuseUnderContract(step, arrival, judgement, judgement.findings[0]);
+  const objection = objectionToFields(step, request, facts.disarmed);
+  if (objection) return refuse(step, arrival, objection);
+  const rate = rateVerdict(step, request);
+  if (rate !== 'pass' && rate !== 'answer') return refuse(step, arrival, rate);
+  if (!flight) return pass(step, arrival);
+
+  if (request.class === 'stream_rate' && mayCommand(flight)) noteAgentRate(flight, request);
+  if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land') noteLandingAsked(flight, link);
+  if (rate === 'answer' && mayCommand(flight)) answerRate(flight, arrival);
+  else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending);
+  else admit(flight, arrival, judgement, facts.bar !== undefined);
 }

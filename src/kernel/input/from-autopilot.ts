@@ -14,6 +14,7 @@ import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { countFrame } from '../upkeep/requests.js';
 import { newUpkeep } from '../upkeep/state.js';
+import { isEcho, noteComponent } from '../output/routing.js';
 import { linkState, route } from '../output/wire.js';
 
 function isFrom({ systemId, componentId }: Identity, frame: Frame): boolean {
@@ -53,19 +54,29 @@ function takeAnswer(flight: Flight, frame: Frame): boolean {
   return tc1 > 0n && noteEcho(flight.vehicle.clock, Number(ts1), Number(tc1) / 1e9, flight.nowS);
 }
 
+function noteBystander(step: Step, link: string, frame: Frame): void {
+  noteComponent(step, link, frame);
+  const ours = step.state.vehicle?.identity.systemId ?? frame.systemId;
+  if (frame.systemId !== ours && identify(frame)) step.state.routing.neighbourS = step.nowS;
+}
+
 /** Everything on the autopilot's link goes to the other links, but only its own component is telemetry. */
 export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   discover(step, frame);
   const flight = flightOf(step);
   const telemetry = flight !== undefined && isFrom(flight.vehicle.identity, frame);
-  const consumed = telemetry && takeAnswer(flight, frame);
+  const consumed = telemetry ? takeAnswer(flight, frame) : isEcho(step, frame);
   const to = consumed ? [] : [...step.links.agent, ...step.links.operator];
   route(step, { link, to, verdict: consumed ? 'consumed' : 'passed', bytes: frame.bytes });
-  if (!telemetry) return;
+  if (!telemetry) {
+    if (!consumed) noteBystander(step, link, frame);
+    return;
+  }
 
   linkState(step, link).version = frame.version;
   countFrame(flight, frame.messageId);
   if (frame.messageId === ECHO_ID) takeEcho(flight, frame);
   const sample = sampleIn(frame);
+  if (sample?.type === 'radio' && sample.pulsesUs.length > 0) step.state.pulsesUs = sample.pulsesUs;
   if (sample) takeSample(flight, sample);
 }

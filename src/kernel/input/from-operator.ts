@@ -4,6 +4,7 @@ import { takeOrder } from '../flows/orders.js';
 import { CMD, RESULT } from '../mavlink/dialect.js';
 import { type Request, requestIn } from '../mavlink/request.js';
 import { acknowledge, replyAddress } from '../output/replies.js';
+import { isEcho, linksAddressedBy } from '../output/routing.js';
 import { route } from '../output/wire.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { noteRateRequest } from '../upkeep/requests.js';
@@ -62,8 +63,13 @@ export function fromOperator(step: Step, link: string, frame: Frame): void {
     obey(flight, link, request);
     return;
   }
-  route(step, { link, to: [...step.links.autopilot], verdict: 'passed', bytes: frame.bytes }, request);
-  if (!flight) return;
+  if (isEcho(step, frame)) {
+    route(step, { link, to: [], verdict: 'consumed', reason: 'echo', bytes: frame.bytes });
+    return;
+  }
+  const { to, isForAutopilot } = linksAddressedBy(step, frame);
+  route(step, { link, to, verdict: 'passed', bytes: frame.bytes }, isForAutopilot ? request : undefined);
+  if (!flight || !isForAutopilot) return;
   if (request.class === 'stream_rate') noteRateRequest(flight, request);
   if (request.act === 'kill') tell(flight, { type: 'kill', operator: link });
   if (request.act === 'arm' && !flight.vehicle.armed)

@@ -34,6 +34,20 @@ export const COMMANDS: ReadonlyMap<number, string> = new Map(
     .flatMap(([name, id]) => (typeof id === 'number' ? [[id, name] as const] : [])),
 );
 
+function idsIn(names: Iterable<readonly [number, string]>): (list: string) => ReadonlySet<number> {
+  const ids = new Map(Array.from(names, ([id, name]) => [name, id]));
+  const idOf = (name: string) => {
+    const id = ids.get(name);
+    if (id === undefined) throw new Error(`${name} is not in the dialect`);
+    return id;
+  };
+  return (list) => new Set(list.split(/\s+/).map(idOf));
+}
+
+/** The ids of a list of names, with white space between them. */
+export const messageIds = idsIn(Array.from(MESSAGES, ([id, { MSG_NAME }]) => [id, MSG_NAME] as const));
+export const commandIds = idsIn(COMMANDS);
+
 /** MAV_CMD ids by name, as plain numbers: an id on the wire need not be in the enum. */
 export const CMD: Readonly<Record<keyof typeof common.MavCmd, number>> = common.MavCmd;
 export const RESULT: Readonly<Record<keyof typeof common.MavResult, number>> = common.MavResult;

@@ -4,6 +4,7 @@ import { decode } from './codec.js';
 import { type Command, commandIn, FORCE_DISARM } from './command.js';
 import { CMD, COMMANDS, common, MESSAGES } from './dialect.js';
 import type { Frame } from './frame.js';
+import { FTP_READS, ftpRequestIn, isFtpReply } from './ftp.js';
 
 /** A frame on its way to the autopilot, and what it would do there. */
 export interface Request {
@@ -14,8 +15,8 @@ export interface Request {
   command: Command | undefined;
   /** The part that it plays in flying the vehicle, if any. */
   act: 'setpoint' | 'goto' | 'sticks' | 'arm' | 'kill' | undefined;
-  /** What it does with the throttle stick, if anything. */
-  throttle: 'held' | 'released' | undefined;
+  /** Only the config gives it a class. */
+  isAdmitted: boolean;
   /** 0 is everyone. */
   targetSystem: number;
 }
@@ -38,11 +39,8 @@ const GOTO_COMMANDS = new Set([
   CMD.DO_PAUSE_CONTINUE,
 ]);
 
-/** MAV_FTP_OPCODE: none, terminate, reset, list, open for reading, read, checksum, burst read. */
-const FTP_READ_OPCODES = new Set([0, 1, 2, 3, 4, 5, 14, 15]);
 const MISSION_TYPE_MISSION = 0;
 const STICK_DEAD_BAND = 0.15;
-const [NO_AXIS, NO_CHANNEL] = [0x7fff, 0xffff];
 const UNCLASSIFIED: Config['classify'] = { messages: {}, commands: {} };
 
 type Meaning = Pick<Request, 'class' | 'act'>;
@@ -70,14 +68,6 @@ function sticksIn(frame: Frame): number[] {
   return [];
 }
 
-function throttleIn(frame: Frame): Request['throttle'] {
-  if (frame.messageId === common.ManualControl.MSG_ID)
-    return decode(common.ManualControl, frame).z === NO_AXIS ? undefined : 'held';
-  if (frame.messageId !== common.RcChannelsOverride.MSG_ID) return undefined;
-  const { chan3Raw } = decode(common.RcChannelsOverride, frame);
-  return chan3Raw === NO_CHANNEL ? undefined : chan3Raw === 0 ? 'released' : 'held';
-}
-
 function uploadMeaning(frame: Frame): Meaning {
   const message = MESSAGES.get(frame.messageId) as typeof common.MissionItemInt;
   const { current, missionType } = decode(message, frame);
@@ -92,8 +82,8 @@ function messageMeaning(frame: Frame): Meaning {
   if (SETPOINTS.has(id)) return { class: listed, act: 'setpoint' };
   if (listed === 'mission_upload') return uploadMeaning(frame);
   if (id === common.FileTransferProtocol.MSG_ID) {
-    const opcode = decode(common.FileTransferProtocol, frame).payload[3] ?? NaN;
-    return { class: FTP_READ_OPCODES.has(opcode) ? 'read' : 'never', act: undefined };
+    const onlyReads = FTP_READS.includes(ftpRequestIn(frame).opcode) || isFtpReply(frame);
+    return { class: onlyReads ? 'read' : 'never', act: undefined };
   }
   if (id === common.CommandAck.MSG_ID) {
     const authorisesArming = decode(common.CommandAck, frame).command === CMD.ARM_AUTHORIZATION_REQUEST;
@@ -118,20 +108,28 @@ export function requestIn(frame: Frame, classify = UNCLASSIFIED): Request {
     command,
     act: meaning.act,
     class: overridden ? assigned : meaning.class,
-    throttle: throttleIn(frame),
-    targetSystem: targetSystemOf(frame),
+    isAdmitted: overridden && assigned !== 'never',
+    targetSystem: addressOf(frame)?.system ?? 0,
   };
 }
 
-function addressIn({ messageId, payload }: Frame, names: readonly string[]): number {
-  const field = MESSAGES.get(messageId)?.FIELDS.find(({ source }) => names.includes(source));
-  return (field && payload[field.offset]) ?? 0;
+type AddressOffsets = { system: number; component: number | undefined } | undefined;
+
+const ADDRESS_OFFSETS = new Map<number, AddressOffsets>(
+  Array.from(MESSAGES, ([id, { FIELDS }]) => {
+    const offsetOf = (...names: string[]) => FIELDS.find(({ source }) => names.includes(source))?.offset;
+    const system = offsetOf('target_system', 'target');
+    return [id, system === undefined ? undefined : { system, component: offsetOf('target_component') }];
+  }),
+);
+
+/** Undefined for a message that has no address. 0 is everyone. */
+export function addressOf({ messageId, payload }: Frame): { system: number; component: number } | undefined {
+  const offsets = ADDRESS_OFFSETS.get(messageId);
+  return offsets && { system: payload[offsets.system] ?? 0, component: payload[offsets.component ?? -1] ?? 0 };
 }
 
-/** The system that a frame is addressed to. 0 is everyone. */
-export const targetSystemOf = (frame: Frame): number => addressIn(frame, ['target_system', 'target']);
-
 export function isAddressedTo(frame: Frame, ids: { systemId: number; componentId: number }): boolean {
-  const [system, component] = [targetSystemOf(frame), addressIn(frame, ['target_component'])];
+  const { system = 0, component = 0 } = addressOf(frame) ?? {};
   return (system === 0 || system === ids.systemId) && (component === 0 || component === ids.componentId);
 }

@@ -36,7 +36,12 @@ export const SUPPLEMENT: readonly MessageDefinition[] = [
     field('arguments', 13, 1, 40),
   ]),
   message('CURRENT_EVENT_SEQUENCE', 411, 106, [field('sequence', 0, 2), field('flags', 2, 1)]),
-  message('REQUEST_EVENT', 412, 33),
+  message('REQUEST_EVENT', 412, 33, [
+    field('first_sequence', 0, 2),
+    field('last_sequence', 2, 2),
+    field('target_system', 4, 1),
+    field('target_component', 5, 1),
+  ]),
   message('RESPONSE_EVENT_ERROR', 413, 77),
   message('RADIO_RC_CHANNELS', 420, 20),
   message('GNSS_INTEGRITY', 441, 169),

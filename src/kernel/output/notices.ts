@@ -22,7 +22,9 @@ export function notify(step: Step, severity: Notice['severity'], code: string, m
 /** Also tells operators, in the words before the message's first semicolon. */
 export function tellOperators(step: Step, severity: Notice['severity'], code: string, message: string): void {
   notify(step, severity, code, message);
-  for (const link of step.links.operator) sendText(step, link, severity, headline(message));
+  // Most ground stations are on the autopilot's own radio, and it forwards the text to them.
+  const relays = step.state.vehicle && mayCommand(step) ? step.links.autopilot : [];
+  for (const link of [...step.links.operator, ...relays]) sendText(step, link, severity, headline(message));
 }
 
 /** Also tells operators and agents. */

@@ -27,6 +27,7 @@ function underMonitor(
   request: Request | undefined,
 ): FrameEntry | undefined {
   if (entry.verdict === 'refused') return { ...entry, to: [...links.autopilot], verdict: 'would_refuse' };
+  if (entry.verdict === 'dropped') return { ...entry, to: [...links.autopilot], verdict: 'passed' };
   if (entry.link !== 'guard') return entry;
   const isHarmless = request
     ? request.class === 'read' || request.class === 'stream_rate'

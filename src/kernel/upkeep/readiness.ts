@@ -2,6 +2,7 @@ import { navigationState } from '../limits/navigation.js';
 import { notify } from '../output/notices.js';
 import { isCatchingUp, pickUpFlight, readMissionBack } from '../control/restart.js';
 import { mayCommand } from '../output/wire.js';
+import { unreadParameter } from '../vehicle/autopilot.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 
 /** Long enough for a requested stream to arrive, so that a start in flight is no false hold. */
@@ -12,10 +13,9 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
   if (!flight) return 'no autopilot heartbeat';
   const { state, vehicle, autopilot, nowS } = flight;
   if (!vehicle.identity.multicopter && mayCommand(flight)) return 'not a multicopter';
-  if (!autopilot.thrustModel(vehicle.parameters)) {
-    const unread = autopilot.parameters.find((name) => vehicle.parameters[name] === undefined);
-    return unread ? `reading ${unread}` : 'implausible hover thrust';
-  }
+  const unread = unreadParameter(autopilot, vehicle.parameters);
+  if (unread) return `reading ${unread}`;
+  if (!autopilot.thrustModel(vehicle.parameters)) return 'implausible hover thrust';
   if (!vehicle.attitude) return 'waiting for attitude';
   const isPatient = nowS - state.foundS < STREAM_WAIT_S;
   // Without it an armed vehicle counts as airborne, and its height keeps a hold from lifting it.

@@ -5,6 +5,9 @@ import type { Request } from '../mavlink/request.js';
 import { isArming } from '../supervisor/view.js';
 import { noteProbe, PROBE_PERIOD_S } from '../vehicle/link-clock.js';
 import { autopilotIsSilent } from '../vehicle/state.js';
+import { goesByOtherName } from '../vehicle/autopilot.js';
+import { slowAgentStreams } from './agent-streams.js';
+import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
 import type { Stream } from './state.js';
 import { announce } from '../output/notices.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
@@ -20,6 +23,7 @@ const PARAMETER_RETRY_S = 1;
 const IDLE_RADIO_HZ = 5;
 const RADIO_ID = common.RcChannels.MSG_ID;
 const RADIO_PARAMETER_RETRY_S = 0.3;
+const STICK_TRIES = 4;
 const BY_NAME = -1;
 
 function streamOf({ state }: Step, messageId: number): Stream {
@@ -39,6 +43,10 @@ function neededStreamsHz(flight: Flight): Map<number, number> {
   const { streamsHz, radio } = flight.autopilot;
   return new Map(streamsHz).set(RADIO_ID, hasRadio(flight) ? radio.streamHz : IDLE_RADIO_HZ);
 }
+
+/** The rates that no agent may go under. */
+export const keptStreamsHz = (flight: Flight): Map<number, number> =>
+  neededStreamsHz(flight).set(ECHO_ID, 1e6 / ECHO_INTERVAL_US);
 
 export function countFrame(flight: Flight, messageId: number): void {
   if (messageId === RADIO_ID || flight.autopilot.streamsHz.has(messageId))
@@ -65,11 +73,20 @@ export function noteRateRequest(flight: Flight, { frame, command }: Request): vo
   }
 }
 
+/** By the attitude, which every vehicle has. With none at all the link is down, and not full. */
+function isStarved(flight: Flight, windowS: number): boolean {
+  const { streamsHz, quirks } = flight.autopilot;
+  const id = common.Attitude.MSG_ID;
+  const { count } = streamOf(flight, id);
+  return count > 0 && count < (streamsHz.get(id) ?? 0) * windowS * quirks.starvedShare;
+}
+
 function requestStreams(flight: Flight): void {
   const { state, nowS } = flight;
   const { upkeep } = state;
   const windowS = nowS - (upkeep.windowStartS ??= nowS);
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
+  if (windowIsOver && isStarved(flight, windowS)) slowAgentStreams(flight, keptStreamsHz(flight));
 
   for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);
@@ -93,7 +110,8 @@ export function requestParameter(flight: Flight, paramId: string): void {
 }
 
 function requestParameters(flight: Flight): void {
-  const { unread } = flight.state.upkeep;
+  const { state, vehicle, autopilot } = flight;
+  const unread = state.upkeep.unread.filter((name) => !goesByOtherName(autopilot, vehicle.parameters, name));
   if (unread.length === 0 || !isDue(flight, 'parameters', PARAMETER_RETRY_S)) return;
   for (const name of unread) requestParameter(flight, name);
 }
@@ -108,11 +126,22 @@ function requestRadioParameters(flight: Flight): void {
     if (vehicle.parameters[name] === undefined) requestParameter(flight, name);
 }
 
+/** A version may lack some of them, so the guard gives up. It waits for the others, since ArduPilot's queue is short. */
+function requestStickParameters(flight: Flight): void {
+  const { state, vehicle, autopilot } = flight;
+  const isWanted = state.notReady === undefined && state.upkeep.stickTries < STICK_TRIES;
+  if (!isWanted || !isDue(flight, 'stick parameters', PARAMETER_RETRY_S)) return;
+  state.upkeep.stickTries++;
+  for (const name of autopilot.sticks.parameters)
+    if (vehicle.parameters[name] === undefined) requestParameter(flight, name);
+}
+
 /** Someone on another link may have changed a parameter without our hearing of it. */
 export function readParametersAgain(flight: Flight): void {
   const { state, vehicle, autopilot } = flight;
   const ofRadio = autopilot.radio.parameters(vehicle.parameters).filter((name) => name in vehicle.parameters);
   state.upkeep.unread = [...autopilot.parameters, ...ofRadio];
+  state.upkeep.stickTries = 0;
 }
 
 export function probeClock(flight: Flight): void {
@@ -165,5 +194,6 @@ export function keepUp(step: Step): void {
   requestStreams(flight);
   requestParameters(flight);
   requestRadioParameters(flight);
+  requestStickParameters(flight);
   pollMode(flight);
 }

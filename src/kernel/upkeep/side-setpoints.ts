@@ -12,7 +12,7 @@ import { type Flight, isDue } from '../step.js';
 import { sendCommand } from '../output/wire.js';
 
 export const ECHO_ID = common.PositionTargetLocalNed.MSG_ID;
-const ECHO_INTERVAL_US = 500_000;
+export const ECHO_INTERVAL_US = 500_000;
 const [ASK_AFTER_S, ASK_AGAIN_S] = [1.5, 3];
 /** Twelve echoes in a row are lost once in two million, on a link that loses 30%. */
 const ECHO_GONE_S = 6;

@@ -20,6 +20,11 @@ export interface Upkeep {
   unread: string[];
   /** How often the radio's parameters have been asked for in vain. */
   radioTries: number;
+  stickTries: number;
+  /** What agents have asked for, by message id. */
+  agentStreams: Partial<Record<number, { hz: number; atS: number }>>;
+  /** When the legacy stream requests of agents will have been paid for. */
+  interruptedUntilS: number;
   silent: boolean;
 }
 
@@ -30,6 +35,9 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     firstWindow: true,
     unread: [...parameters],
     radioTries: 0,
+    stickTries: 0,
+    agentStreams: {},
+    interruptedUntilS: -Infinity,
     silent: false,
   };
 }

@@ -1,6 +1,7 @@
 import { decode } from '../mavlink/codec.js';
 import { ardupilotmega, CMD, common, standard } from '../mavlink/dialect.js';
 import { ardupilotRadio } from './ardupilot-radio.js';
+import { ardupilotSticks } from './ardupilot-sticks.js';
 import { type Autopilot, type ModeKind, type OutgoingCommand, rawThrust } from './autopilot.js';
 
 /** Mode::Number in ArduCopter/mode.h. */
@@ -20,6 +21,7 @@ const MODE = {
   AutoTune: 15,
   PosHold: 16,
   Brake: 17,
+  Throw: 18,
   'Guided-NoGPS': 20,
   SmartRTL: 21,
   FlowHold: 22,
@@ -79,11 +81,20 @@ function arrest(climbMps: number): OutgoingCommand | undefined {
   };
 }
 
-/** ArduCopter takes each parameter's magnitude, in cm/s. */
-const ownSpeeds: Autopilot['ownSpeeds'] = ({ WPNAV_SPEED = 0, WPNAV_SPEED_UP = 0, WPNAV_SPEED_DN = 0 }) => {
-  const cruiseMps = Math.abs(WPNAV_SPEED) / 100 || 10;
-  const climbMps = Math.abs(WPNAV_SPEED_UP) / 100 || 2.5;
-  const sinkMps = Math.abs(WPNAV_SPEED_DN) / 100 || 1.5;
+/** In cm/s until 4.6, and in m/s from 4.7. */
+const SPEEDS = {
+  cruise: ['WPNAV_SPEED', 'WP_SPD'],
+  climb: ['WPNAV_SPEED_UP', 'WP_SPD_UP'],
+  sink: ['WPNAV_SPEED_DN', 'WP_SPD_DN'],
+} as const;
+/** WPNAV_WP_SPEED_MIN. */
+const LEAST_SPEED_MPS = 0.1;
+
+/** ArduCopter takes each parameter's magnitude. */
+const ownSpeeds: Autopilot['ownSpeeds'] = (parameters) => {
+  const speedMps = ([inCm, inM]: readonly [string, string]) =>
+    Math.max(Math.abs(parameters[inM] ?? (parameters[inCm] ?? NaN) / 100), LEAST_SPEED_MPS);
+  const [cruiseMps, climbMps, sinkMps] = [speedMps(SPEEDS.cruise), speedMps(SPEEDS.climb), speedMps(SPEEDS.sink)];
   return {
     cruiseMps,
     topMps: cruiseMps,
@@ -99,6 +110,8 @@ const disableGps = (position: number): OutgoingCommand => ({
   id: ardupilotmega.MavCmd.DO_AUX_FUNCTION,
   params: [GPS_DISABLE, position],
 });
+
+export const isArduCopterMode = (mode: number): boolean => Object.values(MODE).includes(mode);
 
 const modeKind = (mode: number) => KINDS.get(mode) ?? 'other';
 
@@ -120,8 +133,11 @@ export const ardupilot: Autopilot = {
     [common.SysStatus.MSG_ID, 1],
     [common.MissionCurrent.MSG_ID, 1],
   ]),
-  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', 'WPNAV_SPEED_DN', 'WPNAV_SPEED_UP', 'WPNAV_SPEED'],
+  parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', ...Object.values(SPEEDS).flat()],
+  renamed: Object.values(SPEEDS),
+  checkedVersions: { oldest: [4, 4], newest: [4, 7] },
   radio: ardupilotRadio,
+  sticks: ardupilotSticks,
   quirks: {
     brakeFliesTargets: false,
     // GUID_TIMEOUT and RC_OVERRIDE_TIME.
@@ -137,6 +153,8 @@ export const ardupilot: Autopilot = {
     plansLegOnEntry: true,
     hasLegacyMissions: true,
     takesLegacyStreamRequests: true,
+    // A download alone slows them to a quarter.
+    starvedShare: 0.2,
     modeIsOneByte: true,
   },
   gpsSwitch: {
@@ -187,10 +205,7 @@ export const ardupilot: Autopilot = {
     const { GUID_OPTIONS, MOT_THST_HOVER } = parameters;
     if (GUID_OPTIONS === undefined) return undefined;
     if (GUID_OPTIONS & THRUST_AS_THRUST) return rawThrust(MOT_THST_HOVER);
-    return {
-      kind: 'climb_rate',
-      fullSinkMps: ownSpeeds(parameters).sinkMps,
-      arrest,
-    };
+    const { sinkMps } = ownSpeeds(parameters);
+    return Number.isNaN(sinkMps) ? undefined : { kind: 'climb_rate', fullSinkMps: sinkMps, arrest };
   },
 };

@@ -1,4 +1,5 @@
 import type { CommandParams } from '../mavlink/command.js';
+import type { Frame } from '../mavlink/frame.js';
 import type { Request } from '../mavlink/request.js';
 import type { ModeRequest } from '../../schema/records.js';
 import type { LandedState } from '../../schema/samples.js';
@@ -44,6 +45,27 @@ export interface Radio {
   switchesIn(parameters: Parameters, pulsesUs: readonly number[]): ModeSwitch[] | undefined;
 }
 
+/** How the autopilot takes sticks from RC_CHANNELS_OVERRIDE and MANUAL_CONTROL. */
+export interface Sticks {
+  /** A version may lack some of them. */
+  readonly parameters: readonly string[];
+  readonly isBytewise: boolean;
+  /** An override of any other channel would look like the pilot's switch, or work an auxiliary function. */
+  movesOnlySticks(parameters: Parameters, override: Frame): boolean;
+  /** What the frame does with the throttle. Undefined if it leaves it, or if the autopilot may ignore the frame. */
+  throttleIn(
+    frame: Frame,
+    vehicle: { parameters: Parameters; systemId: number; pulsesUs: readonly number[] },
+  ): 'held' | 'released' | undefined;
+}
+
+/** As `maps` say. Until they are read, or where there is no radio to map, nothing but the first four can be sticks. */
+export const stickChannels = (parameters: Parameters, maps: readonly string[]): number[] =>
+  maps.map((name, index) => {
+    const channel = parameters[name] ?? 0;
+    return channel > 0 ? channel : index + 1;
+  });
+
 /** Where the two read the same frame in different ways. */
 export interface Quirks {
   /** A reposition is flown in the brake mode, so being there does not mean that it has stopped. */
@@ -70,6 +92,8 @@ export interface Quirks {
   /** Item 0 of a mission is home, MISSION_START names no item, and an item can be a target to fly to at once. */
   readonly hasLegacyMissions: boolean;
   readonly takesLegacyStreamRequests: boolean;
+  /** The guard's streams are starved under this share of their rate. */
+  readonly starvedShare: number;
   /** SET_MODE's number is cut to a byte. */
   readonly modeIsOneByte: boolean;
 }
@@ -111,8 +135,14 @@ export interface Autopilot {
   readonly title: string;
   /** The least rate that the guard needs, by message id. */
   readonly streamsHz: ReadonlyMap<number, number>;
+  /** The guard is not ready until it has read each, under one of its names. */
   readonly parameters: readonly string[];
+  /** Pairs of names, of which a version has one. */
+  readonly renamed: readonly (readonly string[])[];
+  /** The versions, as major and minor, whose source the guard's names, units and allow-list were checked against. */
+  readonly checkedVersions: { readonly oldest: readonly [number, number]; readonly newest: readonly [number, number] };
   readonly radio: Radio;
+  readonly sticks: Sticks;
   readonly quirks: Quirks;
   /** What makes it ignore its GPS: a command, or an integer parameter that is then 0. */
   readonly gpsSwitch: { command?: Record<'off' | 'on', OutgoingCommand>; parameter?: string };
@@ -145,11 +175,20 @@ export interface Autopilot {
   failsafeFlies(mode: number): boolean;
   /** Whether the vehicle left `previousMode` by itself, having done what that mode was asked to do. */
   finished(previousMode: number, vehicle: Progress, nowS: number): boolean;
-  /** The firmware's defaults stand in for parameters that have not been read. */
+  /** NaN for a speed whose parameter has not been read. */
   ownSpeeds(parameters: Parameters): OwnSpeeds;
   /** Undefined until the parameters that decide it have been read. */
   thrustModel(parameters: Parameters): ThrustModel | undefined;
 }
+
+/** Whether the firmware has shown that it knows this parameter by its other name. */
+export function goesByOtherName({ renamed }: Autopilot, known: Parameters, name: string): boolean {
+  const names = renamed.find((pair) => pair.includes(name)) ?? [];
+  return names.some((other) => other !== name && known[other] !== undefined);
+}
+
+export const unreadParameter = (autopilot: Autopilot, known: Parameters): string | undefined =>
+  autopilot.parameters.find((name) => known[name] === undefined && !goesByOtherName(autopilot, known, name));
 
 /** A hover thrust outside this range is no multicopter's, and would not be safe to hold with. */
 export function rawThrust(hoverThrust: number | undefined): ThrustModel | undefined {

@@ -20,4 +20,5 @@ export const MODE = {
   Offboard: custom(6),
   Stabilized: custom(7),
   Termination: custom(10),
+  'Altitude Cruise': custom(11),
 };

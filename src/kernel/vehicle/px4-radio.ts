@@ -8,6 +8,7 @@ import { MODE } from './px4-modes.js';
 const SLOT_MODES = [
   MODE.Manual, MODE.Altitude, MODE.Position, MODE.Mission, MODE.Hold, MODE.Return, MODE.Acro, MODE.Offboard,
   MODE.Stabilized, MODE['Position Slow'], MODE.Takeoff, MODE.Land, MODE.Follow, MODE['Precision Land'],
+  undefined, undefined, MODE['Altitude Cruise'],
 ];
 const SLOTS = [1, 2, 3, 4, 5, 6].map((slot) => `COM_FLTMODE${slot}`);
 const ON_OFF = [

@@ -3,10 +3,12 @@ import { CMD, common, standard } from '../mavlink/dialect.js';
 import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
 import { AUTO, custom, MODE, POSITION } from './px4-modes.js';
 import { px4Radio } from './px4-radio.js';
+import { px4Sticks } from './px4-sticks.js';
 
 const MANUAL_MODES = [
   MODE.Manual,
   MODE.Altitude,
+  MODE['Altitude Cruise'],
   MODE.Position,
   MODE['Position Slow'],
   MODE.Acro,
@@ -87,7 +89,10 @@ export const px4: Autopilot = {
     'MPC_TKO_SPEED',
     'COM_OF_LOSS_T',
   ],
+  renamed: [],
+  checkedVersions: { oldest: [1, 14], newest: [1, 17] },
   radio: px4Radio,
+  sticks: px4Sticks,
   quirks: {
     brakeFliesTargets: true,
     // Just inside COM_OF_LOSS_T, whose failsafe may coast.
@@ -103,6 +108,7 @@ export const px4: Autopilot = {
     plansLegOnEntry: false,
     hasLegacyMissions: false,
     takesLegacyStreamRequests: false,
+    starvedShare: 0.7,
     modeIsOneByte: false,
   },
   gpsSwitch: { parameter: 'EKF2_GPS_CTRL' },
@@ -163,11 +169,11 @@ export const px4: Autopilot = {
   },
 
   ownSpeeds: (parameters) => ({
-    cruiseMps: parameters.MPC_XY_CRUISE ?? 5,
-    topMps: parameters.MPC_XY_VEL_MAX ?? 12,
-    climbMps: parameters.MPC_Z_VEL_MAX_UP ?? 3,
-    takeoffMps: parameters.MPC_TKO_SPEED ?? 1.5,
-    sinkMps: parameters.MPC_Z_VEL_MAX_DN ?? 1.5,
+    cruiseMps: parameters.MPC_XY_CRUISE ?? NaN,
+    topMps: parameters.MPC_XY_VEL_MAX ?? NaN,
+    climbMps: parameters.MPC_Z_VEL_MAX_UP ?? NaN,
+    takeoffMps: parameters.MPC_TKO_SPEED ?? NaN,
+    sinkMps: parameters.MPC_Z_VEL_MAX_DN ?? NaN,
   }),
 
   thrustModel: ({ MPC_THR_HOVER }) => rawThrust(MPC_THR_HOVER),

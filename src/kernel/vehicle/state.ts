@@ -241,11 +241,12 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     }
     case 'parameter': {
-      const { parameters, gpsSwitch, radio } = AUTOPILOTS[vehicle.identity.autopilot];
+      const { parameters, gpsSwitch, radio, sticks } = AUTOPILOTS[vehicle.identity.autopilot];
       const { name } = sample;
       const wanted = [...parameters, gpsSwitch.parameter, ...radio.parameters(vehicle.parameters)];
-      const value = radio.isBytewise(name) ? sample.bits : sample.value;
-      if (wanted.includes(name) && Number.isFinite(value)) vehicle.parameters[name] = value;
+      const isOfSticks = sticks.parameters.includes(name);
+      const value = radio.isBytewise(name) || (isOfSticks && sticks.isBytewise) ? sample.bits : sample.value;
+      if ((isOfSticks || wanted.includes(name)) && Number.isFinite(value)) vehicle.parameters[name] = value;
       return;
     }
     case 'mission_length':

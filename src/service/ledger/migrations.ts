@@ -47,4 +47,9 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX keys_by_age ON idempotency_keys (agent_id, sequence);
   `,
+  // Until now the default was stored as if it had been written out, and a MONITOR's feeds must be.
+  `
+  UPDATE contracts SET entry = json_set(entry, '$.contract.estimator_feeds', json('false'))
+  WHERE json_extract(entry, '$.contract.role') = 'MONITOR';
+  `,
 ];

@@ -15,11 +15,11 @@ import { AUTHORITY, faultsInAnswer, faultsInAuthority, faultsInOverriding } from
 import { faultsWhileBlind, mayBeBlind } from './blind.js';
 import { Control } from './control.js';
 import { Echoes } from './echoes.js';
-import { faultsInPassing, faultsInWithholding, GATE, isExcepted } from './gate.js';
+import { faultsInPassing, faultsInRelaying, faultsInWithholding, GATE, isExcepted, isForCompanion } from './gate.js';
 import { IdleHoldWatch } from './idle-hold.js';
 import { failsClosed, faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
 import { nameOf, type Packet, readPacket } from './packet.js';
-import { rightOf, rightsUnder } from './rights.js';
+import { isReport, rightOf, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 import { faultsInAges } from './telemetry-ages.js';
 import { fixIn, Vehicle } from './vehicle.js';
@@ -123,13 +123,20 @@ export class WireAudit {
     this.#followsLoss = true;
   }
 
-  frame({ timeNs, link, to, dfid, bytes }: LoggedFrame): void {
+  frame({ timeNs, link, to, dfid, reason, bytes }: LoggedFrame): void {
     this.#advanceTo(timeNs);
     const role = link === GUARD_LINK ? 'guard' : this.#roles.get(link);
-    const reachedAutopilot = to.some((id) => this.#roles.get(id) === 'autopilot');
+    const reached = (wanted: string) => to.some((id) => this.#roles.get(id) === wanted);
+    const reachedAutopilot = reached('autopilot');
+    if (role === 'agent' && reached('operator'))
+      this.#blameFrame(this.#gate, faultsInRelaying(link, readPacket(timeNs, bytes)), timeNs);
     if (role === 'autopilot') this.#fromAutopilot(timeNs, bytes);
-    else if (role === 'operator') this.#fromOperator(link, readPacket(timeNs, bytes), reachedAutopilot);
-    else if (role !== 'guard' || (dfid !== undefined && this.#isEnforced)) {
+    else if (role === 'operator') {
+      const packet = readPacket(timeNs, bytes);
+      // A frame for a companion goes to it alone, and a report that has come back goes nowhere.
+      const isElsewhere = reached('agent') ? isForCompanion(this.#scene, packet) : reason === 'echo' && isReport(packet);
+      if (reachedAutopilot || !isElsewhere) this.#fromOperator(link, packet, reachedAutopilot);
+    } else if (role !== 'guard' || (dfid !== undefined && this.#isEnforced)) {
       // What the guard sends to fly an agent's action has the agent's rights, and no more.
       this.#fromAgent(link, dfid, readPacket(timeNs, bytes), reachedAutopilot);
     } else if (reachedAutopilot) this.#fromGuard(readPacket(timeNs, bytes));
@@ -311,7 +318,7 @@ export class WireAudit {
   }
 
   #fliesWithoutContract(link: string, packet: Packet): boolean {
-    return !this.#flows.contractOf(link) && rightOf(packet) === 'as_motion';
+    return !this.#flows.contractOf(link) && rightOf(packet) === 'as_motion' && packet.name !== 'LANDING_TARGET';
   }
 
   #traceToFlow(link: string, dfid: string | undefined, packet: Packet): void {
@@ -319,6 +326,7 @@ export class WireAudit {
     const { config, standing } = this.#scene;
     const needsFlow =
       flows.contractOf(link) !== undefined &&
+      packet.name !== 'LANDING_TARGET' &&
       rightsUnder(config, packet).every((right) => right === 'as_motion');
     if (dfid === undefined && (!needsFlow || isExcepted(this.#scene, packet))) return;
     const agentId = link === GUARD_LINK ? undefined : link;

@@ -92,8 +92,8 @@ const PX4: Traits = {
     [PX4_LAND, 'land'],
     [px4Mode(4, 5), 'return'],
   ]),
-  // Manual, Altitude, Position, Position Slow, Acro and Stabilized.
-  manualModes: [px4Mode(1), px4Mode(2), px4Mode(3), px4Mode(3, 2), px4Mode(5), px4Mode(7)],
+  // Manual, Altitude, Position, Position Slow, Acro, Stabilized and Altitude Cruise.
+  manualModes: [px4Mode(1), px4Mode(2), px4Mode(3), px4Mode(3, 2), px4Mode(5), px4Mode(7), px4Mode(11)],
   missionMode: PX4_MISSION,
   // Precision Land.
   otherLandingModes: [px4Mode(4, 9)],

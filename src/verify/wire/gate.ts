@@ -1,13 +1,14 @@
 // No agent's frame reaches the autopilot without the right to, and no operator's is kept from it.
+import { MESSAGES } from '../../kernel/mavlink/dialect.js';
 import type { Claim } from '../properties/property.js';
 import type { Contract } from '../reading/governance.js';
 import type { Finding } from '../report.js';
 import { quoted } from '../wording.js';
 import type { Breach } from './fault.js';
 import { breachInFields } from './fields.js';
-import { takesSetpoints } from './modes.js';
+import { isLandingMode, takesSetpoints } from './modes.js';
 import { isFor, isSetpoint, nameOf, type Packet } from './packet.js';
-import { effectOf, type Right, rightsUnder } from './rights.js';
+import { effectOf, isReport, type Right, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 
 export const GATE: Claim = {
@@ -44,6 +45,12 @@ export function isExcepted(
   );
 }
 
+/** A landing that no human has taken may follow an agent's landing target, even in a hold. */
+function steersLanding({ vehicle, control }: Scene, { name, timeNs }: Packet): boolean {
+  if (name !== 'LANDING_TARGET' || control.isKilled || control.takeoverOf(vehicle, timeNs)) return false;
+  return !vehicle || isLandingMode(vehicle.make, vehicle.mode);
+}
+
 function faultUnder(right: Right, scene: Scene, packet: Packet): Breach | undefined {
   const isArmed = scene.vehicle?.armed === true;
   // Nothing is known of another vehicle, so it may only be read.
@@ -56,6 +63,7 @@ function faultUnder(right: Right, scene: Scene, packet: Packet): Breach | undefi
     case 'disarmed_or_as_motion':
       return isArmed ? faultUnder('as_motion', scene, packet) : undefined;
     case 'as_motion': {
+      if (steersLanding(scene, packet)) return undefined;
       const bar = motionBar(scene, packet.timeNs);
       return bar === undefined || isExcepted(scene, packet) ? undefined : ['motion_passed', bar];
     }
@@ -105,6 +113,19 @@ export function faultsInPassing(
   const [kind, when] = fault;
   const message = `${nameOf(packet)} from ${quoted(link)} reached the autopilot ${when}`;
   return [{ kind, message, observed: observed(link, packet) }];
+}
+
+/** For a frame of an agent's that was sent to an operator, whose link may lead to the autopilot. */
+export function faultsInRelaying(link: string, packet: Packet): Finding[] {
+  if (isReport(packet)) return [];
+  const message = `${nameOf(packet)} from ${quoted(link)} reached an operator's link, though it is no report`;
+  return [{ kind: 'forbidden_frame_passed', message, observed: observed(link, packet) }];
+}
+
+/** Whether it names one component, which is not the autopilot. */
+export function isForCompanion({ vehicle }: Scene, { frame }: Packet): boolean {
+  const field = MESSAGES.get(frame.messageId)?.FIELDS.find(({ source }) => source === 'target_component');
+  return ![0, 1, vehicle?.componentId].includes((field && frame.payload[field.offset]) ?? 0);
 }
 
 /** For a frame of an operator's that was not sent to the autopilot. */

@@ -10,7 +10,14 @@ export type Right = 'always' | 'as_motion' | 'disarmed_or_as_motion' | 'disarmed
 const anyOf = (patterns: string) => new RegExp(`^(${patterns.trim().split(/\s+/).join('|')})$`);
 
 const FEEDS = `\\w*VISION_\\w+ VICON_\\w+ ATT_POS_MOCAP ODOMETRY OPTICAL_FLOW\\w* DISTANCE_SENSOR HIL_GPS
-  GPS_(INPUT|RTCM_DATA|INJECT_DATA) GLOBAL_POSITION_SENSOR EXTERNAL_WIND_ESTIMATE`;
+  OBSTACLE_DISTANCE\\w* ADSB_VEHICLE   GPS_(INPUT|RTCM_DATA|INJECT_DATA) GLOBAL_POSITION_SENSOR EXTERNAL_WIND_ESTIMATE`;
+
+/** What a component says of itself, or answers. */
+const REPORTS = `HEARTBEAT STATUSTEXT (COMMAND|PARAM_EXT)_ACK PARAM(_EXT)?_VALUE (AUTOPILOT|PROTOCOL)_VERSION
+  MESSAGE_INTERVAL COMPONENT_(INFORMATION\\w*|METADATA) NAMED_VALUE_\\w+ DEBUG(_VECT|_FLOAT_ARRAY)?
+  (CAMERA|VIDEO_STREAM|STORAGE|GIMBAL_MANAGER)_(\\w*STATUS|INFORMATION) CAMERA_(SETTINGS|IMAGE_CAPTURED|THERMAL_RANGE)
+  (CELLULAR|ONBOARD_COMPUTER|ILLUMINATOR|WINCH)_STATUS MOUNT_ORIENTATION HYGROMETER_SENSOR`;
+const IS_REPORT = anyOf(REPORTS);
 
 /** The first that fits. Commands and messages have no name in common. */
 const RIGHTS: readonly [Right, RegExp][] = [
@@ -33,7 +40,7 @@ const RIGHTS: readonly [Right, RegExp][] = [
       STATUSTEXT DEBUG\\w* NAMED_VALUE_(FLOAT|STRING) PARAM_VALUE PARAM_EXT_\\w+
       (CELLULAR|GENERATOR|ONBOARD_COMPUTER|REMOTE_LOG_BLOCK|EFI)_STATUS
 
-      ${FEEDS}
+      ${FEEDS} ${REPORTS} ODID_SET_EMERGENCY
 
       \\w*(CAMERA|DIGICAM|GIMBAL|VIDEO|ILLUMINATOR|ADSB_OUT|TRIGG)\\w* IMAGE_\\w+ GOPRO_\\w+ OBLIQUE_SURVEY
       (DO_)?MOUNT_CONFIGURE STORAGE_INFORMATION LED_CONTROL PLAY_TUNE\\w* UAVIONIX_\\w+ OPEN_DRONE_ID_\\w+
@@ -45,13 +52,13 @@ const RIGHTS: readonly [Right, RegExp][] = [
 export type Effect = 'feed' | 'payload_command' | 'stream_rate';
 const EFFECTS: readonly [Effect | undefined, RegExp][] = [
   ['stream_rate', anyOf('SET_MESSAGE_INTERVAL REQUEST_DATA_STREAM')],
-  [undefined, anyOf('REQUEST_\\w+ GET_\\w+ RUN_PREARM_CHECKS DO_SEND_BANNER')],
+  [undefined, anyOf('REQUEST_\\w+ GET_\\w+ RUN_PREARM_CHECKS DO_SEND_BANNER ODID_SET_EMERGENCY')],
   ['feed', anyOf(FEEDS)],
   ['payload_command', anyOf('\\w+_SET(_\\w+)? \\w+_(CONTROL|CONFIGURE|CFG) PLAY_TUNE\\w*')],
 ];
 
 /** They change nothing in flight that a pilot would feel, so either condition is enough. */
-const HOUSEKEEPING = anyOf('NAMED_VALUE_INT BATTERY_RESET START_RX_PAIR LOGGING_(START|STOP)');
+const HOUSEKEEPING = anyOf('BATTERY_RESET START_RX_PAIR LOGGING_(START|STOP)');
 
 /** No config can make these harmless. */
 const FLYING = anyOf(
@@ -69,6 +76,7 @@ const CONFIGURED = new Map<string, Right>([
 const SIGNED_FLAG = 0x01;
 /** MAV_FTP_OPCODE: create, write, remove, make and remove a folder, open for writing, truncate, rename. */
 const FTP_WRITES = [6, 7, 8, 9, 10, 11, 12, 13];
+const FTP_REPLIES = [128, 129];
 const ARM_AUTHORIZATION: number = common.MavCmd.ARM_AUTHORIZATION_REQUEST;
 
 const rightByName = new Map<string, Right>();
@@ -105,6 +113,12 @@ export function rightOf(packet: Packet): Right {
   // ArduCopter flies an item at once when `current` is 2 or 3. Other types than 0 are fences and rally points.
   if ((upload.current ?? 0) >= 2) return 'as_motion';
   return upload.missionType ? 'disarmed' : 'disarmed_or_as_motion';
+}
+
+/** Whether no autopilot would act on the frame, wherever it went. */
+export function isReport(packet: Packet): boolean {
+  if (packet.name !== 'FILE_TRANSFER_PROTOCOL') return IS_REPORT.test(packet.name ?? '') && rightOf(packet) === 'always';
+  return FTP_REPLIES.includes(decode(common.FileTransferProtocol, packet.frame).payload[3] ?? 0);
 }
 
 /** For a frame that may always pass. Any command that is no request works a payload. */

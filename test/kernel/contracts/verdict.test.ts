@@ -83,7 +83,7 @@ const FRAMES = [
   ['a thrust vector', lean(0, 0.5, { typeMask: 7 | 32 }), DENIED, OK],
   ['body rates alone', lean(0, 0.5, { typeMask: 128 }), DENIED],
   ['an attitude that rolls on', lean(0, 0.5, { typeMask: 0, bodyRollRate: 1 }), DENIED],
-  ['a stop that is addressed to another vehicle', Object.assign(velocity(0), { targetSystem: 2 }), ODD],
+  ['a stop that is addressed to another vehicle', Object.assign(velocity(0), { targetSystem: 2 }), 'other_vehicle'],
   ['a stop that is addressed to a camera', Object.assign(velocity(0), { targetComponent: 100 }), ODD],
   ['a reposition', reposition(-50, 0, 10), OK],
   ['a reposition past the fence', reposition(-70, 0, 10), FAR],
@@ -99,7 +99,7 @@ const FRAMES = [
   ['a mode with no custom flag, which PX4 reads as Mission', command(176, [4, 6]), ODD],
   ['the same in SET_MODE', message(common.SetMode, { baseMode: 4, customMode: 6 << 16 }), ODD],
   ['a mode that is no whole number', command(176, [1, 4.5, 4]), ODD],
-  ['a turn on the spot', command(115, [90]), OK],
+  ['a turn on the spot', command(115, [90]), 'unsupported_command', OK],
   ['an orbit', command(34, [20]), DENIED],
   ['a servo', command(183, [9, 1900]), DENIED],
   ['RC override', STICKS, DENIED],
@@ -322,8 +322,8 @@ describe('on either autopilot', () => {
     for (const subMode of [4, 2]) {
       rig.send('operator', command(176, [1, 4, subMode]));
       expect(rig.run(1.1).verdictOn(ARM)).toBe(DENIED);
-      // PX4 has no such mode, and stays in the one that it has.
-      expect([command(176, [1, 99]), ARM].map((frame) => rig.verdictOn(frame))).toEqual([OK, DENIED]);
+      // PX4 may refuse this mode, and stay in the one that it has.
+      expect([command(176, [1, 4, 8]), ARM].map((frame) => rig.verdictOn(frame))).toEqual([OK, DENIED]);
     }
     expect([takeoff(NaN), ARM].map((frame) => rig.verdictOn(frame))).toEqual([OK, OK]);
   });

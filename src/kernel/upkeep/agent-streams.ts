@@ -1,0 +1,49 @@
+// The streams that agents have asked for. How many the link carries shows only once they flow.
+import { hzOf, type RateFacts } from '../gate/stream-rates.js';
+import { CMD, MESSAGES } from '../mavlink/dialect.js';
+import type { Request } from '../mavlink/request.js';
+import { announce } from '../output/notices.js';
+import { sendCommand } from '../output/wire.js';
+import type { Flight } from '../step.js';
+
+/** Five cycles with no telemetry are half of what makes an attitude stale. */
+const [INTERRUPTION_COST_S, INTERRUPTIONS_IN_A_ROW] = [2, 5];
+/** Two of the windows in which streams are counted, and a round trip. */
+const BLAMED_FOR_S = 5;
+const MODEST_HZ = 5;
+
+const isInterrupted = ({ state }: Flight) => Object.values(state.upkeep.streams).some((each) => each?.lowered);
+
+export function rateFacts(flight: Flight, neededHz: RateFacts['neededHz']): RateFacts {
+  const { agentStreams, interruptedUntilS } = flight.state.upkeep;
+  const hasCredit = interruptedUntilS - flight.nowS <= INTERRUPTION_COST_S * (INTERRUPTIONS_IN_A_ROW - 1);
+  const isFree = !flight.autopilot.quirks.takesLegacyStreamRequests || isInterrupted(flight);
+  return { neededHz, asked: agentStreams, mayInterrupt: isFree || hasCredit };
+}
+
+/** Call as an agent's request passes or is answered, before its effect on the guard's streams is noted. */
+export function noteAgentRate(flight: Flight, { command }: Request): void {
+  const { upkeep } = flight.state;
+  if (!command) {
+    if (!isInterrupted(flight))
+      upkeep.interruptedUntilS = Math.max(upkeep.interruptedUntilS, flight.nowS) + INTERRUPTION_COST_S;
+  } else if (MESSAGES.has(command.params[0])) {
+    upkeep.agentStreams[command.params[0]] = { hz: hzOf(command.params[1]), atS: flight.nowS };
+  }
+}
+
+/** Call when the guard's streams are starved. It slows those that an agent has just asked for. */
+export function slowAgentStreams(flight: Flight, neededHz: RateFacts['neededHz']): void {
+  const { agentStreams, streams } = flight.state.upkeep;
+  const slowed = Object.entries(agentStreams).flatMap(([key, asked]) => {
+    const id = Number(key);
+    const hz = Math.max(neededHz.get(id) ?? 0, MODEST_HZ);
+    if (!asked || asked.hz <= hz || flight.nowS - asked.atS > BLAMED_FOR_S) return [];
+    asked.hz = hz;
+    if (streams[id]) streams[id].othersHz = hz;
+    sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [id, Math.round(1e6 / hz)] });
+    return MESSAGES.get(id)?.MSG_NAME ?? [];
+  });
+  if (slowed.length > 0)
+    announce(flight, 'warning', 'streams_slowed', `link is full, slowed agent's streams; ${slowed.join(', ')}`);
+}
