@@ -76,7 +76,9 @@ export const contractSchema = z
     estimator_feeds: flag(true)
       .unwrap()
       .optional()
-      .describe('Whether its link may send vision, odometry, range and RTCM. Left out: false for a MONITOR, else true.'),
+      .describe(
+        'Whether its link may send vision, odometry, range and RTCM. Left out: false for a MONITOR, else true.',
+      ),
     on_silence: section({
       after_s: number(1, 86_400).default(60),
       action: z.enum(['continue', 'stop', 'land', 'rtl']).default('continue'),

@@ -160,7 +160,9 @@ const frame = z.object({
   to: z.array(z.string()).describe('The links that it was sent on'),
   verdict: z
     .enum(['passed', 'refused', 'dropped', 'would_refuse', 'consumed', 'sent'])
-    .describe('`dropped`: chatter, kept back without a word. `would_refuse`: passed under --monitor. `consumed`: addressed to the guard, or answered by it. `sent`: its own.'),
+    .describe(
+      '`dropped`: chatter, kept back without a word. `would_refuse`: passed under --monitor. `consumed`: addressed to the guard, or answered by it. `sent`: its own.',
+    ),
   reason: z.string().optional(),
   dfid: z.string().optional().describe('The flow that it flies'),
   hex: z.string().describe('The whole frame, with any signature or signing key zeroed'),

@@ -80,10 +80,17 @@ it.each([
   ['feed', 0, 1, 'reachesNeighbour', 'pass'],
   ['read', 0, 1, 'hasBorrowedIds', 'borrowed_ids'],
   ['feed', 0, 1, 'hasBorrowedIds', 'pass'],
-])('judges %s for system %s, where ours is %s, with "%s", as %s', (frameClass, targetSystem, systemId, truth, expected) => {
-  const { action, refusal } = judgeAddress({ class: frameClass, targetSystem }, { [truth]: true }, { systemId });
-  expect(refusal ?? action).toBe(expected);
-});
+])(
+  'judges %s for system %s, where ours is %s, with "%s", as %s',
+  (frameClass, targetSystem, systemId, truth, expected) => {
+    const { action, refusal } = judgeAddress(
+      { class: frameClass, targetSystem },
+      { [truth]: true },
+      { systemId },
+    );
+    expect(refusal ?? action).toBe(expected);
+  },
+);
 
 it.each([
   [undefined, all()],

@@ -62,7 +62,9 @@ function passes(rig, kernel, link, bytes) {
 /** By the allow-lists alone, which gate/allow-list.test.ts pins. */
 function isListed(autopilot, request, disarmed) {
   const setting = { parameters: {}, disarmed };
-  return allowListsFor(autopilot).every((list) => isParsed(list, request) && !objectionTo(list, request, setting));
+  return allowListsFor(autopilot).every(
+    (list) => isParsed(list, request) && !objectionTo(list, request, setting),
+  );
 }
 
 describe.each(AUTOPILOTS)('the gate on %s', (autopilot) => {

@@ -44,7 +44,8 @@ describe.each(AUTOPILOTS)('the kernel on %s', (autopilot) => {
     const rig = Rig.cruising(autopilot);
     for (let round = 0; round < 4; round++) {
       for (const message of [sixtySix, command(511, [30, -1]), command(511, [331, 2e6])]) {
-        const passes = round % 2 === 0 || message === sixtySix || (message._param1 === 331 && autopilot !== 'px4');
+        const passes =
+          round % 2 === 0 || message === sixtySix || (message._param1 === 331 && autopilot !== 'px4');
         expect(rig.send(round % 2 ? 'agent' : 'operator', message)).toBe(passes);
       }
       const sinceS = rig.run(1).nowS;

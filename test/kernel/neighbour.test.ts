@@ -11,7 +11,8 @@ const from = ([systemId, componentId], id, fields = {}) =>
   encode(MESSAGES.get(id), fields, { version: 2, sequence: sequence++ & 0xff, systemId, componentId });
 const [CAMERA, COMPANION, STATION, OURS] = [[1, 100], [1, 191], [255, 190], { targetSystem: 1 }];
 const beat = (ids, type = 18, autopilot = 8) => from(ids, 0, { type, autopilot, mavlinkVersion: 3 });
-const order = ([targetSystem, targetComponent], id) => from(STATION, 76, { targetSystem, targetComponent, command: id });
+const order = ([targetSystem, targetComponent], id) =>
+  from(STATION, 76, { targetSystem, targetComponent, command: id });
 const LANDING_TARGET = message(common.LandingTarget);
 
 const linksOf = (rig, link, bytes) =>
@@ -21,7 +22,8 @@ const hovering = (autopilot) => new Rig(autopilot, { airborne: 30 }).run(2);
 describe('routing', () => {
   it("shows operators a companion's reports, and nothing else of an agent's", () => {
     const rig = hovering('ardupilot');
-    const reachOperator = (frames) => frames.map((bytes) => linksOf(rig, 'agent', bytes).includes('operator'));
+    const reachOperator = (frames) =>
+      frames.map((bytes) => linksOf(rig, 'agent', bytes).includes('operator'));
     const reports = [
       beat(COMPANION),
       from(COMPANION, 253, { text: 'hello' }),
@@ -63,14 +65,17 @@ describe('routing', () => {
     const rig = hovering('px4');
     const text = from(COMPANION, 253, { text: 'hello' });
     expect(linksOf(rig, 'agent', text)).toEqual(['autopilot', 'operator']);
-    for (const bytes of [text, from([1, 194], 253, { text: 'baudguard: hold' })])
+    for (const bytes of [text, ...[1, 194].map((id) => from([1, id], 253, { text: 'baudguard: hold' }))])
       expect(['operator', 'autopilot'].flatMap((link) => linksOf(rig, link, bytes))).toEqual([]);
     expect(linksOf(rig, 'operator', from(STATION, 253, { text: 'hello' }))).toEqual(['autopilot']);
   });
 
-  it("sends its own texts toward the autopilot's radio too", () => {
+  it("sends its texts to operators as the autopilot's, which MAVProxy needs, and toward the radio as its own", () => {
     const rig = Rig.cruising('px4').falseAlarm('position', 4).untilDecision('hold').run(0.2);
     const texts = (link) => rig.heard(link, common.StatusText).map(({ text }) => text);
+    const sources = (link) =>
+      rig.received[link].filter(({ message }) => message.text?.startsWith('baudguard'));
+    expect(['operator', 'autopilot'].map((link) => sources(link).at(-1).componentId)).toEqual([1, 194]);
     expect(texts('autopilot').length).toBeGreaterThan(0);
     expect(texts('operator')).toEqual(expect.arrayContaining(texts('autopilot')));
   });
@@ -102,11 +107,16 @@ describe.each(AUTOPILOTS)('ordinary traffic on %s', (autopilot) => {
 
   it("accepts a request for less than the guard's rate, and keeps the stream", () => {
     const rig = hovering(autopilot);
-    expect([command(511, [33, 1e6]), command(511, [0, -1])].map((each) => rig.send('agent', each))).toEqual([false, false]);
+    expect([command(511, [33, 1e6]), command(511, [0, -1])].map((each) => rig.send('agent', each))).toEqual([
+      false,
+      false,
+    ]);
     expect(rig.heard('agent', common.CommandAck).map(({ result }) => result)).toEqual([0, 2]);
     const sinceS = rig.nowS;
     expect(rig.run(2).heard('agent', minimal.Heartbeat, sinceS).length).toBeGreaterThan(1);
-    expect(rig.heard('agent', Object, sinceS).filter((each) => 'relativeAlt' in each).length).toBeGreaterThan(8);
+    expect(rig.heard('agent', Object, sinceS).filter((each) => 'relativeAlt' in each).length).toBeGreaterThan(
+      8,
+    );
   });
 });
 
@@ -121,15 +131,22 @@ it("slows an agent's new stream when the guard's own then starve", () => {
   expect(rig.send('agent', command(511, [105, 5000]))).toBe(true);
   let count = 0;
   rig.tamper = (each) => (each instanceof common.Attitude && count++ % 3 > 0 ? null : undefined);
-  const asked = rig.run(4).heard('autopilot', common.CommandLong).filter((each) => each._param1 === 105);
+  const asked = rig
+    .run(4)
+    .heard('autopilot', common.CommandLong)
+    .filter((each) => each._param1 === 105);
   expect(asked.map((each) => each._param2)).toEqual([5000, 200_000]);
 });
 
 it('answers a refused FTP request with the NAK that its client waits for', () => {
   const rig = hovering('px4');
   rig.send('agent', from(COMPANION, 110, { ...OURS, targetComponent: 1, payload: [0xff, 1, 7, 6] }));
-  const { message: nak, componentId } = rig.received.agent.findLast((each) => each.message instanceof common.FileTransferProtocol);
-  expect([componentId, nak.targetComponent, ...nak.payload.slice(0, 6), nak.payload[12]]).toEqual([1, 191, 0, 2, 7, 129, 1, 6, 9]);
+  const { message: nak, componentId } = rig.received.agent.findLast(
+    (each) => each.message instanceof common.FileTransferProtocol,
+  );
+  expect([componentId, nak.targetComponent, ...nak.payload.slice(0, 6), nak.payload[12]]).toEqual([
+    1, 191, 0, 2, 7, 129, 1, 6, 9,
+  ]);
 });
 
 describe('under a contract', () => {
@@ -168,12 +185,21 @@ describe('under a contract', () => {
 
   it('never speeds up an ArduCopter 4.7 whose own speed is under the limit', () => {
     const rig = new BoundRig('ardupilot');
-    const speeds = { WPNAV_SPEED: ['WP_SPD', 2], WPNAV_SPEED_UP: ['WP_SPD_UP', 1], WPNAV_SPEED_DN: ['WP_SPD_DN', 1] };
+    const speeds = {
+      WPNAV_SPEED: ['WP_SPD', 2],
+      WPNAV_SPEED_UP: ['WP_SPD_UP', 1],
+      WPNAV_SPEED_DN: ['WP_SPD_DN', 1],
+    };
     rig.tamper = (each) => {
       if (each.paramId in speeds) [each.paramId, each.paramValue] = speeds[each.paramId];
     };
     rig.restart().run(3).bind({});
     expect(rig.send('agent', global(-40, 0, 10))).toBe(true);
-    expect(rig.run(1).heard('autopilot', common.CommandLong).filter((each) => each.command === 178)).toEqual([]);
+    expect(
+      rig
+        .run(1)
+        .heard('autopilot', common.CommandLong)
+        .filter((each) => each.command === 178),
+    ).toEqual([]);
   });
 });

@@ -18,7 +18,8 @@ export function barToAccess(step: Step, link: string, request: Request): Reason 
     const remedy = 'send no position, flow, range or RTCM on this link, or set estimator_feeds: true';
     return reason('action_not_allowed', 'estimator_feeds is false', remedy, { rule: 'estimator_feeds' });
   }
-  if (contract?.role !== 'MONITOR' || (request.class !== 'payload' && request.class !== 'disarm')) return undefined;
+  if (contract?.role !== 'MONITOR' || (request.class !== 'payload' && request.class !== 'disarm'))
+    return undefined;
   const details = { rule: 'role', limit: 'MONITOR' };
   return reason('action_not_allowed', 'a MONITOR only reads', 'leave it to an EXECUTOR', details);
 }

@@ -2,7 +2,14 @@ import { reason } from '../governance/reason.js';
 import type { Contract, Permission } from '../../schema/contract.js';
 import type { Reason } from '../../schema/flow.js';
 
-export const FLYING = ['setpoints', 'takeoff', 'goto', 'missions', 'rc_override', 'unchecked_commands'] as const;
+export const FLYING = [
+  'setpoints',
+  'takeoff',
+  'goto',
+  'missions',
+  'rc_override',
+  'unchecked_commands',
+] as const;
 
 /** One of `anyOf` is enough. `what` names a frame that needs more than its kind would suggest. */
 export function checkPermission(

@@ -9,10 +9,17 @@ import { tell } from './tell.js';
 const STICKS = [common.ManualControl.MSG_ID, common.RcChannelsOverride.MSG_ID];
 
 /** What an agent's frame does with the throttle stick, if the autopilot takes it. */
-export function throttleIn({ state, vehicle, autopilot }: Flight, frame: Frame): 'held' | 'released' | undefined {
+export function throttleIn(
+  { state, vehicle, autopilot }: Flight,
+  frame: Frame,
+): 'held' | 'released' | undefined {
   if (!STICKS.includes(frame.messageId) || !isAddressedTo(frame, vehicle.identity)) return undefined;
   const { parameters, identity } = vehicle;
-  return autopilot.sticks.throttleIn(frame, { parameters, systemId: identity.systemId, pulsesUs: state.pulsesUs });
+  return autopilot.sticks.throttleIn(frame, {
+    parameters,
+    systemId: identity.systemId,
+    pulsesUs: state.pulsesUs,
+  });
 }
 
 /** So that its effect is not taken for a pilot's. `mode` is the one that it asks for. */

@@ -63,7 +63,8 @@ export function reviewVersions(step: Step): void {
 
 /** An indoor vehicle may have no other position. */
 function warnOfBarredFeeds(step: Step, { entry: { agent_id, version, contract } }: ContractedAgent): void {
-  const isBarred = contract.role === 'MONITOR' && !contract.estimator_feeds && step.links.agent.includes(agent_id);
+  const isBarred =
+    contract.role === 'MONITOR' && !contract.estimator_feeds && step.links.agent.includes(agent_id);
   if (!isBarred || !isDue(step, `barred feeds ${agent_id}`, Infinity)) return;
   const message = `${agent_id} ${version} is a MONITOR, so its vision, odometry, range and RTCM do not pass; if the vehicle needs them, register a new version with estimator_feeds: true`;
   notify(step, 'warning', 'monitor_feeds_barred', message);

@@ -2,14 +2,7 @@ import { linkFacts } from '../control/tell.js';
 import type { GuardState } from '../state.js';
 import type { Flight } from '../step.js';
 import { mayRequest } from '../supervisor/mode-requests.js';
-import {
-  barOf,
-  holderOf,
-  isArming,
-  isKilled,
-  isLatched,
-  isSeenLanding,
-} from '../supervisor/view.js';
+import { barOf, holderOf, isArming, isKilled, isLatched, isSeenLanding } from '../supervisor/view.js';
 import { autopilotIsSilent, fresh, isOnGround } from '../vehicle/state.js';
 import type { GateFacts, MotionBar } from './gate.js';
 import { isLanding } from './own-landing.js';

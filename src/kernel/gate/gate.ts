@@ -86,7 +86,8 @@ function judgeMotion(request: Request, modeAsked: ModeKind | undefined, facts: G
 export function judgeAddress(request: Request, addressing: Addressing, { systemId }: GateFacts): Verdict {
   // Some motion-capture bridges use the autopilot's ids, which PX4 accepts.
   if (addressing.hasBorrowedIds && request.class !== 'feed') return refuse('borrowed_ids');
-  const isForAnother = request.targetSystem !== 0 && request.targetSystem !== (systemId ?? request.targetSystem);
+  const isForAnother =
+    request.targetSystem !== 0 && request.targetSystem !== (systemId ?? request.targetSystem);
   const commandsAll = addressing.reachesNeighbour && !SHARED_CLASSES.includes(request.class);
   return (isForAnother && !addressing.isReport) || commandsAll ? refuse('other_vehicle') : PASS;
 }

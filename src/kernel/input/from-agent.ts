@@ -20,7 +20,14 @@ import { isMotion, judgeAccess, type Judgement, judgeUnderContract } from '../co
 import { noteAim, noteRefusedSetpoint } from '../contracts/watch.js';
 import { acknowledge, explainDrop, explainFinding, explainRefusal, replyAddress } from '../output/replies.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
-import { beatsAsGroundStation, hasBorrowedIds, isForOperators, isReport, noteComponent, noteRelayed } from '../output/routing.js';
+import {
+  beatsAsGroundStation,
+  hasBorrowedIds,
+  isForOperators,
+  isReport,
+  noteComponent,
+  noteRelayed,
+} from '../output/routing.js';
 import { mayCommand, route } from '../output/wire.js';
 import { noteAgentRate } from '../upkeep/agent-streams.js';
 import { noteRateRequest } from '../upkeep/requests.js';
@@ -109,7 +116,11 @@ function isChatter({ frame, command, class: frameClass }: Request, why: string):
 }
 
 function drop(step: Step, { link, request }: Arrival, reason: string): void {
-  const hasLeft = route(step, { link, to: [], verdict: 'dropped', reason, bytes: request.frame.bytes }, request);
+  const hasLeft = route(
+    step,
+    { link, to: [], verdict: 'dropped', reason, bytes: request.frame.bytes },
+    request,
+  );
   if (!hasLeft) explainDrop(step, link, request, reason);
 }
 
@@ -148,7 +159,13 @@ function translate(flight: Flight, arrival: Arrival, ending: 'land' | 'return'):
 
 /** The stream goes on at the guard's rate. A client that is told "no" would give up, as MAVSDK's examples do. */
 function answerRate(flight: Flight, { link, request }: Arrival): void {
-  route(flight, { link, to: [], verdict: 'consumed', reason: 'guard_keeps_its_rate', bytes: request.frame.bytes });
+  route(flight, {
+    link,
+    to: [],
+    verdict: 'consumed',
+    reason: 'guard_keeps_its_rate',
+    bytes: request.frame.bytes,
+  });
   noteRateRequest(flight, request);
   acknowledge(flight, replyAddress(flight, link, request), RESULT.ACCEPTED);
 }
@@ -172,7 +189,11 @@ function arrive(step: Step, link: string, request: Request, facts: GateFacts): A
 
 /** An agent that flew by the sticks is still at them while a hold refuses them. */
 function noteSticksInHold(flight: Flight, frame: Frame): void {
-  if (isInterrupted(flight.state.supervisor) && agentIsOnSticks(flight) && throttleIn(flight, frame) === 'held')
+  if (
+    isInterrupted(flight.state.supervisor) &&
+    agentIsOnSticks(flight) &&
+    throttleIn(flight, frame) === 'held'
+  )
     flight.state.agentSticksS = flight.nowS;
 }
 
@@ -189,7 +210,8 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
 
   if (!autopilotParses(step, request)) return passByAutopilot(step, arrival);
   if (verdict.action === 'refuse') return refuse(step, arrival, verdict.refusal);
-  const judgement = judgeAccess(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
+  const judgement =
+    judgeAccess(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
   if (judgement?.findings[0]) return refuseUnderContract(step, arrival, judgement, judgement.findings[0]);
   const objection = objectionToFields(step, request, facts.disarmed);
   if (objection) return refuse(step, arrival, objection);
@@ -198,7 +220,8 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
   if (!flight) return pass(step, arrival);
 
   if (request.class === 'stream_rate' && mayCommand(flight)) noteAgentRate(flight, request);
-  if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land') noteLandingAsked(flight, link);
+  if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
+    noteLandingAsked(flight, link);
   if (rate === 'answer' && mayCommand(flight)) answerRate(flight, arrival);
   else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending);
   else admit(flight, arrival, judgement, facts.bar !== undefined);

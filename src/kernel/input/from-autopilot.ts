@@ -2,6 +2,7 @@ import { decode } from '../mavlink/codec.js';
 import { CMD, common, RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { Identity } from '../vehicle/identity.js';
+import { identify } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';
@@ -65,7 +66,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   discover(step, frame);
   const flight = flightOf(step);
   const telemetry = flight !== undefined && isFrom(flight.vehicle.identity, frame);
-  const consumed = telemetry ? takeAnswer(flight, frame) : isEcho(step, frame);
+  const consumed = isEcho(step, frame) || (telemetry && takeAnswer(flight, frame));
   const to = consumed ? [] : [...step.links.agent, ...step.links.operator];
   route(step, { link, to, verdict: consumed ? 'consumed' : 'passed', bytes: frame.bytes });
   if (!telemetry) {

@@ -27,6 +27,8 @@ export function rateVerdict(step: Step, request: Request): RateVerdict {
   const flight = flightOf(step);
   return judgeRate(
     request,
-    flight ? rateFacts(flight, keptStreamsHz(flight)) : { neededHz: new Map(), asked: {}, mayInterrupt: true },
+    flight
+      ? rateFacts(flight, keptStreamsHz(flight))
+      : { neededHz: new Map(), asked: {}, mayInterrupt: true },
   );
 }

@@ -16,7 +16,10 @@ export function ftpRequestIn(frame: Frame): { opcode: number; path: string } {
 }
 
 export function isFtpReply(frame: Frame): boolean {
-  return frame.messageId === common.FileTransferProtocol.MSG_ID && [FTP.ack, FTP.nak].includes(ftpRequestIn(frame).opcode);
+  return (
+    frame.messageId === common.FileTransferProtocol.MSG_ID &&
+    [FTP.ack, FTP.nak].includes(ftpRequestIn(frame).opcode)
+  );
 }
 
 /** The payload of a "no" to this request. A client matches it by the next sequence number, the session and the opcode. */
@@ -24,5 +27,16 @@ export function nakOf(frame: Frame): number[] {
   const { payload } = decode(common.FileTransferProtocol, frame);
   const [low = 0, high = 0, session = 0, opcode = 0] = payload;
   const next = low + (high << 8) + 1;
-  return [next & 0xff, (next >> 8) & 0xff, session, FTP.nak, 1, opcode, 0, 0, ...payload.slice(8, HEADER_BYTES), FILE_PROTECTED];
+  return [
+    next & 0xff,
+    (next >> 8) & 0xff,
+    session,
+    FTP.nak,
+    1,
+    opcode,
+    0,
+    0,
+    ...payload.slice(8, HEADER_BYTES),
+    FILE_PROTECTED,
+  ];
 }

@@ -126,7 +126,9 @@ const ADDRESS_OFFSETS = new Map<number, AddressOffsets>(
 /** Undefined for a message that has no address. 0 is everyone. */
 export function addressOf({ messageId, payload }: Frame): { system: number; component: number } | undefined {
   const offsets = ADDRESS_OFFSETS.get(messageId);
-  return offsets && { system: payload[offsets.system] ?? 0, component: payload[offsets.component ?? -1] ?? 0 };
+  return (
+    offsets && { system: payload[offsets.system] ?? 0, component: payload[offsets.component ?? -1] ?? 0 }
+  );
 }
 
 export function isAddressedTo(frame: Frame, ids: { systemId: number; componentId: number }): boolean {

@@ -1,6 +1,7 @@
 import { common } from '../mavlink/dialect.js';
 import type { Notice } from '../../schema/records.js';
 import { record, type Step } from '../step.js';
+import { TEXT_PREFIX } from './routing.js';
 import { mayCommand, send } from './wire.js';
 
 const { CRITICAL, WARNING, INFO } = common.MavSeverity;
@@ -10,8 +11,13 @@ const headline = (message: string) => message.replace(/;.*/, '');
 
 /** A STATUSTEXT holds 50 bytes, and the rest is cut. */
 export function sendText(step: Step, link: string, severity: Notice['severity'], text: string): void {
-  const prefix = mayCommand(step) ? 'baudguard' : 'baudguard monitor';
-  send(step, link, common.StatusText, { severity: SEVERITIES[severity], text: `${prefix}: ${text}` });
+  const prefix = mayCommand(step) ? TEXT_PREFIX : `${TEXT_PREFIX} monitor`;
+  // MAVProxy shows no text but the autopilot's own. ArduPilot forwards none that comes under its ids.
+  const componentId = step.links.operator.includes(link)
+    ? step.state.vehicle?.identity.componentId
+    : undefined;
+  const fields = { severity: SEVERITIES[severity], text: `${prefix}: ${text}` };
+  send(step, link, common.StatusText, fields, { componentId: componentId ?? step.config.component_id });
 }
 
 /** For the log and the record. */

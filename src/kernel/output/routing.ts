@@ -1,11 +1,14 @@
 // Who is on which link, so that operators and companions reach each other as they would through a router.
 import { REPORTS } from '../mavlink/class-table.js';
 import { decode } from '../mavlink/codec.js';
-import { minimal } from '../mavlink/dialect.js';
+import { common, minimal } from '../mavlink/dialect.js';
 import { CHECKSUM_BYTES, type Frame, HEADER_BYTES } from '../mavlink/frame.js';
 import { isFtpReply } from '../mavlink/ftp.js';
 import { addressOf, type Request } from '../mavlink/request.js';
 import type { Step } from '../step.js';
+
+/** Each of the guard's texts begins with it. */
+export const TEXT_PREFIX = 'baudguard';
 
 const MAX_COMPONENTS = 32;
 const MAX_RELAYED = 128;
@@ -41,7 +44,10 @@ export function hasBorrowedIds(step: Step, frame: Frame): boolean {
 
 export function beatsAsGroundStation(frame: Frame): boolean {
   if (frame.messageId !== minimal.Heartbeat.MSG_ID) return false;
-  return decode(minimal.Heartbeat, frame).type === GROUND_STATION_TYPE || frame.systemId === GROUND_STATION_SYSTEM_ID;
+  return (
+    decode(minimal.Heartbeat, frame).type === GROUND_STATION_TYPE ||
+    frame.systemId === GROUND_STATION_SYSTEM_ID
+  );
 }
 
 /** What a component says of itself, or answers. No autopilot acts on it, so it may go where the gate does not. */
@@ -73,15 +79,25 @@ export function noteRelayed({ state: { routing }, nowS }: Step, frame: Frame): v
 export function isEcho(step: Step, frame: Frame): boolean {
   if (!REPORTS.has(frame.messageId) && !isFtpReply(frame)) return false;
   if (isUnderGuardsIds(step, frame)) return true;
+  if (hasBorrowedIds(step, frame))
+    return (
+      frame.messageId === common.StatusText.MSG_ID &&
+      decode(common.StatusText, frame).text.startsWith(TEXT_PREFIX)
+    );
   const mark = fingerprint(frame);
-  return step.state.routing.relayed.some((each) => each.fingerprint === mark && step.nowS - each.atS < ECHO_S);
+  return step.state.routing.relayed.some(
+    (each) => each.fingerprint === mark && step.nowS - each.atS < ECHO_S,
+  );
 }
 
 /**
  * The links that an operator's frame goes to. ArduPilot obeys a frame for a component that it can't send it on
  * to, so one that names a companion, and nobody on the autopilot's side, is kept from it.
  */
-export function linksAddressedBy({ state, links }: Step, frame: Frame): { to: string[]; isForAutopilot: boolean } {
+export function linksAddressedBy(
+  { state, links }: Step,
+  frame: Frame,
+): { to: string[]; isForAutopilot: boolean } {
   const address = addressOf(frame);
   if (!address) return { to: [...links.autopilot], isForAutopilot: true };
   const { system, component } = address;

@@ -12,7 +12,8 @@ const [INTERRUPTION_COST_S, INTERRUPTIONS_IN_A_ROW] = [2, 5];
 const BLAMED_FOR_S = 5;
 const MODEST_HZ = 5;
 
-const isInterrupted = ({ state }: Flight) => Object.values(state.upkeep.streams).some((each) => each?.lowered);
+const isInterrupted = ({ state }: Flight) =>
+  Object.values(state.upkeep.streams).some((each) => each?.lowered);
 
 export function rateFacts(flight: Flight, neededHz: RateFacts['neededHz']): RateFacts {
   const { agentStreams, interruptedUntilS } = flight.state.upkeep;
@@ -45,5 +46,10 @@ export function slowAgentStreams(flight: Flight, neededHz: RateFacts['neededHz']
     return MESSAGES.get(id)?.MSG_NAME ?? [];
   });
   if (slowed.length > 0)
-    announce(flight, 'warning', 'streams_slowed', `link is full, slowed agent's streams; ${slowed.join(', ')}`);
+    announce(
+      flight,
+      'warning',
+      'streams_slowed',
+      `link is full, slowed agent's streams; ${slowed.join(', ')}`,
+    );
 }

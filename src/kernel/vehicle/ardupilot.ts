@@ -94,7 +94,11 @@ const LEAST_SPEED_MPS = 0.1;
 const ownSpeeds: Autopilot['ownSpeeds'] = (parameters) => {
   const speedMps = ([inCm, inM]: readonly [string, string]) =>
     Math.max(Math.abs(parameters[inM] ?? (parameters[inCm] ?? NaN) / 100), LEAST_SPEED_MPS);
-  const [cruiseMps, climbMps, sinkMps] = [speedMps(SPEEDS.cruise), speedMps(SPEEDS.climb), speedMps(SPEEDS.sink)];
+  const [cruiseMps, climbMps, sinkMps] = [
+    speedMps(SPEEDS.cruise),
+    speedMps(SPEEDS.climb),
+    speedMps(SPEEDS.sink),
+  ];
   return {
     cruiseMps,
     topMps: cruiseMps,

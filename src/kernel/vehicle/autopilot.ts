@@ -140,7 +140,10 @@ export interface Autopilot {
   /** Pairs of names, of which a version has one. */
   readonly renamed: readonly (readonly string[])[];
   /** The versions, as major and minor, whose source the guard's names, units and allow-list were checked against. */
-  readonly checkedVersions: { readonly oldest: readonly [number, number]; readonly newest: readonly [number, number] };
+  readonly checkedVersions: {
+    readonly oldest: readonly [number, number];
+    readonly newest: readonly [number, number];
+  };
   readonly radio: Radio;
   readonly sticks: Sticks;
   readonly quirks: Quirks;

@@ -19,7 +19,9 @@ const isSwitch = (parameters: Parameters, channel: number) =>
 /** PX4 reports overrides as its radio's channels. Only a receiver has more than the sticks, and PX4 then reads only it. */
 function hasReceiver(parameters: Parameters, pulsesUs: readonly number[]): boolean {
   const sticks = stickChannels(parameters, MAPS);
-  return pulsesUs.some((pulseUs, index) => !sticks.includes(index + 1) && pulseUs > 0 && pulseUs < NO_CHANNEL);
+  return pulsesUs.some(
+    (pulseUs, index) => !sticks.includes(index + 1) && pulseUs > 0 && pulseUs < NO_CHANNEL,
+  );
 }
 
 export const px4Sticks: Sticks = {

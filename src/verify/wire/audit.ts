@@ -15,7 +15,14 @@ import { AUTHORITY, faultsInAnswer, faultsInAuthority, faultsInOverriding } from
 import { faultsWhileBlind, mayBeBlind } from './blind.js';
 import { Control } from './control.js';
 import { Echoes } from './echoes.js';
-import { faultsInPassing, faultsInRelaying, faultsInWithholding, GATE, isExcepted, isForCompanion } from './gate.js';
+import {
+  faultsInPassing,
+  faultsInRelaying,
+  faultsInWithholding,
+  GATE,
+  isExcepted,
+  isForCompanion,
+} from './gate.js';
 import { IdleHoldWatch } from './idle-hold.js';
 import { failsClosed, faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
 import { nameOf, type Packet, readPacket } from './packet.js';
@@ -134,7 +141,9 @@ export class WireAudit {
     else if (role === 'operator') {
       const packet = readPacket(timeNs, bytes);
       // A frame for a companion goes to it alone, and a report that has come back goes nowhere.
-      const isElsewhere = reached('agent') ? isForCompanion(this.#scene, packet) : reason === 'echo' && isReport(packet);
+      const isElsewhere = reached('agent')
+        ? isForCompanion(this.#scene, packet)
+        : reason === 'echo' && isReport(packet);
       if (reachedAutopilot || !isElsewhere) this.#fromOperator(link, packet, reachedAutopilot);
     } else if (role !== 'guard' || (dfid !== undefined && this.#isEnforced)) {
       // What the guard sends to fly an agent's action has the agent's rights, and no more.
@@ -318,7 +327,9 @@ export class WireAudit {
   }
 
   #fliesWithoutContract(link: string, packet: Packet): boolean {
-    return !this.#flows.contractOf(link) && rightOf(packet) === 'as_motion' && packet.name !== 'LANDING_TARGET';
+    return (
+      !this.#flows.contractOf(link) && rightOf(packet) === 'as_motion' && packet.name !== 'LANDING_TARGET'
+    );
   }
 
   #traceToFlow(link: string, dfid: string | undefined, packet: Packet): void {

@@ -117,7 +117,8 @@ export function rightOf(packet: Packet): Right {
 
 /** Whether no autopilot would act on the frame, wherever it went. */
 export function isReport(packet: Packet): boolean {
-  if (packet.name !== 'FILE_TRANSFER_PROTOCOL') return IS_REPORT.test(packet.name ?? '') && rightOf(packet) === 'always';
+  if (packet.name !== 'FILE_TRANSFER_PROTOCOL')
+    return IS_REPORT.test(packet.name ?? '') && rightOf(packet) === 'always';
   return FTP_REPLIES.includes(decode(common.FileTransferProtocol, packet.frame).payload[3] ?? 0);
 }
 

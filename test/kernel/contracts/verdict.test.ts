@@ -83,7 +83,11 @@ const FRAMES = [
   ['a thrust vector', lean(0, 0.5, { typeMask: 7 | 32 }), DENIED, OK],
   ['body rates alone', lean(0, 0.5, { typeMask: 128 }), DENIED],
   ['an attitude that rolls on', lean(0, 0.5, { typeMask: 0, bodyRollRate: 1 }), DENIED],
-  ['a stop that is addressed to another vehicle', Object.assign(velocity(0), { targetSystem: 2 }), 'other_vehicle'],
+  [
+    'a stop that is addressed to another vehicle',
+    Object.assign(velocity(0), { targetSystem: 2 }),
+    'other_vehicle',
+  ],
   ['a stop that is addressed to a camera', Object.assign(velocity(0), { targetComponent: 100 }), ODD],
   ['a reposition', reposition(-50, 0, 10), OK],
   ['a reposition past the fence', reposition(-70, 0, 10), FAR],

@@ -119,7 +119,8 @@ it('passes on the ground what would block the autopilot in flight', () => {
 
 it('takes the stick channels from the parameters', () => {
   const parameters = { RC_MAP_YAW: 6, RC_MAP_KILL_SW: 7, RCMAP_YAW: 6, RC2_OPTION: 31 };
-  const only = (channel) => override(...[1, 2, 3, 4, 5, 6, 7, 8].map((each) => (each === channel ? 1900 : NONE)));
+  const only = (channel) =>
+    override(...[1, 2, 3, 4, 5, 6, 7, 8].map((each) => (each === channel ? 1900 : NONE)));
   expect([6, 4, 2].map((channel) => answers(only(channel), { parameters }))).toEqual([
     [OK, OK],
     [SWITCH, SWITCH],

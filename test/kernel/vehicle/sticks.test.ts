@@ -19,12 +19,26 @@ it.each([
   ['ardupilot', 'an override', override(1500), {}, RECEIVER, true],
   ['ardupilot', 'a release', override(0), {}, RECEIVER, false],
   ['ardupilot', "another system's override", override(1500, 1), {}, RECEIVER, false],
-  ['ardupilot', 'a system in the range', override(1500, 9), { MAV_GCS_SYSID: 1, MAV_GCS_SYSID_HI: 9 }, [], true],
+  [
+    'ardupilot',
+    'a system in the range',
+    override(1500, 9),
+    { MAV_GCS_SYSID: 1, MAV_GCS_SYSID_HI: 9 },
+    [],
+    true,
+  ],
   ['ardupilot', 'the id of 4.6', override(1500, 1), { MAV_GCS_SYSID: undefined, SYSID_MYGCS: 1 }, [], true],
   ['ardupilot', 'an id that was not read', override(1500), { MAV_GCS_SYSID: undefined }, [], false],
   ['ardupilot', 'overrides that are ignored', override(1500), { RC_OPTIONS: 34 }, [], false],
   ['ardupilot', 'overrides that last no time', override(1500), { RC_OVERRIDE_TIME: 0 }, [], false],
-  ['ardupilot', 'overrides that the pilot has switched off', override(1500), { RC7_OPTION: 46 }, RECEIVER, false],
+  [
+    'ardupilot',
+    'overrides that the pilot has switched off',
+    override(1500),
+    { RC7_OPTION: 46 },
+    RECEIVER,
+    false,
+  ],
   ['ardupilot', 'a joystick', joystick(500), {}, [], true],
   ['ardupilot', 'a joystick for everyone', joystick(500, 0), {}, [], false],
   ['ardupilot', 'a negative throttle', joystick(-1), {}, [], false],
@@ -35,10 +49,13 @@ it.each([
   ['px4', 'an override, reported as the radio', override(1500), {}, [1500, 1500, 1500, 1500], true],
   ['px4', 'an override beside a receiver', override(1500), {}, RECEIVER, false],
   ['px4', 'an override with the sticks disabled', override(1500), { COM_RC_IN_MODE: 4 }, [], false],
-])('counts as flying by the sticks only what %s takes: %s', (name, _what, sent, changed, pulsesUs, isHeld) => {
-  const vehicle = { parameters: { ...PARAMETERS[name], ...changed }, systemId: 1, pulsesUs };
-  expect(AUTOPILOTS[name].sticks.throttleIn(sent, vehicle) === 'held').toBe(isHeld);
-});
+])(
+  'counts as flying by the sticks only what %s takes: %s',
+  (name, _what, sent, changed, pulsesUs, isHeld) => {
+    const vehicle = { parameters: { ...PARAMETERS[name], ...changed }, systemId: 1, pulsesUs };
+    expect(AUTOPILOTS[name].sticks.throttleIn(sent, vehicle) === 'held').toBe(isHeld);
+  },
+);
 
 it("reads ArduCopter's speeds under either name, in that name's unit, and assumes none", () => {
   const { ardupilot } = AUTOPILOTS;

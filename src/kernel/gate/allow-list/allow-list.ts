@@ -34,7 +34,9 @@ const FOR_ANY_COMPONENT: readonly Request['class'][] = ['read', 'feed', 'payload
 /** A parser that fails a checksum looks for the next frame from its last byte on (mavlink_parse_char). */
 export function couldDerail({ bytes, signed }: Frame): boolean {
   const trailer = bytes.subarray(-CHECKSUM_BYTES - (signed ? SIGNATURE_BYTES : 0));
-  return trailer[1] === V2_START || trailer.subarray(2).some((byte) => byte === V2_START || byte === V1_START);
+  return (
+    trailer[1] === V2_START || trailer.subarray(2).some((byte) => byte === V2_START || byte === V1_START)
+  );
 }
 
 /** Whether the firmware's parser will find the same frames as ours. It fails the checksum of an id that it lacks. */

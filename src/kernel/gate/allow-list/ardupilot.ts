@@ -8,13 +8,22 @@ import { ACTUATOR_COMMANDS, modeRules, SHARED_RULES, whileDisarmed } from './sha
 
 /** toy_mode.cpp takes these as settings. */
 const TOY_SETTINGS = /^(BLINKR|BLINKG|VNOTIFY|WIFICHAN|LOGDISARM)/;
-const IGNORE = { position: 0b111, velocity: 0b111 << 3, acceleration: 0b111 << 6, yaw: 1 << 10, yawRate: 1 << 11 };
+const IGNORE = {
+  position: 0b111,
+  velocity: 0b111 << 3,
+  acceleration: 0b111 << 6,
+  yaw: 1 << 10,
+  yawRate: 1 << 11,
+};
 
 /** A NaN would stay in the controllers, which the guard's hold needs too. */
 const finite = (inUse: number[]) => (inUse.every(Number.isFinite) ? undefined : 'unknown_field_value');
 
 function positionTarget(
-  target: Pick<common.SetPositionTargetLocalNed, 'vx' | 'vy' | 'vz' | 'afx' | 'afy' | 'afz' | 'yaw' | 'yawRate'>,
+  target: Pick<
+    common.SetPositionTargetLocalNed,
+    'vx' | 'vy' | 'vz' | 'afx' | 'afy' | 'afz' | 'yaw' | 'yawRate'
+  >,
   typeMask: number,
   position: number[],
 ) {
@@ -39,9 +48,11 @@ const attitudeTarget: FieldRule = ({ frame }) => {
 export const ardupilotList: AllowList = {
   lacks: messageIds(`CELLULAR_STATUS ONBOARD_COMPUTER_STATUS REQUEST_EVENT SET_VELOCITY_LIMITS PLAY_TUNE_V2
     PROTOCOL_VERSION COMPONENT_INFORMATION COMPONENT_INFORMATION_BASIC COMPONENT_METADATA ILLUMINATOR_STATUS`),
-  mayLack: messageIds(`NAMED_VALUE_STRING GLOBAL_POSITION_SENSOR CAMERA_THERMAL_RANGE GIMBAL_MANAGER_SET_PITCHYAW
+  mayLack:
+    messageIds(`NAMED_VALUE_STRING GLOBAL_POSITION_SENSOR CAMERA_THERMAL_RANGE GIMBAL_MANAGER_SET_PITCHYAW
     GIMBAL_MANAGER_SET_MANUAL_CONTROL GIMBAL_MANAGER_INFORMATION GIMBAL_MANAGER_STATUS`),
-  commands: commandIds(`COMPONENT_ARM_DISARM DO_SET_MODE NAV_TAKEOFF NAV_VTOL_TAKEOFF NAV_LOITER_UNLIM NAV_LAND
+  commands:
+    commandIds(`COMPONENT_ARM_DISARM DO_SET_MODE NAV_TAKEOFF NAV_VTOL_TAKEOFF NAV_LOITER_UNLIM NAV_LAND
     NAV_VTOL_LAND NAV_RETURN_TO_LAUNCH DO_REPOSITION DO_FOLLOW DO_CHANGE_SPEED CONDITION_YAW DO_PAUSE_CONTINUE
     MISSION_START DO_SET_MISSION_CURRENT DO_JUMP_TAG DO_LAND_START DO_RETURN_PATH_START DO_SET_ROI
     DO_SET_ROI_LOCATION DO_SET_ROI_NONE DO_SET_ROI_SYSID DO_MOUNT_CONTROL ${ACTUATOR_COMMANDS}

@@ -3,7 +3,15 @@ import { commandIds, common, messageIds } from '../../mavlink/dialect.js';
 import { AUTO, POSITION } from '../../vehicle/px4-modes.js';
 import { px4Sticks } from '../../vehicle/px4-sticks.js';
 import type { AllowList } from './allow-list.js';
-import { ACTUATOR_COMMANDS, isUnused, isWhole, modeRules, params, SHARED_RULES, whileDisarmed } from './shared-rules.js';
+import {
+  ACTUATOR_COMMANDS,
+  isUnused,
+  isWhole,
+  modeRules,
+  params,
+  SHARED_RULES,
+  whileDisarmed,
+} from './shared-rules.js';
 
 /** px4_custom_mode.h. Position's sub-mode 1 is reported for Orbit, but a request for it gives Position. */
 const PLAIN_MODES = [1, 2, 5, 6, 7, 11];
@@ -25,8 +33,11 @@ export const px4List: AllowList = {
     GIMBAL_REPORT GOPRO_GET_REQUEST GOPRO_SET_REQUEST LOWEHEISER_GOV_EFI UAVIONIX_ADSB_OUT_CFG
     UAVIONIX_ADSB_OUT_DYNAMIC UAVIONIX_ADSB_TRANSCEIVER_HEALTH_REPORT UAVIONIX_ADSB_OUT_CONTROL
     GLOBAL_POSITION_SENSOR`),
-  mayLack: messageIds('SET_VELOCITY_LIMITS CAMERA_THERMAL_RANGE COMPONENT_INFORMATION_BASIC ILLUMINATOR_STATUS'),
-  commands: commandIds(`COMPONENT_ARM_DISARM DO_SET_MODE DO_SET_STANDARD_MODE NAV_TAKEOFF NAV_LAND NAV_LAND_LOCAL
+  mayLack: messageIds(
+    'SET_VELOCITY_LIMITS CAMERA_THERMAL_RANGE COMPONENT_INFORMATION_BASIC ILLUMINATOR_STATUS',
+  ),
+  commands:
+    commandIds(`COMPONENT_ARM_DISARM DO_SET_MODE DO_SET_STANDARD_MODE NAV_TAKEOFF NAV_LAND NAV_LAND_LOCAL
     NAV_RETURN_TO_LAUNCH DO_REPOSITION DO_ORBIT DO_CHANGE_SPEED DO_CHANGE_ALTITUDE MISSION_START
     DO_SET_MISSION_CURRENT DO_LAND_START NAV_ROI DO_SET_ROI DO_SET_ROI_LOCATION DO_SET_ROI_WPNEXT_OFFSET
     DO_SET_ROI_NONE DO_MOUNT_CONTROL ACTUATOR_TEST EXTERNAL_POSITION_ESTIMATE ${ACTUATOR_COMMANDS}

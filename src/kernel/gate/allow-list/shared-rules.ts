@@ -48,7 +48,8 @@ export function modeRules(
       const { baseMode, customMode } = decode(common.SetMode, frame);
       return rule(baseMode, ...fromCustomMode(customMode));
     },
-    DO_SET_MODE: ({ command }) => command && rule(command.params[0], command.params[1], command.params[2] || 0),
+    DO_SET_MODE: ({ command }) =>
+      command && rule(command.params[0], command.params[1], command.params[2] || 0),
   };
 }
 
@@ -62,7 +63,8 @@ function arming({ command, act }: Request): Objection | undefined {
 /** PX4 serves files on the thread that takes the guard's holds, and a checksum reads a whole file at once. */
 const fileRequest: FieldRule = (request, setting) => {
   const { opcode, path } = ftpRequestIn(request.frame);
-  if ((opcode === FTP.openToRead || opcode === FTP.checksum) && DEVICES.test(path)) return 'unknown_field_value';
+  if ((opcode === FTP.openToRead || opcode === FTP.checksum) && DEVICES.test(path))
+    return 'unknown_field_value';
   return opcode === FTP.checksum ? whileDisarmed(request, setting) : undefined;
 };
 
@@ -73,13 +75,17 @@ const missionItem: FieldRule = ({ frame }) => {
 
 export const SHARED_RULES: AllowList['rules'] = {
   COMPONENT_ARM_DISARM: arming,
-  SET_MESSAGE_INTERVAL: params(([id, intervalUs]) => isWhole(id, MAX_MESSAGE_ID) && !Number.isNaN(intervalUs)),
+  SET_MESSAGE_INTERVAL: params(
+    ([id, intervalUs]) => isWhole(id, MAX_MESSAGE_ID) && !Number.isNaN(intervalUs),
+  ),
   REQUEST_MESSAGE: params(([id]) => isWhole(id, MAX_MESSAGE_ID)),
   // Scripts give -1 for "no flags", which both read as all of them.
   DO_REPOSITION: params(([, flags]) => flags === -1 || isWhole(flags || 0, REPOSITION_FLAGS)),
   DO_CHANGE_SPEED: params(([type]) => isWhole(type || 0, DESCENT_SPEED)),
   // ArduPilot has values that hang or crash it on purpose, and one that reboots it though it is armed.
-  PREFLIGHT_REBOOT_SHUTDOWN: params(([what, , , , , force]) => isWhole(what || 0, TO_BOOTLOADER) && isUnused(force)),
+  PREFLIGHT_REBOOT_SHUTDOWN: params(
+    ([what, , , , , force]) => isWhole(what || 0, TO_BOOTLOADER) && isUnused(force),
+  ),
   FILE_TRANSFER_PROTOCOL: fileRequest,
   MISSION_ITEM: missionItem,
   MISSION_ITEM_INT: missionItem,
