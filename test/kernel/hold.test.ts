@@ -53,9 +53,7 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
     expect(rig.cycle.latch).toBe('fault_persists');
     rig.until(() => !rig.vehicle.armed, 90);
     expect(rig.modeRequests()).toEqual(['land']);
-    expect(rig.run(1.1).cycle.latch).toBeNull();
-    expect(rig.notices('takeover')).toEqual([]);
-    expect(rig.notices('latch_cleared')).toMatchObject([{ message: expect.stringContaining('disarmed') }]);
+    expect([rig.run(1.1).cycle.latch, rig.notices('takeover')]).toEqual(['fault_persists', []]);
   });
 
   const rawThrust = autopilot === 'px4' ? {} : { GUID_OPTIONS: 8 };

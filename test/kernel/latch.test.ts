@@ -36,7 +36,8 @@ describe.each(AUTOPILOTS)('the latch on %s', (autopilot) => {
   });
 
   it('kills only when the config says so', () => {
-    const rig = latched(autopilot, { fallback: 'kill' });
+    const rig = Rig.cruising(autopilot, { config: { fallback: 'kill' } }).falseAlarm('compass', 6);
+    rig.untilDecision('engage_kill').run(0.5);
     expect([rig.vehicle.armed, rig.decision]).toEqual([false, 'engage_kill']);
   });
 
@@ -100,10 +101,10 @@ describe.each(AUTOPILOTS)('the latch on %s', (autopilot) => {
     expect(rig.run(0.7).cycle.latch).toBe('attitude_stale');
   });
 
-  it('leaves no coast when all telemetry stops', () => {
+  it('comes when all telemetry stops', () => {
     const rig = Rig.cruising(autopilot);
     rig.tamper = () => null;
-    expect(rig.run(6).mode).not.toBe('agent');
+    expect(rig.run(4).cycle.latch).toBe('mode_unknown');
   });
 
   it('comes when the hold has no effect', () => {
@@ -145,12 +146,12 @@ describe.each(AUTOPILOTS)('kill on %s', (autopilot) => {
     expect(rig.untilDecision('proceed').send('agent', ARM)).toBe(true);
   });
 
-  it('disarms again whoever arms the vehicle', () => {
+  it('hinders no pilot who arms the vehicle again', () => {
     const rig = Rig.onGround(autopilot);
     rig.send('operator', KILL);
     rig.run(3).vehicle.pilotSelects('altitude');
     expect(rig.vehicle.pilotArms()).toBe(true);
-    expect(rig.run(1.2).vehicle.armed).toBe(false);
+    expect([rig.run(1.2).vehicle.armed, rig.send('agent', ARM)]).toEqual([true, false]);
   });
 
   it("is not the agent's to command", () => {

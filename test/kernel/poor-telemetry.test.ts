@@ -36,7 +36,7 @@ describe('ardupilot', () => {
     rig.stall(3.4, common.Attitude.MSG_ID).run(5);
     expect(rig.notices('latch_cleared')).toEqual([]);
     expect(rig.send('agent', rig.setMode('agent'))).toBe(false);
-    expect(rig.mode).toBe('land');
+    expect(rig.mode).toBe('brake');
   });
 
   it('answers a fault after a nudge of sticks that do nothing in Guided', () => {

@@ -1,25 +1,18 @@
 import { minimal } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
-import { Kernel } from '../../src/kernel/kernel.js';
 import { replayLog } from '../../src/tools/replay/replay.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { kindsIn, recordOf } from '../verify/flights.js';
 import { goto, GovernedRig } from './flows/governed.js';
-import { ARM, AUTOPILOTS, command, GPS_LOSS, KILL, LINKS, position, RESUME, Rig, velocity } from './rig.js';
+import { ARM, AUTOPILOTS, command, GPS_LOSS, KILL, position, RESUME, Rig, velocity } from './rig.js';
 
 const tell = (rig, news) => rig.govern({ type: 'host', news });
 const isSettled = (rig) => rig.kernel.isSettled(rig.nowS * 1e9);
 const hovering = (autopilot, options = {}) => new Rig(autopilot, { airborne: 30, ...options }).run(2);
 
 /** The guard is gone for a while, and a new one starts with the old one's memory. */
-function restart(rig, { awayS = 0.5, meanwhile = () => {}, news = {} } = {}) {
-  const memory = rig.kernel.memory();
-  rig.kernel = { step: () => [] };
-  meanwhile();
-  rig.run(awayS);
-  rig.kernel = new Kernel(rig.config, LINKS);
-  rig.records = [];
-  tell(rig, { kind: 'restarted', memory, age_s: awayS, ...news });
+function restart(rig, how?) {
+  rig.restart(how);
   return rig.until(() => rig.notices('ready').length > 0).run(0.5);
 }
 
@@ -45,13 +38,13 @@ describe.each(AUTOPILOTS)('a restart on %s', (autopilot) => {
     await expectSoundRecord(rig);
   });
 
-  it('keeps a kill on the ground until Resume, but not through a new power-up', async () => {
+  it('keeps a kill on the ground until Resume, also through a new power-up', async () => {
     const rig = Rig.onGround(autopilot);
     rig.send('operator', KILL);
     expect(restart(rig.run(2)).decision).toBe('engage_kill');
     expect(rig.send('agent', ARM)).toBe(false);
     await expectSoundRecord(rig);
-    expect(restart(rig, { meanwhile: () => rig.vehicle.reboot() }).decision).not.toBe('engage_kill');
+    expect(restart(rig, { meanwhile: () => rig.vehicle.reboot() }).decision).toBe('engage_kill');
   });
 });
 
@@ -62,10 +55,10 @@ describe('a restart', () => {
     expect([rig.run(1).mode, rig.decision]).toEqual(['agent', 'proceed']);
   });
 
-  it('takes Guided, chosen while it was away, for a hand-back', () => {
+  it('ends no latch for a Guided that it finds, and did not see chosen', () => {
     const rig = latched('ardupilot');
     restart(rig, { meanwhile: () => rig.vehicle.pilotSelects('agent') });
-    expect([rig.cycle.latch, rig.decision]).toEqual([null, 'proceed']);
+    expect([rig.cycle.latch, rig.send('agent', velocity(1))]).toEqual(['fault_persists', false]);
   });
 
   it('yields to a pilot who took over while it was away', () => {
@@ -77,9 +70,9 @@ describe('a restart', () => {
   it.each([
     ['long enough for another flight', { awayS: 61 }],
     ["unlike the autopilot's own count of the time", { news: { age_s: 900 } }],
-  ])('drops a latch after an absence %s', (_name, absence) => {
+  ])('keeps a latch, but commands nothing, after an absence %s', (_name, absence) => {
     const rig = restart(latched('ardupilot'), absence);
-    expect([rig.cycle.latch, rig.notices('memory_dropped').length]).toEqual([null, 1]);
+    expect([rig.cycle.latch, rig.decision]).toEqual(['fault_persists', 'yield_to_pilot']);
   });
 
   it('never stops the motors of a flying vehicle for a kill that it only remembers', () => {

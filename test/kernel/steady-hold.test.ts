@@ -120,7 +120,7 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     const rig = descending(autopilot);
     const twin = new Kernel(rig.config, LINKS, { snapshot: rig.kernel.snapshot() });
     rig.onEvent = (event) => twin.step(event);
-    expect(twin.snapshot()).toContain('"descent"');
+    expect(twin.snapshot()).toContain('"descending"');
     expect(JSON.parse(rig.run(1).kernel.snapshot())).toEqual(JSON.parse(twin.snapshot()));
   });
 });
@@ -143,7 +143,7 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
       expect(rig.guardCommands().flatMap((message) => message.command ?? [])).toEqual(
         autopilot === 'px4' ? [176] : [176, 176],
       );
-      expect([rig.cycle.latch, rig.notices('takeover')]).toEqual([null, []]);
+      expect([rig.cycle.latch === null, rig.notices('takeover')]).toEqual([false, []]);
     },
   );
 

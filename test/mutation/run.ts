@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { tests } from './collect.js';
 
-const SUITES = ['gate-rules', 'decision-rules', 'raw/verdict'];
+const SUITES = ['gate-rules', 'supervisor/timelines', 'contracts/verdict'];
 
 const mutants: string[] = [];
 let [active, reached] = [undefined, new Set()];
@@ -22,7 +22,7 @@ function fails(test) {
 
 it('leaves no mutant alive but those that are listed as harmless', async () => {
   for (const suite of SUITES)
-    await import(/* @vite-ignore */ `${import.meta.dirname}/../guard/${suite}.test.ts`);
+    await import(/* @vite-ignore */ `${import.meta.dirname}/../kernel/${suite}.test.ts`);
   const reaches = tests.map((test) => {
     reached = new Set();
     test();

@@ -2,13 +2,13 @@
 import { defineConfig } from 'vitest/config';
 import { instrument } from './instrument.js';
 
-const MUTATED = /src\/guard\/(gate|gate-facts|decision|raw\/(verdict|permissions))\.ts$/;
+const MUTATED = /src\/kernel\/(gate\/(gate|facts)|supervisor\/.*|contracts\/(verdict|permissions))\.ts$/;
 
 const mutants = {
   name: 'mutants',
   enforce: 'pre',
   transform(code, path) {
-    if (MUTATED.test(path)) return instrument(code, path.replace(/.*src\/guard\//, ''));
+    if (MUTATED.test(path)) return instrument(code, path.replace(/.*src\/kernel\//, ''));
     const collector = JSON.stringify(`${import.meta.dirname}/collect.ts`);
     return path.endsWith('.test.ts') ? code.replace("from 'vitest'", `from ${collector}`) : undefined;
   },

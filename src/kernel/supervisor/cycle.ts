@@ -78,7 +78,7 @@ function humanFlies(state: Named<'human_flies'>, now: Now): Transition {
     const wasIgnored = (trial.by.mode ?? seen.mode) !== seen.mode;
     return wasIgnored ? withdrawTakeover(trial, now.nowS) : { state: { ...state, trial: undefined } };
   }
-  const mode = modeToRepair(now.modes, now.autopilot);
+  const mode = modeToRepair(now.modes, now.autopilot, state.latch?.sinceS);
   return { state, decision: { kind: 'yield_to_pilot', reason: `${state.human}_has_vehicle`, mode } };
 }
 

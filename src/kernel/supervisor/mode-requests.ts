@@ -95,10 +95,13 @@ export function mayRequest(
 /** The pilot's mode, if a request of ours landed after the switch and the autopilot is one to be repaired. */
 export function modeToRepair(
   { switches: { move }, seen }: ModeTracker,
-  { radio }: Autopilot,
+  autopilot: Autopilot,
+  latchedS = -Infinity,
 ): NamedMode | undefined {
-  if (!radio.isRepaired || !move?.isPilots || move.mode === undefined || !seen || seen.failsafe)
+  if (!autopilot.radio.isRepaired || !move?.isPilots || move.mode === undefined || !seen || seen.failsafe)
     return undefined;
+  // A hand-back from before a latch must not end it.
+  if (autopilot.modeKind(move.mode) === 'setpoint' && move.atS < latchedS) return undefined;
   const isOverridden = seen.mode !== move.mode && move.crossed.includes(seen.mode);
   return isOverridden ? { request: 'pilot', mode: move.mode } : undefined;
 }

@@ -29,20 +29,24 @@ function movedSwitch(from: readonly ModeSwitch[], to: readonly ModeSwitch[]): Mo
   return to.findLast((now) => from.some((was) => was.name === now.name && was.position !== now.position));
 }
 
-/** `switches` is undefined without a live radio. `crossedSince` gives our requests that a move may have met. */
+/**
+ * `switches` is undefined without a live radio. A switch that is back within `bounceS` has not moved.
+ * `crossedSince` gives our requests that a move may have met.
+ */
 export function seeSwitches(
   watch: SwitchWatch,
   switches: readonly ModeSwitch[] | undefined,
   atS: number,
+  bounceS: number,
   crossedSince: (afterS: number) => number[],
 ): SwitchWatch {
   if (!switches) return { ...NO_RADIO, settled: watch.settled };
   const { settled = switches, move } = watch;
-  if (!movedSwitch(settled, switches))
-    return { settled: switches, liveS: atS, move: move?.isPilots ? move : undefined };
-
   const moved = movedSwitch(move?.to ?? settled, switches);
-  if (!moved) return { settled, liveS: atS, move };
+  if (!moved) return { settled: move ? settled : switches, liveS: atS, move };
+  if (move && !movedSwitch(settled, switches) && atS - move.afterS < bounceS)
+    return { settled, liveS: atS, move: undefined };
+
   const afterS = watch.liveS ?? atS;
   const crossed = [...new Set([...(move?.crossed ?? []), ...crossedSince(afterS)])];
   return {

@@ -110,6 +110,9 @@ export function newModeTracker(nowS: number): ModeTracker {
 
 export const isOurs = ({ by }: PendingRequest): boolean => by === 'guard' || by.startsWith('agent');
 
+/** A repair, too, may land after the pilot's next switch. */
+const mayCross = (request: PendingRequest) => isOurs(request) || request.by === 'repair';
+
 const withMove = (modes: ModeTracker, move: SwitchMove | undefined): ModeTracker => ({
   ...modes,
   switches: { ...modes.switches, move },
@@ -139,8 +142,9 @@ export function noteRequest(
   const isOursAlready = isOurs(request) && modes.seen?.armed === false && modes.seen.mode === mode;
   const pending = [...modes.pending.filter((each) => each !== same), request];
   const next = { ...modes, pending, owner: isOursAlready ? 'ours' : modes.owner } as const;
-  // Whoever asks now knows of the switch, so nothing is left to repair.
-  return modes.switches.move?.isPilots ? withMove(next, undefined) : next;
+  // Whoever asks now has the last word, so nothing is left to repair.
+  const { move } = modes.switches;
+  return move ? withMove(next, move.isPilots ? undefined : { ...move, crossed: [] }) : next;
 }
 
 /** `toGuard`: the acknowledgement may be of the guard's own request. It proves no mode: PX4 may still refuse. */
@@ -166,18 +170,21 @@ export function noteSwitches(
   const { seen, change, pending } = modes;
   const crossedSince = (afterS: number) => {
     const hasLanded = seen && change?.requestedS !== undefined && change.atS >= afterS + radio.debounceS;
-    return [...pending.filter(isOurs).map(({ mode }) => mode), ...(hasLanded ? [seen.mode] : [])];
+    return [...pending.filter(mayCross).map(({ mode }) => mode), ...(hasLanded ? [seen.mode] : [])];
   };
-  const next = { ...modes, switches: seeSwitches(modes.switches, switches, atS, crossedSince) };
+  // Where a lost receiver's values look like a switch, one that comes back was the radio.
+  const bounceS = radio.lossShowsWithinS > 0 ? Infinity : radio.debounceS;
+  const next = { ...modes, switches: seeSwitches(modes.switches, switches, atS, bounceS, crossedSince) };
   const { move } = next.switches;
   // PX4's heartbeat may show a switch before its channel does.
   const isFollowed = change && change.requestedS === undefined && move && change.atS >= move.afterS;
   return isFollowed && move.mode === seen?.mode && !seen?.failsafe ? settleMove(next, move, true) : next;
 }
 
-/** A human gives the vehicle to the agent, in the mode that it is in. */
-export function adoptMode(modes: ModeTracker, acceptsManual: boolean): ModeTracker {
-  return { ...modes, owner: 'ours', acceptsFailsafe: modes.seen?.failsafe ?? false, acceptsManual };
+/** A human gives the vehicle to the agent, in the mode that it is in. A later take-off by hand is a pilot's. */
+export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
+  const { failsafe = false, airborne = false } = modes.seen ?? {};
+  return { ...modes, owner: 'ours', acceptsFailsafe: failsafe, acceptsManual: byResume && airborne };
 }
 
 /** A failsafe goes on being reported after a pilot has switched to a mode that no failsafe flies. */
@@ -190,7 +197,7 @@ function failsafeChose(before: Reading, now: Reading, autopilot: Autopilot): boo
 /** Whether a setpoint mode that no known request explains may have come without a human's hand. */
 function mayBeUnchosen(modes: ModeTracker, before: Reading, now: Reading, autopilot: Autopilot): boolean {
   // A request of the guard's last run may still be on its way.
-  if (now.settledS < modes.startedS || now.startingUp) return true;
+  if (before.settledS < modes.startedS || now.startingUp) return true;
   // PX4 goes back to Offboard when a failsafe clears, and as it disarms.
   const isDisarming = now.armed ? !now.airborne : now.atS - modes.disarmedS < ARMING_S;
   const hasLanded = isDisarming && autopilot.modeKind(before.mode) !== 'manual';
@@ -230,7 +237,7 @@ function followChange(
   const pending = last.pending.flatMap((each) =>
     each !== request ? each : each.copies > 1 ? { ...each, copies: each.copies - 1 } : [],
   );
-  const requestedS = request && isOurs(request) ? request.firstS : undefined;
+  const requestedS = request && mayCross(request) ? request.firstS : undefined;
   let modes: ModeTracker = {
     ...last,
     pending,
@@ -280,7 +287,7 @@ function followSwitch(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
   const pilots = settleMove(modes, move, true);
   if (now.mode === move.mode && autopilot.modeKind(now.mode) === 'setpoint')
     return [pilots, { type: 'handed_back', atS: move.atS, changedMode: false }];
-  const wasCrossed = move.mode !== undefined && move.crossed.includes(now.mode) && !now.failsafe;
+  const wasCrossed = move.mode !== undefined && move.crossed.includes(now.mode);
   if (now.mode === move.mode || wasCrossed)
     return [
       { ...pilots, owner: 'pilot' },

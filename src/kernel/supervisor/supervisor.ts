@@ -5,6 +5,7 @@ import type { Autopilot, ModeSwitch } from '../vehicle/autopilot.js';
 import { noteTry, noteWanted } from './mode-requests.js';
 import {
   adoptMode,
+  isOurs,
   type ModeTracker,
   newModeTracker,
   noteAnswer,
@@ -71,7 +72,9 @@ function track(modes: ModeTracker, signal: Signal, { nowS, autopilot }: Setting)
     case 'answered': {
       const { command, accepted, toGuard } = signal;
       const answered = noteAnswer(modes, command, accepted, toGuard);
-      return accepted ? [answered] : [answered, { type: 'command_refused', command }];
+      // An acknowledgement does not say which request it answers, so telemetry must settle an operator's.
+      const mayBeOurs = modes.pending.some((each) => isOurs(each) && each.command === command);
+      return accepted || mayBeOurs ? [answered] : [answered, { type: 'command_refused', command }];
     }
     case 'recalled':
       return [{ ...modes, agentHasFlown: modes.agentHasFlown || signal.agentHasFlown === true }, signal];

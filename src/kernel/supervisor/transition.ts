@@ -13,6 +13,7 @@ import {
   newHold,
 } from './hold.js';
 import { fallbackMode } from './mode-requests.js';
+import { isPilotsManualMode } from './mode-tracker.js';
 import { type Context, critical, info, type Input, inWords, type Transition, warning } from './signals.js';
 import { type Human, isGuarded, isKill, type Latch, latchOf, type State, type Trial } from './state.js';
 
@@ -133,6 +134,7 @@ function recall(state: State, recalled: Of<'recalled'>, context: Context): Trans
   if (!isUntouched || !holder) return { state };
   const kept = latchOf(state);
   if (holder !== 'agent') return { state: { name: 'human_flies', human: holder, latch: kept } };
+  if (isPilotsManualMode(context.modes, context.autopilot)) return { state };
   const begun = newHold(FRESH_TURN, 'restarted', context);
   const hold = { ...begun, resumeMode: resumeMode ?? begun.resumeMode };
   if (kept || lostEvidence) {
@@ -163,7 +165,7 @@ export function transition(state: State, input: Input, context: Context): Transi
   const trial = state.name === 'human_flies' ? state.trial : undefined;
   switch (input.type) {
     case 'cycle':
-      // Not by two spreads, which are slow.
+      // Two spreads would cost more than all the rest of the cycle.
       return cycle(state, Object.assign({}, context, input.facts));
     case 'armed':
       if (state.name === 'killing')

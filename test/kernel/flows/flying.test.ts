@@ -99,12 +99,14 @@ describe.each(AUTOPILOTS)('flying a proposal on %s', (autopilot) => {
     expect(rig.order('stop')).toMatchObject({ accepted: false, message: expect.stringMatching(/landing/) });
   });
 
-  test("Resume after Stop stays braked, and does not go back to a pilot's manual mode", () => {
+  test("Resume leaves a pilot's manual mode alone, and after Stop stays braked", () => {
     const rig = new GovernedRig(autopilot);
     rig.vehicle.pilotSelects('altitude');
-    rig.run(1).order('resume');
+    expect(rig.run(1).order('resume').state).toBe('refused');
     expect(rig.run(1).mode).toMatch(/^Alt/);
-    rig.order('stop');
+    rig.vehicle.pilotSelects('brake');
+    rig.run(1).order('resume');
+    rig.run(1).order('stop');
     rig.run(2).order('resume');
     expect(rig.run(3).mode).toBe('brake');
     expect(rig.finish(rig.propose({ type: 'move', east_m: 2 })).state).toBe('CLOSED');
