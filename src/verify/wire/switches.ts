@@ -59,8 +59,8 @@ const PX4_SLOT_MODES = [
 const PX4_OWN_SWITCHES = { RETURN: px4Mode(4, 5), LOITER: px4Mode(4, 3), OFFB: px4Mode(6) };
 /** The channel's trim and dead zone move each edge, and the guard reads neither. */
 const PX4_MARGIN = 0.06;
-/** COM_RC_LOSS_T, and the commander's loops. */
-const PX4_LOSS_SHOWS_MS = 700;
+/** COM_RC_LOSS_T (0.5 s), which ManualControl tests every 0.2 s and the commander reads every 0.1 s. */
+const PX4_LOSS_SHOWS_MS = 800;
 
 /** RCUpdate::UpdateManualSwitches, for a value from -1 to 1. A switch's threshold is taken at its default. */
 const px4Slot = (value: number) => Math.min(5, Math.floor(((value + 1.05) * 6 + 1 / 6) / 2.1 + 1 / 6));
