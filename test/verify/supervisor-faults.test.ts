@@ -9,7 +9,7 @@ import * as bug from './bugs.js';
 import { kindsIn, recordOf } from './flights.js';
 import { LOST_LAND, STRAY_LAND, SWITCH_TO_BRAKE, TAKE_OFF_BY_STICK } from './pilot-flights.js';
 
-async function judge(autopilot, { options, fly }, broken = (kernel, _config) => kernel) {
+async function judge(autopilot, { options, fly }, broken = (kernel) => kernel) {
   const rig = new Rig(autopilot, options);
   rig.kernel = broken(rig.kernel, rig.config);
   fly(rig);

@@ -13,7 +13,7 @@ const FORCE_VALUES = [2989, 21196];
 const RATE_SLACK = 0.98;
 
 function worksSafetySwitch({ name, command, frame }: Packet): boolean {
-  if (name === 'SET_MODE') return (decode(common.SetMode, frame).baseMode as number) === SAFETY_SWITCH;
+  if (name === 'SET_MODE') return decode(common.SetMode, frame).baseMode === SAFETY_SWITCH;
   return name === 'DO_SET_MODE' && ((command?.param(1) ?? 0) & 0xff) === SAFETY_SWITCH;
 }
 
