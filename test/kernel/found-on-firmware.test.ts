@@ -1,7 +1,7 @@
 // What flights on real firmware showed, and the simulator at first did not.
 import { common } from 'node-mavlink';
 import { expect, test } from 'vitest';
-import { Rig } from './rig.js';
+import { GPS_LOSS, Rig } from './rig.js';
 
 const RC_RECEIVER = common.MavSysStatusSensor.SENSOR_RC_RECEIVER;
 
@@ -12,4 +12,13 @@ test("takes no failsafe value for a pilot's switch, though PX4 calls a lost rece
   rig.run(2.5);
   expect(rig.heard('agent', common.SysStatus).at(-1).onboardControlSensorsPresent & RC_RECEIVER).toBe(0);
   expect(rig.notices('takeover')).toEqual([]);
+});
+
+test("holds after a restart in Guided without waiting for the radio's parameters", () => {
+  const rig = Rig.cruising('ardupilot', { radio: { at: 'position' } });
+  rig.vehicle.inject(GPS_LOSS);
+  rig.untilDecision('hold').run(0.3);
+  rig.tamper = (message) => (message.paramId === 'FLTMODE_CH' ? null : undefined);
+  rig.restart().run(1.8);
+  expect(rig.decision).toBe('hold');
 });

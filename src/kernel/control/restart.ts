@@ -128,10 +128,12 @@ export function readMissionBack(flight: Flight): void {
 
 /** Whether it is too soon to tell if the fault is gone, or if the pilot has moved a switch. */
 export function isCatchingUp(flight: Flight): boolean {
-  const { state, vehicle, config } = flight;
+  const { state, vehicle, autopilot, config } = flight;
   const past = rememberedFlight(flight);
   if (!past) return false;
-  if (past.switches !== undefined && !positionsOf(state.supervisor)?.length) return true;
+  // In a setpoint mode no switch has taken the vehicle, and a hold must not wait.
+  const mayBePilots = past.switches !== undefined && autopilot.modeKind(vehicle.mode) !== 'setpoint';
+  if (mayBePilots && !positionsOf(state.supervisor)?.length) return true;
   const isUnproven =
     state.detector.history.length < config.baud.min_outcomes || (past.uses_gps && !vehicle.hasFix);
   return state.level === 'known' && isUnproven === true;
