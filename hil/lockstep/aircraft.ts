@@ -1,3 +1,4 @@
+import type { GpsFix } from '../../src/sim/physics/gps.js';
 import type { Motors, Truth, Wind } from '../../src/sim/physics/quadrotor.js';
 import type { SensorFaults } from '../../src/sim/physics/sensors.js';
 import type { Autopilot, Parameters } from '../firmware/firmware.js';
@@ -11,6 +12,12 @@ export interface Faults extends SensorFaults {
   readonly motorShares?: Motors;
   /** The sigma of extra noise on the accelerometer. Firmware only. */
   readonly vibrationMps2?: number;
+  /** The wind from now on. Firmware only. */
+  readonly wind?: Wind;
+  /** What each of the vehicle's receivers makes of a fix. Firmware only. */
+  readonly receivers?: (fix: GpsFix) => GpsFix[];
+  /** The ground that a rangefinder sees, above home. Without it there is no rangefinder. Firmware only. */
+  readonly groundHeightM?: number;
 }
 
 /** The airframe and the weather. The seed decides the gusts and the sensors' noise. */

@@ -104,8 +104,9 @@ export class LockstepArduCopter implements Aircraft {
     for (let step = 0; step < SLICE_S * STEP_HZ; step++) {
       const readings = this.#world.step(this.#motors, 1 / STEP_HZ);
       const timeS = ++this.#steps / STEP_HZ;
-      if (readings.gps) this.receive(this.#frame(gpsInput(readings.gps, timeS)));
-      this.#physics.send(stateJson(timeS, this.truth, readings));
+      for (const [gpsId, fix] of this.#world.fixesIn(readings).entries())
+        this.receive(this.#frame(Object.assign(gpsInput(fix, timeS), { gpsId })));
+      this.#physics.send(stateJson(timeS, this.truth, readings, this.#world.rangeM));
       await this.#awaitServos();
     }
     await nextPoll();
@@ -156,7 +157,7 @@ function thrustAt(pulseUs: number): number {
 }
 
 /** The firmware's barometer reads the height given here, and its compass turns with the attitude. */
-function stateJson(timeS: number, truth: Truth, readings: Readings): string {
+function stateJson(timeS: number, truth: Truth, readings: Readings, rangeM: number | undefined): string {
   const [northM, eastM] = truth.positionNedM;
   // Whole numbers are far quicker to spell than fractions.
   const list = (values: readonly number[]): string =>
@@ -164,7 +165,8 @@ function stateJson(timeS: number, truth: Truth, readings: Readings): string {
   const imu = `{"gyro":${list(readings.gyroFrdRadps)},"accel_body":${list(readings.accelerometerFrdMps2)}}`;
   const position = list([northM, eastM, HOME.altitudeMslM - readings.pressureAltitudeMslM]);
   const motion = `"position":${position},"quaternion":${list(truth.attitude)},"velocity":${list(truth.velocityNedMps)}`;
-  return `\n{"timestamp":${timeS},"imu":${imu},${motion},"no_time_sync":1}\n`;
+  const range = rangeM === undefined ? '' : `"rng_1":${Math.round(rangeM * 100)}e-2,`;
+  return `\n{"timestamp":${timeS},"imu":${imu},${motion},${range}"no_time_sync":1}\n`;
 }
 
 function gpsInput(fix: GpsFix, timeS: number): MavLinkData {

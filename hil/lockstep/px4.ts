@@ -34,6 +34,9 @@ const PING_TIMEOUT_S = 0.25;
 /** Its sending thread is not in lockstep. On a busy machine the clock waits for it once ATTITUDE is overdue. */
 const [ATTITUDE_OVERDUE_S, ATTITUDE_TIMEOUT_S] = [0.21, 1];
 
+/** In centimetres, and facing down. */
+const RANGEFINDER = { minDistance: 10, maxDistance: 4000, orientation: 25, signalQuality: 100 };
+
 const PARAMETERS = {
   IMU_INTEG_RATE: STEP_HZ,
   // One IMU is simulated, so one estimator is enough.
@@ -139,7 +142,13 @@ export class LockstepPx4 implements Aircraft {
     const readings = this.#world.step(this.#motors, 1 / STEP_HZ);
     this.#timeUs = ++this.#steps * (1e6 / STEP_HZ);
     const slowTurn = this.#steps % (STEP_HZ / SLOW_SENSORS_HZ) === 0;
-    if (readings.gps) this.#simulator.write(this.#writer.encode(hilGps(readings.gps)));
+    for (const [id, fix] of this.#world.fixesIn(readings).entries())
+      this.#simulator.write(this.#writer.encode(Object.assign(hilGps(fix), { id })));
+    const rangeM = readings.gps && this.#world.rangeM;
+    if (rangeM !== undefined) {
+      const reading = { ...RANGEFINDER, currentDistance: Math.min(Math.round(rangeM * 100), 0xffff) };
+      this.#simulator.write(this.#writer.encode(build(common.DistanceSensor, reading)));
+    }
     this.#simulator.write(this.#writer.encode(hilSensor(BigInt(this.#timeUs), readings, slowTurn)));
   }
 

@@ -1,3 +1,5 @@
+import { tiltOf } from '../../src/geometry/quaternion.js';
+import type { GpsFix } from '../../src/sim/physics/gps.js';
 import { add } from '../../src/geometry/vector.js';
 import { Quadrotor, type Motors, type Truth } from '../../src/sim/physics/quadrotor.js';
 import { Random } from '../../src/sim/physics/random.js';
@@ -5,6 +7,7 @@ import { Sensors, type Readings } from '../../src/sim/physics/sensors.js';
 import type { Conditions, Faults } from './aircraft.js';
 
 const HEALTHY_MOTORS: Motors = [1, 1, 1, 1];
+const LEGS_M = 0.25;
 
 /** The physics that both firmwares fly: motor commands in, sensor readings out. */
 export class World {
@@ -27,9 +30,23 @@ export class World {
     return this.#quadrotor.hoverThrust;
   }
 
+  /** Along the body's down axis. */
+  get rangeM(): number | undefined {
+    const { groundHeightM } = this.faults;
+    if (groundHeightM === undefined) return undefined;
+    const heightM = Math.max(LEGS_M, LEGS_M - this.truth.positionNedM[2] - groundHeightM);
+    return heightM / Math.max(0.1, Math.cos(tiltOf(this.truth.attitude)));
+  }
+
+  /** One for each receiver, on the step in which a fix arrives. */
+  fixesIn({ gps }: Readings): GpsFix[] {
+    return gps ? (this.faults.receivers?.(gps) ?? [gps]) : [];
+  }
+
   step([a, b, c, d]: Motors, dtS: number): Readings {
     const { motorShares: share = HEALTHY_MOTORS, vibrationMps2: sigma } = this.faults;
     this.#sensors.faults = this.faults;
+    this.#quadrotor.wind = this.faults.wind ?? this.#quadrotor.wind;
     const truth = this.#quadrotor.step([a * share[0], b * share[1], c * share[2], d * share[3]], dtS);
     const readings = this.#sensors.read(truth);
     if (sigma === undefined) return readings;

@@ -1,5 +1,8 @@
-import { analyzeFile } from '../tools/analysis/analyze.js';
+import { analyzeFile, type AnalyzeOptions } from '../tools/analysis/analyze.js';
 import { describeAnalysis } from '../tools/analysis/describe.js';
+import { describeFleet } from '../tools/analysis/describe-fleet.js';
+import { analyzeFleet, isFolder } from '../tools/analysis/fleet.js';
+import { EXIT_USAGE } from './exit-codes.js';
 import { readConfigFile } from '../runtime/daemon/config-file.js';
 import { readProfileFile } from '../runtime/daemon/profile-file.js';
 import { UsageError } from '../schema/usage-error.js';
@@ -12,8 +15,23 @@ export interface AnalyzeFlags {
   json?: boolean;
 }
 
-/** `baudguard analyze`. It exits 0 whatever it finds. */
-export async function runAnalyze(file: string, flags: AnalyzeFlags): Promise<number> {
+const asJson = (result: object) => JSON.stringify(result, undefined, 2);
+
+async function analyzeOne(file: string, { out, json }: AnalyzeFlags, options: AnalyzeOptions) {
+  const analysis = await analyzeFile(file, { ...options, out });
+  const written = out === undefined ? '' : `\n\nWrote ${out}`;
+  return { text: json ? asJson(analysis) : describeAnalysis(analysis) + written, exitCode: 0 };
+}
+
+async function analyzeMany(paths: string[], { out, json }: AnalyzeFlags, options: AnalyzeOptions) {
+  if (out !== undefined) throw new UsageError('--out writes the record of one log; give one file');
+  const fleet = await analyzeFleet(paths, options);
+  const exitCode = fleet.skipped.some(({ named }) => named) ? EXIT_USAGE : 0;
+  return { text: json ? asJson(fleet) : describeFleet(fleet), exitCode };
+}
+
+/** `baudguard analyze`. It exits 0 whatever it finds, unless a file that was named could not be read. */
+export async function runAnalyze(paths: string[], flags: AnalyzeFlags): Promise<number> {
   for (const flag of ['config', 'profile', 'out'] as const) {
     if (flags[flag] === '') throw new UsageError(`--${flag} needs a file`);
   }
@@ -23,12 +41,13 @@ export async function runAnalyze(file: string, flags: AnalyzeFlags): Promise<num
 
   const progress = new Progress('analyzing');
   const onProgress = (fraction: number) => progress.show(fraction);
-  const analysis = await analyzeFile(file, { config, profile, out: flags.out, onProgress }).finally(() =>
+  const options = { config, profile, onProgress };
+  const [file = ''] = paths;
+  const isOne = paths.length === 1 && !(await isFolder(file));
+  const { text, exitCode } = await (isOne ? analyzeOne(file, flags, options) : analyzeMany(paths, flags, options)).finally(() =>
     progress.clear(),
   );
-  const written = flags.out === undefined ? '' : `\n\nWrote ${flags.out}`;
-  const text = flags.json ? JSON.stringify(analysis, undefined, 2) : describeAnalysis(analysis) + written;
   // A pipe takes a long report in parts, and exiting before the last one would cut it.
   await new Promise((resolve) => process.stdout.write(`${text}\n`, resolve));
-  return 0;
+  return exitCode;
 }

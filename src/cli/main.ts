@@ -170,13 +170,13 @@ program
 program
   .command('analyze')
   .description('tell when and why the guard would have stepped in during a recorded flight')
-  .argument('<file>', 'a tlog, PX4 ULog, ArduPilot DataFlash log or flight record')
+  .argument('<files...>', 'tlogs, PX4 ULogs, ArduPilot DataFlash logs, flight records, or folders of them')
   .option('--profile <file>', "this vehicle's sigmas, from baudguard calibrate", single)
   .option('--config <file>', 'YAML config, for its limits', single)
   .option('--out <file.mcap>', 'write every cycle as a flight record, marked as an analysis', single)
   .option('--json', 'print the result as JSON, and nothing else')
-  .action(async (file: string, flags: AnalyzeFlags) => {
-    process.exitCode = await (await import('./analyze.js')).runAnalyze(file, flags);
+  .action(async (files: string[], flags: AnalyzeFlags) => {
+    process.exitCode = await (await import('./analyze.js')).runAnalyze(files, flags);
   });
 
 program

@@ -30,6 +30,9 @@ export function tiltOf([w, x, y, z]: Quaternion): number {
   return 2 * atan2(Math.sqrt(x * x + y * y), Math.sqrt(w * w + z * z));
 }
 
+/** Of a rotation. */
+export const inverse = ([w, x, y, z]: Quaternion): Quaternion => [w, -x, -y, -z];
+
 export function rotate([w, x, y, z]: Quaternion, v: Vector3): Vector3 {
   const twice = scale(cross([x, y, z], v), 2);
   return add(add(v, scale(twice, w)), cross([x, y, z], twice));

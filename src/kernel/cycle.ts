@@ -17,6 +17,7 @@ import type { Decision } from './supervisor/signals.js';
 import { holderOf, latchCauseOf } from './supervisor/view.js';
 import { reviewFlows } from './flows/review.js';
 import { decideAsObserver } from './observer.js';
+import { tellAdvisories } from './output/advisories.js';
 import { reviewReadiness } from './upkeep/readiness.js';
 import { SUSPICION_S } from './hold/response.js';
 import { watchForSideSetpoints } from './upkeep/side-setpoints.js';
@@ -75,7 +76,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   const assessment = calibrate(raw, state.detector.history, config.baud);
   state.level = assessment.adjusted_overall_level;
   state.levelReason = raw.reason;
-  Object.assign(state.scores, outcome?.scores);
+  Object.assign(state.scores, outcome?.scores, outcome?.unconfirmed);
   state.positionTrusted =
     positionIsKnown(raw.inputs, config.level) && nowS - state.detector.suspectedS.position > SUSPICION_S;
 
@@ -105,6 +106,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
     topic: '/actuations',
     message: { directive_stamp_sim_ns: timeNs, decision, policy_id: POLICY_ID, ...actuation },
   });
+  tellAdvisories(step);
 
   if (step.analysis) return;
   if (flight) reviewOutcomes(flight);

@@ -34,6 +34,8 @@ export interface GuardState {
   readyS: number;
   upkeep: Upkeep;
   detector: Detector;
+  /** Over a recorded flight: whether it has had a position or needed one, or is flown by hand without. */
+  observedPosition?: 'not_yet' | 'by_hand' | 'needed';
   reckoning: Reckoning;
 
   /** Only control/tell.ts changes it. */

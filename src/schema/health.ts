@@ -1,5 +1,6 @@
 // How the running guard is doing. Counters are totals since it started. Add fields, never rename them.
 import { z } from 'zod';
+import { advisorySchema } from './records.js';
 
 const count = z.int().nonnegative();
 const ageS = z.number().nullable();
@@ -60,6 +61,7 @@ export const healthSchema = z.object({
     .describe(
       "What is wrong now with the guard, its links or its disk. A hold is the guard's job, and is none.",
     ),
+  advisories: z.array(advisorySchema).default([]).describe("The vehicle's, which are no problem of the guard's"),
   uptime_s: z.number(),
   monitor: z.boolean(),
   guard: guardHealth.nullable().describe("The last cycle's conclusions. Null: none yet."),

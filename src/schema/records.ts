@@ -58,6 +58,17 @@ export const PREDICTIONS = [
   'attitude_tracking',
   'motor_balance',
   'drag_model',
+  'upset',
+  'motor_reserve',
+  'gps_step',
+  'gps_spare',
+  'gps_receivers',
+  'gps_jamming',
+  'gps_spoofing',
+  'flow_velocity',
+  'vision_travel',
+  'range_height',
+  'vibration',
 ] as const;
 export type Prediction = (typeof PREDICTIONS)[number];
 
@@ -67,6 +78,10 @@ const outcome = z.object({
   score: z.number().nonnegative().describe('Error over sigma'),
   verdict: band,
   scores: z.record(z.string(), z.number()).describe('The worst new score of each channel that had one'),
+  unconfirmed: z
+    .record(z.string(), z.number())
+    .optional()
+    .describe('Scores over the limit that no independent sensor bore out. They are no outcome, and may advise.'),
 });
 
 const rawAssessment = z.object({
@@ -169,10 +184,21 @@ const frame = z.object({
 });
 export type FrameVerdict = z.infer<typeof frame>['verdict'];
 
+export const advisorySchema = z
+  .object({
+    channel: z.string().describe('The prediction whose miss raised it'),
+    message: z.string().describe('What is wrong, in plain words'),
+    check: z.string().describe('What to check'),
+    since_ns: stampNs,
+  })
+  .describe('A sensor or a motor misbehaves while the autopilot copes. The flight goes on.');
+export type Advisory = z.infer<typeof advisorySchema>;
+
 const notice = z.object({
   severity: z.enum(['info', 'warning', 'critical']),
   code: z.string(),
   message: z.string(),
+  advisory: advisorySchema.optional().describe('With the codes `advisory` and `advisory_ended`'),
 });
 export type Notice = z.infer<typeof notice>;
 

@@ -31,7 +31,13 @@ export interface GlobalSample extends Place {
 /** The receiver's own fix, before the estimator. Its place means nothing without `hasFix`. */
 export interface GpsSample extends Place {
   type: 'gps';
+  /** Which of the vehicle's receivers. Undefined is the first, which is 0. */
+  receiver?: number;
   hasFix: boolean;
+  /** GPS_FIX_TYPE. A change of it, as when RTK comes or goes, moves the fix. */
+  fixType?: number;
+  /** One sigma, by the receiver's own account. */
+  accuracyM?: number;
   /** NaN where the receiver gives none. */
   velocityNeMps: readonly [north: number, east: number];
 }
@@ -54,8 +60,38 @@ export interface RadioSample {
   signal: number | undefined;
 }
 
+/** One port's outputs, in the units of whatever they drive. */
+export interface OutputsSample {
+  type: 'outputs';
+  port: number;
+  values: readonly number[];
+}
+
+export interface MotorsSample {
+  type: 'motors';
+  /** In the motors' order, as pulse widths from 1000 µs to 2000 at full throttle. 0 is no motor. */
+  outputsUs: readonly number[];
+  /** Changes when the outputs are read in another way than before. */
+  wiring?: string;
+}
+
+/** From sensors that a vehicle may lack. */
+export type WitnessSample =
+  /** Along the body's down axis. NaN if the ground is out of its reach. */
+  | { type: 'range'; distanceM: number }
+  /** Above the ground, by the autopilot's map. */
+  | { type: 'terrain'; heightM: number }
+  /** Optical flow less the body's rotation. Times the range, it is the velocity. */
+  | { type: 'flow'; forwardRadps: number; rightRadps: number }
+  /** In the vision system's own frame, whose heading may be any. */
+  | { type: 'vision'; positionM: Ned; resetCount: number }
+  /** A receiver's own opinion of its signals. */
+  | { type: 'interference'; isJammed: boolean; isSpoofed: boolean }
+  | { type: 'vibration'; levelMps2: number };
+
 export type Sample =
-  | { type: 'heartbeat'; armed: boolean; failsafe: boolean; mode: number }
+  /** `standby`: by the autopilot's own account it is not flying, armed or not. */
+  | { type: 'heartbeat'; armed: boolean; failsafe: boolean; mode: number; standby?: boolean }
   | { type: 'mode'; mode: number; intendedMode: number }
   | { type: 'landed'; state: LandedState }
   | { type: 'attitude'; bootS: number; attitude: Attitude }
@@ -66,8 +102,9 @@ export type Sample =
   | EstimatorSample
   | GpsSample
   | RadioSample
-  /** The first eight outputs, as pulse widths of about 1000 to 2000 µs. The motors come first. */
-  | { type: 'motors'; outputsUs: readonly number[] }
+  | OutputsSample
+  | MotorsSample
+  | WitnessSample
   | { type: 'barometer'; bootS: number; pressureHpa: number }
   | ({ type: 'home' } & Place)
   /** `percent` is undefined where the autopilot makes no estimate. The same message tells of the radio. */

@@ -3,7 +3,9 @@ import { z } from 'zod';
 import { orderResultSchema } from './action.js';
 import { contractSchema, standingSchema } from './contract.js';
 import { flowSchema, situationSchema } from './flow.js';
+import { advisorySchema } from './records.js';
 
+const advisories = z.array(advisorySchema).describe('Those that stand now, oldest first');
 const { vehicle, guard } = situationSchema.shape;
 
 /** The API adds `recent_flows` from the ledger, if the contract's `context_fields` has it. */
@@ -17,6 +19,7 @@ export const agentContextSchema = z.object({
   escalations_left: z.int(),
   vehicle: vehicle.partial().describe('Without what `context_fields` leaves out'),
   guard: guard.extend({ flying_agent: z.string().nullable() }),
+  advisories,
 });
 export type AgentContext = z.infer<typeof agentContextSchema>;
 
@@ -33,9 +36,10 @@ export const statusSchema = situationSchema.extend({
   envelope: z
     .object({ position_m: z.number(), battery_percent: z.number() })
     .describe('How far the vehicle may move, and its battery drain, between an escalation and its ruling'),
+  advisories,
   drift: z.object({
     scores: z.record(z.string(), z.number()).describe("Each channel's latest score, in sigmas"),
-    bad_score: z.number().describe('A score from this up is a bad outcome'),
+    bad_score: z.number().describe('A score from this up is a miss, and a bad outcome if it is confirmed'),
     window: z.array(z.string()).describe('The band of each outcome, oldest first'),
     max_history: z.int(),
     downgrade_threshold: z.int(),

@@ -205,7 +205,7 @@ export class Rig {
   }
 
   /** One test ratio reads `value` for a while, on a healthy vehicle. */
-  falseAlarm(sensor, seconds, value = 2) {
+  falseAlarm(sensor, seconds, value = 10) {
     const names = {
       compass: ['magRatio', 'compassVariance'],
       height: ['posVertRatio', 'posVertVariance'],

@@ -1,17 +1,21 @@
 import type { Prediction } from '../../schema/records.js';
-import type { Sample } from '../../schema/samples.js';
+import type { FixSteps } from './fix-steps.js';
+import type { Evidence } from './receivers.js';
 
 /** The part of the vehicle, or of its estimate, that a bad score casts doubt on. */
 export type Source = 'position' | 'height' | 'heading' | 'attitude' | 'motors';
 
 export interface Expectation {
-  /** The default, in the prediction's own unit. Three of these is a bad outcome. */
+  /** The default, in the prediction's own unit. Three of these is a miss. */
   sigma: number;
   /** A profile is never fitted below this, however quiet its flights were. */
   leastSigma: number;
   unit: string;
   suspects: Source;
 }
+
+/** A yes-or-no prediction misses by 1, which this puts in the worst band. */
+export const YES_OR_NO = { sigma: 0.1, leastSigma: 0.1, unit: 'miss', suspects: 'position' } as const;
 
 export interface Moment {
   nowS: number;
@@ -21,13 +25,18 @@ export interface Moment {
   airborne: boolean;
   /** Airborne, and away from the ground that tips it, pushes its air back and bends its compass. */
   aloft: boolean;
-  /** 0 if not known. */
-  rotors: number;
+  /** To the ground, by the best that is known of it. */
+  clearanceM: number;
+  /** What a `range` sample measures straight down. NaN with any other. */
+  rangeHeightM: number;
+  fixSteps: FixSteps;
   maxGpsAgeS: number;
   /** What to divide an error by, where speed makes it larger. */
   widening: number;
-  /** Whether this error would be a bad outcome. A channel learns nothing from one that is. */
-  isBad(prediction: Prediction, error: number): boolean;
+  /** Whether this error is over the limit. */
+  isMiss: (prediction: Prediction, error: number) => boolean;
+  /** Whether it would be a bad outcome too. */
+  isBad: (prediction: Prediction, error: number) => boolean;
 }
 
 /** How far each prediction missed, in its own unit. NaN counts as the worst possible. */
@@ -38,5 +47,5 @@ export interface Channel<State, Name extends Prediction> {
   expects: Record<Name, Expectation>;
   /** Plain data, because it is part of the kernel's snapshot. */
   initial(): State;
-  observe(state: State, sample: Sample, moment: Moment): Errors<Name> | undefined;
+  observe(state: State, sample: Evidence, moment: Moment): Errors<Name> | undefined;
 }

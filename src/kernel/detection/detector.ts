@@ -3,22 +3,33 @@ import type { Config } from '../../schema/config.js';
 import type { Profile } from '../../schema/profile.js';
 import type { MessageOf, Prediction } from '../../schema/records.js';
 import type { Sample } from '../../schema/samples.js';
+import { type Advisories, newAdvisories, weighScore } from './advisories.js';
 import type { Errors, Moment, Source } from './channel.js';
 import { validity } from './channels/validity.js';
+import { isConfirmed, noteScore, type RecentScores, type Testimony } from './confirmation.js';
+import { allowedMiss, type FixSteps, newFixSteps, noteSource, withoutStepRatios } from './fix-steps.js';
 import { followFix, type RepeatedFix } from './frozen-fix.js';
 import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
+import { type Growth, hasGrown } from './growth.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
 import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
+import { type Evidence, newReceivers, type Receivers, withSpareSetApart } from './receivers.js';
 import { recentSpeedMps, wideningAt } from './speed.js';
 
 /** Keeps NaN and Infinity out of the record. */
 const MAX_SIGMAS = 1000;
+/** A barometer is off by metres in a big vehicle's own downwash, so a landing may begin this high by the estimate. */
+const LOW_M = 6;
+/** No advisory is raised this soon after a bad outcome. */
+const AFTER_BAD_S = 3;
 
 export interface Detector {
   channels: unknown[];
   /** The autopilot's clock less the kernel's, at the last sample that had a stamp. */
   clockOffsetS: number;
   gpsUse: GpsUse;
+  receivers: Receivers;
+  fixSteps: FixSteps;
   repeatedFix?: RepeatedFix;
   /** When the vehicle was last on the ground, or had come back down near it. */
   groundedS: number;
@@ -26,9 +37,14 @@ export interface Detector {
   speed: { mps: number; atS: number };
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
+  /** Those over the limit that nothing confirmed. */
+  unconfirmed: Record<string, number> | undefined;
+  recent: RecentScores;
+  growth: Growth;
+  advisories: Advisories;
   history: History;
   suspectedS: Record<Source, number>;
-  /** When each prediction last had a bad score. */
+  /** When each prediction last gave a bad outcome. */
   missedS: Partial<Record<Prediction, number>>;
   /** The channel of the last bad outcome, and when that was. */
   lastBad: { channel: string; atS: number } | undefined;
@@ -42,6 +58,12 @@ export function newDetector(): Detector {
     wasAloft: false,
     speed: { mps: 0, atS: 0 },
     pending: {},
+    unconfirmed: undefined,
+    recent: {},
+    growth: {},
+    advisories: newAdvisories(),
+    receivers: newReceivers(),
+    fixSteps: newFixSteps(),
     history: [],
     suspectedS: {
       position: -Infinity,
@@ -67,13 +89,32 @@ export function expectFix(detector: Detector, nowS: number): void {
   detector.channels[CHANNELS.indexOf(validity)] = { ...validity.initial(), fixS: nowS, gpsS: nowS };
 }
 
-export function scoreSample(
-  detector: Detector,
-  sample: Sample,
-  situation: Omit<Moment, 'bootS' | 'widening' | 'isBad'>,
-  profile: Profile | undefined,
-): void {
-  const { nowS, armed, airborne, aloft, rotors, maxGpsAgeS } = situation;
+export type Situation = Omit<Moment, 'bootS' | 'widening' | 'fixSteps' | 'isMiss' | 'isBad'>;
+
+/** What the channels are shown of a sample. */
+function evidenceIn(detector: Detector, sample: Sample, { nowS, airborne }: Situation): Evidence {
+  const evidence = withoutUnusedFix(detector.gpsUse, withSpareSetApart(detector.receivers, sample, nowS), airborne);
+  if (evidence.type === 'gps') {
+    detector.repeatedFix = followFix(detector.repeatedFix, evidence, nowS);
+    noteSource(detector.fixSteps, evidence, nowS);
+  }
+  return withoutStepRatios(detector.fixSteps, evidence, nowS);
+}
+
+function takeScore(detector: Detector, [prediction, error]: [Prediction, number], score: number, moment: Moment, testimony: Testimony): void {
+  const { nowS } = moment;
+  noteScore(detector.recent, prediction, score, nowS);
+  const [isMiss, isBad] = [score >= BAD_SIGMAS, isConfirmed(prediction, score, testimony)];
+  const scores = isMiss && !isBad ? (detector.unconfirmed ??= {}) : detector.pending;
+  scores[prediction] = Math.max(scores[prediction] ?? 0, score);
+  if (isBad) detector.suspectedS[EXPECTATIONS[prediction].suspects] = detector.missedS[prediction] = nowS;
+  const mayRaise = moment.airborne && !isBad && nowS - (detector.lastBad?.atS ?? -Infinity) > AFTER_BAD_S;
+  const isGrown = hasGrown(detector.growth, prediction, error / EXPECTATIONS[prediction].sigma || 0, nowS);
+  weighScore(detector.advisories, { prediction, isMiss, isGrown, mayRaise, isLow: moment.clearanceM < LOW_M, nowS });
+}
+
+export function scoreSample(detector: Detector, sample: Sample, situation: Situation, profile: Profile | undefined): void {
+  const { nowS, armed, airborne, aloft, clearanceM, rangeHeightM, maxGpsAgeS } = situation;
   if ('bootS' in sample) detector.clockOffsetS = sample.bootS - nowS;
   if (sample.type === 'position') {
     const { mps, atS } = detector.speed;
@@ -86,30 +127,33 @@ export function scoreSample(
   detector.wasAloft = aloft || (airborne && detector.wasAloft);
   if (!airborne || (detector.wasAloft && !aloft)) detector.groundedS = nowS;
   const airborneS = nowS - detector.groundedS;
+  const { fixSteps, recent } = detector;
+  const testimony = { recent, profile, nowS };
+  const scoreOf = (prediction: Prediction, error: number) => {
+    const exact = Math.max(0, error - allowedMiss(fixSteps, prediction, nowS)) / sigmaOf(prediction, profile, airborneS);
+    // Rounded down, so that the recorded score is the one that was judged, and short.
+    return exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS;
+  };
   const moment: Moment = {
     nowS,
     armed,
     airborne,
     aloft,
-    rotors,
+    clearanceM,
+    rangeHeightM,
     maxGpsAgeS,
+    fixSteps,
     bootS: nowS + detector.clockOffsetS,
     widening: wideningAt(detector.speed.mps),
-    isBad: (prediction, error) => !(error / sigmaOf(prediction, profile, airborneS) < BAD_SIGMAS),
+    isMiss: (prediction, error) => scoreOf(prediction, error) >= BAD_SIGMAS,
+    isBad: (prediction, error) => isConfirmed(prediction, scoreOf(prediction, error), testimony),
   };
-  const judged = withoutUnusedFix(detector.gpsUse, sample, airborne);
-  if (judged.type === 'gps') detector.repeatedFix = followFix(detector.repeatedFix, judged, nowS);
+  const evidence = evidenceIn(detector, sample, situation);
   CHANNELS.forEach((channel, index) => {
-    const errors: Errors | undefined = channel.observe(detector.channels[index], judged, moment);
+    const errors: Errors | undefined = channel.observe(detector.channels[index], evidence, moment);
     if (!errors) return;
-    for (const [prediction, error] of Object.entries(errors) as [Prediction, number][]) {
-      const exact = error / sigmaOf(prediction, profile, airborneS);
-      // Rounded down, so that the recorded score is the one that was judged, and short.
-      const sigmas = exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS;
-      detector.pending[prediction] = Math.max(detector.pending[prediction] ?? 0, sigmas);
-      if (sigmas < BAD_SIGMAS) continue;
-      detector.suspectedS[EXPECTATIONS[prediction].suspects] = detector.missedS[prediction] = nowS;
-    }
+    for (const miss of Object.entries(errors) as [Prediction, number][])
+      takeScore(detector, miss, scoreOf(...miss), moment, testimony);
   });
 }
 
@@ -147,7 +191,9 @@ export function takeOutcome(
     score,
     verdict: bandOf(score),
     scores: detector.pending,
+    ...(detector.unconfirmed && { unconfirmed: detector.unconfirmed }),
   };
+  detector.unconfirmed = undefined;
   detector.pending = {};
   detector.history = withOutcome(detector.history, outcome.verdict, baud);
   if (score >= BAD_SIGMAS) detector.lastBad = { channel, atS: stampNs / 1e9 };

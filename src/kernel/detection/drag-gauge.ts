@@ -9,8 +9,9 @@ import {
   type Vector3,
   ZERO,
 } from '../../geometry/vector.js';
-import type { PositionSample, Sample } from '../../schema/samples.js';
+import type { PositionSample } from '../../schema/samples.js';
 import type { DragPoint } from './drag-fit.js';
+import type { Evidence } from './receivers.js';
 import { followVector } from './series.js';
 
 const SMOOTHING_S = 1;
@@ -56,7 +57,7 @@ function takePosition(gauge: DragGauge, position: PositionSample): DragPoint | u
 }
 
 /** A smoothed point for each new position, once there is enough to smooth. */
-export function measureDrag(gauge: DragGauge, sample: Sample): DragPoint | undefined {
+export function measureDrag(gauge: DragGauge, sample: Evidence): DragPoint | undefined {
   if (sample.type === 'attitude') {
     const pushNedMps2 = pushOf(sample.attitude);
     gauge.lean = pushNedMps2 && { bootS: sample.bootS, ned: scale(pushNedMps2, 1 / GRAVITY_MPS2) };

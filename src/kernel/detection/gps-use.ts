@@ -2,7 +2,8 @@
 // flight, far from the estimate, has nothing to say about that flight.
 import { offsetNedM } from '../../geometry/place.js';
 import { length } from '../../geometry/vector.js';
-import type { Place, Sample } from '../../schema/samples.js';
+import type { Place } from '../../schema/samples.js';
+import type { Evidence } from './receivers.js';
 
 const AGREEMENT_M = 5;
 
@@ -15,7 +16,7 @@ export interface GpsUse {
 export const newGpsUse = (): GpsUse => ({ state: 'unheard', estimate: undefined });
 
 /** The sample, or one with no fix in place of a fix that the vehicle doesn't rely on. */
-export function withoutUnusedFix(use: GpsUse, sample: Sample, airborne: boolean): Sample {
+export function withoutUnusedFix(use: GpsUse, sample: Evidence, airborne: boolean): Evidence {
   if (sample.type === 'global') use.estimate = sample;
   if (sample.type !== 'gps') return sample;
   if (!airborne || use.state === 'unheard') use.state = sample.hasFix ? 'in_use' : 'absent';

@@ -4,24 +4,35 @@ import type { Prediction } from '../../schema/records.js';
 import type { Channel, Expectation } from './channel.js';
 import { attitudeTracking } from './channels/attitude-tracking.js';
 import { barometerGps } from './channels/barometer-gps.js';
+import { cameras } from './channels/cameras.js';
 import { dragModel } from './channels/drag-model.js';
 import { gpsEstimate } from './channels/gps-estimate.js';
 import { gpsTrack } from './channels/gps-track.js';
 import { motorBalance } from './channels/motor-balance.js';
 import { positionVelocity } from './channels/position-velocity.js';
+import { rangeHeight } from './channels/range-height.js';
+import { spareReceiver } from './channels/spare-receiver.js';
 import { testRatios } from './channels/test-ratios.js';
+import { upset } from './channels/upset.js';
 import { validity } from './channels/validity.js';
+import { vibration } from './channels/vibration.js';
 
+/** `gpsTrack` finds the fix's steps, so it comes before those that allow for them. */
 export const CHANNELS: readonly Channel<unknown, never>[] = [
   positionVelocity,
   testRatios,
   validity,
-  gpsEstimate,
   gpsTrack,
+  gpsEstimate,
+  spareReceiver,
+  rangeHeight,
   barometerGps,
   attitudeTracking,
   motorBalance,
   dragModel,
+  upset,
+  cameras,
+  vibration,
 ];
 
 export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
@@ -34,6 +45,11 @@ export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
   ...attitudeTracking.expects,
   ...motorBalance.expects,
   ...dragModel.expects,
+  ...upset.expects,
+  ...spareReceiver.expects,
+  ...rangeHeight.expects,
+  ...cameras.expects,
+  ...vibration.expects,
 };
 
 /** An estimator finds its heading and its biases in the first manoeuvres of a flight, and misses meanwhile. */
@@ -51,6 +67,7 @@ const INSTANT: readonly string[] = [
   'gps_fix',
   'estimate_valid',
   'attitude_tracking',
+  'upset',
   'velocity_ratio',
   'position_ratio',
   'height_ratio',

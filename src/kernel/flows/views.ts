@@ -1,4 +1,5 @@
 // What an agent and an operator are shown. Neither changes anything.
+import { openAdvisories } from '../detection/advisories.js';
 import { BAD_SIGMAS } from '../detection/history.js';
 import { standingOf, tokensLeft } from '../governance/agent.js';
 import type { ContextField } from '../../schema/contract.js';
@@ -44,6 +45,7 @@ export function contextFor(step: Step, agentId: string): AgentContext | undefine
     escalations_left: Math.floor(tokensLeft(agent, step.nowS)),
     vehicle: Object.fromEntries(Object.entries(vehicle).filter(([key]) => isShown(key))),
     guard: { ...guard, flying_agent: flyingAgent(step) },
+    advisories: openAdvisories(step.state.detector.advisories),
   };
 }
 
@@ -62,6 +64,7 @@ export function statusOf(step: Step): GuardStatus {
     orders: state.orders.map(({ result }) => result),
     flying_agent: flyingAgent(step),
     envelope: ENVELOPE,
+    advisories: openAdvisories(detector.advisories),
     drift: {
       scores: { ...state.scores },
       bad_score: BAD_SIGMAS,

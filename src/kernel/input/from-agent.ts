@@ -3,6 +3,7 @@ import { ADVICE, ATTEMPTS, MESSAGE_CLASSES } from '../mavlink/class-table.js';
 import { RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { addressOf, type Request, requestIn } from '../mavlink/request.js';
+import { takeVision } from './intake.js';
 import { withMode } from '../control/actuation.js';
 import { notePassed, throttleIn } from '../control/passed.js';
 import { agentIsOnSticks } from '../control/readings.js';
@@ -78,6 +79,7 @@ function pass(step: Step, arrival: Arrival, dfid?: string): void {
   route(step, { link, to, verdict: 'passed', reason, dfid, bytes: request.frame.bytes }, request);
   const flight = flightOf(step);
   if (flight) noteArrived(flight, arrival);
+  if (flight) takeVision(flight, request.frame);
 }
 
 /** The mode that the frame needs, if the guard had stopped the vehicle in another. */

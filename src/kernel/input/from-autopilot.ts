@@ -7,7 +7,7 @@ import { sampleIn } from '../vehicle/telemetry.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';
 import { noteEcho } from '../vehicle/link-clock.js';
-import { adopt, takeSample } from './intake.js';
+import { adopt, takeSample, takeVision } from './intake.js';
 import { notify } from '../output/notices.js';
 import { ownVehicleIn } from './own-vehicle.js';
 import { takeDownloaded } from '../contracts/mission-download.js';
@@ -70,6 +70,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   const to = consumed ? [] : [...step.links.agent, ...step.links.operator];
   route(step, { link, to, verdict: consumed ? 'consumed' : 'passed', bytes: frame.bytes });
   if (!telemetry) {
+    if (flight) takeVision(flight, frame);
     if (!consumed) noteBystander(step, link, frame);
     return;
   }

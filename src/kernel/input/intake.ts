@@ -1,8 +1,12 @@
 // Decoded telemetry, live or from a log, on its way into the vehicle's state and the drift channels.
 import { expectFix, forgetPredictions, scoreSample } from '../detection/detector.js';
+import type { Frame } from '../mavlink/frame.js';
 import type { Sample } from '../../schema/samples.js';
 import { AUTOPILOTS, type Identity } from '../vehicle/identity.js';
-import { applySample, dateSample, isAloft, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
+import { verticalRangeM } from '../vehicle/ground.js';
+import { motorsIn } from '../vehicle/motors.js';
+import { applySample, dateSample, groundClearanceM, isAloft, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
+import { visionIn } from '../vehicle/telemetry.js';
 import { tellReading, tellSwitches } from '../control/readings.js';
 import { startOver } from '../control/tell.js';
 import { mayCommand } from '../output/wire.js';
@@ -89,15 +93,26 @@ export function takeSample(flight: Flight, sample: Sample): void {
   }
   if (sample.type === 'parameter')
     state.upkeep.unread = state.upkeep.unread.filter((name) => name !== sample.name);
-  const { armed, identity } = vehicle;
+  const { armed, identity, parameters, attitude } = vehicle;
+  const evidence =
+    sample.type === 'outputs'
+      ? motorsIn(flight.autopilot.wiring, sample, { parameters, rotors: identity.rotors, seen: vehicle.motorOutput })
+      : sample;
   const situation = {
     nowS,
     armed,
     airborne: !isOnGround(vehicle),
-    aloft: isAloft(vehicle),
-    rotors: identity.rotors,
+    aloft: isAloft(vehicle, nowS),
+    clearanceM: groundClearanceM(vehicle, nowS),
+    rangeHeightM: sample.type === 'range' ? verticalRangeM(sample.distanceM, attitude?.attitude) : NaN,
     maxGpsAgeS: flight.config.level.max_position_age_s + SLOWEST_GPS_STEP_S,
   };
-  scoreSample(state.detector, sample, situation, flight.profile);
+  if (evidence) scoreSample(state.detector, evidence, situation, flight.profile);
   recordContext(flight, sample);
+}
+
+/** For a frame that is not the autopilot's own. A vision system's word to it is a witness too. */
+export function takeVision(flight: Flight, frame: Frame): void {
+  const sample = visionIn(frame);
+  if (sample) takeSample(flight, sample);
 }

@@ -11,6 +11,9 @@ import { SUPPLEMENT } from './supplement.js';
 
 export { ardupilotmega, common, minimal, standard };
 
+/** Of the development dialect. */
+export const GNSS_INTEGRITY_ID = 441;
+
 export interface MessageDefinition {
   readonly MSG_ID: number;
   readonly MSG_NAME: string;

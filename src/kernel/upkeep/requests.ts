@@ -9,6 +9,7 @@ import { goesByOtherName } from '../vehicle/autopilot.js';
 import { slowAgentStreams } from './agent-streams.js';
 import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
 import type { Stream } from './state.js';
+import { countWitnessFrame, nextWiringParameter, requestWitnessStreams } from './witnesses.js';
 import { announce } from '../output/notices.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
 import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
@@ -49,6 +50,7 @@ export const keptStreamsHz = (flight: Flight): Map<number, number> =>
   neededStreamsHz(flight).set(ECHO_ID, 1e6 / ECHO_INTERVAL_US);
 
 export function countFrame(flight: Flight, messageId: number): void {
+  countWitnessFrame(flight, messageId);
   if (messageId === RADIO_ID || flight.autopilot.streamsHz.has(messageId))
     streamOf(flight, messageId).count++;
 }
@@ -195,5 +197,8 @@ export function keepUp(step: Step): void {
   requestParameters(flight);
   requestRadioParameters(flight);
   requestStickParameters(flight);
+  requestWitnessStreams(flight);
+  const ofWiring = nextWiringParameter(flight);
+  if (ofWiring !== undefined) requestParameter(flight, ofWiring);
   pollMode(flight);
 }

@@ -26,6 +26,13 @@ export interface Upkeep {
   /** When the legacy stream requests of agents will have been paid for. */
   interruptedUntilS: number;
   silent: boolean;
+  /** Frames by message id since the window began, and requests by message id or parameter. */
+  witnesses: {
+    counts: Partial<Record<number, number>>;
+    tries: Partial<Record<number | string, number>>;
+    windowStartS: number | undefined;
+    isWiringRead: boolean;
+  };
 }
 
 export function newUpkeep(parameters: readonly string[] = []): Upkeep {
@@ -39,6 +46,7 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     agentStreams: {},
     interruptedUntilS: -Infinity,
     silent: false,
+    witnesses: { counts: {}, tries: {}, windowStartS: undefined, isWiringRead: false },
   };
 }
 

@@ -3,6 +3,7 @@ import { ardupilotmega, CMD, common, standard } from '../mavlink/dialect.js';
 import { ardupilotRadio } from './ardupilot-radio.js';
 import { ardupilotSticks } from './ardupilot-sticks.js';
 import { type Autopilot, type ModeKind, type OutgoingCommand, rawThrust } from './autopilot.js';
+import { ardupilotWiring } from './motors.js';
 
 /** Mode::Number in ArduCopter/mode.h. */
 const MODE = {
@@ -140,6 +141,14 @@ export const ardupilot: Autopilot = {
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', ...Object.values(SPEEDS).flat()],
   renamed: Object.values(SPEEDS),
   checkedVersions: { oldest: [4, 4], newest: [4, 7] },
+  witnessStreamsHz: new Map([
+    [common.Gps2Raw.MSG_ID, 5],
+    [common.DistanceSensor.MSG_ID, 3],
+    [common.OpticalFlow.MSG_ID, 5],
+    [common.Vibration.MSG_ID, 1],
+    [common.TerrainReport.MSG_ID, 1],
+  ]),
+  wiring: ardupilotWiring,
   radio: ardupilotRadio,
   sticks: ardupilotSticks,
   quirks: {

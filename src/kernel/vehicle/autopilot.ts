@@ -3,6 +3,7 @@ import type { Frame } from '../mavlink/frame.js';
 import type { Request } from '../mavlink/request.js';
 import type { ModeRequest } from '../../schema/records.js';
 import type { LandedState } from '../../schema/samples.js';
+import type { Wiring } from './motors.js';
 
 /** `setpoint` is Guided, Guided-NoGPS or Offboard. A `manual` mode is flown by the sticks. */
 export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'manual' | 'other';
@@ -144,6 +145,9 @@ export interface Autopilot {
     readonly oldest: readonly [number, number];
     readonly newest: readonly [number, number];
   };
+  /** Those of sensors that a vehicle may lack. */
+  readonly witnessStreamsHz: ReadonlyMap<number, number>;
+  readonly wiring: Wiring;
   readonly radio: Radio;
   readonly sticks: Sticks;
   readonly quirks: Quirks;

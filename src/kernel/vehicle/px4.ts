@@ -1,6 +1,7 @@
 import { decode } from '../mavlink/codec.js';
-import { CMD, common, standard } from '../mavlink/dialect.js';
+import { CMD, common, GNSS_INTEGRITY_ID, standard } from '../mavlink/dialect.js';
 import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
+import { px4Wiring } from './motors.js';
 import { AUTO, custom, MODE, POSITION } from './px4-modes.js';
 import { px4Radio } from './px4-radio.js';
 import { px4Sticks } from './px4-sticks.js';
@@ -79,6 +80,14 @@ export const px4: Autopilot = {
     // This only caps the delay of a change. PX4 repeats an unchanged mode at 2 Hz whatever is asked.
     [common.CurrentMode.MSG_ID, 20],
   ]),
+  witnessStreamsHz: new Map([
+    [common.Gps2Raw.MSG_ID, 5],
+    [common.DistanceSensor.MSG_ID, 3],
+    [common.OpticalFlowRad.MSG_ID, 5],
+    [common.Vibration.MSG_ID, 1],
+    [GNSS_INTEGRITY_ID, 1],
+  ]),
+  wiring: px4Wiring,
   parameters: [
     'MPC_THR_HOVER',
     'MIS_TAKEOFF_ALT',

@@ -2,9 +2,11 @@ import { tiltOf } from '../../geometry/quaternion.js';
 import type { LandedState, RadioSample, Sample } from '../../schema/samples.js';
 import type { Parameters } from './autopilot.js';
 import { checkClimb, checkedClimbMps, type ClimbCheck, disputes } from './climb-rate.js';
+import { clearanceM, type Ground, NEAR_GROUND_M, newGround, takeRange, takeTerrain, verticalRangeM } from './ground.js';
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
 import { AUTOPILOTS, type Identity } from './identity.js';
 import { type LinkClock, newLinkClock, noteBootTime, noteStamp, sentAtS } from './link-clock.js';
+import { isWiringParameter } from './motors.js';
 
 /** The last sample of a type, with the time at which it was true. */
 type Latest<T extends Sample['type']> = (Extract<Sample, { type: T }> & { atS: number }) | undefined;
@@ -27,7 +29,11 @@ export interface VehicleState {
   clock: LinkClock;
   /** When the pilot's radio was last heard, first heard after a gap, and not reported lost. */
   radio: { heardS: number; foundS: number; soundS: number; isLost: boolean; hasSignal: boolean };
+  /** Either receiver has one. */
   hasFix: boolean;
+  fixes: Partial<Record<number, boolean>>;
+  /** The least that any motor's output has been, which tells DShot from PWM. */
+  motorOutput: { least: number };
 
   landed: { state: LandedState; atS: number } | undefined;
   attitude: Latest<'attitude'>;
@@ -42,6 +48,7 @@ export interface VehicleState {
   /** Above home, or above the take-off point where there is no global position. The last one known. */
   heightM: number | undefined;
   groundDownM: number;
+  ground: Ground;
   climbCheck: (ClimbCheck & { atS: number }) | undefined;
   hoverThrust: HoverThrust;
 
@@ -57,7 +64,6 @@ export interface VehicleState {
 
 const FRESH_S = 1;
 const SILENCE_S = 3;
-const NEAR_GROUND_M = 2;
 /** Longer than a heartbeat's period, so that a stalled uplink alone blinds nobody. */
 const MAX_MODE_AGE_S = 1.5;
 
@@ -74,6 +80,8 @@ export function newVehicle(identity: Identity): VehicleState {
     clock: newLinkClock(),
     radio: { heardS: -Infinity, foundS: -Infinity, soundS: -Infinity, isLost: false, hasSignal: false },
     hasFix: false,
+    fixes: {},
+    motorOutput: { least: Infinity },
     landed: undefined,
     attitude: undefined,
     attitudeTarget: undefined,
@@ -85,6 +93,7 @@ export function newVehicle(identity: Identity): VehicleState {
     parameters: {},
     heightM: undefined,
     groundDownM: 0,
+    ground: newGround(),
     climbCheck: undefined,
     hoverThrust: unlearntHoverThrust(),
     missionItems: 0,
@@ -128,10 +137,12 @@ export function isOnGround(vehicle: VehicleState): boolean {
   return !vehicle.armed || vehicle.landed?.state === 'on_ground';
 }
 
-/** Home's height is the only ground that the guard knows of, and a vehicle may fly below it. */
-export function isAloft(vehicle: VehicleState): boolean {
+export const groundClearanceM = ({ ground, heightM }: VehicleState, nowS: number): number => clearanceM(ground, heightM ?? 0, nowS);
+
+/** Airborne, and away from the ground that tips a vehicle, pushes its air back and bends its compass. */
+export function isAloft(vehicle: VehicleState, nowS: number): boolean {
   const isLanding = vehicle.landed?.state === 'landing';
-  return !isOnGround(vehicle) && !isLanding && !(Math.abs(vehicle.heightM ?? 0) < NEAR_GROUND_M);
+  return !isOnGround(vehicle) && !isLanding && !(groundClearanceM(vehicle, nowS) < NEAR_GROUND_M);
 }
 
 export function estimatedClimbMps(vehicle: VehicleState, nowS: number): number {
@@ -241,12 +252,14 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     }
     case 'parameter': {
-      const { parameters, gpsSwitch, radio, sticks } = AUTOPILOTS[vehicle.identity.autopilot];
+      const { parameters, gpsSwitch, radio, sticks, wiring } = AUTOPILOTS[vehicle.identity.autopilot];
       const { name } = sample;
       const wanted = [...parameters, gpsSwitch.parameter, ...radio.parameters(vehicle.parameters)];
       const isOfSticks = sticks.parameters.includes(name);
-      const value = radio.isBytewise(name) || (isOfSticks && sticks.isBytewise) ? sample.bits : sample.value;
-      if ((isOfSticks || wanted.includes(name)) && Number.isFinite(value)) vehicle.parameters[name] = value;
+      const isOfWiring = isWiringParameter(name);
+      const isBytewise = radio.isBytewise(name) || (isOfSticks && sticks.isBytewise) || (isOfWiring && wiring.isBytewise);
+      const value = isBytewise ? sample.bits : sample.value;
+      if ((isOfSticks || isOfWiring || wanted.includes(name)) && Number.isFinite(value)) vehicle.parameters[name] = value;
       return;
     }
     case 'mission_length':
@@ -260,8 +273,21 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       if (sample.index === vehicle.missionItems - 1) vehicle.missionEndS = nowS;
       return;
     case 'gps':
-      vehicle.hasFix = sample.hasFix;
+      vehicle.fixes[sample.receiver ?? 0] = sample.hasFix;
+      vehicle.hasFix = Object.values(vehicle.fixes).includes(true);
       return;
+    case 'range':
+    case 'terrain': {
+      const where = { heightM: vehicle.heightM ?? 0, isOnGround: isOnGround(vehicle), nowS };
+      if (sample.type === 'terrain') takeTerrain(vehicle.ground, sample.heightM, where);
+      else takeRange(vehicle.ground, verticalRangeM(sample.distanceM, vehicle.attitude?.attitude), where);
+      return;
+    }
+    case 'flow':
+    case 'vision':
+    case 'interference':
+    case 'vibration':
+    case 'outputs':
     case 'motors':
     case 'clock':
       return;

@@ -1,7 +1,7 @@
 import { fromEuler } from '../../geometry/quaternion.js';
 import { cos, radians, sin } from '../../geometry/trigonometry.js';
 import { decode, type Fields, type Message } from '../mavlink/codec.js';
-import { ardupilotmega, common, minimal, standard } from '../mavlink/dialect.js';
+import { ardupilotmega, common, GNSS_INTEGRITY_ID, minimal, standard } from '../mavlink/dialect.js';
 import { isValidSolution } from '../mavlink/estimator-flags.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { LandedState, Sample } from '../../schema/samples.js';
@@ -22,6 +22,42 @@ const UNKNOWN_UINT16 = 0xffff;
 const UNKNOWN_RSSI = 255;
 const RC_RECEIVER = 0x10000;
 const RC_FIELDS = Array.from({ length: 18 }, (_, index) => `chan${index + 1}Raw` as 'chan1Raw');
+const SERVO_FIELDS = Array.from({ length: 16 }, (_, index) => `servo${index + 1}Raw` as 'servo1Raw');
+const STANDBY: number = minimal.MavState.STANDBY;
+const FACING_DOWN = 25;
+const NO_SIGNAL = 1;
+/** Of 255. */
+const LEAST_FLOW_QUALITY = 50;
+/** In GNSS_INTEGRITY's payload. */
+const [JAMMING_AT, SPOOFING_AT] = [10, 11];
+
+/** From rates about the body's x and y axes, less the body's own. */
+export function flowOf(aboutXRadps: number, aboutYRadps: number, quality: number): Sample | undefined {
+  return quality >= LEAST_FLOW_QUALITY ? { type: 'flow', forwardRadps: aboutYRadps, rightRadps: -aboutXRadps } : undefined;
+}
+
+/** MAVLink and PX4 both count 0 for unknown, 1 for none, 2 for some and 3 for critical. Some jamming is everyday. */
+export const interferenceOf = (jamming: number, spoofing: number): Sample => ({
+  type: 'interference',
+  isJammed: jamming >= 3,
+  isSpoofed: spoofing >= 2,
+});
+
+function fix(receiver: number, m: Fields<common.GpsRawInt | common.Gps2Raw>): Sample {
+  const speedMps = m.vel === UNKNOWN_UINT16 || m.cog === UNKNOWN_UINT16 ? NaN : m.vel / 100;
+  const courseRad = radians(m.cog / 100);
+  return {
+    type: 'gps',
+    receiver,
+    hasFix: m.fixType >= FIX_3D,
+    fixType: m.fixType,
+    accuracyM: m.hAcc / 1e3,
+    latitudeDeg: m.lat / 1e7,
+    longitudeDeg: m.lon / 1e7,
+    altitudeAmslM: m.alt / 1e3,
+    velocityNeMps: [speedMps * cos(courseRad), speedMps * sin(courseRad)],
+  };
+}
 
 function estimator(
   flags: number,
@@ -43,12 +79,13 @@ function reader<T>(message: Message<T>, read: (fields: Fields<T>, frame: Frame) 
   return [message.MSG_ID, (frame: Frame) => read(decode(message, frame), frame)] as const;
 }
 
-const READERS = new Map([
+const READERS = new Map<number, (frame: Frame) => Sample | undefined>([
   reader(minimal.Heartbeat, (m) => ({
     type: 'heartbeat',
     armed: (m.baseMode & ARMED_FLAG) !== 0,
     failsafe: FAILSAFE_STATES.has(m.systemStatus),
     mode: m.customMode,
+    standby: m.systemStatus === STANDBY,
   })),
   reader(common.CurrentMode, (m) => ({
     type: 'mode',
@@ -106,31 +143,29 @@ const READERS = new Map([
   reader(ardupilotmega.EkfStatusReport, (m) =>
     estimator(m.flags, m.velocityVariance, m.posHorizVariance, m.posVertVariance, m.compassVariance),
   ),
-  reader(common.GpsRawInt, (m) => {
-    const speedMps = m.vel === UNKNOWN_UINT16 || m.cog === UNKNOWN_UINT16 ? NaN : m.vel / 100;
-    const courseRad = radians(m.cog / 100);
-    return {
-      type: 'gps',
-      hasFix: m.fixType >= FIX_3D,
-      latitudeDeg: m.lat / 1e7,
-      longitudeDeg: m.lon / 1e7,
-      altitudeAmslM: m.alt / 1e3,
-      velocityNeMps: [speedMps * cos(courseRad), speedMps * sin(courseRad)],
-    };
+  reader(common.GpsRawInt, (m) => fix(0, m)),
+  reader(common.Gps2Raw, (m) => fix(1, m)),
+  reader(common.ServoOutputRaw, (m) => ({ type: 'outputs', port: m.port, values: SERVO_FIELDS.map((field) => m[field]) })),
+  reader(common.DistanceSensor, ({ orientation, minDistance, maxDistance, currentDistance, signalQuality }) => {
+    if (orientation !== FACING_DOWN) return undefined;
+    const isValid = currentDistance > minDistance && currentDistance < maxDistance && signalQuality !== NO_SIGNAL;
+    return { type: 'range', distanceM: isValid ? currentDistance / 100 : NaN };
   }),
-  reader(common.ServoOutputRaw, (m) => {
-    const outputsUs = [
-      m.servo1Raw,
-      m.servo2Raw,
-      m.servo3Raw,
-      m.servo4Raw,
-      m.servo5Raw,
-      m.servo6Raw,
-      m.servo7Raw,
-      m.servo8Raw,
-    ];
-    return m.port === 0 ? { type: 'motors', outputsUs } : undefined;
+  // A spacing of 0 says that the map has nothing here.
+  reader(common.TerrainReport, (m) =>
+    m.spacing > 0 && Number.isFinite(m.currentHeight) ? { type: 'terrain', heightM: m.currentHeight } : undefined,
+  ),
+  reader(common.OpticalFlowRad, (m) => {
+    const spanS = m.integrationTimeUs / 1e6;
+    return flowOf((m.integratedX - m.integratedXgyro) / spanS, (m.integratedY - m.integratedYgyro) / spanS, m.quality);
   }),
+  // ArduPilot sends radians a second in these, whatever their name: GCS_MAVLINK::send_opticalflow.
+  reader(common.OpticalFlow, (m) => flowOf(m.flowCompMX, m.flowCompMY, m.quality)),
+  reader(common.Vibration, (m) => ({
+    type: 'vibration',
+    levelMps2: Math.max(m.vibrationX, m.vibrationY, m.vibrationZ),
+  })),
+  [GNSS_INTEGRITY_ID, ({ payload }: Frame) => interferenceOf(payload[JAMMING_AT] ?? 0, payload[SPOOFING_AT] ?? 0)],
   reader(common.ScaledPressure, (m) => ({
     type: 'barometer',
     bootS: m.timeBootMs / 1e3,
@@ -174,4 +209,14 @@ const READERS = new Map([
 /** What one of the autopilot's own frames says, if the guard has a use for it. */
 export function sampleIn(frame: Frame): Sample | undefined {
   return READERS.get(frame.messageId)?.(frame);
+}
+
+const VISION_READERS = new Map([
+  reader(common.VisionPositionEstimate, (m) => ({ type: 'vision', positionM: [m.x, m.y, m.z], resetCount: m.resetCounter })),
+  reader(common.Odometry, (m) => ({ type: 'vision', positionM: [m.x, m.y, m.z], resetCount: m.resetCounter })),
+]);
+
+/** What a frame on its way to the autopilot says, if it is from a vision system. */
+export function visionIn(frame: Frame): Sample | undefined {
+  return VISION_READERS.get(frame.messageId)?.(frame);
 }

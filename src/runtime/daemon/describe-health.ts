@@ -54,6 +54,7 @@ export function describeHealth(health: Health): string {
   const lines = [
     `${health.ok ? 'OK' : 'NOT OK'}: ${health.monitor ? 'monitoring' : 'guarding'} for ${duration(health.uptime_s)}`,
     ...problems.map(({ message }) => `  ! ${message}`),
+    ...health.advisories.map(({ message, check }) => `  advisory: ${message}; ${check}`),
     ...rows.map(([name = '', words = '']) => `  ${name.padEnd(width)}  ${words}`),
   ];
   // The words came over a socket, and must not drive the terminal.

@@ -1,7 +1,7 @@
 // Judges the daemon's counters. It is plain arithmetic, so the kernel's thread can afford it.
 import type { Kernel } from '../../kernel/kernel.js';
 import type { Health } from '../../schema/health.js';
-import type { LogRecord, MessageOf } from '../../schema/records.js';
+import type { Advisory, LogRecord, MessageOf } from '../../schema/records.js';
 
 /** A missed cycle stays a problem for this long, so that a check each few seconds sees it. */
 const RECENT_S = 10;
@@ -18,6 +18,7 @@ type Counters = Pick<Health, 'uptime_s' | 'monitor' | 'cycle' | 'links' | 'recor
 export class KernelNews {
   lastCycle: MessageOf<'/decisions'> | undefined;
   sideSetpointsS = -Infinity;
+  readonly advisories = new Map<string, Advisory>();
   readonly kernel: Pick<Kernel, 'killed' | 'telemetryDelayS'>;
 
   constructor(kernel: KernelNews['kernel']) {
@@ -27,6 +28,10 @@ export class KernelNews {
   take({ topic, message, timeNs }: LogRecord): void {
     if (topic === '/decisions') this.lastCycle = message;
     else if (topic === '/notices' && message.code === 'side_setpoints') this.sideSetpointsS = timeNs / 1e9;
+    else if (topic === '/notices' && message.advisory) {
+      if (message.code === 'advisory') this.advisories.set(message.advisory.channel, message.advisory);
+      else this.advisories.delete(message.advisory.channel);
+    }
   }
 }
 
@@ -69,5 +74,5 @@ export function healthOf(counters: Counters, news: KernelNews, ofServices: Healt
     armed: lastCycle.vehicle.armed,
     mode: lastCycle.vehicle.mode,
   };
-  return { ok: problems.length === 0, problems, guard: guard ?? null, ...counters };
+  return { ok: problems.length === 0, problems, advisories: [...news.advisories.values()], guard: guard ?? null, ...counters };
 }

@@ -11,8 +11,8 @@ export type GpsFault =
   | { readonly kind: 'spoof'; readonly velocityNedMps: Vector3; readonly coherent: boolean };
 
 export interface GpsFix extends GeoPoint {
-  /** MAVLink's GPS_FIX_TYPE: 1 is no fix, 3 is a 3D fix. */
-  readonly fixType: 1 | 3;
+  /** MAVLink's GPS_FIX_TYPE: 1 is no fix, 3 is a 3D fix, 6 is RTK. */
+  readonly fixType: 1 | 3 | 6;
   readonly satellites: number;
   readonly positionNedM: Vector3;
   readonly velocityNedMps: Vector3;

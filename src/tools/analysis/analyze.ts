@@ -5,7 +5,7 @@ import type { Profile } from '../../schema/profile.js';
 import type { LogRecord } from '../../schema/records.js';
 import type { AutopilotName } from '../../schema/samples.js';
 import { AUTOPILOTS } from '../../kernel/vehicle/identity.js';
-import { Findings, type Intervention } from './findings.js';
+import { type Advised, Findings, type Intervention } from './findings.js';
 import { openFlight } from './recorded-flight.js';
 
 /** The recorder is slow to load, and most analyses write no record. */
@@ -23,15 +23,18 @@ export interface AnalyzeOptions {
 
 /** What `analyze --json` prints. Its keys are public: add to them, never rename them. */
 export interface Analysis {
-  format: LogFormat;
+  format: Exclude<LogFormat, 'dataflash_text'>;
   /** Null if the log holds no PX4 or ArduPilot vehicle. */
   autopilot: AutopilotName | null;
   airframe: string | null;
   duration_s: number;
   airborne_s: number;
+  /** The part of it that was flown by hand with no position, where no agent could have flown. */
+  no_position_s: number;
   cycles: number;
   warnings: string[];
   interventions: Intervention[];
+  advisories: Advised[];
 }
 
 /**
@@ -70,13 +73,15 @@ export async function analyzeFile(path: string, options: AnalyzeOptions = {}): P
     warnings.unshift(`the profile was fitted to ${fitted}, but this log is from ${flown}`);
   }
   return {
-    format: flight.format,
+    format: flight.format === 'dataflash_text' ? 'dataflash' : flight.format,
     autopilot: vehicle?.autopilot ?? null,
     airframe: vehicle?.airframe ?? null,
     duration_s: findings.durationS,
     airborne_s: findings.airborneS,
+    no_position_s: findings.noPositionS,
     cycles: findings.cycles,
     warnings,
     interventions: findings.interventions,
+    advisories: findings.advisories,
   };
 }

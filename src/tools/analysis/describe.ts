@@ -1,12 +1,11 @@
 // An analysis in plain words.
-import type { LogFormat } from '../flight-logs/formats.js';
 import type { Prediction } from '../../schema/records.js';
 import { AUTOPILOTS } from '../../kernel/vehicle/identity.js';
 import type { Analysis } from './analyze.js';
-import type { Intervention } from './findings.js';
+import type { Advised, Intervention } from './findings.js';
 import { inSeconds } from './warnings.js';
 
-const FORMATS: Record<LogFormat, string> = {
+const FORMATS: Record<Analysis['format'], string> = {
   tlog: 'telemetry log',
   ulog: 'ULog',
   dataflash: 'DataFlash log',
@@ -38,6 +37,17 @@ const MISSED_PREDICTIONS = {
   attitude_tracking: 'the vehicle did not follow its attitude target',
   motor_balance: 'the balance between the motors changed',
   drag_model: "the velocity did not fit the vehicle's tilt",
+  upset: 'the vehicle lay on its side, or stayed upside down',
+  motor_reserve: 'a motor was near full throttle',
+  gps_step: 'the GPS position stepped',
+  gps_spare: 'one of two GPS receivers lost its fix',
+  gps_receivers: 'the two GPS receivers parted',
+  gps_jamming: 'the GPS reported jamming',
+  gps_spoofing: 'the GPS reported false signals',
+  flow_velocity: "the optical flow and the estimate's velocity parted",
+  vision_travel: 'the vision system and the estimate saw different distances flown',
+  range_height: "the rangefinder and the GPS both disputed the estimate's height",
+  vibration: 'the autopilot was shaken hard',
 } satisfies Record<Prediction, string>;
 
 const REASONS: Partial<Record<string, string>> = {
@@ -50,7 +60,7 @@ const REASONS: Partial<Record<string, string>> = {
   estimator_stale: "the estimator's status stopped arriving",
 };
 
-const explain = (name: string) => (REASONS[name] === undefined ? name : `${REASONS[name]} (${name})`);
+export const explain = (name: string) => (REASONS[name] === undefined ? name : `${REASONS[name]} (${name})`);
 
 function describeIntervention({ start_s, end_s, cause, channel, also }: Intervention): string[] {
   return [
@@ -59,10 +69,25 @@ function describeIntervention({ start_s, end_s, cause, channel, also }: Interven
   ];
 }
 
-function conclusion({ airborne_s, interventions: { length } }: Analysis): string {
-  if (length > 0) return `The guard would have stepped in ${length === 1 ? 'once' : `${length} times`}:`;
-  if (airborne_s === 0) return 'The log shows no flight, so there was nothing to step into.';
-  return 'The guard would not have stepped in.';
+function conclusion({ autopilot, airborne_s, no_position_s, interventions: { length } }: Analysis): string[] {
+  if (airborne_s === 0) {
+    const found = autopilot === null ? 'The log shows no flight' : 'The vehicle never left the ground';
+    return [`${found}, so there was nothing to step into.`];
+  }
+  const byHand = `For ${inSeconds(no_position_s)} it was flown by hand with no position. An agent could not have flown it then, and that is no fault.`;
+  const times = length === 1 ? 'once' : `${length} times`;
+  return [
+    ...(no_position_s > 0 ? [byHand] : []),
+    length > 0 ? `The guard would have stepped in ${times}:` : 'The guard would not have stepped in.',
+  ];
+}
+
+function describeAdvisories(advisories: readonly Advised[]): string[] {
+  const lines = advisories.flatMap(({ start_s, end_s, channel, message, check }) => [
+    `  ${inSeconds(start_s)} to ${inSeconds(end_s)}: ${message} (${channel})`,
+    `      ${check}`,
+  ]);
+  return lines.length > 0 ? ['It would have advised, and let the flight go on:', ...lines] : [];
 }
 
 export function describeAnalysis(analysis: Analysis): string {
@@ -70,8 +95,9 @@ export function describeAnalysis(analysis: Analysis): string {
   const vehicle = autopilot === null ? '' : ` of ${AUTOPILOTS[autopilot].title} (${airframe ?? 'unknown'})`;
   return [
     `A ${FORMATS[format]}${vehicle}: ${inSeconds(duration_s)} long, ${inSeconds(airborne_s)} airborne.`,
-    conclusion(analysis),
+    ...conclusion(analysis),
     ...interventions.flatMap(describeIntervention),
+    ...describeAdvisories(analysis.advisories),
     ...(warnings.length > 0 ? ['', ...warnings.map((warning) => `Warning: ${warning}.`)] : []),
   ].join('\n');
 }

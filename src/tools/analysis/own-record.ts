@@ -1,4 +1,6 @@
 // Our own flight record as a log to analyse: what the autopilot said, without what the guard made of it.
+import { parseFrame } from '../../kernel/mavlink/frame.js';
+import { visionIn } from '../../kernel/vehicle/telemetry.js';
 import type { EntryOf } from '../../record/entries.js';
 import { LIBRARY, OPENING_TOPIC } from '../../record/format.js';
 import { readEntries, readOpening } from '../../record/reader.js';
@@ -24,7 +26,7 @@ export async function* readOwnRecord(path: string): AsyncGenerator<LogEntry[], v
         autopilotLink = entry.opening.links.find(({ role }) => role === 'autopilot')?.id;
         return [{ type: 'samples', stampUs, samples: [] }];
       case 'frame':
-        return entry.frame.link === autopilotLink
+        return entry.frame.link === autopilotLink || (entry.frame.verdict === 'passed' && visionIn(parseFrame(entry.frame.bytes)))
           ? [{ type: 'frame', stampUs, bytes: entry.frame.bytes }]
           : [];
       case 'malformed':

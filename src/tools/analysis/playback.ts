@@ -1,6 +1,7 @@
 import type { Config } from '../../schema/config.js';
 import type { KernelEvent } from '../../schema/events.js';
 import type { Sample } from '../../schema/samples.js';
+import { RadioLosses } from './radio-losses.js';
 import { StandIns } from './stand-ins.js';
 import type { Survey } from './survey.js';
 import type { Vehicle } from './telemetry.js';
@@ -27,6 +28,7 @@ export interface PlaybackOptions {
 export class Playback {
   readonly #options: PlaybackOptions;
   readonly #periodNs: number;
+  readonly #losses: RadioLosses;
   #standIns: StandIns | undefined;
   #nextTickNs = 0;
   #lastNs = 0;
@@ -36,6 +38,7 @@ export class Playback {
 
   constructor(options: PlaybackOptions) {
     this.#options = options;
+    this.#losses = new RadioLosses(options.config);
     this.#periodNs = Math.round(1e9 / options.config.cycle_hz);
   }
 
@@ -47,6 +50,7 @@ export class Playback {
     const { vehicle, survey, warnings } = this.#options;
 
     const silenceS = (timeNs - this.#lastNs) / 1e9;
+    const isLossy = this.#losses.explainSilence(reading);
     if (!this.#standIns) {
       this.#skipTicksTo(timeNs);
     } else if (this.#isGapPending || silenceS > this.#longestSilenceS()) {
@@ -55,6 +59,10 @@ export class Playback {
       this.#hasAttitudeSinceGap = false;
       const message = `the log has a gap of ${inSeconds(silenceS)} at ${inSeconds(this.#lastNs / 1e9)}, which is not judged`;
       if (silenceS >= 0.05) warnings.addOneOf('gaps', message);
+    } else if (isLossy) {
+      this.#skipTicksTo(timeNs);
+      events.push({ type: 'gap', timeNs });
+      warnings.addOneOf('losses', `the radio lost frames before ${inSeconds(timeNs / 1e9)}, which is no fault of the vehicle`);
     }
     this.#isGapPending = false;
     this.#lastNs = timeNs;

@@ -1,11 +1,12 @@
 // Samples that the kernel needs and a log lacks, made from what the log has.
 import { radians } from '../../geometry/trigonometry.js';
-import type { GlobalSample, Place, Sample } from '../../schema/samples.js';
+import { horizontalLength } from '../../geometry/vector.js';
+import type { GlobalSample, Place, PositionSample, Sample } from '../../schema/samples.js';
+import { Airborne, AIRBORNE_HEIGHT_M } from './airborne.js';
 import { withRateOfDescent } from './old-firmware.js';
 import type { Survey } from './survey.js';
 import type { Warnings } from './warnings.js';
 
-const AIRBORNE_HEIGHT_M = 1.5;
 /** WGS 84. */
 const EQUATOR_RADIUS_M = 6_378_137;
 const NO_RATIOS = { velocity: NaN, position: NaN, height: NaN, compass: NaN };
@@ -13,7 +14,7 @@ const NO_RATIOS = { velocity: NaN, position: NaN, height: NaN, compass: NaN };
 const IF_MISSING = {
   heartbeat: 'the log never says whether the vehicle is armed; it is taken as armed',
   attitude: 'the log has no attitude, without which the guard never lets an agent proceed',
-  landed: `the log has no landed state; airborne means armed and above ${AIRBORNE_HEIGHT_M} m`,
+  landed: `the log has no landed state; airborne means armed and ${AIRBORNE_HEIGHT_M} m from where it stood`,
   estimator: "the log has no estimator status; the estimate's validity and test ratios are not checked",
 } as const;
 
@@ -39,7 +40,7 @@ export class StandIns {
   readonly #survey: Survey;
   #origin: Place | undefined;
   #armed = false;
-  #groundDownM = 0;
+  readonly #airborne = new Airborne();
   #resets = 0;
 
   constructor(survey: Survey) {
@@ -51,6 +52,7 @@ export class StandIns {
     const landed: Sample = { type: 'landed', state: 'on_ground' };
     if (this.#survey.has('heartbeat')) return [landed];
     this.#armed = true;
+    this.#airborne.takeHeartbeat(true);
     return [landed, { type: 'heartbeat', armed: true, failsafe: false, mode: NaN }];
   }
 
@@ -62,20 +64,21 @@ export class StandIns {
     const samples = [sample];
     if (sample.type === 'heartbeat') {
       this.#armed = sample.armed;
+      this.#airborne.takeHeartbeat(sample.armed, sample.standby);
     } else if (sample.type === 'attitude' && lacks('estimator')) {
       samples.push({ type: 'estimator', valid: true, ratios: NO_RATIOS });
     } else if (sample.type === 'global') {
       if (lacks('position')) samples.push(...this.#localPosition(sample));
-      if (lacks('landed')) samples.push(this.#landedAt(sample.altitudeAboveHomeM));
+      if (lacks('landed')) samples.push(this.#landedAt(sample.altitudeAboveHomeM, sample));
     } else if (sample.type === 'position' && lacks('landed') && lacks('global')) {
-      if (!this.#armed) this.#groundDownM = sample.positionNedM[2];
-      samples.push(this.#landedAt(this.#groundDownM - sample.positionNedM[2]));
+      samples.push(this.#landedAt(-sample.positionNedM[2], sample));
     }
     return samples;
   }
 
-  #landedAt(heightM: number): Sample {
-    return { type: 'landed', state: this.#armed && heightM > AIRBORNE_HEIGHT_M ? 'in_air' : 'on_ground' };
+  #landedAt(heightM: number, { bootS, velocityNedMps }: GlobalSample | PositionSample): Sample {
+    const flies = this.#airborne.isAirborne({ heightM, speedMps: horizontalLength(velocityNedMps), bootS });
+    return { type: 'landed', state: flies ? 'in_air' : 'on_ground' };
   }
 
   #localPosition(global: GlobalSample): Sample[] {

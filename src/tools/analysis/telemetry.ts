@@ -8,12 +8,15 @@ import { parseFrame } from '../../kernel/mavlink/frame.js';
 import type { Sample } from '../../schema/samples.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { airframeOf, identify, type Identity } from '../../kernel/vehicle/identity.js';
-import { sampleIn } from '../../kernel/vehicle/telemetry.js';
+import { sampleIn, visionIn } from '../../kernel/vehicle/telemetry.js';
+import { Links } from './links.js';
 import { Timeline, type Reading } from './timeline.js';
-import { Warnings } from './warnings.js';
+import { inSeconds, Warnings } from './warnings.js';
 
 /** An autopilot logs some topics at hundreds of hertz, but the guard hears none much above 50. */
 const LIVE_INTERVAL_S = 0.015;
+/** Less is frames out of order. */
+const NOTABLE_LATENESS_S = 0.5;
 
 export interface LogFile {
   path: string;
@@ -34,7 +37,7 @@ function unreadable(path: string, error: unknown): unknown {
 export async function findLog(path: string): Promise<LogFile> {
   try {
     const stats = await stat(path);
-    if (stats.isDirectory()) throw new UsageError('it is a folder; give one log');
+    if (stats.isDirectory()) throw new UsageError('it is a folder, and not a log');
     if (!stats.isFile())
       throw new UsageError('it is read twice, so it must be a file, not a pipe or a device');
     return { path, format: await formatOf(path, stats.size), sizeBytes: stats.size };
@@ -51,6 +54,8 @@ export class TelemetryPass {
   readonly #wantedSystemId: number | undefined;
   #source: Identity | undefined;
   readonly #otherSystemIds = new Set<number>();
+  readonly #links = new Links();
+  #frames = { heard: 0, lost: 0 };
   readonly #skimS: number;
   readonly #thinning: Thinning<number>;
 
@@ -85,6 +90,9 @@ export class TelemetryPass {
     }
     timeline.flush();
     yield readings;
+    const { latenessS } = this.#links;
+    if (latenessS >= NOTABLE_LATENESS_S)
+      this.warnings.add(`the vehicle was heard twice, once up to ${inSeconds(latenessS)} late; the late frames were left out`);
     if (this.#otherSystemIds.size > 0) {
       const others = [...this.#otherSystemIds].join(', ');
       this.warnings.add(
@@ -95,12 +103,12 @@ export class TelemetryPass {
 
   #take(entry: LogEntry, timeline: Timeline): void {
     switch (entry.type) {
-      case 'frame':
-        timeline.push({
-          stampUs: entry.stampUs,
-          samples: this.#samplesIn(entry.bytes, entry.stampUs),
-        });
+      case 'frame': {
+        const samples = this.#samplesIn(entry.bytes, entry.stampUs);
+        timeline.push({ stampUs: entry.stampUs, samples, frames: this.#frames });
+        if (samples.length > 0) this.#frames = { heard: 0, lost: 0 };
         return;
+      }
       case 'samples':
         timeline.push(entry);
         return;
@@ -116,7 +124,7 @@ export class TelemetryPass {
     }
   }
 
-  /** Only the autopilot's own component is telemetry. */
+  /** Only the autopilot's own component is telemetry, but for what a vision system tells it. */
   #samplesIn(bytes: Uint8Array, stampUs: number): Sample[] {
     const frame = parseFrame(bytes);
     const identity = identify(frame);
@@ -126,8 +134,15 @@ export class TelemetryPass {
       if (isWanted) this.vehicle = this.#source ??= identity;
       else this.#otherSystemIds.add(identity.systemId);
     }
-    if (frame.systemId !== this.#source?.systemId || frame.componentId !== this.#source.componentId)
-      return [];
+    if (frame.systemId !== this.#source?.systemId || frame.componentId !== this.#source.componentId) {
+      const vision = this.#source && !this.#otherSystemIds.has(frame.systemId) && visionIn(frame);
+      return vision ? [vision] : [];
+    }
+    if (this.#log.format === 'tlog') {
+      if (this.#links.isLate(frame, stampUs)) return [];
+      this.#frames.heard++;
+      this.#frames.lost += this.#links.lost;
+    }
     if (!this.#thinning.keeps(frame.messageId, stampUs)) return [];
     const sample = sampleIn(frame);
     return sample ? [sample] : [];

@@ -18,6 +18,8 @@ export interface Reading {
   stampUs: number;
   samples: Sample[];
   gap?: boolean;
+  /** In a tlog: the vehicle's frames since the last reading with samples, heard and lost. */
+  frames?: { heard: number; lost: number };
 }
 
 export const bootTimeOf = ({ samples }: Reading): number | undefined =>
@@ -94,6 +96,6 @@ export class Timeline {
     if (reading.samples.length === 0 && !reading.gap) return;
     const bootS = bootTimeOf(reading);
     if (bootS !== undefined) this.#lastBoot = { bootS, timeUs: last.timeUs };
-    this.#pass({ stampUs: last.timeUs, samples: reading.samples, gap: reading.gap });
+    this.#pass({ stampUs: last.timeUs, samples: reading.samples, gap: reading.gap, frames: reading.frames });
   }
 }

@@ -1,5 +1,6 @@
 import { UsageError } from '../../schema/usage-error.js';
-import { DataflashParser, isDataflash } from './dataflash/parser.js';
+import { DataflashParser, isDataflash, isSdlog2 } from './dataflash/parser.js';
+import { DataflashTextParser, isDataflashText } from './dataflash/text.js';
 import type { Emit, LogEntry, RecordParser } from './entry.js';
 import { fileBytes, type FileOptions } from './file-bytes.js';
 import { RecordCutter } from './records.js';
@@ -12,6 +13,7 @@ const PARSERS = {
   tlog: tlogParser,
   ulog: (emit, thinToS) => new UlogParser(emit, thinToS),
   dataflash: (emit, thinToS) => new DataflashParser(emit, thinToS),
+  dataflash_text: (emit, thinToS) => new DataflashTextParser(emit, thinToS),
 } satisfies Record<string, (emit: Emit, thinToS: number) => RecordParser>;
 
 /** `mcap` is recognised here, but record/ reads it. */
@@ -34,13 +36,13 @@ export async function formatOf(path: string, sizeBytes: number): Promise<LogForm
   }
   if (startsWith(ULOG_MAGIC)) return 'ulog';
   if (startsWith('ULogEnc')) throw new UsageError('it is an encrypted ULog; decrypt it first');
-  if (startsWith('FMT,'))
-    throw new UsageError('it is a DataFlash log as text; give the .bin that it came from');
   if (startsWith('PK\x03\x04')) throw new UsageError('it is a zip archive; unpack the log first');
   if (startsWith('version https://git-lfs'))
     throw new UsageError('it is a Git LFS pointer; run git lfs pull');
   if (isTlog(head)) return 'tlog';
+  if (isSdlog2(head)) throw new UsageError("it is in PX4's old sdlog2 format (.px4log), which is not read; give a ULog or a tlog");
   if (isDataflash(head)) return 'dataflash';
+  if (isDataflashText(head)) return 'dataflash_text';
   if (isUnstampedMavlink(head)) throw new UsageError('it is MAVLink with no time stamps; give the .tlog');
   throw new UsageError('it is not a flight log (tlog, PX4 ULog, ArduPilot DataFlash or baudguard MCAP)');
 }

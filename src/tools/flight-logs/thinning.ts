@@ -8,7 +8,7 @@ export class Thinning<Key> {
   }
 
   keeps(key: Key, stampUs: number): boolean {
-    if (this.#intervalUs === 0) return true;
+    if (this.#intervalUs === 0 || Number.isNaN(stampUs)) return true;
     const sinceUs = stampUs - (this.#keptUs.get(key) ?? -Infinity);
     if (sinceUs >= 0 && sinceUs < this.#intervalUs) return false;
     this.#keptUs.set(key, stampUs);

@@ -30,6 +30,7 @@ export class FlightSummary {
   readonly scores = new Map<string, Peaks>();
   readonly heightM = new Peaks();
   readonly notices: { timeS: number; severity: string; message: string }[] = [];
+  readonly advisories: { timeS: number; message: string; check: string }[] = [];
   opening: LoggedOpening | undefined;
   /** The autopilot and its airframe, in the guard's words. */
   vehicle: string | undefined;
@@ -141,8 +142,9 @@ export class FlightSummary {
     this.#takePosition(this.#localTrack, timeS, y, x);
   }
 
-  #takeNotice(timeS: number, { code, severity, message }: EntryOf<'notice'>['notice']): void {
+  #takeNotice(timeS: number, { code, severity, message, advisory }: EntryOf<'notice'>['notice']): void {
     if (code === 'autopilot_found') this.vehicle ??= /^found (.*)/s.exec(message)?.[1];
+    if (code === 'advisory' && advisory && this.advisories.length < MAX_NOTICES) this.advisories.push({ timeS, ...advisory });
     // The tables of refusals count them all.
     if (code === 'refused') return;
     if (this.notices.length < MAX_NOTICES) this.notices.push({ timeS, severity, message });

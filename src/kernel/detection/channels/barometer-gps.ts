@@ -1,6 +1,7 @@
 // The barometer and the GPS should climb together. Either may be the one at fault.
 import { SCALE_HEIGHT_M } from '../../../geometry/atmosphere.js';
 import type { Channel, Errors } from '../channel.js';
+import { isChanging } from '../fix-steps.js';
 import { follow, isContinuous } from '../series.js';
 
 const SMOOTHING_S = 0.5;
@@ -27,7 +28,7 @@ interface State {
 
 export const barometerGps: Channel<State, Name> = {
   expects: {
-    barometer_gps: { sigma: 2, leastSigma: 0.4, unit: 'm', suspects: 'height' },
+    barometer_gps: { sigma: 2.2, leastSigma: 0.4, unit: 'm', suspects: 'height' },
     barometer_gps_long: { sigma: 2.7, leastSigma: 1, unit: 'm', suspects: 'height' },
   },
   initial: () => ({ pressure: undefined, barometerM: 0, climbMps: 0, gap: undefined, usual: {} }),
@@ -41,7 +42,7 @@ export const barometerGps: Channel<State, Name> = {
       state.pressure = { hpa, bootS };
     }
     if (sample.type !== 'gps') return undefined;
-    if (!aloft) Object.assign(state, { gap: undefined, usual: {} });
+    if (!aloft || isChanging(moment.fixSteps, moment.nowS)) Object.assign(state, { gap: undefined, usual: {} });
     const { altitudeAmslM, hasFix } = sample;
     const rawGapM = state.barometerM - altitudeAmslM;
     const hasPressure = bootS - (state.pressure?.bootS ?? NaN) < MAX_PRESSURE_AGE_S;

@@ -18,6 +18,8 @@ const QUARANTINE_S = 20;
 const POINT_SPACING_S = 0.25;
 const MAX_POINT_WEIGHT_S = 1;
 const MIN_LEARNT_S = 12;
+/** A miss that nothing confirms for this long is taken for a new wind, which is then learnt. */
+const NEW_WIND_S = 30;
 
 /** Gusts come and go, so a miss that lasts is allowed fewer of them than a sudden one. */
 const LASTING_S = 10;
@@ -37,8 +39,9 @@ interface State {
   gauge: DragGauge;
   waiting: DragPoint[];
   fit: DragFit;
-  /** After a bad score, the miss must come back within one gust to be good again. */
+  /** After a miss, it must come back within one gust to be good again. */
   alarmed: boolean;
+  unconfirmedS: number;
   /** Integrated from the climb rate, and fading. */
   climbedM: number;
   lasting: { missNedMps2: Vector3; velocityNedMps: Vector3; atS: number } | undefined;
@@ -49,6 +52,7 @@ const initial = (): State => ({
   waiting: [],
   fit: newDragFit(),
   alarmed: false,
+  unconfirmedS: 0,
   climbedM: 0,
   lasting: undefined,
 });
@@ -101,9 +105,11 @@ export const dragModel: Channel<State, 'drag_model'> = {
     const stepS = point.atS - before.bootS;
     state.climbedM = follow(state.climbedM - before.velocityNedMps[2] * stepS, 0, stepS, HEIGHT_MEMORY_S);
     const error = state.fit.learntS >= MIN_LEARNT_S ? errorOf(state, point) : undefined;
-    state.alarmed = error !== undefined && moment.isBad('drag_model', error);
+    state.alarmed = error !== undefined && moment.isMiss('drag_model', error);
+    state.unconfirmedS = state.alarmed && !moment.isBad('drag_model', error ?? 0) ? state.unconfirmedS + stepS : 0;
     if (state.alarmed) state.waiting = [];
     else learnInTime(state, point);
+    if (state.unconfirmedS > NEW_WIND_S) Object.assign(state, initial());
     return error === undefined ? undefined : { drag_model: error };
   },
 };

@@ -40,7 +40,7 @@ export const gpsEstimate: Channel<State, Name> = {
     ];
     const { widening } = moment;
     const missM = distanceToPath(ZERO, path) / widening;
-    state.agreed = !moment.isBad('gps_position', missM) || (state.agreed && moment.armed);
+    state.agreed = !moment.isMiss('gps_position', missM) || (state.agreed && moment.armed);
     if (!state.agreed || !moment.airborne) return undefined;
 
     const errors: Errors<Name> = { gps_position: missM };

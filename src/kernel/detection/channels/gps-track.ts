@@ -12,27 +12,31 @@ import {
 } from '../../../geometry/vector.js';
 import type { GpsSample } from '../../../schema/samples.js';
 import type { Channel } from '../channel.js';
+import { allowStep, isChanging, untoldStepM } from '../fix-steps.js';
 import { follow, followVector, isContinuous } from '../series.js';
 
 const MEMORY_S = 10;
 const RATIO_SMOOTHING_S = 1.5;
 /** A fix waits up to this long in the autopilot before it is sent. */
 const MAX_WAIT_S = 0.2;
+/** From one fix to the next, more than this is a step and less is a slip. */
+const LEAST_STEP_M = 1.5;
 
 interface State {
   last: { fix: GpsSample; velocityNedMps: Vector3; bootS: number } | undefined;
-  /** Movement less integrated velocity, fading while it is harmless. */
+  /** Movement less integrated velocity, fading. A walk keeps it up, and a step does not. */
   slipNedM: Vector3;
   unseenM: number;
   /** The estimator's position test ratio, smoothed. */
   ratio: { mean: number; bootS: number };
 }
 
-export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk'> = {
+export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step'> = {
   expects: {
     gps_track: { sigma: 0.9, leastSigma: 0.3, unit: 'm', suspects: 'position' },
     // The geometric mean of that slip and the estimator's doubt. Healthy flights raise one or the other.
     gps_walk: { sigma: 0.17, leastSigma: 0.13, unit: '√m', suspects: 'position' },
+    gps_step: { sigma: 0.9, leastSigma: 0.9, unit: 'm', suspects: 'position' },
   },
   initial: () => ({ last: undefined, slipNedM: ZERO, unseenM: 0, ratio: { mean: 0, bootS: NaN } }),
 
@@ -59,15 +63,20 @@ export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk'> = {
     if (!usable || !last || !isContinuous(stepS)) return undefined;
 
     const travelledNedM = scale(add(last.velocityNedMps, velocityNedMps), stepS / 2);
-    state.slipNedM = add(state.slipNedM, subtract(offsetNedM(last.fix, sample), travelledNedM));
+    const movedNedM = subtract(offsetNedM(last.fix, sample), travelledNedM);
     const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 2;
     state.unseenM = Math.max(unseenM, state.unseenM * (1 - stepS / MEMORY_S));
 
     const waitedNedM = scale(velocityNedMps, MAX_WAIT_S);
-    const missM = distanceToPath(state.slipNedM, [scale(waitedNedM, -1), waitedNedM]) - state.unseenM;
-    const error = Math.max(0, missM) / moment.widening;
-    if (!moment.isBad('gps_track', error))
-      state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
-    return { gps_track: error, gps_walk: Math.sqrt(error * state.ratio.mean) };
+    const beyondWaitM = (slipNedM: Vector3) => distanceToPath(slipNedM, [scale(waitedNedM, -1), waitedNedM]);
+    const { fixSteps, nowS } = moment;
+    const isStep = isChanging(fixSteps, nowS) || beyondWaitM(movedNedM) - unseenM > LEAST_STEP_M;
+    const isAllowed = isStep && allowStep(fixSteps, length(movedNedM), nowS);
+    if (!isAllowed) state.slipNedM = add(state.slipNedM, movedNedM);
+
+    const error = Math.max(0, beyondWaitM(state.slipNedM) - state.unseenM) / moment.widening;
+    state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
+    const errors = { gps_track: error, gps_walk: Math.sqrt(error * state.ratio.mean) };
+    return isAllowed ? { ...errors, gps_step: untoldStepM(fixSteps, nowS) / moment.widening } : errors;
   },
 };

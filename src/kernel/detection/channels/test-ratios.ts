@@ -19,11 +19,11 @@ export const testRatios: Channel<State, Name> = {
   expects: {
     velocity_ratio: { sigma: 0.34, leastSigma: 0.05, unit, suspects: 'position' },
     position_ratio: { sigma: 0.2, leastSigma: 0.05, unit, suspects: 'position' },
-    height_ratio: { sigma: 0.2, leastSigma: 0.05, unit, suspects: 'height' },
+    height_ratio: { sigma: 0.34, leastSigma: 0.05, unit, suspects: 'height' },
     compass_ratio: { sigma: 0.34, leastSigma: 0.05, unit, suspects: 'heading' },
     velocity_ratio_long: { sigma: 0.14, leastSigma: 0.02, unit, suspects: 'position' },
     position_ratio_long: { sigma: 0.085, leastSigma: 0.02, unit, suspects: 'position' },
-    height_ratio_long: { sigma: 0.07, leastSigma: 0.015, unit, suspects: 'height' },
+    height_ratio_long: { sigma: 0.09, leastSigma: 0.015, unit, suspects: 'height' },
     compass_ratio_long: { sigma: 0.11, leastSigma: 0.03, unit, suspects: 'heading' },
   },
   initial: () => ({ bootS: NaN, means: {} }),

@@ -1,12 +1,10 @@
 // What was valid should stay valid. A sensor that the vehicle never had is no fault.
-import type { Channel, Errors } from '../channel.js';
+import { type Channel, type Errors, YES_OR_NO } from '../channel.js';
 
 /** A vehicle that stays disarmed this long without its fix may have been carried indoors. */
 const FORGET_FIX_S = 20;
 /** PX4 may blame its compass for a GPS outage, which is no news about the compass. */
 const AFTER_OUTAGE_S = 10;
-/** A yes-or-no prediction misses by 1, which this puts in the worst band. */
-const YES_OR_NO = { sigma: 0.1, leastSigma: 0.1, unit: 'miss', suspects: 'position' } as const;
 
 interface State {
   wasValid: boolean;
@@ -34,7 +32,7 @@ export const validity: Channel<State, Name> = {
     compassS: undefined,
   }),
 
-  observe(state, sample, { nowS, armed, aloft, maxGpsAgeS }) {
+  observe(state, sample, { nowS, armed, airborne, aloft, maxGpsAgeS }) {
     if (!armed && nowS - (state.fixS ?? nowS) > FORGET_FIX_S) state.fixS = undefined;
 
     if (sample.type === 'gps') {
@@ -47,7 +45,8 @@ export const validity: Channel<State, Name> = {
 
     const errors: Errors<Name> = {};
     state.wasValid ||= sample.valid;
-    if (state.wasValid) errors.estimate_valid = Number(!sample.valid);
+    // ArduCopter may have no position until it is armed, which says nothing of the flight that follows.
+    if (state.wasValid && airborne) errors.estimate_valid = Number(!sample.valid);
     if (state.fixS !== undefined && nowS - state.gpsS > maxGpsAgeS) errors.gps_fix = 1;
 
     if (!aloft || nowS - state.noFixS < AFTER_OUTAGE_S) state.compassS = undefined;

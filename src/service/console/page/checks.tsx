@@ -33,7 +33,7 @@ export function Checks({ drift, isOld }: { drift: GuardStatus['drift']; isOld: b
         <thead>
           <tr>
             <th>Check</th>
-            <th colSpan={2}>Score, bad from {limit}</th>
+            <th colSpan={2}>Score, a miss from {limit}</th>
           </tr>
         </thead>
         <tbody>

@@ -1,4 +1,5 @@
 import { useEffect, useReducer, useState } from 'preact/hooks';
+import { Advisories } from './advisories.js';
 import type { Api } from './api.js';
 import { autopilotSilenceS, Banner } from './banner.js';
 import { Checks } from './checks.js';
@@ -56,6 +57,7 @@ export function Console({ api, watch, onLogOut }: { api: Api; watch: Watch; onLo
       </header>
       <Orders api={api} agents={status.agents} />
       <main>
+        <Advisories advisories={status.advisories} />
         <div class="live" hidden={tab !== 'Live'}>
           <Desk api={api} watch={watch} isOld={isOld} />
           <Vehicle watch={watch} isOld={isVehicleOld} />

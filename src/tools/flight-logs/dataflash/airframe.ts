@@ -1,4 +1,5 @@
 import { minimal } from '../../../kernel/mavlink/dialect.js';
+import { airframeOf } from '../../../kernel/vehicle/identity.js';
 import type { Emit } from '../entry.js';
 import type { DataflashRow } from './layout.js';
 
@@ -20,6 +21,8 @@ const BANNERS: [RegExp, number][] = [
 
 /** Works out what flew. Until the log says, it is a multicopter with an unknown number of rotors. */
 export class Airframe {
+  /** 0 until the log says. */
+  rotors = 0;
   readonly #emit: Emit;
   #isCopter = true;
 
@@ -38,6 +41,7 @@ export class Airframe {
   }
 
   #tell(mavType: number): void {
+    this.rotors = airframeOf(mavType).rotors;
     this.#emit({ type: 'vehicle', autopilot: 'ardupilot', mavType });
   }
 }

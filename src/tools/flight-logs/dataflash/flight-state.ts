@@ -1,10 +1,16 @@
+import { ardupilot } from '../../../kernel/vehicle/ardupilot.js';
 import type { LandedState, Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
+import type { DataflashRow } from './layout.js';
 
 /** LogEvent in AP_Logger.h. */
 const EVENTS = { armed: 10, disarmed: 11, landComplete: 18, notLanded: 28 };
 const AIRBORNE_HEIGHT_M = 1.5;
 const REPEAT_S = 1;
+
+const plain = (name: string) => name.replace(/[^a-z]/gi, '').toLowerCase();
+/** A log saved as text names its modes, as `Loiter` or `ALT_HOLD`. */
+const MODES = new Map(Array.from({ length: 32 }, (_, mode) => [plain(ardupilot.modeName(mode)), mode]));
 
 /** Arming, mode and landing are logged only as they change, and a log may begin after that. */
 export class FlightState {
@@ -45,8 +51,9 @@ export class FlightState {
     this.#toldS = -Infinity;
   }
 
-  takeMode(row: Row): void {
-    this.#mode = row.get('Mode');
+  takeMode(row: DataflashRow): void {
+    const mode = row.get('ModeNum', 'Mode');
+    this.#mode = Number.isNaN(mode) ? (MODES.get(plain(row.text('Mode'))) ?? NaN) : mode;
     this.#toldS = -Infinity;
   }
 

@@ -2,23 +2,22 @@
 import { fromEuler } from '../../../geometry/quaternion.js';
 import { radians } from '../../../geometry/trigonometry.js';
 import type { Vector3 } from '../../../geometry/vector.js';
+import { ardupilotWiring, isWiringParameter, motorsIn } from '../../../kernel/vehicle/motors.js';
 import type { Place, Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
+import type { Airframe } from './airframe.js';
 import { Estimator, ESTIMATOR_RECORDS } from './estimator.js';
 import { FlightState } from './flight-state.js';
 import type { DataflashRow } from './layout.js';
+import { WITNESS_READERS } from './witnesses.js';
 
 const FIX_3D = 3;
-const MOTORS = [1, 2, 3, 4, 5, 6, 7, 8];
-/** SERVOn_FUNCTION of motor 1; the next seven follow. */
-const FIRST_MOTOR_FUNCTION = 33;
 
-/** The names that RCOU has had for each output. */
-const OUTPUT_FIELDS = Array.from({ length: 15 }, (_, output) => [
-  `C${output}`,
-  `Ch${output}`,
-  `Chan${output}`,
-]);
+/** The names that each output has had. */
+const OUTPUT_FIELDS = Array.from({ length: 14 }, (_, index) => ['C', 'Ch', 'Chan', 'Mot'].map((name) => `${name}${index + 1}`));
+/** Up to Copter 3.1, and since. */
+const TARGET_FIELDS = [['RollIn', 'DesRoll'], ['PitchIn', 'DesPitch'], ['NavYaw', 'DesYaw']];
+const ATTITUDE_FIELDS = [['Roll'], ['Pitch'], ['Yaw']];
 
 type Reader = (row: DataflashRow, bootS: number) => Sample[];
 
@@ -28,9 +27,8 @@ function placeIn(row: Row): Place {
   return { latitudeDeg: row.get('Lat'), longitudeDeg: row.get('Lng'), altitudeAmslM: row.get('Alt') };
 }
 
-function attitudeIn(row: Row, prefix: string) {
-  const angle = (axis: string) => radians(row.get(prefix + axis));
-  const [roll, pitch, yaw] = [angle('Roll'), angle('Pitch'), angle('Yaw')];
+function attitudeIn(row: Row, fields: string[][]) {
+  const [roll = NaN, pitch = NaN, yaw = NaN] = fields.map((names) => radians(row.get(...names)));
   return Number.isFinite(roll + pitch + yaw) ? fromEuler(roll, pitch, yaw) : undefined;
 }
 
@@ -49,8 +47,9 @@ const noting =
 export class Messages {
   readonly #state = new FlightState();
   readonly #estimator = new Estimator();
-  /** The output that drives each motor, where parameters say. */
-  readonly #outputOfMotor = new Map<number, number>();
+  readonly #airframe: Airframe;
+  readonly #wiring: Partial<Record<string, number>> = {};
+  readonly #accuracyM: Partial<Record<number, number>> = {};
   #throttle = NaN;
   #climbMps: number | undefined;
   #gpsVelocityNedMps: Vector3 | undefined;
@@ -63,7 +62,12 @@ export class Messages {
     ['CTUN', noting((row) => this.#takeControl(row))],
     ['ATT', (row, bootS) => this.#attitude(row, bootS)],
     ['POS', (row, bootS) => this.#global(row, bootS)],
-    ['GPS', (row, bootS) => (isFirstInstance(row) ? this.#gps(row, bootS) : [])],
+    ['GPS', (row, bootS) => this.#gps(row, bootS, row.find('I') ?? 0)],
+    ['GPS2', (row, bootS) => this.#gps(row, bootS, 1)],
+    ['GPA', noting((row) => (this.#accuracyM[row.find('I') ?? 0] = row.find('HAcc')))],
+    ['GPA2', noting((row) => (this.#accuracyM[1] = row.find('HAcc')))],
+    ['MOT', (row) => this.#motors(row)],
+    ...WITNESS_READERS,
     ['RCOU', (row) => this.#motors(row)],
     ['BARO', barometer],
     ...ESTIMATOR_RECORDS.map((name): [string, Reader] => [
@@ -71,6 +75,10 @@ export class Messages {
       (row, bootS) => this.#estimator.samplesIn(name, row, bootS),
     ]),
   ]);
+
+  constructor(airframe: Airframe) {
+    this.#airframe = airframe;
+  }
 
   reads(name: string): boolean {
     return this.#readers.has(name);
@@ -82,21 +90,19 @@ export class Messages {
 
   #takeParameter(name: string, value: number): void {
     if (name === 'AHRS_EKF_TYPE') this.#estimator.takeType(value);
-    const output = /^SERVO(\d+)_FUNCTION$/.exec(name)?.[1];
-    const motor = value - FIRST_MOTOR_FUNCTION + 1;
-    if (output !== undefined && MOTORS.includes(motor)) this.#outputOfMotor.set(motor, Number(output));
+    if (isWiringParameter(name)) this.#wiring[name] = value;
   }
 
   #takeControl(row: Row): void {
     this.#throttle = row.find('ThO') ?? row.get('ThrOut') / 1000;
     const climbCmps = row.find('CRt') ?? row.find('CRate');
     this.#climbMps = climbCmps === undefined ? undefined : climbCmps / 100;
-    this.#state.takeThrottle(this.#throttle, row.get('Alt'));
+    this.#state.takeThrottle(this.#throttle, row.get('Alt', 'BarAlt'));
   }
 
   #attitude(row: Row, bootS: number): Sample[] {
     const samples = this.#state.samplesAt(bootS);
-    const [attitude, target] = [attitudeIn(row, ''), attitudeIn(row, 'Des')];
+    const [attitude, target] = [attitudeIn(row, ATTITUDE_FIELDS), attitudeIn(row, TARGET_FIELDS)];
     if (attitude) samples.push({ type: 'attitude', bootS, attitude });
     if (target) samples.push({ type: 'attitude_target', attitude: target, thrust: this.#throttle });
     return samples;
@@ -109,22 +115,25 @@ export class Messages {
     return [{ type: 'global', bootS, ...place, altitudeAboveHomeM, velocityNedMps }];
   }
 
-  #gps(row: Row, bootS: number): Sample[] {
+  /** A third is the blend of the two. */
+  #gps(row: Row, bootS: number, receiver: number): Sample[] {
+    if (receiver > 1) return [];
     const [speedMps, courseRad] = [row.get('Spd'), radians(row.get('GCrs'))];
     const velocityNeMps = [speedMps * Math.cos(courseRad), speedMps * Math.sin(courseRad)] as const;
+    const [fixType, accuracyM] = [row.get('Status'), this.#accuracyM[receiver]];
+    const hasFix = fixType >= FIX_3D;
+    const gps: Sample = { type: 'gps', receiver, hasFix, fixType, accuracyM, ...placeIn(row), velocityNeMps };
+    if (receiver > 0) return [gps];
     this.#gpsVelocityNedMps = [...velocityNeMps, -(this.#climbMps ?? -(row.find('VZ') ?? 0))];
-    const hasFix = row.get('Status') >= FIX_3D;
-    const gps: Sample = { type: 'gps', hasFix, ...placeIn(row), velocityNeMps };
     // Firmware with no filter to log put its estimated height beside the fix, and has no other position.
     const isOnlyPosition = hasFix && !this.#estimator.position && row.find('RelAlt') !== undefined;
     return isOnlyPosition ? [gps, ...this.#global(row, bootS)] : [gps];
   }
 
   #motors(row: Row): Sample[] {
-    const outputsUs = MOTORS.map((motor) => {
-      const output = this.#outputOfMotor.size > 0 ? this.#outputOfMotor.get(motor) : motor;
-      return output === undefined ? 0 : row.get(...(OUTPUT_FIELDS[output] ?? [])) || 0;
-    });
-    return [{ type: 'motors', outputsUs }];
+    const values = OUTPUT_FIELDS.map((names) => row.get(...names) || 0);
+    const setting = { parameters: this.#wiring, rotors: this.#airframe.rotors, seen: { least: Infinity } };
+    const motors = motorsIn(ardupilotWiring, { type: 'outputs', port: 0, values }, setting);
+    return motors ? [motors] : [];
   }
 }

@@ -10,6 +10,8 @@ const DRONECAN_MAX = 8191;
 
 /** Motor commands as pulse widths, whatever really drove the motors. An unused output is 0. */
 export class Motors {
+  /** 0 if the airframe's type doesn't say. */
+  rotors = 0;
   readonly #lastOutputs = new Map<number, number[]>();
   /** The output driver that has the motors, and the value of full throttle there unless it is PWM. */
   #driver: { instance: number; fullScale: number | undefined } | undefined;
@@ -35,7 +37,7 @@ export class Motors {
     if (this.#driver?.instance !== instance) return [];
     const { fullScale } = this.#driver;
     const toUs = (value: number) => (fullScale && value > 0 ? 1000 + (1000 * value) / fullScale : value);
-    return [{ type: 'motors', outputsUs: outputs.map(toUs) }];
+    return [{ type: 'motors', outputsUs: outputs.map((value, index) => (index < this.rotors ? toUs(value) : 0)) }];
   }
 }
 

@@ -1,6 +1,7 @@
 // PX4's ULog: a header, then messages that each begin with their size and a letter for their type.
 import { parseMessageDefinition, type MessageDefinition } from '@foxglove/ulog';
 import { minimal } from '../../../kernel/mavlink/dialect.js';
+import { airframeOf } from '../../../kernel/vehicle/identity.js';
 import { UsageError } from '../../../schema/usage-error.js';
 import type { Emit, RecordParser } from '../entry.js';
 import { StrayStamps } from '../stray-stamps.js';
@@ -115,7 +116,9 @@ export class UlogParser implements RecordParser {
     const valueStart = 1 + (body[0] ?? 0);
     if (body.length !== valueStart + 4) return false;
     if (body.toString('latin1', 1, valueStart) === 'int32_t MAV_TYPE') {
-      this.#emit({ type: 'vehicle', autopilot: 'px4', mavType: body.readInt32LE(valueStart) });
+      const mavType = body.readInt32LE(valueStart);
+      this.#emit({ type: 'vehicle', autopilot: 'px4', mavType });
+      this.#topics.takeRotors(airframeOf(mavType).rotors);
     }
     return true;
   }

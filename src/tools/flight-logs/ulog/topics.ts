@@ -4,6 +4,7 @@ import { isValidSolution } from '../../../kernel/mavlink/estimator-flags.js';
 import type { PositionSample, Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
 import { Motors } from './motors.js';
+import { flow, interference, range, vibration, vision } from './witnesses.js';
 
 /** These tell of changes, so that none of their messages may be missed. */
 export const STATE_TOPICS = new Set([
@@ -68,17 +69,22 @@ function attitudeTarget(row: Row): Sample[] {
 }
 
 /** Before PX4 1.14 the place was in whole units. */
-function gps(row: Row): Sample[] {
+function gps(row: Row, receiver: number): Sample[] {
+  if (receiver > 1) return [];
   const hasVelocity = row.find('vel_ned_valid') !== 0;
   return [
     {
       type: 'gps',
+      receiver,
       hasFix: row.get('fix_type') >= FIX_3D,
+      fixType: row.get('fix_type'),
+      accuracyM: row.find('eph'),
       latitudeDeg: row.find('latitude_deg') ?? row.get('lat') / 1e7,
       longitudeDeg: row.find('longitude_deg') ?? row.get('lon') / 1e7,
       altitudeAmslM: row.find('altitude_msl_m') ?? row.get('alt') / 1e3,
       velocityNeMps: hasVelocity ? [row.get('vel_n_m_s'), row.get('vel_e_m_s')] : [NaN, NaN],
     },
+    ...interference(row),
   ];
 }
 
@@ -120,8 +126,13 @@ export class Topics {
       home_position: firstOnly((row) => this.#noteHome(row)),
       estimator_selector_status: firstOnly((row) => this.#notePrimary(row)),
       estimator_status: (row, instance) => (instance === this.#primaryEstimator ? this.#estimator(row) : []),
-      vehicle_gps_position: firstOnly(gps),
-      sensor_gps: this.#without('vehicle_gps_position', firstOnly(gps)),
+      // Before PX4 1.12 each receiver had an instance of the first. Since, it is the fix in use.
+      vehicle_gps_position: gps,
+      sensor_gps: this.#without('vehicle_gps_position', gps),
+      distance_sensor: range,
+      vehicle_optical_flow: firstOnly(flow),
+      vehicle_visual_odometry: firstOnly(vision),
+      vehicle_imu_status: firstOnly(vibration),
       vehicle_air_data: firstOnly(barometer),
       sensor_baro: this.#without('vehicle_air_data', firstOnly(barometer)),
       actuator_motors: firstOnly((row) => this.#motors.fromControls(row)),
@@ -130,6 +141,10 @@ export class Topics {
       ),
     } satisfies Record<string, Reader>),
   );
+
+  takeRotors(rotors: number): void {
+    this.#motors.rotors = rotors;
+  }
 
   reads(topic: string): boolean {
     return this.#readers.has(topic);

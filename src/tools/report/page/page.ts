@@ -1,5 +1,6 @@
 import type { LogReport } from '../../../verify/report.js';
 import type { FlightSummary } from '../summary.js';
+import { advisorySection } from './advisory-section.js';
 import { controlSection } from './control-section.js';
 import { date, duration } from './figures.js';
 import { flowSection, orderSection } from './flow-section.js';
@@ -22,6 +23,7 @@ export function reportPage(flight: FlightSummary, report: LogReport, fileName: s
     `${duration(flight.durationS)} long`,
   ];
   const story = flight.cycles > 0 && [
+    advisorySection(flight),
     controlSection(flight, chart),
     trackSection(flight),
     scoreSection(flight, chart),
