@@ -31,25 +31,40 @@ function changingWind(draw: Draw): (timeS: number) => Wind {
       change = { fromNedMps: change.toNedMps, toNedMps, startS: timeS, lastsS, nextS };
     }
     const { fromNedMps, toNedMps, startS, lastsS } = change;
-    const meanNedMps = add(fromNedMps, scale(subtract(toNedMps, fromNedMps), Math.min((timeS - startS) / lastsS, 1)));
+    const meanNedMps = add(
+      fromNedMps,
+      scale(subtract(toNedMps, fromNedMps), Math.min((timeS - startS) / lastsS, 1)),
+    );
     return { meanNedMps, gustSigmaMps: 0.2 + 0.15 * Math.hypot(...meanNedMps) };
   };
 }
 
 /** The first receiver gains and loses RTK, which moves its fix by about 3 m. Either may lose its fix, but never both. */
 function twoReceivers(draw: Draw): (timeS: number) => (fix: GpsFix) => GpsFix[] {
-  const errorNedM = (sizeM: number): Vector3 => add(scale(toward(draw.bearingRad()), sizeM), [0, 0, draw.between(-2, 2)]);
+  const errorNedM = (sizeM: number): Vector3 =>
+    add(scale(toward(draw.bearingRad()), sizeM), [0, 0, draw.between(-2, 2)]);
   const firstErrorNedM = errorNedM(draw.between(2, 3.5));
   const secondErrorNedM = add(scale(firstErrorNedM, 0.5), scale(errorNedM(1), 0.7));
-  const hasRtk = alternating(() => draw.between(60, 200), () => draw.between(40, 120));
-  const isOneLost = alternating(() => draw.between(20, 90), () => draw.between(100, 250));
+  const hasRtk = alternating(
+    () => draw.between(60, 200),
+    () => draw.between(40, 120),
+  );
+  const isOneLost = alternating(
+    () => draw.between(20, 90),
+    () => draw.between(100, 250),
+  );
   const lostReceiver = draw.oneOf([0, 1]);
-  const moved = (fix: GpsFix, byNedM: Vector3): GpsFix => ({ ...fix, ...PLAIN, ...toGeo(add(fix.positionNedM, byNedM)) });
+  const moved = (fix: GpsFix, byNedM: Vector3): GpsFix => ({
+    ...fix,
+    ...PLAIN,
+    ...toGeo(add(fix.positionNedM, byNedM)),
+  });
   return (timeS) => {
     const [isRtk, isLost] = [hasRtk(timeS), isOneLost(timeS)];
     return (fix) =>
-      [isRtk ? { ...fix, ...RTK_FIXED } : moved(fix, firstErrorNedM), moved(fix, secondErrorNedM)].map((each, receiver) =>
-        isLost && receiver === lostReceiver ? { ...each, ...LOST, velocityNedMps: ZERO } : each,
+      [isRtk ? { ...fix, ...RTK_FIXED } : moved(fix, firstErrorNedM), moved(fix, secondErrorNedM)].map(
+        (each, receiver) =>
+          isLost && receiver === lostReceiver ? { ...each, ...LOST, velocityNedMps: ZERO } : each,
       );
   };
 }
@@ -66,7 +81,10 @@ function payload(draw: Draw, flightS: number): (timeS: number) => Motors | undef
 export function drawHardships(draw: Draw, flightS: number): (timeS: number, truth: Truth) => Faults {
   const [wind, receivers, load] = [changingWind(draw), twoReceivers(draw), payload(draw, flightS)];
   // At full thrust: up to half of the Earth's horizontal field, which is 0.22 gauss.
-  const currentGauss = scale(add(toward(draw.bearingRad()), [0, 0, draw.between(-1, 1)]), draw.between(0.04, 0.11));
+  const currentGauss = scale(
+    add(toward(draw.bearingRad()), [0, 0, draw.between(-1, 1)]),
+    draw.between(0.04, 0.11),
+  );
   const hillSpacingM = draw.between(20, 60);
   return (timeS, { motors: [a, b, c, d], positionNedM: [northM, eastM] }) => ({
     wind: wind(timeS),

@@ -17,7 +17,13 @@ interface Flags {
   jobs: number;
 }
 
-function planFlights({ out, seed: firstSeed, autopilot: autopilots, flights, minutes }: Flags): HealthyFlight[] {
+function planFlights({
+  out,
+  seed: firstSeed,
+  autopilot: autopilots,
+  flights,
+  minutes,
+}: Flags): HealthyFlight[] {
   return Array.from({ length: flights }, (_, index) => firstSeed + index).flatMap((seed) =>
     autopilots.map((autopilot) => {
       const path = resolve(out, `${autopilot}-${seed}.tlog.gz`);
@@ -42,7 +48,8 @@ async function main(flags: Flags): Promise<number> {
     const { airborneS, holds, worstEstimateErrorM, worstLagS } = answer.result;
     total.airborneS += airborneS;
     total.holds += holds.length;
-    const verdict = holds.map(({ start_s, message }) => `HOLD at ${start_s} s (${message})`).join(', ') || 'no hold';
+    const verdict =
+      holds.map(({ start_s, message }) => `HOLD at ${start_s} s (${message})`).join(', ') || 'no hold';
     console.log(
       `${autopilot} ${seed}: ${verdict} in ${Math.round(airborneS)} s; estimate off by at most ` +
         `${worstEstimateErrorM} m, telemetry at most ${worstLagS.toFixed(2)} s late`,

@@ -114,7 +114,11 @@ async function flyPlan(flight: LockstepFlight, plan: Plan, witness: Witness): Pr
 }
 
 /** Paths start where the vehicle is, and keep to its height unless `downM` gives another. */
-export function cockpitOf(flight: LockstepFlight, { headingRad, conditions: { hoverThrust = NaN } }: Pick<Plan, 'headingRad' | 'conditions'>, downM?: number): Cockpit {
+export function cockpitOf(
+  flight: LockstepFlight,
+  { headingRad, conditions: { hoverThrust = NaN } }: Pick<Plan, 'headingRad' | 'conditions'>,
+  downM?: number,
+): Cockpit {
   const estimate = () => flight.agent.latest(common.LocalPositionNed);
   const { x = NaN, y = NaN, z: nowDownM = NaN } = estimate() ?? {};
   const z = downM ?? nowDownM;

@@ -44,9 +44,9 @@ export async function runAnalyze(paths: string[], flags: AnalyzeFlags): Promise<
   const options = { config, profile, onProgress };
   const [file = ''] = paths;
   const isOne = paths.length === 1 && !(await isFolder(file));
-  const { text, exitCode } = await (isOne ? analyzeOne(file, flags, options) : analyzeMany(paths, flags, options)).finally(() =>
-    progress.clear(),
-  );
+  const { text, exitCode } = await (
+    isOne ? analyzeOne(file, flags, options) : analyzeMany(paths, flags, options)
+  ).finally(() => progress.clear());
   // A pipe takes a long report in parts, and exiting before the last one would cut it.
   await new Promise((resolve) => process.stdout.write(`${text}\n`, resolve));
   return exitCode;

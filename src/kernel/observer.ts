@@ -45,7 +45,11 @@ function followPosition({ state, vehicle, autopilot, nowS }: Flight): void {
   const hasPosition = fresh(vehicle.position, nowS) !== undefined && vehicle.estimator?.valid === true;
   const kind = Number.isNaN(vehicle.mode) ? 'manual' : autopilot.modeKind(vehicle.mode);
   if (isOnGround(vehicle)) state.observedPosition = 'not_yet';
-  else if (state.level === 'known' || (hasPosition && !state.levelReason.endsWith('_sigma')) || kind === 'setpoint')
+  else if (
+    state.level === 'known' ||
+    (hasPosition && !state.levelReason.endsWith('_sigma')) ||
+    kind === 'setpoint'
+  )
     state.observedPosition = 'needed';
   else if (state.observedPosition !== 'needed' && kind === 'manual') state.observedPosition = 'by_hand';
 }
@@ -58,8 +62,12 @@ export function decideAsObserver(flight: Flight): Decision {
   if (isOnGround(flight.vehicle)) return { kind: 'abstain_uncertain', reason: 'on_ground' };
   if (observedPosition === 'by_hand') {
     const { attitude, motors } = detector.suspectedS;
-    const isOutOfControl = flight.nowS - Math.max(attitude, motors) <= OUT_OF_CONTROL_S && showsDrift(summarise(detector.history), flight.config.baud);
-    return isOutOfControl ? { kind: 'hold', reason: OUT_OF_CONTROL } : { kind: 'abstain_uncertain', reason: NO_POSITION };
+    const isOutOfControl =
+      flight.nowS - Math.max(attitude, motors) <= OUT_OF_CONTROL_S &&
+      showsDrift(summarise(detector.history), flight.config.baud);
+    return isOutOfControl
+      ? { kind: 'hold', reason: OUT_OF_CONTROL }
+      : { kind: 'abstain_uncertain', reason: NO_POSITION };
   }
   return isCatchingUp(flight) ? NOT_READY : { kind: 'hold', reason: `overall_${level}` };
 }

@@ -125,7 +125,12 @@ export const actuationSchema = z.object({
   reason: z.string(),
 });
 
-export const noticeSchema = z.object({ severity: z.string(), code: z.string(), message: z.string(), advisory: z.object({ message: z.string(), check: z.string() }).optional() });
+export const noticeSchema = z.object({
+  severity: z.string(),
+  code: z.string(),
+  message: z.string(),
+  advisory: z.object({ message: z.string(), check: z.string() }).optional(),
+});
 
 export const locationSchema = z.object({
   latitude: z.number().min(-90).max(90),

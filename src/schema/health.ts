@@ -61,7 +61,10 @@ export const healthSchema = z.object({
     .describe(
       "What is wrong now with the guard, its links or its disk. A hold is the guard's job, and is none.",
     ),
-  advisories: z.array(advisorySchema).default([]).describe("The vehicle's, which are no problem of the guard's"),
+  advisories: z
+    .array(advisorySchema)
+    .default([])
+    .describe("The vehicle's, which are no problem of the guard's"),
   uptime_s: z.number(),
   monitor: z.boolean(),
   guard: guardHealth.nullable().describe("The last cycle's conclusions. Null: none yet."),

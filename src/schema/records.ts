@@ -81,7 +81,9 @@ const outcome = z.object({
   unconfirmed: z
     .record(z.string(), z.number())
     .optional()
-    .describe('Scores over the limit that no independent sensor bore out. They are no outcome, and may advise.'),
+    .describe(
+      'Scores over the limit that no independent sensor bore out. They are no outcome, and may advise.',
+    ),
 });
 
 const rawAssessment = z.object({

@@ -117,7 +117,13 @@ function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
 function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): void {
   const { vehicle, autopilot } = flight;
   const isSlowed = autopilot.ownSpeeds(vehicle.parameters).cruiseMps > (contract.max_speed_mps ?? Infinity);
-  if (task.type !== 'mission' || !autopilot.quirks.plansLegOnEntry || !isSlowed || !isAloft(vehicle, flight.nowS)) return;
+  if (
+    task.type !== 'mission' ||
+    !autopilot.quirks.plansLegOnEntry ||
+    !isSlowed ||
+    !isAloft(vehicle, flight.nowS)
+  )
+    return;
   const again = {
     id: CMD.DO_SET_MISSION_CURRENT,
     params: [Math.max(vehicle.missionIndex, 1)],

@@ -24,14 +24,26 @@ export const ADVICE = {
     message: 'the two GPS receivers disagree',
     check: 'check both GPS antennas; compare the position with what you see',
   },
-  spare: { message: 'a GPS receiver has lost its fix', check: 'check its antenna and cable; the other one is in use' },
-  jamming: { message: 'the GPS reports jamming', check: 'check for transmitters nearby; be ready to fly by hand' },
-  spoofing: { message: 'the GPS reports false signals', check: 'check the position by eye; be ready to fly by hand' },
+  spare: {
+    message: 'a GPS receiver has lost its fix',
+    check: 'check its antenna and cable; the other one is in use',
+  },
+  jamming: {
+    message: 'the GPS reports jamming',
+    check: 'check for transmitters nearby; be ready to fly by hand',
+  },
+  spoofing: {
+    message: 'the GPS reports false signals',
+    check: 'check the position by eye; be ready to fly by hand',
+  },
   inertial: {
     message: 'the IMU and GPS disagree',
     check: 'check vibration and calibration; the accelerometers or the gyros may be off',
   },
-  vibration: { message: 'vibration is high', check: "check propellers and motors; also the autopilot's mount" },
+  vibration: {
+    message: 'vibration is high',
+    check: "check propellers and motors; also the autopilot's mount",
+  },
   wind: {
     message: 'tilt and speed no longer fit',
     check: 'check the position by eye; either the wind has changed or the GPS is being misled',
@@ -40,7 +52,10 @@ export const ADVICE = {
     message: 'camera and GPS motion disagree',
     check: 'check the position by eye; the optical flow or vision sensor may be wrong, or else the GPS',
   },
-  motor: { message: 'a motor works harder than before', check: 'check motors and propellers; land soon, and see that the load is secure' },
+  motor: {
+    message: 'a motor works harder than before',
+    check: 'check motors and propellers; land soon, and see that the load is secure',
+  },
 } satisfies Record<string, Advice>;
 
 export type Subject = keyof typeof ADVICE;

@@ -28,7 +28,10 @@ interface Score {
   nowS: number;
 }
 
-export function weighScore({ missing, open }: Advisories, { prediction, isMiss, isGrown, mayRaise, isLow, nowS }: Score): void {
+export function weighScore(
+  { missing, open }: Advisories,
+  { prediction, isMiss, isGrown, mayRaise, isLow, nowS }: Score,
+): void {
   const advised = ADVISED[prediction];
   if (!advised || (!isMiss && !isGrown && !missing[prediction])) return;
   const [subject, lastsS] = advised;
@@ -50,7 +53,11 @@ const entriesOf = ({ open }: Advisories) =>
   (Object.keys(open) as Subject[]).flatMap((subject) => {
     const state = open[subject];
     if (!state) return [];
-    const advisory: Advisory = { channel: state.channel, ...ADVICE[subject], since_ns: Math.round(state.sinceS * 1e9) };
+    const advisory: Advisory = {
+      channel: state.channel,
+      ...ADVICE[subject],
+      since_ns: Math.round(state.sinceS * 1e9),
+    };
     return [{ subject, state, advisory }];
   });
 
@@ -61,7 +68,10 @@ export const openAdvisories = (advisories: Advisories): Advisory[] =>
     .sort((a, b) => a.since_ns - b.since_ns);
 
 /** Call each cycle. Returns those that have begun or ended since the last. */
-export function takeAdvisoryNews(advisories: Advisories, nowS: number): { advisory: Advisory; hasEnded: boolean }[] {
+export function takeAdvisoryNews(
+  advisories: Advisories,
+  nowS: number,
+): { advisory: Advisory; hasEnded: boolean }[] {
   return entriesOf(advisories).flatMap(({ subject, state, advisory }) => {
     const hasEnded = state.isTold && nowS - state.lastS > QUIET_S;
     if (hasEnded) advisories.open[subject] = undefined;

@@ -50,7 +50,10 @@ const RULES: Record<Prediction, Rule> = {
   gps_track: { alone: 5.5, witnesses: { gps_jamming: 3, ...GPS_IS_DISPUTED } },
   height_velocity: { alone: 10, witnesses: CLIMB_RATE_IS_OFF },
   height_velocity_long: { alone: 6, witnesses: CLIMB_RATE_IS_OFF },
-  height_ratio: { alone: FAR_BEYOND_THE_GATE, witnesses: { height_velocity: 3, barometer_gps: 3, ...CLIMB_RATE_IS_OFF } },
+  height_ratio: {
+    alone: FAR_BEYOND_THE_GATE,
+    witnesses: { height_velocity: 3, barometer_gps: 3, ...CLIMB_RATE_IS_OFF },
+  },
   barometer_gps: { alone: 4.5, witnesses: HEIGHT_IS_OFF },
   barometer_gps_long: { alone: 4, witnesses: HEIGHT_IS_OFF },
 
@@ -105,7 +108,11 @@ export interface Testimony {
 }
 
 /** Whether a score is a bad outcome. */
-export function isConfirmed(prediction: Prediction, score: number, { recent, profile, nowS }: Testimony): boolean {
+export function isConfirmed(
+  prediction: Prediction,
+  score: number,
+  { recent, profile, nowS }: Testimony,
+): boolean {
   if (score < BAD_SIGMAS) return false;
   const { alone, least: leastScore = 0, witnesses = {} } = RULES[prediction];
   const { sigma } = EXPECTATIONS[prediction];

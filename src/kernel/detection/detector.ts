@@ -93,7 +93,11 @@ export type Situation = Omit<Moment, 'bootS' | 'widening' | 'fixSteps' | 'isMiss
 
 /** What the channels are shown of a sample. */
 function evidenceIn(detector: Detector, sample: Sample, { nowS, airborne }: Situation): Evidence {
-  const evidence = withoutUnusedFix(detector.gpsUse, withSpareSetApart(detector.receivers, sample, nowS), airborne);
+  const evidence = withoutUnusedFix(
+    detector.gpsUse,
+    withSpareSetApart(detector.receivers, sample, nowS),
+    airborne,
+  );
   if (evidence.type === 'gps') {
     detector.repeatedFix = followFix(detector.repeatedFix, evidence, nowS);
     noteSource(detector.fixSteps, evidence, nowS);
@@ -101,7 +105,13 @@ function evidenceIn(detector: Detector, sample: Sample, { nowS, airborne }: Situ
   return withoutStepRatios(detector.fixSteps, evidence, nowS);
 }
 
-function takeScore(detector: Detector, [prediction, error]: [Prediction, number], score: number, moment: Moment, testimony: Testimony): void {
+function takeScore(
+  detector: Detector,
+  [prediction, error]: [Prediction, number],
+  score: number,
+  moment: Moment,
+  testimony: Testimony,
+): void {
   const { nowS } = moment;
   noteScore(detector.recent, prediction, score, nowS);
   const [isMiss, isBad] = [score >= BAD_SIGMAS, isConfirmed(prediction, score, testimony)];
@@ -110,10 +120,22 @@ function takeScore(detector: Detector, [prediction, error]: [Prediction, number]
   if (isBad) detector.suspectedS[EXPECTATIONS[prediction].suspects] = detector.missedS[prediction] = nowS;
   const mayRaise = moment.airborne && !isBad && nowS - (detector.lastBad?.atS ?? -Infinity) > AFTER_BAD_S;
   const isGrown = hasGrown(detector.growth, prediction, error / EXPECTATIONS[prediction].sigma || 0, nowS);
-  weighScore(detector.advisories, { prediction, isMiss, isGrown, mayRaise, isLow: moment.clearanceM < LOW_M, nowS });
+  weighScore(detector.advisories, {
+    prediction,
+    isMiss,
+    isGrown,
+    mayRaise,
+    isLow: moment.clearanceM < LOW_M,
+    nowS,
+  });
 }
 
-export function scoreSample(detector: Detector, sample: Sample, situation: Situation, profile: Profile | undefined): void {
+export function scoreSample(
+  detector: Detector,
+  sample: Sample,
+  situation: Situation,
+  profile: Profile | undefined,
+): void {
   const { nowS, armed, airborne, aloft, clearanceM, rangeHeightM, maxGpsAgeS } = situation;
   if ('bootS' in sample) detector.clockOffsetS = sample.bootS - nowS;
   if (sample.type === 'position') {
@@ -130,7 +152,8 @@ export function scoreSample(detector: Detector, sample: Sample, situation: Situa
   const { fixSteps, recent } = detector;
   const testimony = { recent, profile, nowS };
   const scoreOf = (prediction: Prediction, error: number) => {
-    const exact = Math.max(0, error - allowedMiss(fixSteps, prediction, nowS)) / sigmaOf(prediction, profile, airborneS);
+    const exact =
+      Math.max(0, error - allowedMiss(fixSteps, prediction, nowS)) / sigmaOf(prediction, profile, airborneS);
     // Rounded down, so that the recorded score is the one that was judged, and short.
     return exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS;
   };

@@ -26,7 +26,11 @@ export const newFixSteps = (): FixSteps => ({
   untold: { sizeM: 0, atS: -Infinity },
 });
 
-export function noteSource(steps: FixSteps, { receiver = 0, fixType = 0, hasFix }: GpsSample, nowS: number): void {
+export function noteSource(
+  steps: FixSteps,
+  { receiver = 0, fixType = 0, hasFix }: GpsSample,
+  nowS: number,
+): void {
   if (!hasFix) return;
   const source = `${receiver} ${fixType >= RTK_FLOAT}`;
   if (source !== (steps.source ?? source)) steps.changedS = nowS;
@@ -61,6 +65,7 @@ export function allowedMiss(steps: FixSteps, prediction: Prediction, nowS: numbe
 /** The sample, without the test ratios that such a step raises. */
 export function withoutStepRatios(steps: FixSteps, sample: Evidence, nowS: number): Evidence {
   if (sample.type !== 'estimator') return sample;
-  if (followsChange(steps, nowS)) return { ...sample, ratios: { ...sample.ratios, position: NaN, height: NaN } };
+  if (followsChange(steps, nowS))
+    return { ...sample, ratios: { ...sample.ratios, position: NaN, height: NaN } };
   return untoldStepM(steps, nowS) > 0 ? { ...sample, ratios: { ...sample.ratios, position: NaN } } : sample;
 }

@@ -12,7 +12,9 @@ const [SETTLING_S, MEMORY_S] = [20, 90];
 /** A score that stops for longer, as in a landing, begins again. */
 const MAX_STEP_S = 2.5;
 
-export type Growth = Partial<Record<Prediction, { usual: number; watchedS: number; grownS: number; atS: number }>>;
+export type Growth = Partial<
+  Record<Prediction, { usual: number; watchedS: number; grownS: number; atS: number }>
+>;
 
 /** Takes a score in default sigmas, and tells whether it has stayed far above the usual. */
 export function hasGrown(growth: Growth, prediction: Prediction, score: number, nowS: number): boolean {
@@ -27,6 +29,7 @@ export function hasGrown(growth: Growth, prediction: Prediction, score: number, 
   state.watchedS += stepS;
   const isHigh = state.watchedS > SETTLING_S && score >= Math.max(LEAST_SCORE, TIMES_USUAL * state.usual);
   state.grownS = Math.min(Math.max(0, state.grownS + (isHigh ? stepS : -stepS)), LASTS_S);
-  if (!isHigh && stepS > 0) state.usual = follow(state.usual, score, stepS, Math.min(state.watchedS, MEMORY_S));
+  if (!isHigh && stepS > 0)
+    state.usual = follow(state.usual, score, stepS, Math.min(state.watchedS, MEMORY_S));
   return isHigh && state.grownS >= LASTS_S;
 }

@@ -5,7 +5,15 @@ import type { Sample } from '../../schema/samples.js';
 import { AUTOPILOTS, type Identity } from '../vehicle/identity.js';
 import { verticalRangeM } from '../vehicle/ground.js';
 import { motorsIn } from '../vehicle/motors.js';
-import { applySample, dateSample, groundClearanceM, isAloft, isOnGround, isRedundant, newVehicle } from '../vehicle/state.js';
+import {
+  applySample,
+  dateSample,
+  groundClearanceM,
+  isAloft,
+  isOnGround,
+  isRedundant,
+  newVehicle,
+} from '../vehicle/state.js';
 import { visionIn } from '../vehicle/telemetry.js';
 import { tellReading, tellSwitches } from '../control/readings.js';
 import { startOver } from '../control/tell.js';
@@ -96,7 +104,11 @@ export function takeSample(flight: Flight, sample: Sample): void {
   const { armed, identity, parameters, attitude } = vehicle;
   const evidence =
     sample.type === 'outputs'
-      ? motorsIn(flight.autopilot.wiring, sample, { parameters, rotors: identity.rotors, seen: vehicle.motorOutput })
+      ? motorsIn(flight.autopilot.wiring, sample, {
+          parameters,
+          rotors: identity.rotors,
+          seen: vehicle.motorOutput,
+        })
       : sample;
   const situation = {
     nowS,

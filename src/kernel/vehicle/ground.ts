@@ -20,7 +20,12 @@ export interface Ground {
   mapErrorM: number;
 }
 
-export const newGround = (): Ground => ({ byRange: undefined, byMap: undefined, nearSinceM: undefined, mapErrorM: 0 });
+export const newGround = (): Ground => ({
+  byRange: undefined,
+  byMap: undefined,
+  nearSinceM: undefined,
+  mapErrorM: 0,
+});
 
 interface Where {
   heightM: number;

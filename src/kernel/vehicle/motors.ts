@@ -38,7 +38,8 @@ export const ardupilotWiring: Wiring = {
   isBytewise: false,
   rangeParameters: () => ['MOT_PWM_MIN', 'MOT_PWM_MAX'],
   rangeOf(_, { MOT_PWM_MIN = 0, MOT_PWM_MAX = 0 }) {
-    const [least, most] = MOT_PWM_MIN > 0 && MOT_PWM_MAX > MOT_PWM_MIN ? [MOT_PWM_MIN, MOT_PWM_MAX] : [1000, 2000];
+    const [least, most] =
+      MOT_PWM_MIN > 0 && MOT_PWM_MAX > MOT_PWM_MIN ? [MOT_PWM_MIN, MOT_PWM_MAX] : [1000, 2000];
     return [least, least + SPIN_MAX * (most - least)];
   },
 };
@@ -55,7 +56,8 @@ export const px4Wiring: Wiring = {
   isBytewise: true,
   rangeParameters: (output) => [...limitsOf(output), ...timersOf(output)],
   rangeOf(output, known, leastSeen) {
-    if (leastSeen < LEAST_PULSE_US || timersOf(output).some((name) => (known[name] ?? 0) < -1)) return DSHOT_RANGE;
+    if (leastSeen < LEAST_PULSE_US || timersOf(output).some((name) => (known[name] ?? 0) < -1))
+      return DSHOT_RANGE;
     const [least = 0, most = 0] = limitsOf(output).map((name) => known[name]);
     return least > 0 && most > least ? [least, most] : [1000, 2000];
   },
@@ -70,7 +72,8 @@ function motorOutputs({ outputs, motorJobs }: Wiring, known: Known, rotors: numb
   for (const [motor, job] of motorJobs.entries()) {
     const usual = motor < rotors ? outputs[motor] : undefined;
     const output =
-      outputs.find((each) => known[each.job] === job) ?? (usual && known[usual.job] === undefined ? usual : undefined);
+      outputs.find((each) => known[each.job] === job) ??
+      (usual && known[usual.job] === undefined ? usual : undefined);
     if (!output) break;
     found.push(output);
   }

@@ -2,7 +2,15 @@ import { tiltOf } from '../../geometry/quaternion.js';
 import type { LandedState, RadioSample, Sample } from '../../schema/samples.js';
 import type { Parameters } from './autopilot.js';
 import { checkClimb, checkedClimbMps, type ClimbCheck, disputes } from './climb-rate.js';
-import { clearanceM, type Ground, NEAR_GROUND_M, newGround, takeRange, takeTerrain, verticalRangeM } from './ground.js';
+import {
+  clearanceM,
+  type Ground,
+  NEAR_GROUND_M,
+  newGround,
+  takeRange,
+  takeTerrain,
+  verticalRangeM,
+} from './ground.js';
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
 import { AUTOPILOTS, type Identity } from './identity.js';
 import { type LinkClock, newLinkClock, noteBootTime, noteStamp, sentAtS } from './link-clock.js';
@@ -137,7 +145,8 @@ export function isOnGround(vehicle: VehicleState): boolean {
   return !vehicle.armed || vehicle.landed?.state === 'on_ground';
 }
 
-export const groundClearanceM = ({ ground, heightM }: VehicleState, nowS: number): number => clearanceM(ground, heightM ?? 0, nowS);
+export const groundClearanceM = ({ ground, heightM }: VehicleState, nowS: number): number =>
+  clearanceM(ground, heightM ?? 0, nowS);
 
 /** Airborne, and away from the ground that tips a vehicle, pushes its air back and bends its compass. */
 export function isAloft(vehicle: VehicleState, nowS: number): boolean {
@@ -257,9 +266,11 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       const wanted = [...parameters, gpsSwitch.parameter, ...radio.parameters(vehicle.parameters)];
       const isOfSticks = sticks.parameters.includes(name);
       const isOfWiring = isWiringParameter(name);
-      const isBytewise = radio.isBytewise(name) || (isOfSticks && sticks.isBytewise) || (isOfWiring && wiring.isBytewise);
+      const isBytewise =
+        radio.isBytewise(name) || (isOfSticks && sticks.isBytewise) || (isOfWiring && wiring.isBytewise);
       const value = isBytewise ? sample.bits : sample.value;
-      if ((isOfSticks || isOfWiring || wanted.includes(name)) && Number.isFinite(value)) vehicle.parameters[name] = value;
+      if ((isOfSticks || isOfWiring || wanted.includes(name)) && Number.isFinite(value))
+        vehicle.parameters[name] = value;
       return;
     }
     case 'mission_length':

@@ -33,7 +33,9 @@ const [JAMMING_AT, SPOOFING_AT] = [10, 11];
 
 /** From rates about the body's x and y axes, less the body's own. */
 export function flowOf(aboutXRadps: number, aboutYRadps: number, quality: number): Sample | undefined {
-  return quality >= LEAST_FLOW_QUALITY ? { type: 'flow', forwardRadps: aboutYRadps, rightRadps: -aboutXRadps } : undefined;
+  return quality >= LEAST_FLOW_QUALITY
+    ? { type: 'flow', forwardRadps: aboutYRadps, rightRadps: -aboutXRadps }
+    : undefined;
 }
 
 /** MAVLink and PX4 both count 0 for unknown, 1 for none, 2 for some and 3 for critical. Some jamming is everyday. */
@@ -145,19 +147,33 @@ const READERS = new Map<number, (frame: Frame) => Sample | undefined>([
   ),
   reader(common.GpsRawInt, (m) => fix(0, m)),
   reader(common.Gps2Raw, (m) => fix(1, m)),
-  reader(common.ServoOutputRaw, (m) => ({ type: 'outputs', port: m.port, values: SERVO_FIELDS.map((field) => m[field]) })),
-  reader(common.DistanceSensor, ({ orientation, minDistance, maxDistance, currentDistance, signalQuality }) => {
-    if (orientation !== FACING_DOWN) return undefined;
-    const isValid = currentDistance > minDistance && currentDistance < maxDistance && signalQuality !== NO_SIGNAL;
-    return { type: 'range', distanceM: isValid ? currentDistance / 100 : NaN };
-  }),
+  reader(common.ServoOutputRaw, (m) => ({
+    type: 'outputs',
+    port: m.port,
+    values: SERVO_FIELDS.map((field) => m[field]),
+  })),
+  reader(
+    common.DistanceSensor,
+    ({ orientation, minDistance, maxDistance, currentDistance, signalQuality }) => {
+      if (orientation !== FACING_DOWN) return undefined;
+      const isValid =
+        currentDistance > minDistance && currentDistance < maxDistance && signalQuality !== NO_SIGNAL;
+      return { type: 'range', distanceM: isValid ? currentDistance / 100 : NaN };
+    },
+  ),
   // A spacing of 0 says that the map has nothing here.
   reader(common.TerrainReport, (m) =>
-    m.spacing > 0 && Number.isFinite(m.currentHeight) ? { type: 'terrain', heightM: m.currentHeight } : undefined,
+    m.spacing > 0 && Number.isFinite(m.currentHeight)
+      ? { type: 'terrain', heightM: m.currentHeight }
+      : undefined,
   ),
   reader(common.OpticalFlowRad, (m) => {
     const spanS = m.integrationTimeUs / 1e6;
-    return flowOf((m.integratedX - m.integratedXgyro) / spanS, (m.integratedY - m.integratedYgyro) / spanS, m.quality);
+    return flowOf(
+      (m.integratedX - m.integratedXgyro) / spanS,
+      (m.integratedY - m.integratedYgyro) / spanS,
+      m.quality,
+    );
   }),
   // ArduPilot sends radians a second in these, whatever their name: GCS_MAVLINK::send_opticalflow.
   reader(common.OpticalFlow, (m) => flowOf(m.flowCompMX, m.flowCompMY, m.quality)),
@@ -165,7 +181,10 @@ const READERS = new Map<number, (frame: Frame) => Sample | undefined>([
     type: 'vibration',
     levelMps2: Math.max(m.vibrationX, m.vibrationY, m.vibrationZ),
   })),
-  [GNSS_INTEGRITY_ID, ({ payload }: Frame) => interferenceOf(payload[JAMMING_AT] ?? 0, payload[SPOOFING_AT] ?? 0)],
+  [
+    GNSS_INTEGRITY_ID,
+    ({ payload }: Frame) => interferenceOf(payload[JAMMING_AT] ?? 0, payload[SPOOFING_AT] ?? 0),
+  ],
   reader(common.ScaledPressure, (m) => ({
     type: 'barometer',
     bootS: m.timeBootMs / 1e3,
@@ -212,8 +231,16 @@ export function sampleIn(frame: Frame): Sample | undefined {
 }
 
 const VISION_READERS = new Map([
-  reader(common.VisionPositionEstimate, (m) => ({ type: 'vision', positionM: [m.x, m.y, m.z], resetCount: m.resetCounter })),
-  reader(common.Odometry, (m) => ({ type: 'vision', positionM: [m.x, m.y, m.z], resetCount: m.resetCounter })),
+  reader(common.VisionPositionEstimate, (m) => ({
+    type: 'vision',
+    positionM: [m.x, m.y, m.z],
+    resetCount: m.resetCounter,
+  })),
+  reader(common.Odometry, (m) => ({
+    type: 'vision',
+    positionM: [m.x, m.y, m.z],
+    resetCount: m.resetCounter,
+  })),
 ]);
 
 /** What a frame on its way to the autopilot says, if it is from a vision system. */

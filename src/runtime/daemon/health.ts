@@ -74,5 +74,11 @@ export function healthOf(counters: Counters, news: KernelNews, ofServices: Healt
     armed: lastCycle.vehicle.armed,
     mode: lastCycle.vehicle.mode,
   };
-  return { ok: problems.length === 0, problems, advisories: [...news.advisories.values()], guard: guard ?? null, ...counters };
+  return {
+    ok: problems.length === 0,
+    problems,
+    advisories: [...news.advisories.values()],
+    guard: guard ?? null,
+    ...counters,
+  };
 }

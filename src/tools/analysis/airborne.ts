@@ -37,7 +37,8 @@ export class Airborne {
     // ArduCopter moves home to where it is armed, and its height then starts again from 0.
     if (!this.#hasClimbed && Math.abs(heightM) < AT_HOME_M && speedMps < SURELY_MOVING_MPS) this.#groundM = 0;
     const aboveM = heightM - this.#groundM;
-    const fliesBelow = aboveM < -AIRBORNE_HEIGHT_M && (aboveM < -SURELY_BELOW_M || speedMps > SURELY_MOVING_MPS);
+    const fliesBelow =
+      aboveM < -AIRBORNE_HEIGHT_M && (aboveM < -SURELY_BELOW_M || speedMps > SURELY_MOVING_MPS);
     if (aboveM > AIRBORNE_HEIGHT_M || fliesBelow) return (this.#hasClimbed = true);
     return this.#tellsOfLanding && !this.#hasClimbed && bootS - (this.#activeSinceS ??= bootS) > LOW_FLIGHT_S;
   }

@@ -7,19 +7,31 @@ const counted = (count: number, one: string, many = `${one}s`) => `${count} ${co
 /** A file's name must not drive the terminal. */
 const shown = (text: string) => text.replace(/\p{Cc}/gu, '?');
 
-function describeLog({ file, airborne_s, no_position_s, interventions, advisories }: FleetAnalysis['logs'][number]): string {
+function describeLog({
+  file,
+  airborne_s,
+  no_position_s,
+  interventions,
+  advisories,
+}: FleetAnalysis['logs'][number]): string {
   if (airborne_s === 0) return `${file}: never left the ground`;
   const [first] = interventions;
   const parts = [
     `${inSeconds(airborne_s)} airborne`,
     no_position_s > 0 && `${inSeconds(no_position_s)} of it by hand with no position`,
-    first && `${counted(interventions.length, 'intervention')}, from ${inSeconds(first.start_s)} (${first.channel})`,
+    first &&
+      `${counted(interventions.length, 'intervention')}, from ${inSeconds(first.start_s)} (${first.channel})`,
     advisories.length > 0 && counted(advisories.length, 'advisory', 'advisories'),
   ];
   return `${file}: ${parts.filter((part) => typeof part === 'string').join(', ')}`;
 }
 
-function describeCounts(title: string, total: number, counts: Record<string, number>, hours: number): string[] {
+function describeCounts(
+  title: string,
+  total: number,
+  counts: Record<string, number>,
+  hours: number,
+): string[] {
   const rate = total > 0 && hours > 0 ? `, or ${(total / hours).toFixed(1)} an hour` : '';
   return [
     `${title}: ${total}${rate}`,

@@ -68,7 +68,8 @@ export class Findings {
   take({ topic, message, timeNs }: LogRecord): void {
     if (topic === '/predictions/outcomes') {
       if (message.score >= BAD_SIGMAS) this.#lastBad = { channel: message.channel, timeNs };
-      this.#lossOfControl = CONTROL.find((name) => (message.scores[name] ?? 0) >= BAD_SIGMAS) ?? this.#lossOfControl;
+      this.#lossOfControl =
+        CONTROL.find((name) => (message.scores[name] ?? 0) >= BAD_SIGMAS) ?? this.#lossOfControl;
     } else if (topic === '/self_assessment/calibrated') {
       this.#assessment = message;
     } else if (topic === '/decisions') {
@@ -83,7 +84,13 @@ export class Findings {
       this.#advising.delete(channel);
       return;
     }
-    const advised = { start_s: toSeconds(timeNs), end_s: toSeconds(timeNs + this.#periodNs), channel, message, check };
+    const advised = {
+      start_s: toSeconds(timeNs),
+      end_s: toSeconds(timeNs + this.#periodNs),
+      channel,
+      message,
+      check,
+    };
     this.advisories.push(advised);
     this.#advising.set(channel, advised);
   }
@@ -101,10 +108,12 @@ export class Findings {
     if (decision.kind !== 'hold') return;
 
     const raw = this.#assessment?.raw_assessment;
-    const reason = raw?.overall_level === 'known' || decision.reason === OUT_OF_CONTROL ? undefined : raw?.reason;
+    const reason =
+      raw?.overall_level === 'known' || decision.reason === OUT_OF_CONTROL ? undefined : raw?.reason;
     if (!this.#open) {
       const cause = reason === undefined ? 'drift' : reason.endsWith('_stale') ? 'stale' : 'estimate';
-      const channel = reason ?? (decision.reason === OUT_OF_CONTROL ? this.#lossOfControl : this.#lastBad.channel);
+      const channel =
+        reason ?? (decision.reason === OUT_OF_CONTROL ? this.#lossOfControl : this.#lastBad.channel);
       this.#open = { start_s: toSeconds(timeNs), end_s: 0, cause, channel, also: [] };
       this.interventions.push(this.#open);
     }

@@ -32,7 +32,8 @@ function byChannel(found: readonly { channel: string }[]): Record<string, number
 }
 
 export function summarise(logs: readonly Analysis[]): Summary {
-  const hours = (key: 'airborne_s' | 'no_position_s') => Math.round(logs.reduce((sum, log) => sum + log[key], 0) / 0.36) / 1e4;
+  const hours = (key: 'airborne_s' | 'no_position_s') =>
+    Math.round(logs.reduce((sum, log) => sum + log[key], 0) / 0.36) / 1e4;
   const interventions = logs.flatMap((log) => log.interventions);
   const advisories = logs.flatMap((log) => log.advisories);
   return {
@@ -88,5 +89,7 @@ export async function analyzeFleet(
   }
   if (logs.length > 0) return { logs, skipped, summary: summarise(logs) };
   const [first] = skipped;
-  throw new UsageError(`no flight log in ${paths.join(', ')}${first ? `; ${first.file}: ${first.reason}` : ''}`);
+  throw new UsageError(
+    `no flight log in ${paths.join(', ')}${first ? `; ${first.file}: ${first.reason}` : ''}`,
+  );
 }

@@ -4,7 +4,9 @@ import type { Frame } from '../../kernel/mavlink/frame.js';
 
 /** Their payload begins with the autopilot's clock, in milliseconds. */
 const STAMPED = new Set(
-  [common.Attitude, common.LocalPositionNed, standard.GlobalPositionInt, common.ScaledPressure].map(({ MSG_ID }) => MSG_ID),
+  [common.Attitude, common.LocalPositionNed, standard.GlobalPositionInt, common.ScaledPressure].map(
+    ({ MSG_ID }) => MSG_ID,
+  ),
 );
 /** A clock that is further back than this has restarted. */
 const MAX_LATENESS_S = 30;
@@ -30,10 +32,13 @@ export class Links {
 
   isLate(frame: Frame, stampUs: number): boolean {
     const nowS = stampUs / 1e6;
-    const heard = (link: Link | undefined) => (link && Math.abs(nowS - link.heardS) <= HEARD_WITHIN_S ? link : undefined);
+    const heard = (link: Link | undefined) =>
+      link && Math.abs(nowS - link.heardS) <= HEARD_WITHIN_S ? link : undefined;
     const [prompt, late] = [heard(this.#prompt), heard(this.#late)];
     const followsLate = late !== undefined && (!prompt || ahead(late, frame) < ahead(prompt, frame));
-    const isLate = STAMPED.has(frame.messageId) ? this.#isOld(frame, (prompt ?? late) !== undefined) : followsLate;
+    const isLate = STAMPED.has(frame.messageId)
+      ? this.#isOld(frame, (prompt ?? late) !== undefined)
+      : followsLate;
     const link = { sequence: frame.sequence, heardS: nowS };
     if (isLate) {
       this.#late = link;

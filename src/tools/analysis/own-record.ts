@@ -26,7 +26,8 @@ export async function* readOwnRecord(path: string): AsyncGenerator<LogEntry[], v
         autopilotLink = entry.opening.links.find(({ role }) => role === 'autopilot')?.id;
         return [{ type: 'samples', stampUs, samples: [] }];
       case 'frame':
-        return entry.frame.link === autopilotLink || (entry.frame.verdict === 'passed' && visionIn(parseFrame(entry.frame.bytes)))
+        return entry.frame.link === autopilotLink ||
+          (entry.frame.verdict === 'passed' && visionIn(parseFrame(entry.frame.bytes)))
           ? [{ type: 'frame', stampUs, bytes: entry.frame.bytes }]
           : [];
       case 'malformed':

@@ -62,7 +62,10 @@ export class Playback {
     } else if (isLossy) {
       this.#skipTicksTo(timeNs);
       events.push({ type: 'gap', timeNs });
-      warnings.addOneOf('losses', `the radio lost frames before ${inSeconds(timeNs / 1e9)}, which is no fault of the vehicle`);
+      warnings.addOneOf(
+        'losses',
+        `the radio lost frames before ${inSeconds(timeNs / 1e9)}, which is no fault of the vehicle`,
+      );
     }
     this.#isGapPending = false;
     this.#lastNs = timeNs;

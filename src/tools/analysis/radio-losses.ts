@@ -42,7 +42,8 @@ export class RadioLosses {
     }
     for (const { type } of samples) {
       const limitS = this.#limitsS[type];
-      if (limitS !== undefined) this.#streams.set(type, { limitS, sinceS: nowS, heard: 0, lost: 0, excuses: 0 });
+      if (limitS !== undefined)
+        this.#streams.set(type, { limitS, sinceS: nowS, heard: 0, lost: 0, excuses: 0 });
     }
     return isExplained;
   }

@@ -75,7 +75,8 @@ export class Survey {
   /** A DataFlash log with no filter's records has only the GPS receiver's velocity. */
   get hasLoosePosition(): boolean {
     return (
-      this.isOldFirmware || (this.#format.startsWith('dataflash') && this.has('global') && !this.has('position'))
+      this.isOldFirmware ||
+      (this.#format.startsWith('dataflash') && this.has('global') && !this.has('position'))
     );
   }
 

@@ -92,7 +92,9 @@ export class TelemetryPass {
     yield readings;
     const { latenessS } = this.#links;
     if (latenessS >= NOTABLE_LATENESS_S)
-      this.warnings.add(`the vehicle was heard twice, once up to ${inSeconds(latenessS)} late; the late frames were left out`);
+      this.warnings.add(
+        `the vehicle was heard twice, once up to ${inSeconds(latenessS)} late; the late frames were left out`,
+      );
     if (this.#otherSystemIds.size > 0) {
       const others = [...this.#otherSystemIds].join(', ');
       this.warnings.add(

@@ -40,7 +40,10 @@ export async function formatOf(path: string, sizeBytes: number): Promise<LogForm
   if (startsWith('version https://git-lfs'))
     throw new UsageError('it is a Git LFS pointer; run git lfs pull');
   if (isTlog(head)) return 'tlog';
-  if (isSdlog2(head)) throw new UsageError("it is in PX4's old sdlog2 format (.px4log), which is not read; give a ULog or a tlog");
+  if (isSdlog2(head))
+    throw new UsageError(
+      "it is in PX4's old sdlog2 format (.px4log), which is not read; give a ULog or a tlog",
+    );
   if (isDataflash(head)) return 'dataflash';
   if (isDataflashText(head)) return 'dataflash_text';
   if (isUnstampedMavlink(head)) throw new UsageError('it is MAVLink with no time stamps; give the .tlog');

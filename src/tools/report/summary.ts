@@ -144,7 +144,8 @@ export class FlightSummary {
 
   #takeNotice(timeS: number, { code, severity, message, advisory }: EntryOf<'notice'>['notice']): void {
     if (code === 'autopilot_found') this.vehicle ??= /^found (.*)/s.exec(message)?.[1];
-    if (code === 'advisory' && advisory && this.advisories.length < MAX_NOTICES) this.advisories.push({ timeS, ...advisory });
+    if (code === 'advisory' && advisory && this.advisories.length < MAX_NOTICES)
+      this.advisories.push({ timeS, ...advisory });
     // The tables of refusals count them all.
     if (code === 'refused') return;
     if (this.notices.length < MAX_NOTICES) this.notices.push({ timeS, severity, message });

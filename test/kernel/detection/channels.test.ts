@@ -1,13 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { fromEuler } from '../../../src/geometry/quaternion.js';
-import { DEG_PER_M, END_S, interventions, ONSET_S } from './flight.js';
+import { DEG_PER_M, END_S, interventions, ONSET_S, onlyAdvised } from './flight.js';
 
 const lose = () => null;
 const hpaPerM = -1000 / 8434;
-const ramp = (mps) => (t) => Math.min(Math.max(t - ONSET_S, 0) * 0.3, mps);
 const gusts = (t) => 5 + 1.5 * Math.sin(t / 1.3) + 1.2 * Math.sin(t / 3.1);
 
-describe('a healthy flight has no intervention', () => {
+describe('a healthy flight has no intervention and no advisory', () => {
   it.each([
     ['in a hover', { speedMps: 0 }],
     ['at 15 m/s', { speedMps: 15 }],
@@ -55,21 +54,41 @@ describe('a healthy flight has no intervention', () => {
       { faults: { motors: (s) => void (s.outputsUs = [1550, 1600, 1450, 1400]) } },
     ],
     [
+      'when it leans as asked, but has not yet turned to its heading',
+      {
+        faults: {
+          attitude: (s) => void (s.attitude = fromEuler(0, -0.5, 0)),
+          attitude_target: (s) => void (s.attitude = fromEuler(0, -0.5, 2.5)),
+          position: (s, t) => void (s.quality.resetCount = t),
+        },
+      },
+    ],
+    [
+      'when the estimate was not valid until the take-off',
+      {
+        hz: 2,
+        always: {
+          landed: (s, t) => void (s.state = t < 0 ? 'on_ground' : 'in_air'),
+          estimator: (s, t) => void (s.valid = t < -60 || t > -1),
+        },
+      },
+    ],
+    [
       'when the attitude target is empty',
       { faults: { attitude_target: (s) => void (s.attitude = [0, 0, 0, 0]) } },
     ],
   ])('%s', (_, flight) => {
-    expect(interventions(flight)).toEqual([]);
+    expect(onlyAdvised(flight)).toEqual([]);
   });
 });
 
 describe('a fault that goes on is caught, and is never learnt as normal', () => {
   it.each([
-    ['GPS jumps 5 m', 'gps_', 0.3, { faults: { gps: (s) => void (s.latitudeDeg += 5 * DEG_PER_M) } }],
+    ['GPS jumps 5 m', 'gps_', 0.5, { faults: { gps: (s) => void (s.latitudeDeg += 5 * DEG_PER_M) } }],
     [
       'GPS position walks off, and the estimate with it',
       'gps_track',
-      8,
+      18,
       {
         faults: {
           gps: (s, t) => void (s.latitudeDeg += 0.7 * t * DEG_PER_M),
@@ -80,26 +99,30 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
     ['GPS velocity is wrong', 'gps_velocity', 0.3, { faults: { gps: (s) => void (s.velocityNeMps[1] = 4) } }],
     ['GPS loses its fix', 'gps_fix', 0.3, { faults: { gps: (s) => void (s.hasFix = false) } }],
     ['GPS falls silent', 'gps_fix', 3, { faults: { gps: lose } }],
-    ['a coherent spoof in calm air', 'drag_model', 12, { spoofMps: ramp(3) }],
     [
-      'the position creeps at 1 m/s',
+      'the position creeps at 1.5 m/s',
       'position_velocity_long',
       12,
-      { faults: { position: (s, t) => void (s.positionNedM[1] += t) } },
+      { faults: { position: (s, t) => void (s.positionNedM[1] += 1.5 * t) } },
     ],
     [
-      'the barometer steps 10 m',
+      'the barometer steps 15 m',
       'barometer_gps',
       1.5,
-      { faults: { barometer: (s) => void (s.pressureHpa += 10 * hpaPerM) } },
+      { faults: { barometer: (s) => void (s.pressureHpa += 15 * hpaPerM) } },
     ],
     [
       'the barometer drifts at 0.4 m/s',
       'barometer_gps',
-      26,
+      35,
       { faults: { barometer: (s, t) => void (s.pressureHpa += 0.4 * t * hpaPerM) } },
     ],
-    ['one motor weakens', 'motor_balance', 4, { faults: { motors: (s) => void (s.outputsUs[0] += 350) } }],
+    [
+      'a weak motor nears its limit',
+      'motor_balance',
+      4,
+      { faults: { motors: (s) => void (s.outputsUs[2] += 330) } },
+    ],
     [
       'the vehicle ignores its target',
       'attitude_tracking',
@@ -113,16 +136,19 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
       { faults: { estimator: (s) => void (s.ratios.velocity = 1.5) } },
     ],
     [
-      'a ratio stays high, below its gate',
-      'compass_ratio_long',
+      'the compass is rejected, and the accelerometers dispute the velocity',
+      'compass_ratio',
       3,
-      { faults: { estimator: (s) => void (s.ratios.compass = 0.6) } },
+      { faults: { estimator: (s) => void Object.assign(s.ratios, { compass: 1.5, velocity: 0.7 }) } },
     ],
     [
-      'the compass is set aside',
-      'compass_in_use',
-      10,
-      { faults: { estimator: (s) => void (s.ratios.compass = NaN) } },
+      'the vehicle stays upside down, with no target to compare with',
+      'upset',
+      2,
+      {
+        always: { attitude_target: lose },
+        faults: { attitude: (s) => void (s.attitude = fromEuler(3, 0, 0)) },
+      },
     ],
   ])('%s', (_, channel, withinS, flight) => {
     const [first, ...others] = interventions(flight);
@@ -200,8 +226,20 @@ it("does not judge a touchdown by a profile's tighter sigma", () => {
 });
 
 it("catches with a profile's sigma what the default lets by", () => {
-  const faults = { motors: (s) => void (s.outputsUs[0] += 150) };
+  const faults = { barometer: (s) => void (s.pressureHpa += 3 * hpaPerM) };
   expect(interventions({ faults })).toEqual([]);
-  const profile = { version: 1, sigmas: { motor_balance: 10 } };
-  expect(interventions({ faults, profile })).toMatchObject([{ channel: 'motor_balance' }]);
+  const profile = { version: 1, sigmas: { barometer_gps: 0.4 } };
+  expect(interventions({ faults, profile })).toMatchObject([{ channel: 'barometer_gps' }]);
+});
+
+it("never holds for a compass or a motor alone, however tight an old profile's sigmas", () => {
+  const profile = {
+    version: 1,
+    sigmas: { compass_ratio: 0.05, compass_ratio_long: 0.03, motor_balance: 10 },
+  };
+  const faults = {
+    estimator: (s) => void (s.ratios.compass = 1.5),
+    motors: (s) => void (s.outputsUs[0] += 150),
+  };
+  expect(onlyAdvised({ faults, profile })).toEqual([expect.stringContaining('compass'), 'motor_balance']);
 });

@@ -25,9 +25,11 @@ describe('what it finds', () => {
       airframe: 'quadrotor',
       duration_s: 20,
       airborne_s: near(20),
+      no_position_s: 0,
       cycles: 201,
       warnings: ['the log ends while the vehicle is airborne'],
       interventions: [],
+      advisories: [],
     });
   });
 

@@ -27,8 +27,26 @@ describe.skipIf(!corpus)('the default config', () => {
     expect(first.start_s).toBeLessThan(72);
   });
 
-  it('steps in when a vehicle flies with no valid position', async () => {
-    expect((await found('real-logs', 'px4-estimate-runaway.ulg'))[0].cause).toBe('estimate');
+  it('calls a flight by hand with no position no fault', async () => {
+    const analysis = await analyzeFile(join(corpus, 'real-logs', 'px4-estimate-runaway.ulg'));
+    expect(analysis).toMatchObject({ interventions: [], no_position_s: analysis.airborne_s });
+  });
+
+  it.each([
+    ['dronekit-43a825c4.tlog.gz', 'takes off just after an invalid estimate'],
+    ['Arrow-air-31b4e5a1.bin.gz', 'has a barometer in its own downwash'],
+    ['Arrow-air-695e7e40.bin.gz', 'lands on steel'],
+    ['Devmangrani-7852f1fb.tlog.gz', 'is heard over a radio that loses frames'],
+  ])('lets %s fly, which %s', async (file) => {
+    expect(await found('fleet-logs', file)).toEqual([]);
+  });
+
+  it.each([
+    ['Mercy2Green-dacae963.ulg.gz', 10.1],
+    ['squilter-74f7fcaa.log.gz', 91.7],
+  ])('steps in when %s stops following its attitude target', async (file, atS) => {
+    const [first] = await found('fleet-logs', file);
+    expect(first).toMatchObject({ channel: 'attitude_tracking', start_s: expect.closeTo(atS, 0) });
   });
 
   it.each(['px4', 'ardupilot'])('catches every jump of GPS on %s before it is 2 m off', async (autopilot) => {

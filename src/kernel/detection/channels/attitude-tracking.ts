@@ -24,7 +24,10 @@ interface State {
   tilt: Tilt | undefined;
 }
 
-const tiltIn = (attitude: Quaternion): Tilt => ({ inEarth: rotate(attitude, DOWN), inBody: rotate(inverse(attitude), DOWN) });
+const tiltIn = (attitude: Quaternion): Tilt => ({
+  inEarth: rotate(attitude, DOWN),
+  inBody: rotate(inverse(attitude), DOWN),
+});
 
 export const attitudeTracking: Channel<State, 'attitude_tracking'> = {
   expects: { attitude_tracking: { sigma: 9, leastSigma: 3, unit: 'deg', suspects: 'attitude' } },
@@ -45,7 +48,11 @@ export const attitudeTracking: Channel<State, 'attitude_tracking'> = {
     remember(targets, { atS: bootS, ...tiltIn(sample.attitude) }, MAX_LAG_S);
     if (!tilt || bootS - (targets[0]?.atS ?? bootS) < MAX_LAG_S) return undefined;
     // A chord of the unit sphere is within 3% of its angle up to 45°.
-    const chordIn = (frame: keyof Tilt) => distanceToPath(tilt[frame], targets.map((target) => target[frame]));
+    const chordIn = (frame: keyof Tilt) =>
+      distanceToPath(
+        tilt[frame],
+        targets.map((target) => target[frame]),
+      );
     return { attitude_tracking: degrees(Math.min(chordIn('inEarth'), chordIn('inBody'))) };
   },
 };

@@ -42,7 +42,8 @@ export const barometerGps: Channel<State, Name> = {
       state.pressure = { hpa, bootS };
     }
     if (sample.type !== 'gps') return undefined;
-    if (!aloft || isChanging(moment.fixSteps, moment.nowS)) Object.assign(state, { gap: undefined, usual: {} });
+    if (!aloft || isChanging(moment.fixSteps, moment.nowS))
+      Object.assign(state, { gap: undefined, usual: {} });
     const { altitudeAmslM, hasFix } = sample;
     const rawGapM = state.barometerM - altitudeAmslM;
     const hasPressure = bootS - (state.pressure?.bootS ?? NaN) < MAX_PRESSURE_AGE_S;

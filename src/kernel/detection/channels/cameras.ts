@@ -24,23 +24,37 @@ interface State {
 
 type Of<T> = Extract<Evidence, { type: T }>;
 
-function flowMissMps(state: State, { forwardRadps, rightRadps }: Of<'flow'>, { nowS }: Moment): number | undefined {
+function flowMissMps(
+  state: State,
+  { forwardRadps, rightRadps }: Of<'flow'>,
+  { nowS }: Moment,
+): number | undefined {
   const { attitude, estimate, range, flow } = state;
   if (!attitude || !estimate || !range || nowS - range.atS > MAX_AGE_S) return undefined;
   const [forwardMps, rightMps] = rotate(inverse(attitude), estimate.velocityNedMps);
   const { distanceM } = range;
-  const missNedMps = rotate(attitude, [forwardRadps * distanceM - forwardMps, rightRadps * distanceM - rightMps, 0]);
+  const missNedMps = rotate(attitude, [
+    forwardRadps * distanceM - forwardMps,
+    rightRadps * distanceM - rightMps,
+    0,
+  ]);
   if (!Number.isFinite(length(missNedMps))) return undefined;
   const stepS = nowS - flow.atS;
   if (stepS === 0) return undefined;
-  flow.missNedMps = isContinuous(stepS) ? followVector(flow.missNedMps, missNedMps, stepS, FLOW_SMOOTHING_S) : ZERO;
+  flow.missNedMps = isContinuous(stepS)
+    ? followVector(flow.missNedMps, missNedMps, stepS, FLOW_SMOOTHING_S)
+    : ZERO;
   flow.atS = nowS;
   const excusedMps = SCALE_SHARE * length(estimate.velocityNedMps) + FLOW_NOISE_RADPS * distanceM;
   return Math.max(0, horizontalLength(flow.missNedMps) - excusedMps);
 }
 
 /** Only distances are compared, since a vision system has a north of its own. */
-function travelMissM(state: State, { positionM, resetCount }: Of<'vision'>, { nowS }: Moment): number | undefined {
+function travelMissM(
+  state: State,
+  { positionM, resetCount }: Of<'vision'>,
+  { nowS }: Moment,
+): number | undefined {
   const { estimate, vision } = state;
   if (resetCount !== state.visionResets || nowS - (vision.at(-1)?.atS ?? nowS) > MAX_AGE_S) vision.length = 0;
   state.visionResets = resetCount;
@@ -73,7 +87,11 @@ export const cameras: Channel<State, 'flow_velocity' | 'vision_travel'> = {
     if (sample.type === 'attitude') state.attitude = sample.attitude;
     if (sample.type === 'range') state.range = { distanceM: sample.distanceM, atS: nowS };
     if (sample.type === 'position')
-      state.estimate = { positionNedM: sample.positionNedM, velocityNedMps: sample.velocityNedMps, atS: nowS };
+      state.estimate = {
+        positionNedM: sample.positionNedM,
+        velocityNedMps: sample.velocityNedMps,
+        atS: nowS,
+      };
     if (!aloft || !(nowS - (state.estimate?.atS ?? NaN) <= MAX_AGE_S)) return undefined;
     const flowMps = sample.type === 'flow' ? flowMissMps(state, sample, moment) : undefined;
     if (flowMps !== undefined) return { flow_velocity: flowMps };

@@ -106,7 +106,8 @@ export const dragModel: Channel<State, 'drag_model'> = {
     state.climbedM = follow(state.climbedM - before.velocityNedMps[2] * stepS, 0, stepS, HEIGHT_MEMORY_S);
     const error = state.fit.learntS >= MIN_LEARNT_S ? errorOf(state, point) : undefined;
     state.alarmed = error !== undefined && moment.isMiss('drag_model', error);
-    state.unconfirmedS = state.alarmed && !moment.isBad('drag_model', error ?? 0) ? state.unconfirmedS + stepS : 0;
+    state.unconfirmedS =
+      state.alarmed && !moment.isBad('drag_model', error ?? 0) ? state.unconfirmedS + stepS : 0;
     if (state.alarmed) state.waiting = [];
     else learnInTime(state, point);
     if (state.unconfirmedS > NEW_WIND_S) Object.assign(state, initial());

@@ -17,7 +17,14 @@ const MISFIT_WEIGHT = 1.5;
 
 interface State {
   flight:
-    | { wiring: string | undefined; bootS: number; flownS: number; sharesUs: number[]; usualUs: number[]; topUs: number }
+    | {
+        wiring: string | undefined;
+        bootS: number;
+        flownS: number;
+        sharesUs: number[];
+        usualUs: number[];
+        topUs: number;
+      }
     | undefined;
 }
 
@@ -32,7 +39,10 @@ function weakPatterns(count: number): number[][] {
   const motors = Array.from({ length: count }, (_, motor) => motor);
   const alone = motors.map((motor) => (motor === 0 ? count - 1 : -1));
   if (count === 4) return [alone];
-  return [alone, descending(motors.map((motor) => 2 * cos((2 * Math.PI * motor) / count) + (motor % 2 ? -1 : 1)))];
+  return [
+    alone,
+    descending(motors.map((motor) => 2 * cos((2 * Math.PI * motor) / count) + (motor % 2 ? -1 : 1))),
+  ];
 }
 
 /** Speed, wind, turns and a shifted load raise some motors and lower others, in other patterns than a weak motor's. */
@@ -59,12 +69,21 @@ export const motorBalance: Channel<State, 'motor_balance' | 'motor_reserve'> = {
     if (sample.type !== 'motors' || !moment.aloft) return undefined;
     const { wiring } = sample;
     const outputsUs = sample.outputsUs.filter((us) => us !== 0);
-    if (outputsUs.length < 4 || !outputsUs.every((us) => us >= MIN_OUTPUT_US && us <= MAX_OUTPUT_US)) return undefined;
-    if (wiring !== state.flight?.wiring || outputsUs.length !== state.flight?.sharesUs.length) state.flight = undefined;
+    if (outputsUs.length < 4 || !outputsUs.every((us) => us >= MIN_OUTPUT_US && us <= MAX_OUTPUT_US))
+      return undefined;
+    if (wiring !== state.flight?.wiring || outputsUs.length !== state.flight?.sharesUs.length)
+      state.flight = undefined;
 
     const meanUs = sumOf(outputsUs) / outputsUs.length;
     const sharesUs = outputsUs.map((us) => us - meanUs);
-    const flight = (state.flight ??= { wiring, bootS: moment.bootS, flownS: 0, sharesUs, usualUs: sharesUs, topUs: meanUs });
+    const flight = (state.flight ??= {
+      wiring,
+      bootS: moment.bootS,
+      flownS: 0,
+      sharesUs,
+      usualUs: sharesUs,
+      topUs: meanUs,
+    });
     const stepS = moment.bootS - flight.bootS;
     flight.bootS = moment.bootS;
     if (!isContinuous(stepS)) return undefined;
@@ -81,6 +100,8 @@ export const motorBalance: Channel<State, 'motor_balance' | 'motor_reserve'> = {
     if (!settled || !moment.isMiss('motor_balance', error)) {
       flight.usualUs = toward(flight.usualUs, flight.sharesUs, Math.min(flight.flownS, MEMORY_S));
     }
-    return settled ? { motor_reserve: Math.max(0, flight.topUs - RESERVE_FROM_US), motor_balance: error } : undefined;
+    return settled
+      ? { motor_reserve: Math.max(0, flight.topUs - RESERVE_FROM_US), motor_balance: error }
+      : undefined;
   },
 };

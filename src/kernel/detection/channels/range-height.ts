@@ -21,11 +21,16 @@ export const rangeHeight: Channel<State, 'range_height'> = {
     if (sample.type === 'global') state.estimateAmslM = sample.altitudeAmslM;
     if (sample.type === 'range') state.range = { heightM: rangeHeightM, atS: nowS };
     if (sample.type !== 'gps') return undefined;
-    const [gpsM, rangeM] = [state.estimateAmslM - sample.altitudeAmslM, state.estimateAmslM - state.range.heightM];
-    if (!aloft || !sample.hasFix || nowS - state.range.atS > MAX_AGE_S || !Number.isFinite(gpsM + rangeM)) return undefined;
+    const [gpsM, rangeM] = [
+      state.estimateAmslM - sample.altitudeAmslM,
+      state.estimateAmslM - state.range.heightM,
+    ];
+    if (!aloft || !sample.hasFix || nowS - state.range.atS > MAX_AGE_S || !Number.isFinite(gpsM + rangeM))
+      return undefined;
 
     const stepS = nowS - (state.usual?.atS ?? NaN);
-    const usual = state.usual && (stepS === 0 || isContinuous(stepS)) ? state.usual : { gpsM, rangeM, atS: nowS };
+    const usual =
+      state.usual && (stepS === 0 || isContinuous(stepS)) ? state.usual : { gpsM, rangeM, atS: nowS };
     const toward = (fromM: number, toM: number) => follow(fromM, toM, nowS - usual.atS, MEMORY_S);
     state.usual = { gpsM: toward(usual.gpsM, gpsM), rangeM: toward(usual.rangeM, rangeM), atS: nowS };
     const [byGpsM, byRangeM] = [gpsM - usual.gpsM, rangeM - usual.rangeM];

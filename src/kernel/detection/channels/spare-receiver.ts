@@ -35,7 +35,9 @@ export const spareReceiver: Channel<State, Name> = {
     if (sample.type === 'gps') {
       state.inUse = hasFix ? { fix: sample, atS: nowS } : undefined;
       const spareFixS = state.fixS[1 - receiver];
-      return hasFix && spareFixS !== undefined ? { gps_spare: Number(nowS - spareFixS > maxGpsAgeS) } : undefined;
+      return hasFix && spareFixS !== undefined
+        ? { gps_spare: Number(nowS - spareFixS > maxGpsAgeS) }
+        : undefined;
     }
 
     const { inUse } = state;
@@ -43,8 +45,11 @@ export const spareReceiver: Channel<State, Name> = {
     const { fix, atS } = inUse;
     const speedMps = horizontalLength([...fix.velocityNeMps, 0]);
     const excusedM =
-      speedMps * (MAX_DELAY_S + nowS - atS) + ACCURACY_SIGMAS * Math.max(fix.accuracyM ?? 0, sample.accuracyM ?? 0);
-    const errors: Errors<Name> = { gps_receivers: Math.max(0, horizontalLength(offsetNedM(fix, sample)) - excusedM) || 0 };
+      speedMps * (MAX_DELAY_S + nowS - atS) +
+      ACCURACY_SIGMAS * Math.max(fix.accuracyM ?? 0, sample.accuracyM ?? 0);
+    const errors: Errors<Name> = {
+      gps_receivers: Math.max(0, horizontalLength(offsetNedM(fix, sample)) - excusedM) || 0,
+    };
     return errors;
   },
 };

@@ -14,9 +14,15 @@ import { WITNESS_READERS } from './witnesses.js';
 const FIX_3D = 3;
 
 /** The names that each output has had. */
-const OUTPUT_FIELDS = Array.from({ length: 14 }, (_, index) => ['C', 'Ch', 'Chan', 'Mot'].map((name) => `${name}${index + 1}`));
+const OUTPUT_FIELDS = Array.from({ length: 14 }, (_, index) =>
+  ['C', 'Ch', 'Chan', 'Mot'].map((name) => `${name}${index + 1}`),
+);
 /** Up to Copter 3.1, and since. */
-const TARGET_FIELDS = [['RollIn', 'DesRoll'], ['PitchIn', 'DesPitch'], ['NavYaw', 'DesYaw']];
+const TARGET_FIELDS = [
+  ['RollIn', 'DesRoll'],
+  ['PitchIn', 'DesPitch'],
+  ['NavYaw', 'DesYaw'],
+];
 const ATTITUDE_FIELDS = [['Roll'], ['Pitch'], ['Yaw']];
 
 type Reader = (row: DataflashRow, bootS: number) => Sample[];

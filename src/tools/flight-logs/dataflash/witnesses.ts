@@ -18,12 +18,20 @@ function terrain(row: Row): Sample[] {
 }
 
 function flow(row: Row): Sample[] {
-  const sample = flowOf(row.get('flowX') - row.get('bodyX'), row.get('flowY') - row.get('bodyY'), row.get('Qual'));
+  const sample = flowOf(
+    row.get('flowX') - row.get('bodyX'),
+    row.get('flowY') - row.get('bodyY'),
+    row.get('Qual'),
+  );
   return sample ? [sample] : [];
 }
 
 const vision = (row: Row): Sample[] => [
-  { type: 'vision', positionM: [row.get('PX'), row.get('PY'), row.get('PZ')], resetCount: row.find('Rst') ?? 0 },
+  {
+    type: 'vision',
+    positionM: [row.get('PX'), row.get('PY'), row.get('PZ')],
+    resetCount: row.find('Rst') ?? 0,
+  },
 ];
 
 function vibration(row: Row): Sample[] {
@@ -32,4 +40,10 @@ function vibration(row: Row): Sample[] {
   return [{ type: 'vibration', levelMps2 }];
 }
 
-export const WITNESS_READERS = Object.entries({ RFND: range, TERR: terrain, OF: flow, VISP: vision, VIBE: vibration });
+export const WITNESS_READERS = Object.entries({
+  RFND: range,
+  TERR: terrain,
+  OF: flow,
+  VISP: vision,
+  VIBE: vibration,
+});

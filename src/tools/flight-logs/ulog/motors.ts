@@ -37,7 +37,9 @@ export class Motors {
     if (this.#driver?.instance !== instance) return [];
     const { fullScale } = this.#driver;
     const toUs = (value: number) => (fullScale && value > 0 ? 1000 + (1000 * value) / fullScale : value);
-    return [{ type: 'motors', outputsUs: outputs.map((value, index) => (index < this.rotors ? toUs(value) : 0)) }];
+    return [
+      { type: 'motors', outputsUs: outputs.map((value, index) => (index < this.rotors ? toUs(value) : 0)) },
+    ];
   }
 }
 

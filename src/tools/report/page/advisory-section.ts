@@ -17,7 +17,9 @@ export function advisorySection({ advisories, durationS }: FlightSummary): Conte
     html`<section>
       <h2>Advisories</h2>
       <div class="panel">
-        <p class="note">A sensor or a motor misbehaved while the autopilot coped, and the guard let the flight go on.</p>
+        <p class="note">
+          A sensor or a motor misbehaved while the autopilot coped, and the guard let the flight go on.
+        </p>
         <table>
           ${rows}
         </table>

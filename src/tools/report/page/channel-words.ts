@@ -115,17 +115,61 @@ const CHANNELS: Record<Channel, ChannelWords> = {
     question: 'Does it still call its position valid?',
     failure: 'The autopilot said that its position was not valid',
   },
-  upset: { name: 'Upright', question: 'Is the vehicle the right way up?', failure: 'The vehicle lay on its side, or stayed upside down' },
-  motor_reserve: { name: 'Motor reserve', question: 'Has the hardest-working motor power to spare?', failure: 'A motor was near full power' },
-  gps_step: { name: 'GPS steps', question: 'Does the GPS position move smoothly?', failure: 'The GPS position stepped' },
-  gps_spare: { name: 'Second GPS', question: 'Do both receivers still know where they are?', failure: 'One of the two GPS receivers lost its signal' },
-  gps_receivers: { name: 'Both GPS receivers', question: 'Do they agree?', failure: 'The two GPS receivers disagreed' },
-  gps_jamming: { name: 'GPS jamming', question: 'Does the receiver hear the satellites clearly?', failure: 'The GPS reported jamming' },
-  gps_spoofing: { name: 'False GPS signals', question: 'Does the receiver trust what it hears?', failure: 'The GPS reported false signals' },
-  flow_velocity: { name: 'Optical flow', question: 'Does the ground go by at the reported speed?', failure: 'The ground did not go by at the reported speed' },
-  vision_travel: { name: 'Vision', question: 'Does the camera see the same distance flown?', failure: 'The camera saw another distance flown than the autopilot' },
-  range_height: { name: 'Rangefinder', question: 'Does it bear out the height?', failure: 'The rangefinder and the GPS both disputed the height' },
-  vibration: { name: 'Vibration', question: 'Does the vehicle run smoothly?', failure: 'The vehicle shook hard' },
+  upset: {
+    name: 'Upright',
+    question: 'Is the vehicle the right way up?',
+    failure: 'The vehicle lay on its side, or stayed upside down',
+  },
+  motor_reserve: {
+    name: 'Motor reserve',
+    question: 'Has the hardest-working motor power to spare?',
+    failure: 'A motor was near full power',
+  },
+  gps_step: {
+    name: 'GPS steps',
+    question: 'Does the GPS position move smoothly?',
+    failure: 'The GPS position stepped',
+  },
+  gps_spare: {
+    name: 'Second GPS',
+    question: 'Do both receivers still know where they are?',
+    failure: 'One of the two GPS receivers lost its signal',
+  },
+  gps_receivers: {
+    name: 'Both GPS receivers',
+    question: 'Do they agree?',
+    failure: 'The two GPS receivers disagreed',
+  },
+  gps_jamming: {
+    name: 'GPS jamming',
+    question: 'Does the receiver hear the satellites clearly?',
+    failure: 'The GPS reported jamming',
+  },
+  gps_spoofing: {
+    name: 'False GPS signals',
+    question: 'Does the receiver trust what it hears?',
+    failure: 'The GPS reported false signals',
+  },
+  flow_velocity: {
+    name: 'Optical flow',
+    question: 'Does the ground go by at the reported speed?',
+    failure: 'The ground did not go by at the reported speed',
+  },
+  vision_travel: {
+    name: 'Vision',
+    question: 'Does the camera see the same distance flown?',
+    failure: 'The camera saw another distance flown than the autopilot',
+  },
+  range_height: {
+    name: 'Rangefinder',
+    question: 'Does it bear out the height?',
+    failure: 'The rangefinder and the GPS both disputed the height',
+  },
+  vibration: {
+    name: 'Vibration',
+    question: 'Does the vehicle run smoothly?',
+    failure: 'The vehicle shook hard',
+  },
   // Ghost's two.
   position: {
     name: 'Predicted position',
