@@ -18,6 +18,15 @@ it('takes no pilot for the Hold that follows a take-off with nothing left to cli
   expect([rig.run(2).mode, rig.cycle.holder]).toEqual(['brake', 'agent']);
 });
 
+it('takes no pilot for the Hold that follows a Return, before a heartbeat shows the vehicle disarmed', () => {
+  const rig = hovering('px4', { airborne: 2 });
+  rig.send('agent', rig.setMode('return'));
+  rig.until(() => rig.vehicle.landed, 90).run(1);
+  rig.tamper = (message) => ('baseMode' in message && !rig.vehicle.armed ? null : message);
+  rig.until(() => !rig.vehicle.armed).run(0.5);
+  expect([rig.mode, rig.notices('takeover')]).toEqual(['brake', []]);
+});
+
 it("lets no Resume take a failsafe's manual mode from a radio whose switches are still unread", () => {
   const rig = Rig.cruising('px4', { radio: true });
   rig.setpoint = undefined;

@@ -162,7 +162,7 @@ export const px4: Autopilot = {
 
   // PX4 goes to Hold after a take-off, a mission or a landing, and reports it just as it would a pilot's switch.
   finished(previousMode, vehicle, nowS) {
-    if (previousMode === MODE.Land)
+    if (previousMode === MODE.Land || previousMode === MODE.Return)
       return vehicle.mode === MODE.Hold && vehicle.landed?.state === 'on_ground';
     if (previousMode === MODE.Mission) {
       return vehicle.mode === MODE.Hold && nowS - vehicle.missionEndS < MISSION_END_S;
