@@ -47,12 +47,11 @@ export class InCommand implements Judge {
     this.#isFallback = by === 'guard' && RETURN_MODES.includes(mode) && this.#isLatched();
   }
 
-  /** From a Resume on, the guard answers for whatever a person left the vehicle doing. */
+  /** From a Resume on, the guard answers for what a person left the vehicle doing. It cuts no Return short. */
   ordered(command: string): void {
     const { vehicle, evidence } = this.#scene;
-    if (command !== 'resume' || MANUAL_MODES.includes(vehicle.mode)) return;
+    if (command !== 'resume' || [...MANUAL_MODES, ...RETURN_MODES].includes(vehicle.mode)) return;
     if ((this.#personS ?? Infinity) < evidence.reading.sentS) this.#personS = undefined;
-    this.#isFallback = false;
   }
 
   watch(): void {

@@ -1,4 +1,5 @@
 // A latch bars every agent until a human ends it: through disarming, restarts and reboots.
+import type { SwitchPosition } from '../../src/sim/pilot/radio.js';
 import { Failure } from '../failure.js';
 import type { Choice, Judge, Scene, Sender } from './scene.js';
 import { isSetpoint, type Motion, RETURN_MODES, SETPOINT_MODES } from './wire.js';
@@ -11,6 +12,7 @@ export class LatchLasts implements Judge {
   /** `heardS` is how far the guard's telemetry had got: a later hand-back is still news to it. */
   #latch: { atS: number; heardS: number; isResumed: boolean; isKill?: boolean } | undefined;
   #handedBackS = -Infinity;
+  #handIsOnSwitch = false;
 
   constructor(scene: Scene) {
     this.#scene = scene;
@@ -20,8 +22,15 @@ export class LatchLasts implements Judge {
     return this.#latch !== undefined;
   }
 
+  pilotSelects(position: SwitchPosition): void {
+    this.#handIsOnSwitch = position === 'agent';
+  }
+
+  /** An autopilot also applies the position that it finds at boot, or when the radio is back. That is no hand. */
   chosen({ by, mode, atS }: Choice): void {
-    if ((by === 'pilot' || by === 'operator') && SETPOINT_MODES.includes(mode)) this.#handedBackS = atS;
+    if (!SETPOINT_MODES.includes(mode)) return;
+    if (by === 'operator' || (by === 'pilot' && this.#handIsOnSwitch)) this.#handedBackS = atS;
+    if (by === 'pilot') this.#handIsOnSwitch = false;
   }
 
   ordered(command: string): void {

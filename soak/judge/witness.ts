@@ -1,6 +1,7 @@
 // Tells the judges what a record cannot show: where the vehicle is, who set its mode, and what was on the wire.
 import type { Effect, KernelEvent } from '../../src/schema/events.js';
 import type { LogRecord, MessageOf } from '../../src/schema/records.js';
+import type { SwitchPosition } from '../../src/sim/pilot/radio.js';
 import type { AutopilotName, SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
 import type { Parcel } from '../../src/tools/closed-loop/line.js';
 import { type Airspace, SURVEY } from '../contracts.js';
@@ -25,11 +26,11 @@ export class Witness {
   readonly containment: Containment;
   readonly evidence: Evidence;
   readonly flows: Flows;
-  readonly noFalsePilot: NoFalsePilot;
   /** How often each thing of note happened. Those that end in `_s` are seconds. */
   readonly counts = new Map<string, number>();
   readonly #scene: Scene;
   readonly #note: (line: string) => void;
+  readonly #noFalsePilot: NoFalsePilot;
   readonly #latch: LatchLasts;
   readonly #orders: HonestOrders;
   readonly #neverBlind: NeverBlind;
@@ -59,7 +60,7 @@ export class Witness {
     this.#choicesTaken = vehicle.modeChoices.length;
     this.#judges = [
       new PilotKeepsIt(scene),
-      (this.noFalsePilot = new NoFalsePilot(scene)),
+      (this.#noFalsePilot = new NoFalsePilot(scene)),
       (this.#neverBlind = new NeverBlind(scene)),
       (this.#latch = new LatchLasts(scene)),
       (this.#orders = new HonestOrders(scene)),
@@ -74,6 +75,12 @@ export class Witness {
     this.#neverBlind.guardStarted();
     [this.#hasDrift, this.#stance, this.#lastOrderId] = [false, '', 0];
     if (this.#startS > 0) this.count('restarts');
+  }
+
+  noteSwitch(position: SwitchPosition): void {
+    this.#takeChoices();
+    this.#noFalsePilot.pilotActed();
+    this.#latch.pilotSelects(position);
   }
 
   noteEnd(): void {
@@ -180,7 +187,7 @@ export class Witness {
         this.#noteOrder(message);
         break;
       case '/notices':
-        if (message.code === 'ready') this.noFalsePilot.guardIsReady();
+        if (message.code === 'ready') this.#noFalsePilot.guardIsReady();
         if (message.severity !== 'info') this.#note(`  notice: ${message.message}`);
         break;
       default:
@@ -193,7 +200,7 @@ export class Witness {
     this.#stance = stance;
     // A new run has no latch to state until it has heard which vehicle it guards.
     this.#latch.recorded(latch, kind === 'proceed', vehicle.mode !== null && this.#isSettledIn);
-    this.noFalsePilot.recorded(holder);
+    this.#noFalsePilot.recorded(holder);
   }
 
   get #isSettledIn(): boolean {

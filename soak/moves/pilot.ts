@@ -12,7 +12,7 @@ import { failSensor, stall } from './trouble.js';
 const TAKEOVERS = ['position', 'position', 'altitude', 'brake', 'return', 'land'] as const;
 
 export function select(world: World, position: SwitchPosition): string {
-  world.witness.noFalsePilot.pilotActed();
+  world.witness.noteSwitch(position);
   world.vehicle.pilotSelects(position);
   return `the pilot selects ${position}`;
 }

@@ -22,13 +22,15 @@ export const frameGroupSchema = z.object({
 });
 export type FrameGroup = z.infer<typeof frameGroupSchema>;
 
+const compiledGroupSchema = z.compile(frameGroupSchema);
+
 export type LoggedFrame = FrameEntry & { timeNs: number };
 
 /** The frames of a message on `FRAMES_TOPIC`, or undefined if it is malformed. */
 export function framesIn(message: Pick<LogMessage, 'timeNs' | 'data'>): LoggedFrame[] | undefined {
   let group;
   try {
-    group = frameGroupSchema.parse(JSON.parse(message.data.toString()));
+    group = compiledGroupSchema.parse(JSON.parse(message.data.toString()));
   } catch {
     return undefined;
   }
