@@ -20,7 +20,8 @@ it('takes no pilot for the Hold that follows a take-off with nothing left to cli
 
 it('takes no pilot for the Hold that follows a Return, before a heartbeat shows the vehicle disarmed', () => {
   const rig = hovering('px4', { airborne: 2 });
-  rig.send('agent', rig.setMode('return'));
+  rig.send('agent', rig.setMode('brake'));
+  rig.run(0.3).send('agent', rig.setMode('return'));
   rig.until(() => rig.vehicle.landed, 90).run(1);
   rig.tamper = (message) => ('baseMode' in message && !rig.vehicle.armed ? null : message);
   rig.until(() => !rig.vehicle.armed).run(0.5);
