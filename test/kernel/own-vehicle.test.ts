@@ -50,6 +50,11 @@ it("lets a disarmed vehicle stand in until the last run's comes back, but never 
   expect(router({ memory }).hears(20, [2], 129).found()).toEqual([]);
 });
 
+it('waits longer for a vehicle that was flying', () => {
+  const flight = { mode: 4, holder: 'agent', agent_has_flown: true, resume_mode: null, latch: null };
+  expect(router({ memory: { ...memory, flight } }).hears(30, [2]).hears(1, [1]).found()).toEqual([1]);
+});
+
 it("takes the config's vehicle at once, whatever the last run guarded", () => {
   expect(
     router({ memory, config: { vehicle_system_id: 2 } })

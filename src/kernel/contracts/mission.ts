@@ -144,10 +144,12 @@ export function checkMissionStart(
 /** Someone may have changed it while the guard was away. Once is enough, and the leg under way is watched as it is flown. */
 export function checkDownloaded(flight: Flight, contract: Contract, where: NavigationState): Reason[] {
   const { mission } = flight.state.raw;
-  if (mission?.downloaded !== 'unchecked') return [];
+  const { missionIndex, missionItems } = flight.vehicle;
+  // Until MISSION_CURRENT has come, there is no telling which items are ahead.
+  if (mission?.downloaded !== 'unchecked' || missionIndex + missionItems === 0) return [];
   mission.downloaded = 'checked';
   if (checkPermission(contract, ['unchecked_commands']).length === 0) return [];
-  const ahead = mission.steps.slice(flight.vehicle.missionIndex);
+  const ahead = mission.steps.slice(missionIndex);
   const first = ahead.findIndex((step) => 'datum' in step) + 1;
   return checkSteps(flight, contract, where, ahead, first).findings;
 }

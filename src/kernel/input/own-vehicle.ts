@@ -10,15 +10,18 @@ import { autopilotIsSilent } from '../vehicle/state.js';
 
 /** Three heartbeats of the vehicle that the last run guarded. */
 const AWAIT_S = 3;
+/** If that was flying, as long as its flight could be picked up. */
+const AWAIT_FLIGHT_S = 60;
 const REPEAT_S = 30;
 
 const isArmed = (heartbeat: Frame) =>
   (decode(minimal.Heartbeat, heartbeat).baseMode & minimal.MavModeFlag.SAFETY_ARMED) !== 0;
 
 /** The computer may have moved to another vehicle, or its id may have changed. One that flies is somebody's. */
-function mayStandIn({ state: { awaited }, nowS }: Step, heartbeat: Frame): boolean {
+function mayStandIn({ state: { awaited, persisted }, nowS }: Step, heartbeat: Frame): boolean {
   if (!awaited) return true;
-  return nowS - (awaited.otherHeardS ??= nowS) >= AWAIT_S && !isArmed(heartbeat);
+  const waitS = persisted?.memory.flight ? AWAIT_FLIGHT_S : AWAIT_S;
+  return nowS - (awaited.otherHeardS ??= nowS) >= waitS && !isArmed(heartbeat);
 }
 
 function warnOfOther(step: Step, ours: number | undefined, { systemId }: Identity): void {
