@@ -52,7 +52,12 @@ it("lets a disarmed vehicle stand in until the last run's comes back, but never 
 
 it('waits longer for a vehicle that was flying', () => {
   const flight = { mode: 4, holder: 'agent', agent_has_flown: true, resume_mode: null, latch: null };
-  expect(router({ memory: { ...memory, flight } }).hears(30, [2]).hears(1, [1]).found()).toEqual([1]);
+  expect(
+    router({ memory: { ...memory, flight } })
+      .hears(30, [2])
+      .hears(1, [1])
+      .found(),
+  ).toEqual([1]);
 });
 
 it("takes the config's vehicle at once, whatever the last run guarded", () => {

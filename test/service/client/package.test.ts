@@ -13,7 +13,7 @@ function importsOf(name: string): string[] {
 
 it('exports a client that loads neither the daemon nor LangChain', () => {
   const others = importsOf('baudguard/client').filter(
-    (path) => !/^(dist\/(client|schema)\/|node:)/.test(path),
+    (path) => !/^(dist\/(service\/client|schema)\/|node:)/.test(path),
   );
   expect(new Set(others)).toEqual(new Set(['zod']));
   expect(importsOf('baudguard/langchain')).toContain('@langchain/core/tools');

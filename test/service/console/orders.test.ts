@@ -32,3 +32,12 @@ it.each([
   };
   expect(controlOf(status as GuardStatus).headline).toBe(headline);
 });
+
+it.each(['nobody', 'pilot', 'agent'])('names the ways to end a latch while the holder is %s', (holder) => {
+  const status = {
+    ...{ latch: 'fault_persists', killed: false, level: 'known', not_ready: null, monitor: false },
+    vehicle: { armed: holder !== 'nobody', mode: 'Land' },
+    guard: { decision: 'hold', holder },
+  };
+  expect(controlOf(status as GuardStatus).why).toMatch(/Resume, baudguard resume, or a switch to Guided/);
+});
