@@ -137,8 +137,8 @@ function wait(world, seconds) {
 export function play(world, script, events = EVENTS) {
   for (const word of script.split(' ').filter(Boolean)) {
     if (!(word in events) && !(Number(word) > 0)) throw new Error(`no such event: ${word}`);
-    if (word in events) events[word](world);
-    else wait(world, Number(word));
+    if (!(word in events)) wait(world, Number(word));
+    else if (events[word](world) === false) throw new Error(`${word} cannot happen in: ${script}`);
   }
   return world;
 }

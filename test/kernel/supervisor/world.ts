@@ -28,6 +28,8 @@ export function newWorld(name, more = {}) {
     nogps,
     manual: MANUAL[name],
     mission: autopilot.missionMode,
+    // Where the switch is at first, so that it can move to any of the others.
+    alsoManual: MANUAL[name],
   };
   return {
     ...{ autopilot, modes, supervise, fallback: 'auto', nowS: 0 },
@@ -35,8 +37,8 @@ export function newWorld(name, more = {}) {
     ...{ armed: false, airborne: false, failsafe: false, mode: modes.manual, intended: modes.manual },
     ...{ holder: 'nobody', showsS: 0, handedBackS: -Infinity, pilotsMode: undefined, setpointS: -Infinity },
     ...{
-      lever: 'manual',
-      leverTaken: 'manual',
+      lever: 'alsoManual',
+      leverTaken: 'alsoManual',
       leverActsS: Infinity,
       radioLostS: Infinity,
       isPastHelp: false,
