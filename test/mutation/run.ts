@@ -5,13 +5,21 @@ import { tests } from './collect.js';
 const SUITES = ['gate-rules', 'supervisor/timelines', 'contracts/verdict'];
 
 const mutants: string[] = [];
-let [active, reached] = [undefined, new Set()];
+let [active, reached, uses] = [undefined, new Set(), 0];
+
+/** A mutant that loops for ever is killed. */
+function use() {
+  if (++uses > 100_000) throw new Error('endless');
+  return true;
+}
+
 Object.assign(globalThis, {
   addMutants: (names) => mutants.push(...names),
-  isMutant: (name) => (active === undefined ? !reached.add(name) : name === active),
+  isMutant: (name) => (active === undefined ? !reached.add(name) : name === active && use()),
 });
 
 function fails(test) {
+  uses = 0;
   try {
     test();
     return false;
