@@ -26,7 +26,7 @@ export default defineConfig(
   {
     files: ['src/**/*.{ts,tsx}'],
     plugins: { imports: { rules: importRules } },
-    rules: { 'imports/layers': 'error' },
+    rules: { 'imports/layers': 'error', 'imports/no-circle': 'error' },
   },
   {
     files: ['src/kernel/**/*.ts'],

@@ -102,7 +102,7 @@ export function holdAttitude(
   const { holdModes } = autopilot;
   let { modeIndex, obeyedS } = state.hold;
   // In Guided, ArduCopter's estimator failsafe would soon swap a leaning hold for a Land that drifts.
-  const isSteady = (now.leans && !command.level) || command.sink !== undefined;
+  const isSteady = now.leans || command.sink !== undefined;
   if (now.paused || (isSteady && !now.mayBrake)) modeIndex = holdModes.length - 1;
   modeIndex = Math.max(
     modeIndex,

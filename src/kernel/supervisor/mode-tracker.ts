@@ -317,7 +317,7 @@ function followSteadyMode(modes: ModeTracker, now: Reading, autopilot: Autopilot
 }
 
 function followArming(modes: ModeTracker, now: Reading, autopilot: Autopilot): Tracked {
-  const isNewChoice = modes.change?.atS === now.atS && modes.owner !== 'ours';
+  const isNewChoice = modes.change?.atS === now.atS;
   const armedByAgent = modes.arming?.byAgent === true && !isNewChoice;
   const isAgents = armedByAgent || modes.owner === 'ours' || autopilot.modeKind(now.mode) === 'setpoint';
   const human = now.failsafe ? 'failsafe' : 'pilot';

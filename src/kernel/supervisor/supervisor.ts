@@ -44,11 +44,11 @@ export interface Supervised {
   supervisor: Supervisor;
   notices: Notice[];
   decision?: Decision;
-  /** Each state that it went through, from the first. */
+  /** The state before, and after each step. */
   path: State['name'][];
 }
 
-/** More than the longest way to a decision: agent, hold, latch, descent, latch. */
+/** More than the events of one reading, or the longest way to a decision: agent, hold, latch, descent, latch. */
 const MAX_STEPS = 8;
 
 /** For a vehicle that has just been found, or has restarted. A latch outlasts both. */
@@ -101,7 +101,7 @@ export function supervise(last: Supervisor, signal: Signal, setting: Setting): S
       if (isGiven) modes = byHuman ? adoptMode(modes, input.type === 'resume') : { ...modes, owner: 'ours' };
       if (isGiven) modes = { ...modes, agentHasFlown: true };
       if (next.notice) notices.push(next.notice);
-      if (next.state.name !== state.name || !next.decision) path.push(next.state.name);
+      path.push(next.state.name);
       ({ state, decision } = next);
     } while (input.type === 'cycle' && !decision);
     if (input.type === 'cycle' || input.type === 'failed')

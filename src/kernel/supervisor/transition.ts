@@ -35,7 +35,7 @@ function takeOver(state: State, human: Human, { modes, autopilot }: Context, tri
 /** An operator's frame takes the vehicle at once, before any telemetry shows it. */
 function operatorSteers(state: State, { by }: Of<'operator_steers'>, context: Context): Transition {
   const open = state.name === 'human_flies' && state.human === 'operator' ? state : undefined;
-  if (by === 'setpoint' || (open && !open.trial)) return takeOver(state, 'operator', context);
+  if (by === 'setpoint') return takeOver(state, 'operator', context);
   // Sticks add nothing to a command that is on trial.
   if (by === 'sticks' && open?.trial && open.trial.by !== 'sticks') return { state };
   return takeOver(state, 'operator', context, {

@@ -129,6 +129,13 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     );
   });
 
+  it('passes a landing target only for an agent that may land or fly', () => {
+    const target = message(common.LandingTarget, { frame: 12, distance: 5 });
+    const rig = hovering({ allowed_actions: ['land'] });
+    expect(rig.send('agent', target)).toBe(true);
+    expect(rig.bind({ role: 'MONITOR', allowed_actions: [] }).send('agent', target)).toBe(false);
+  });
+
   it('needs each action to be allowed, and lets no other permission stand in', () => {
     const rig = hovering();
     const needs = [

@@ -17,6 +17,7 @@ const MORE_EVENTS = {
   operator_setpoint: signal({ type: 'operator_steers', by: 'setpoint' }),
   operator_goto: signal({ type: 'operator_steers', by: { command: 192, mode: undefined } }),
   goto_refused: signal({ type: 'answered', command: 192, accepted: false, toGuard: false }),
+  mode_refused: signal({ type: 'answered', command: SET_MODE, accepted: false, toGuard: true }),
   operator_guided: requests('operator', 'agent'),
   operator_target(world) {
     requests('operator_target', 'agent')(world);
@@ -64,10 +65,11 @@ function look(world) {
   const ofSupervisor = ['isKilled', 'isLatched', 'isKilling', 'isDescending', 'isParked', 'isFallingBack'];
   const names = [
     ...ofWatched.filter((name) => view[name](watched)),
-    ...[...ofSupervisor, 'isInterrupted', 'holdUnderWay', 'modeToRestore'].filter((name) =>
+    ...[...ofSupervisor, 'isInterrupted', 'modeToRestore'].filter((name) =>
       view[name](supervisor),
     ),
     ...['holderOf', 'latchCauseOf', 'barOf', 'endingOf'].flatMap((name) => view[name](supervisor) ?? []),
+    ...(view.holdUnderWay(supervisor) ? [`hold:${view.holdUnderWay(supervisor).cause}`] : []),
     `mode:${whoseMode(supervisor.modes, linkOf(world), autopilot)}`,
     ...(supervisor.modes.agentHasFlown ? ['agentHasFlown'] : []),
   ];
