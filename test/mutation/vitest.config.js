@@ -2,7 +2,8 @@
 import { defineConfig } from 'vitest/config';
 import { instrument } from './instrument.js';
 
-const MUTATED = /src\/kernel\/(gate\/(gate|facts)|supervisor\/.*|contracts\/(verdict|permissions))\.ts$/;
+const MUTATED =
+  /src\/kernel\/(gate\/(gate|facts|motion-bar)|supervisor\/.*|contracts\/(verdict|permissions))\.ts$/;
 
 const mutants = {
   name: 'mutants',

@@ -3,7 +3,7 @@ import { headingOf } from '../../geometry/quaternion.js';
 import type { Vector3 } from '../../geometry/vector.js';
 import type { Point, Situation } from '../../schema/flow.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
-import { motionBar } from '../gate/facts.js';
+import { motionBar } from '../gate/motion-bar.js';
 import { holderOf } from '../supervisor/view.js';
 import { batteryPercent, navigationState } from '../limits/navigation.js';
 import { type Flight, flightOf, type Step } from '../step.js';

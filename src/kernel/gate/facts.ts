@@ -1,20 +1,11 @@
 import { linkFacts } from '../control/tell.js';
-import type { GuardState } from '../state.js';
 import type { Flight } from '../step.js';
 import { mayRequest } from '../supervisor/mode-requests.js';
-import { barOf, holderOf, isArming, isKilled, isLatched, isSeenLanding } from '../supervisor/view.js';
+import { holderOf, isArming, isKilled, isLatched, isSeenLanding } from '../supervisor/view.js';
 import { autopilotIsSilent, fresh, isOnGround } from '../vehicle/state.js';
-import type { GateFacts, MotionBar } from './gate.js';
+import type { GateFacts } from './gate.js';
+import { motionBar } from './motion-bar.js';
 import { isLanding } from './own-landing.js';
-
-/** A kill, a takeover or a latch bars the agent at once, without waiting for the next cycle. */
-export function motionBar({ supervisor, notReady, stopping, decision }: GuardState): MotionBar | undefined {
-  const bar = barOf(supervisor);
-  if (bar) return bar;
-  if (notReady !== undefined) return 'not_ready';
-  if (stopping) return 'guard_stopping';
-  return decision === 'proceed' ? undefined : 'state_not_trusted';
-}
 
 export const FACTS_WITHOUT_AUTOPILOT: GateFacts = {
   bar: 'not_ready',

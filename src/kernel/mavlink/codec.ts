@@ -1,7 +1,7 @@
 // node-mavlink's encoder gives an empty payload length 0, puts extensions in MAVLink 1 and reads
 // text as Latin-1. This codec takes only the definitions from mavlink-mappings.
 import type { MavLinkPacketField } from 'mavlink-mappings/dist/lib/mavlink.js';
-import type { MessageDefinition } from './dialect.js';
+import type { MessageDefinition } from './definition.js';
 import {
   CHECKSUM_BYTES,
   type Frame,

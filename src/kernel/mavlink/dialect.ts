@@ -3,25 +3,16 @@ import * as ardupilotmega from 'mavlink-mappings/dist/lib/ardupilotmega.js';
 import * as common from 'mavlink-mappings/dist/lib/common.js';
 import * as development from 'mavlink-mappings/dist/lib/development.js';
 import * as icarous from 'mavlink-mappings/dist/lib/icarous.js';
-import type { MavLinkPacketField } from 'mavlink-mappings/dist/lib/mavlink.js';
 import * as minimal from 'mavlink-mappings/dist/lib/minimal.js';
 import * as standard from 'mavlink-mappings/dist/lib/standard.js';
 import * as uavionix from 'mavlink-mappings/dist/lib/uavionix.js';
+import type { MessageDefinition } from './definition.js';
 import { SUPPLEMENT } from './supplement.js';
 
 export { ardupilotmega, common, minimal, standard };
 
 /** Of the development dialect. */
 export const GNSS_INTEGRITY_ID = 441;
-
-export interface MessageDefinition {
-  readonly MSG_ID: number;
-  readonly MSG_NAME: string;
-  /** MAVLink's CRC_EXTRA. */
-  readonly MAGIC_NUMBER: number;
-  readonly PAYLOAD_LENGTH: number;
-  readonly FIELDS: readonly MavLinkPacketField[];
-}
 
 export const MESSAGES: ReadonlyMap<number, MessageDefinition> = new Map(
   [minimal, standard, common, ardupilotmega, uavionix, icarous]

@@ -1,7 +1,7 @@
 // Messages that PX4 or ArduPilot speak and mavlink-mappings lacks. Ids and CRC_EXTRA are from the
 // MAVLink XML definitions. Only the event messages have fields; the rest are checked and routed.
 import { MavLinkPacketField } from 'mavlink-mappings/dist/lib/mavlink.js';
-import type { MessageDefinition } from './dialect.js';
+import type { MessageDefinition } from './definition.js';
 
 const MAX_PAYLOAD_BYTES = 255;
 

@@ -114,7 +114,7 @@ function beginHold(state: Guarded, now: Now): Transition {
   const { startsS, ...begun } = newHold(state, cause, now);
   const hold = { ...begun, startsS: [...startsS.filter((atS) => now.nowS - atS < RECENT_HOLDS_S), now.nowS] };
   // The agent's Land may be on its way, or lost. A hold would undo the one, and the other needs repeating.
-  const isLandAsked = now.autopilot.modeKind(agentsMode(now.modes)) === 'land' && kindSeen(now) !== 'land';
+  const isLandAsked = now.autopilot.modeKind(agentsMode(now.modes)) === 'land';
   return {
     state: isLandAsked ? { name: 'ending', hold, ending: 'land' } : { name: 'holding', hold },
     notice: critical('hold_started', `hold, ${inWords(cause)}; the agent's motion is refused`),

@@ -56,17 +56,18 @@ it('counts the copies of a request, apart from the same mode asked for by anothe
 });
 
 it('lets each copy explain one change of mode, and leaves the other requests pending', () => {
-  const pending = (copies) => see(modes({ pending: [asked(LAND), asked(BRAKE, 'guard', { copies })] }), read(BRAKE, 10.1)).pending;
+  const pending = (copies) =>
+    see(modes({ pending: [asked(LAND), asked(BRAKE, 'guard', { copies })] }), read(BRAKE, 10.1)).pending;
   expect([pending(1), pending(2)]).toEqual([[asked(LAND)], [asked(LAND), asked(BRAKE)]]);
 });
 
-it.each([
-  [['operator', 'guard']],
-  [['guard', 'operator']],
-])("takes a mode that %s asked for to be the operator's", (askers) => {
-  const last = modes({ pending: askers.map((by) => asked(BRAKE, by)) });
-  expect(see(last, read(BRAKE, 10.1)).events).toEqual(['taken operator']);
-});
+it.each([[['operator', 'guard']], [['guard', 'operator']]])(
+  "takes a mode that %s asked for to be the operator's",
+  (askers) => {
+    const last = modes({ pending: askers.map((by) => asked(BRAKE, by)) });
+    expect(see(last, read(BRAKE, 10.1)).events).toEqual(['taken operator']);
+  },
+);
 
 it.each([
   ['agent', false, GUIDED, 'ours'],
@@ -86,7 +87,8 @@ it('keeps watching a switch that is on the move when somebody asks for a mode', 
 
 it('doubts only the last request of the command that was refused', () => {
   const last = modes({ pending: [asked(LAND), asked(BRAKE), asked(AUTO, 'agent', { command: 300 })] });
-  const doubts = (accepted) => tracker.noteAnswer(last, SET_MODE, accepted, true).pending.map((each) => !!each.isDoubted);
+  const doubts = (accepted) =>
+    tracker.noteAnswer(last, SET_MODE, accepted, true).pending.map((each) => !!each.isDoubted);
   expect([doubts(false), doubts(true)]).toEqual([
     [false, true, false],
     [false, false, false],
@@ -95,12 +97,16 @@ it('doubts only the last request of the command that was refused', () => {
 
 it('takes no answer to another sender or another command for that of its own try', () => {
   const last = modes({ attempt: tried(BRAKE, [10]) });
-  const answers = [[SET_MODE, false], [400, true]].map(([id, toGuard]) => tracker.noteAnswer(last, id, false, toGuard));
+  const answers = [
+    [SET_MODE, false],
+    [400, true],
+  ].map(([id, toGuard]) => tracker.noteAnswer(last, id, false, toGuard));
   expect(answers.map(({ attempt }) => attempt.answer)).toEqual(['none', 'none']);
 });
 
 it('takes its try for accepted when that mode shows, and no other', () => {
-  const answer = (mode) => see(modes({ pending: [asked(BRAKE)], attempt: tried(mode, [10]) }), read(BRAKE, 10.1)).attempt.answer;
+  const answer = (mode) =>
+    see(modes({ pending: [asked(BRAKE)], attempt: tried(mode, [10]) }), read(BRAKE, 10.1)).attempt.answer;
   expect([answer(BRAKE), answer(LAND)]).toEqual(['accepted', 'none']);
 });
 
@@ -108,19 +114,29 @@ it.each([
   ['guard', [MODE.Hold]],
   ['operator', []],
 ])("counts the %s's request as crossing a switch whose channel shows later: %j", (by, crossed) => {
-  const last = modes({ seen: read(MODE.Offboard), pending: [asked(MODE.Hold, by), asked(MODE.Land, 'operator')] });
+  const last = modes({
+    seen: read(MODE.Offboard),
+    pending: [asked(MODE.Hold, by), asked(MODE.Land, 'operator')],
+  });
   const landed = see(last, read(MODE.Hold, 10.04), px4);
-  expect(tracker.noteSwitches(landed, lever(MODE.Position), 10.05, px4).switches.move.crossed).toEqual(crossed);
+  expect(tracker.noteSwitches(landed, lever(MODE.Position), 10.05, px4).switches.move.crossed).toEqual(
+    crossed,
+  );
 });
 
 it.each([
   [MODE.Position, false, true],
   [MODE.Position, true, false],
   [MODE.Altitude, false, false],
-])("takes a channel that shows after mode %i, failsafe %s, for the pilot's: %s", (mode, failsafe, isPilots) => {
-  const followed = see(modes({ seen: read(MODE.Offboard) }), read(mode, 10.04, { failsafe }), px4);
-  expect(tracker.noteSwitches(followed, lever(MODE.Position), 10.05, px4).switches.move.isPilots).toBe(isPilots);
-});
+])(
+  "takes a channel that shows after mode %i, failsafe %s, for the pilot's: %s",
+  (mode, failsafe, isPilots) => {
+    const followed = see(modes({ seen: read(MODE.Offboard) }), read(mode, 10.04, { failsafe }), px4);
+    expect(tracker.noteSwitches(followed, lever(MODE.Position), 10.05, px4).switches.move.isPilots).toBe(
+      isPilots,
+    );
+  },
+);
 
 it.each([
   [10.1, [LAND]],
@@ -136,7 +152,13 @@ it("lets an agent's request for the mode that the switch is in stand", () => {
 });
 
 it("forgets a pilot's switch once the mode has followed it, or another has chosen since", () => {
-  const last = (crossed, pending = []) => modes({ owner: 'pilot', pending, seen: read(BRAKE), switches: moved(BRAKE, { isPilots: true, crossed }) });
+  const last = (crossed, pending = []) =>
+    modes({
+      owner: 'pilot',
+      pending,
+      seen: read(BRAKE),
+      switches: moved(BRAKE, { isPilots: true, crossed }),
+    });
   expect(see(last([BRAKE]), read(BRAKE, 11)).switches.move).toBeUndefined();
   expect(see({ ...last([]), seen: read(AUTO) }, read(AUTO, 11)).switches.move).toBeUndefined();
   expect(see(last([LAND], [asked(AUTO)]), read(LAND, 11)).switches.move).toBeUndefined();
@@ -153,19 +175,31 @@ it('takes the switch into Guided for a hand-back even in a failsafe, or while st
 });
 
 it('takes Offboard, chosen in the air, for a hand-back', () => {
-  expect(see(modes({ seen: read(MODE.Hold) }), read(MODE.Offboard, 10.1), px4).events).toEqual(['handed_back']);
+  expect(see(modes({ seen: read(MODE.Hold) }), read(MODE.Offboard, 10.1), px4).events).toEqual([
+    'handed_back',
+  ]);
 });
 
 it("takes an operator's or a failsafe's mode for theirs, though a mission has just ended", () => {
   const last = modes({ seen: read(MODE.Mission) });
-  const byOperator = see({ ...last, pending: [asked(MODE.Hold, 'operator')] }, read(MODE.Hold, 10.1), px4, true);
+  const byOperator = see(
+    { ...last, pending: [asked(MODE.Hold, 'operator')] },
+    read(MODE.Hold, 10.1),
+    px4,
+    true,
+  );
   const byFailsafe = see(last, read(MODE.Hold, 10.1, { failsafe: true }), px4, true);
   expect([byOperator.events, byFailsafe.events]).toEqual([['taken operator'], ['taken failsafe']]);
 });
 
-it.each([asked(GUIDED, 'operator'), asked(LOITER, 'agent')])('gives the pilot a manual mode, whatever $by has asked for', (request) => {
-  expect(see(modes({ seen: read(LOITER), pending: [request] }), read(LOITER, 10.1)).events).toEqual(['taken pilot']);
-});
+it.each([asked(GUIDED, 'operator'), asked(LOITER, 'agent')])(
+  'gives the pilot a manual mode, whatever $by has asked for',
+  (request) => {
+    expect(see(modes({ seen: read(LOITER), pending: [request] }), read(LOITER, 10.1)).events).toEqual([
+      'taken pilot',
+    ]);
+  },
+);
 
 it("reports no failsafe on a disarmed vehicle, and keeps an agent's arming until it shows", () => {
   const ground = { armed: false, airborne: false, failsafe: true };
@@ -174,7 +208,11 @@ it("reports no failsafe on a disarmed vehicle, and keeps an agent's arming until
 });
 
 it("takes a mode for the agent's when the agent's arming shows with it", () => {
-  const last = modes({ owner: 'unknown', seen: read(AUTO, 10, { armed: false }), arming: { byAgent: true, sentS: 10 } });
+  const last = modes({
+    owner: 'unknown',
+    seen: read(AUTO, 10, { armed: false }),
+    arming: { byAgent: true, sentS: 10 },
+  });
   expect(see(last, read(AUTO, 10.1))).toMatchObject({ events: ['armed agent'], owner: 'ours' });
 });
 
@@ -183,7 +221,11 @@ it("takes neither the guard's request nor an operator's for the agent's mode", (
 });
 
 it('knows nothing before the first reading', () => {
-  const blank = modes({ seen: undefined, attempt: tried(BRAKE, [1]), switches: moved(MODE.Hold, { isPilots: true }) });
+  const blank = modes({
+    seen: undefined,
+    attempt: tried(BRAKE, [1]),
+    switches: moved(MODE.Hold, { isPilots: true }),
+  });
   expect([
     requests.showsLanding(blank, px4),
     requests.hasFailed(blank, { mode: BRAKE }, px4),
@@ -214,10 +256,13 @@ it.each([
   [ardupilot, 11.5, false],
   [ardupilot, 12.5, true],
   [px4, 11.5, true],
-])('with no fresh sample of the radio, repeats a request only where that is safe or it is lost: %#', (autopilot, settledS, isDue) => {
-  const last = modes({ seen: read(AUTO, 13, { settledS }), attempt: tried(LAND, [12]) });
-  expect(requests.isRequestDue(last, { mode: LAND }, link(13), autopilot)).toBe(isDue);
-});
+])(
+  'with no fresh sample of the radio, repeats a request only where that is safe or it is lost: %#',
+  (autopilot, settledS, isDue) => {
+    const last = modes({ seen: read(AUTO, 13, { settledS }), attempt: tried(LAND, [12]) });
+    expect(requests.isRequestDue(last, { mode: LAND }, link(13), autopilot)).toBe(isDue);
+  },
+);
 
 it('counts tries afresh for another mode, and once a mode has been reached', () => {
   const last = modes({ attempt: tried(GUIDED, [1, 2], 'refused') });
@@ -231,19 +276,29 @@ it('counts tries afresh for another mode, and once a mode has been reached', () 
   expect(again(modes({ attempt: tried(GUIDED, [], 'refused') }), GUIDED).answer).toBe('none');
 });
 
-const told = (state, tracked, signal) => supervise({ state, modes: tracked }, signal, { nowS: 10, autopilot: ardupilot });
+const told = (state, tracked, signal) =>
+  supervise({ state, modes: tracked }, signal, { nowS: 10, autopilot: ardupilot });
 const AGENT_FLIES = { name: 'agent_flies', holdsS: [] };
 
 it("awaits no request that the monitoring guard withheld, but an agent's that left all the same", () => {
-  const pending = (by) => told(AGENT_FLIES, modes(), { type: 'mode_requested', mode: BRAKE, by, withheld: true }).supervisor.modes.pending;
+  const pending = (by) =>
+    told(AGENT_FLIES, modes(), { type: 'mode_requested', mode: BRAKE, by, withheld: true }).supervisor.modes
+      .pending;
   expect([pending('guard').length, pending('agent').length]).toEqual([0, 1]);
 });
 
 it("undoes an operator's refused takeover while a request of ours with another command is pending", () => {
   const trial = { previous: AGENT_FLIES, atS: 10, by: { command: 192 } };
   const refusal = { type: 'answered', command: 192, accepted: false };
-  const { path, notices } = told({ name: 'human_flies', human: 'operator', trial }, modes({ pending: [asked(BRAKE)] }), refusal);
-  expect([path, notices[0].message]).toEqual([['human_flies', 'agent_flies'], expect.stringMatching(/operator's command/)]);
+  const { path, notices } = told(
+    { name: 'human_flies', human: 'operator', trial },
+    modes({ pending: [asked(BRAKE)] }),
+    refusal,
+  );
+  expect([path, notices[0].message]).toEqual([
+    ['human_flies', 'agent_flies'],
+    expect.stringMatching(/operator's command/),
+  ]);
 });
 
 it("remembers that the agent has flown, and lets only Resume give it a manual mode or a failsafe's", () => {
@@ -265,5 +320,7 @@ it("remembers that the agent has flown, and lets only Resume give it a manual mo
 });
 
 it('goes on timing its wait for the radio while it fails closed', () => {
-  expect(told(AGENT_FLIES, modes(), { type: 'failed', mayBrake: true }).supervisor.modes.radioFreshS).toBe(10);
+  expect(told(AGENT_FLIES, modes(), { type: 'failed', mayBrake: true }).supervisor.modes.radioFreshS).toBe(
+    10,
+  );
 });

@@ -65,9 +65,7 @@ function look(world) {
   const ofSupervisor = ['isKilled', 'isLatched', 'isKilling', 'isDescending', 'isParked', 'isFallingBack'];
   const names = [
     ...ofWatched.filter((name) => view[name](watched)),
-    ...[...ofSupervisor, 'isInterrupted', 'modeToRestore'].filter((name) =>
-      view[name](supervisor),
-    ),
+    ...[...ofSupervisor, 'isInterrupted', 'modeToRestore'].filter((name) => view[name](supervisor)),
     ...['holderOf', 'latchCauseOf', 'barOf', 'endingOf'].flatMap((name) => view[name](supervisor) ?? []),
     ...(view.holdUnderWay(supervisor) ? [`hold:${view.holdUnderWay(supervisor).cause}`] : []),
     `mode:${whoseMode(supervisor.modes, linkOf(world), autopilot)}`,

@@ -1,6 +1,6 @@
 // The real supervisor in a world that is small enough to explore: an autopilot's modes, a pilot's switch and
 // a link. A world is one flat object whose parts are never changed in place, so `{ ...world }` is a copy.
-import { motionBar } from '../../../src/kernel/gate/facts.js';
+import { motionBar } from '../../../src/kernel/gate/motion-bar.js';
 import { isRequestDue, mayRequest } from '../../../src/kernel/supervisor/mode-requests.js';
 import { latchOf } from '../../../src/kernel/supervisor/state.js';
 import { newSupervisor, supervise } from '../../../src/kernel/supervisor/supervisor.js';
