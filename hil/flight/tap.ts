@@ -36,6 +36,7 @@ export class Tap {
   loses: (frame: WireFrame) => boolean = () => false;
   /** Called before each is carried. */
   onFrame: ((frame: WireFrame) => void) | undefined;
+  onTelemetry: ((bytes: Buffer) => void) | undefined;
   readonly #lastSeenS = new Map<string, number>();
   readonly #frames: WireFrame[] = [];
   readonly #timeline: Timeline;
@@ -59,6 +60,7 @@ export class Tap {
       if (sender.port !== guardPort) {
         autopilotPort = sender.port;
         this.#telemetryBytes += bytes.length;
+        this.onTelemetry?.(bytes);
         this.downlink.carry(() => socket.send(bytes, guardPort, LOOPBACK));
       } else if (autopilotPort) {
         this.#unframedBytes += bytes.length;

@@ -1,5 +1,6 @@
 // `baudguard doctor` on real firmware, and what the guard's streams take of a narrow link.
 import { common } from 'node-mavlink';
+import { AUTOPILOTS } from '../../src/kernel/vehicle/identity.js';
 import type { DoctorReport } from '../../src/tools/doctor/report.js';
 import { HARNESS, type Autopilot, type Setup } from '../firmware/firmware.js';
 import { nowS, sleep } from '../flight/clock.js';
@@ -9,7 +10,7 @@ import { Peer } from '../mavlink/peer.js';
 import { checkNoIntervention } from './judgements.js';
 import { cruise, takeOff } from './manoeuvres.js';
 
-export const BYTES_PER_S_AT_57600 = 5760;
+const BYTES_PER_S_AT_57600 = 5760;
 const MEASURE_S = 5;
 /** PX4 then logs that the guard is gone, and on a narrow link sets room aside for that text. */
 const GUARD_MISSED_S = 9;
@@ -31,6 +32,18 @@ export async function measureTelemetry({ tap }: Flight): Promise<number> {
   return (tap.telemetryBytes - startBytes) / (nowS() - startS);
 }
 
+/** What the autopilot says of each stream that the doctor may raise. */
+async function readIntervals(link: Peer, autopilot: Autopilot): Promise<string[]> {
+  const intervals: string[] = [];
+  for (const id of AUTOPILOTS[autopilot].streamsHz.keys()) {
+    const question = command(common.MavCmd.GET_MESSAGE_INTERVAL, [id]);
+    const answer = await link.ask(question, common.MessageInterval, ({ messageId }) => messageId === id);
+    if (!answer) throw new Error(`the autopilot did not report the interval of message ${id}`);
+    intervals.push(`message ${id}: ${answer.intervalUs} µs`);
+  }
+  return intervals;
+}
+
 function examination(name: string, setup: Setup, wanted: Record<Autopilot, string[]>): Scenario {
   async function fly(flight: Flight): Promise<void> {
     const { agent, check, firmware, guard, tap } = flight;
@@ -42,6 +55,8 @@ function examination(name: string, setup: Setup, wanted: Record<Autopilot, strin
     direct.send(command(common.MavCmd.SET_MESSAGE_INTERVAL, [common.Attitude.MSG_ID, -1]));
     direct.send(command(common.MavCmd.SET_MESSAGE_INTERVAL, [common.ScaledPressure.MSG_ID, 1e6]));
     await sleep(GUARD_MISSED_S);
+    tap.onTelemetry = direct.receive;
+    const intervals = await readIntervals(direct, firmware.autopilot);
     const before = await measureTelemetry(flight);
     check.report('telemetry before, in bytes a second', before);
     const startS = nowS();
@@ -58,7 +73,11 @@ function examination(name: string, setup: Setup, wanted: Record<Autopilot, strin
       check.atLeast('telemetry during, over before', (report.bytes_per_s?.measured ?? 0) / before, 1.04, '×');
     const after = await measureTelemetry(flight);
     check.report('telemetry afterwards', after);
-    check.atMost('its change', Math.abs(after / before - 1), 0.04, '×');
+    // PX4 scales its streams to fill an overloaded link, so its bytes say nothing of their rates.
+    if (isWide || firmware.autopilot !== 'px4')
+      check.atMost('its change', Math.abs(after / before - 1), 0.04, '×');
+    const changed = (await readIntervals(direct, firmware.autopilot)).filter((each) => !intervals.includes(each));
+    check.equal('stream intervals that it left changed', changed, []);
   }
   return { name, setup, fly };
 }
