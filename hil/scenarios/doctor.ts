@@ -76,7 +76,9 @@ function examination(name: string, setup: Setup, wanted: Record<Autopilot, strin
     // PX4 scales its streams to fill an overloaded link, so its bytes say nothing of their rates.
     if (isWide || firmware.autopilot !== 'px4')
       check.atMost('its change', Math.abs(after / before - 1), 0.04, '×');
-    const changed = (await readIntervals(direct, firmware.autopilot)).filter((each) => !intervals.includes(each));
+    const changed = (await readIntervals(direct, firmware.autopilot)).filter(
+      (each) => !intervals.includes(each),
+    );
     check.equal('stream intervals that it left changed', changed, []);
   }
   return { name, setup, fly };

@@ -11,7 +11,7 @@ import type { Flight, Scenario } from '../flight/flight.js';
 import { GUARD_PORTS } from '../flight/guard.js';
 import { command } from '../mavlink/messages.js';
 import { LOOPBACK } from '../mavlink/peer.js';
-import { askDoctor, BYTES_PER_S_AT_57600, codesIn, measureTelemetry } from './doctor.js';
+import { askDoctor, codesIn, measureTelemetry } from './doctor.js';
 import { checkHoldKeepsAttitude } from './judgements.js';
 import { untilHold, untilMode } from './manoeuvres.js';
 import { python } from './pymavlink.js';
@@ -20,6 +20,8 @@ const SCRIPT = fileURLToPath(new URL('signed_cruise.py', import.meta.url));
 const KEY = Buffer.alloc(32, 0x5a);
 /** In 2074, so that no computer's date is near it. */
 const AUTOPILOT_TIMESTAMP = 188_000_000_000_000n;
+/** The pilot's channels, 25 times a second, leave no room for signatures in 57600 baud. */
+const BYTES_PER_S_AT_115200 = 11520;
 const CONFIG = { signing: { key_file: 'signing.key' } };
 const WITH_KEY = {
   only: 'ardupilot',
@@ -68,7 +70,11 @@ const signedHold: Scenario = {
       });
     }
     await until('the signing script to cruise', 45, () => track.now.speedMps > 3.5);
-    check.atMost('signed telemetry, in bytes a second', await measureTelemetry(flight), BYTES_PER_S_AT_57600);
+    check.atMost(
+      'signed telemetry, in bytes a second',
+      await measureTelemetry(flight),
+      BYTES_PER_S_AT_115200,
+    );
 
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
     agent.link.send(command(common.MavCmd.NAV_LAND));

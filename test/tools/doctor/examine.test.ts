@@ -97,8 +97,9 @@ describe.each([
       expect(count(after, stream)).toBe(count(before, stream));
   });
 
-  test('fits in 57600 baud, with signatures if it can sign', () => {
-    expect(neededBytesPerS(AUTOPILOTS[autopilot], 10, autopilot === 'ardupilot')).toBeLessThanOrEqual(5760);
+  test('fits in 57600 baud, and with signatures in 115200', () => {
+    expect(neededBytesPerS(AUTOPILOTS[autopilot], 10, false)).toBeLessThanOrEqual(5760);
+    expect(neededBytesPerS(AUTOPILOTS[autopilot], 10, true)).toBeLessThanOrEqual(11520);
   });
 });
 
