@@ -1,16 +1,17 @@
 import { Worker } from 'node:worker_threads';
 
-const PATIENCE_MS = 300_000;
+/** Of the processor's time, so that a busy machine is not taken for a hang. */
+const PATIENCE_S = 300;
 
 const WATCH = `
-  let timer;
-  require('node:worker_threads').parentPort.on('message', (name) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      require('node:fs').writeSync(2, 'HANGS: ' + name + '\\n');
-      process.kill(process.pid, 'SIGKILL');
-    }, ${PATIENCE_MS});
-  });`;
+  const usedS = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
+  let current;
+  require('node:worker_threads').parentPort.on('message', (name) => (current = { name, sinceS: usedS() }));
+  setInterval(() => {
+    if (!current || usedS() - current.sinceS < ${PATIENCE_S}) return;
+    require('node:fs').writeSync(2, 'HANGS: ' + current.name + '\\n');
+    process.kill(process.pid, 'SIGKILL');
+  }, 5000);`;
 
 /** Names the case that hangs, and ends the process. An endless loop stops its own thread's timers. */
 export class Watchdog {

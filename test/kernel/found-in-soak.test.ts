@@ -28,6 +28,13 @@ it('takes no pilot for the Hold that follows a Return, before a heartbeat shows 
   expect([rig.mode, rig.notices('takeover')]).toEqual(['brake', []]);
 });
 
+it('sends no more stops for a Resume that comes while it is still blind', () => {
+  const rig = hovering('ardupilot');
+  rig.downlink.stall(10);
+  order(rig.run(4.5), 'resume');
+  expect(rig.run(1).guardCommands(6.5)).toEqual([]);
+});
+
 it("lets no Resume take a failsafe's manual mode from a radio whose switches are still unread", () => {
   const rig = Rig.cruising('px4', { radio: true });
   rig.setpoint = undefined;

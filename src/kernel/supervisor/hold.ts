@@ -48,7 +48,8 @@ export function newHold(state: State, cause: string, { nowS, modes, autopilot }:
     resumeMode: last?.resumeMode ?? (isGuarded(state) ? agentsMode(modes) : autopilot.holdModes[0].mode),
     modeIndex: 0,
     obeyedS: nowS,
-    blindSinceS: undefined,
+    // A Resume gives a blind guard no more time to send stops.
+    blindSinceS: last?.blindSinceS,
     triedBrake: false,
     triedLanding: false,
   };
