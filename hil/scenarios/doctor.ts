@@ -11,6 +11,8 @@ import { checkNoIntervention } from './judgements.js';
 import { cruise, takeOff } from './manoeuvres.js';
 
 const BYTES_PER_S_AT_57600 = 5760;
+/** The doctor's advice for MAV_n_RATE, which does not count the answers to polls and probes. */
+const PX4_STREAMS_AT_57600 = 5200;
 const MEASURE_S = 5;
 /** PX4 then logs that the guard is gone, and on a narrow link sets room aside for that text. */
 const GUARD_MISSED_S = 9;
@@ -95,7 +97,7 @@ const BADLY_SET = {
 
 const narrowLink: Scenario = {
   name: 'narrow-link',
-  setup: { linkBytesPerS: BYTES_PER_S_AT_57600 },
+  setup: { linkBytesPerS: PX4_STREAMS_AT_57600 },
   async fly(flight) {
     await takeOff(flight, 5);
     await cruise(flight);

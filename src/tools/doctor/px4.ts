@@ -83,5 +83,5 @@ export const px4: Checklist = {
   negativeIntervalIsUnlimited: true,
   needsMavlink2: true,
   moreRate:
-    "raise the baud rate to 921600 at both ends, with this port's MAV_n_RATE at 0; or at 57600 baud set its MAV_n_MODE to 7 (Minimal) and MAV_n_RATE to 5760",
+    "raise the baud rate to 921600 at both ends, with this port's MAV_n_RATE at 0; or at 57600 baud set its MAV_n_MODE to 7 (Minimal) and MAV_n_RATE to 5200",
 };
