@@ -6,7 +6,7 @@ import { verifyLog } from '../../src/verify/verify.js';
 import { recordOf } from '../verify/flights.js';
 import { BoundRig, message, reposition } from './contracts/bound.js';
 import { registered } from './flows/governed.js';
-import { ARM, AUTOPILOTS, command, LINKS, position, RESUME, Rig, velocity } from './rig.js';
+import { ARM, AUTOPILOTS, command, GPS_LOSS, LINKS, position, RESUME, Rig, velocity } from './rig.js';
 
 /** A new kernel, which is told these things before it hears the vehicle. */
 function restart(rig, ...news) {
@@ -157,3 +157,16 @@ describe.each(AUTOPILOTS)('a restart under a contract, on %s', (autopilot) => {
     expect(rig.notices('mission_unread')).toHaveLength(1);
   });
 });
+
+it.each(AUTOPILOTS)(
+  'passes no setpoint to %s after a crash 0.3 s into a hold for a lost GPS',
+  (autopilot) => {
+    const rig = Rig.cruising(autopilot);
+    rig.vehicle.inject(GPS_LOSS);
+    rig.untilDecision('hold').run(0.3).restart().run(7);
+    const verdicts = rig
+      .messages('/mavlink/frames')
+      .flatMap(({ link, verdict }) => (link === 'agent' ? verdict : []));
+    expect(new Set(verdicts)).toEqual(new Set(['refused']));
+  },
+);
