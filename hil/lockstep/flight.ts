@@ -8,7 +8,7 @@ import type { LogRecord } from '../../src/schema/records.js';
 import { LockstepAgent } from './agent.js';
 import { SLICE_S, type Aircraft } from './aircraft.js';
 
-const LINKS: LinkName[] = [
+export const LINKS: LinkName[] = [
   { id: 'autopilot', role: 'autopilot' },
   { id: 'agent', role: 'agent' },
 ];
@@ -17,6 +17,8 @@ const LINKS: LinkName[] = [
 const GUARD_LEAD_S = 8;
 /** The agent asks for ATTITUDE at least this often. */
 const SLOWEST_ATTITUDE_S = 0.2;
+
+type WithoutTime<Event> = Event extends unknown ? Omit<Event, 'timeNs'> : never;
 
 export interface Watcher {
   /** Each frame on the autopilot's link, in either direction. */
@@ -69,6 +71,11 @@ export class LockstepFlight {
       if (done()) return true;
     }
     return false;
+  }
+
+  /** For what the agent's own writer can't say: any bytes, or a registry. */
+  give(event: WithoutTime<KernelEvent>): void {
+    this.#step({ ...event, timeNs: Math.round(this.timeS * 1e3) * 1e6 });
   }
 
   async #slice(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Scenario } from '../flight/flight.js';
+import { CLIENTS } from '../gate/clients.js';
 import { EXAMINATIONS } from './doctor.js';
 import { AT_THE_FENCE } from './fence.js';
 import { GPS_LOSSES } from './gps-loss.js';
@@ -29,6 +30,7 @@ import { UNHEARD_LANDINGS } from './unheard-land.js';
 export const SCENARIOS: readonly Scenario[] = [
   // The longest first, so that a run does not end by waiting for them.
   ...SWEEPS,
+  ...CLIENTS,
   ...[healthy, pymavlink, pilotTakeoff, lowStreamRates],
   ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps],
   ...[...FAR_TARGETS, mission, agentResumes],

@@ -51,7 +51,8 @@ describe('routing', () => {
       ...['agent', 'autopilot', 'autopilot'],
       ...Array(3).fill('autopilot,agent'),
     ]);
-    expect(linksOf(rig, 'operator', beat(STATION, 6))).toEqual(['autopilot']);
+    for (const bytes of [beat(STATION, 6), from(STATION, 256, OURS)])
+      expect(linksOf(rig, 'operator', bytes)).toEqual(['autopilot']);
   });
 
   it("does not take an operator's command to a companion for a takeover", () => {

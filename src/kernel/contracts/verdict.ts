@@ -10,6 +10,7 @@ import { barToLink, boundAgent } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
 import type { Flight, Step } from '../step.js';
+import { unreadParameter } from '../vehicle/autopilot.js';
 import { barToAccess, barToLandingTarget } from './access.js';
 import { type Check, checkFlying, checkMaximum, noFindings } from './checks.js';
 import { type Flying, type Intent, LOST } from './intent.js';
@@ -57,6 +58,9 @@ function checkIntent(
 ): Check {
   const located = (check: (where: NavigationState) => Check) => () =>
     where ? check(where) : checkIntent(flight, contract, where, request, LOST);
+  const unread = unreadParameter(flight.autopilot, flight.vehicle.parameters);
+  if (unread && (intent.type === 'fly' || intent.type === 'fly_mission'))
+    return only([reason('guard_not_proceeding', `${unread} has not been read`, 'wait')]);
   switch (intent.type) {
     case 'fly': {
       const battery = standsStill(intent) ? [] : batteryFindings(flight, contract);

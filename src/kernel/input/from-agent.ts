@@ -31,7 +31,7 @@ import {
 } from '../output/routing.js';
 import { mayCommand, route } from '../output/wire.js';
 import { noteAgentRate } from '../upkeep/agent-streams.js';
-import { noteRateRequest } from '../upkeep/requests.js';
+import { keepRate } from '../upkeep/requests.js';
 import { autopilotParses, objectionToFields, rateVerdict } from './screening.js';
 
 const WARNING_PERIOD_S = 300;
@@ -168,7 +168,7 @@ function answerRate(flight: Flight, { link, request }: Arrival): void {
     reason: 'guard_keeps_its_rate',
     bytes: request.frame.bytes,
   });
-  noteRateRequest(flight, request);
+  keepRate(flight, request);
   acknowledge(flight, replyAddress(flight, link, request), RESULT.ACCEPTED);
 }
 

@@ -1,8 +1,7 @@
 import { decode } from '../mavlink/codec.js';
 import { CMD, common, RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
-import type { Identity } from '../vehicle/identity.js';
-import { identify } from '../vehicle/identity.js';
+import { identify, type Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';

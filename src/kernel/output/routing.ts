@@ -5,6 +5,7 @@ import { common, minimal } from '../mavlink/dialect.js';
 import { CHECKSUM_BYTES, type Frame, HEADER_BYTES } from '../mavlink/frame.js';
 import { isFtpReply } from '../mavlink/ftp.js';
 import { addressOf, type Request } from '../mavlink/request.js';
+import { SECRETS } from '../mavlink/secrets.js';
 import type { Step } from '../step.js';
 
 /** Each of the guard's texts begins with it. */
@@ -99,7 +100,8 @@ export function linksAddressedBy(
   frame: Frame,
 ): { to: string[]; isForAutopilot: boolean } {
   const address = addressOf(frame);
-  if (!address) return { to: [...links.autopilot], isForAutopilot: true };
+  // A signing key for every component is not for an agent's eyes.
+  if (!address || SECRETS.has(frame.messageId)) return { to: [...links.autopilot], isForAutopilot: true };
   const { system, component } = address;
   const hasAddressee = (link: string) =>
     (state.routing.components[link] ?? []).some(

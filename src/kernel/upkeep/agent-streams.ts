@@ -1,13 +1,15 @@
 // The streams that agents have asked for. How many the link carries shows only once they flow.
 import { hzOf, type RateFacts } from '../gate/stream-rates.js';
-import { CMD, MESSAGES } from '../mavlink/dialect.js';
+import { decode } from '../mavlink/codec.js';
+import { CMD, common, MESSAGES } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
 import { announce } from '../output/notices.js';
 import { sendCommand } from '../output/wire.js';
 import type { Flight } from '../step.js';
 
-/** Five cycles with no telemetry are half of what makes an attitude stale. */
-const [INTERRUPTION_COST_S, INTERRUPTIONS_IN_A_ROW] = [2, 5];
+/** So five legacy requests in a row may stop the streams, for half of what makes an attitude stale. More may slow them. */
+const [CREDIT_S, STOP_COST_S, SLOWING_COST_S] = [8, 2, 0.5];
+const SLOW_HZ = 2;
 /** Two of the windows in which streams are counted, and a round trip. */
 const BLAMED_FOR_S = 5;
 const MODEST_HZ = 5;
@@ -17,17 +19,19 @@ const isInterrupted = ({ state }: Flight) =>
 
 export function rateFacts(flight: Flight, neededHz: RateFacts['neededHz']): RateFacts {
   const { agentStreams, interruptedUntilS } = flight.state.upkeep;
-  const hasCredit = interruptedUntilS - flight.nowS <= INTERRUPTION_COST_S * (INTERRUPTIONS_IN_A_ROW - 1);
+  const hasCredit = interruptedUntilS - flight.nowS <= CREDIT_S;
   const isFree = !flight.autopilot.quirks.takesLegacyStreamRequests || isInterrupted(flight);
   return { neededHz, asked: agentStreams, mayInterrupt: isFree || hasCredit };
 }
 
 /** Call as an agent's request passes or is answered, before its effect on the guard's streams is noted. */
-export function noteAgentRate(flight: Flight, { command }: Request): void {
+export function noteAgentRate(flight: Flight, { frame, command }: Request): void {
   const { upkeep } = flight.state;
   if (!command) {
+    const { startStop, reqMessageRate } = decode(common.RequestDataStream, frame);
+    const costS = startStop === 0 || reqMessageRate < SLOW_HZ ? STOP_COST_S : SLOWING_COST_S;
     if (!isInterrupted(flight))
-      upkeep.interruptedUntilS = Math.max(upkeep.interruptedUntilS, flight.nowS) + INTERRUPTION_COST_S;
+      upkeep.interruptedUntilS = Math.max(upkeep.interruptedUntilS, flight.nowS) + costS;
   } else if (MESSAGES.has(command.params[0])) {
     upkeep.agentStreams[command.params[0]] = { hz: hzOf(command.params[1]), atS: flight.nowS };
   }

@@ -14,8 +14,10 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
   const { state, vehicle, autopilot, nowS } = flight;
   if (!vehicle.identity.multicopter && mayCommand(flight)) return 'not a multicopter';
   const unread = unreadParameter(autopilot, vehicle.parameters);
-  if (unread) return `reading ${unread}`;
-  if (!autopilot.thrustModel(vehicle.parameters)) return 'implausible hover thrust';
+  const canHold = autopilot.thrustModel(vehicle.parameters) !== undefined;
+  // In flight a hold must not wait for the speeds. Only a contract needs them, and it waits by itself.
+  if (unread && !(canHold && vehicle.armed)) return `reading ${unread}`;
+  if (!canHold) return 'implausible hover thrust';
   if (!vehicle.attitude) return 'waiting for attitude';
   const isPatient = nowS - state.foundS < STREAM_WAIT_S;
   // Without it an armed vehicle counts as airborne, and its height keeps a hold from lifting it.

@@ -49,6 +49,14 @@ function neededStreamsHz(flight: Flight): Map<number, number> {
 export const keptStreamsHz = (flight: Flight): Map<number, number> =>
   neededStreamsHz(flight).set(ECHO_ID, 1e6 / ECHO_INTERVAL_US);
 
+/** Call as the guard answers an agent's request for less than it needs, so that the stream runs at the guard's rate. */
+export function keepRate(flight: Flight, request: Request): void {
+  noteRateRequest(flight, request);
+  // This one is otherwise asked for only while setpoints are flown.
+  if (request.command?.params[0] === ECHO_ID && isDue(flight, 'kept echo', PARAMETER_RETRY_S))
+    sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [ECHO_ID, ECHO_INTERVAL_US] });
+}
+
 export function countFrame(flight: Flight, messageId: number): void {
   countWitnessFrame(flight, messageId);
   if (messageId === RADIO_ID || flight.autopilot.streamsHz.has(messageId))
@@ -88,7 +96,7 @@ function requestStreams(flight: Flight): void {
   const { upkeep } = state;
   const windowS = nowS - (upkeep.windowStartS ??= nowS);
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
-  if (windowIsOver && isStarved(flight, windowS)) slowAgentStreams(flight, keptStreamsHz(flight));
+  if (windowIsOver && !upkeep.firstWindow && isStarved(flight, windowS)) slowAgentStreams(flight, keptStreamsHz(flight));
 
   for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);

@@ -167,7 +167,7 @@ export const ardupilot: Autopilot = {
     hasLegacyMissions: true,
     takesLegacyStreamRequests: true,
     // A download alone slows them to a quarter.
-    starvedShare: 0.2,
+    starvedShare: 0.15,
     modeIsOneByte: true,
   },
   gpsSwitch: {

@@ -136,7 +136,7 @@ export interface Autopilot {
   readonly title: string;
   /** The least rate that the guard needs, by message id. */
   readonly streamsHz: ReadonlyMap<number, number>;
-  /** The guard is not ready until it has read each, under one of its names. */
+  /** Each must be read, under one of its names, before the guard acts on it. */
   readonly parameters: readonly string[];
   /** Pairs of names, of which a version has one. */
   readonly renamed: readonly (readonly string[])[];

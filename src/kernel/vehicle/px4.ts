@@ -117,7 +117,7 @@ export const px4: Autopilot = {
     plansLegOnEntry: false,
     hasLegacyMissions: false,
     takesLegacyStreamRequests: false,
-    starvedShare: 0.7,
+    starvedShare: 0.4,
     modeIsOneByte: false,
   },
   gpsSwitch: { parameter: 'EKF2_GPS_CTRL' },

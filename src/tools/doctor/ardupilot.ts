@@ -1,6 +1,6 @@
 // Names and values are from ArduCopter/Parameters.cpp and GCS_MAVLink. Version 4.7 renamed some.
 import { type Checklist, ddsBypass, hasBit, judgeTimeout } from './checklist.js';
-import { type Finding, note, type Parameters, warning } from './report.js';
+import { type Finding, type Parameters, warning } from './report.js';
 
 const GROUND_STATION_ID_NAMES = ['MAV_GCS_SYSID', 'SYSID_MYGCS'];
 const NO_FORWARDING_BITS = new Map([
@@ -73,10 +73,10 @@ function* judgeForwarding(parameters: Parameters): Generator<Finding> {
   for (const [name, bit] of NO_FORWARDING_BITS) {
     const options = parameters[name] ?? 0;
     if (!hasBit(options, bit)) continue;
-    yield note(
+    yield warning(
       'forwarding_off',
-      `${name} is ${options}: nothing is forwarded to or from that port, so a ground station or camera may not hear this computer`,
-      `set ${name} to ${without(options, bit)} if it should`,
+      `${name} is ${options}: nothing is forwarded to or from that port, so if it is this one or the radio's, a ground station there gets none of the guard's messages`,
+      `set ${name} to ${without(options, bit)}, unless the port is meant to be private`,
     );
   }
 }

@@ -8,9 +8,9 @@ export function describeReport(report: DoctorReport): string {
   const { link, vehicle, findings, parameters, bytes_per_s: load } = report;
   const lines = [`link        ${link}`];
   if (vehicle) {
-    const { autopilot, airframe, system_id: systemId, signs } = vehicle;
+    const { autopilot, airframe, system_id: systemId, signs, version } = vehicle;
     lines.push(
-      `vehicle     ${AUTOPILOTS[autopilot].title} ${airframe}, system ${systemId}, ${signs ? 'signing' : 'not signing'}`,
+      `vehicle     ${AUTOPILOTS[autopilot].title}${version === null ? '' : ` ${version}`} ${airframe}, system ${systemId}, ${signs ? 'signing' : 'not signing'}`,
       `parameters  ${Object.keys(parameters).length} read`,
     );
   }

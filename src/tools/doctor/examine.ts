@@ -2,6 +2,7 @@ import { openLink } from '../../runtime/links/link.js';
 import { parseLinkUrl } from '../../runtime/links/url.js';
 import type { Config } from '../../schema/config.js';
 import { readSigningKey } from '../../runtime/signing/key-file.js';
+import { unreadParameter } from '../../kernel/vehicle/autopilot.js';
 import { AUTOPILOTS } from '../../kernel/vehicle/identity.js';
 import { ardupilot } from './ardupilot.js';
 import { Conversation, sleep } from './conversation.js';
@@ -13,11 +14,12 @@ import { type DoctorReport, error, type Finding, warning } from './report.js';
 import { examinePort } from './serial-port.js';
 import { judgeSigning } from './signing.js';
 import { countTraffic, tryStreams } from './streams.js';
+import { checkedRange, judgeVersion, readVersion } from './version.js';
 
 const CHECKLISTS = { px4, ardupilot };
 /** Long enough to see which streams already flow, and a heartbeat after our first MAVLink 2 frame. */
 const FIRST_LOOK_S = 2;
-const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'note'];
+const SEVERITIES: Finding['severity'][] = ['error', 'warning'];
 
 interface Visit {
   config: Config;
@@ -36,16 +38,18 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
   const [autopilot, checklist] = [AUTOPILOTS[vehicle.autopilot], CHECKLISTS[vehicle.autopilot]];
   const names = [...new Set([...autopilot.parameters, ...checklist.parameters])];
   const finishFirstLook = countTraffic(conversation);
-  [report.parameters] = await Promise.all([
+  const [parameters, version] = await Promise.all([
     readParameters(conversation, names, checklist),
+    readVersion(conversation),
     sleep(FIRST_LOOK_S),
   ]);
+  report.parameters = parameters;
   const before = finishFirstLook();
 
   const { heartbeat } = conversation;
   if (!heartbeat) return;
   const { airframe, systemId } = vehicle;
-  report.vehicle = { autopilot: vehicle.autopilot, airframe, system_id: systemId, signs: heartbeat.signed };
+  report.vehicle = { autopilot: vehicle.autopilot, airframe, system_id: systemId, signs: heartbeat.signed, version: version?.join('.') ?? null };
   const answered = Object.keys(report.parameters).length > 0;
   const verified = config.signing.verify.includes('autopilot');
   const signing = judgeSigning({ heartbeat, secret, verified, answered });
@@ -68,7 +72,12 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
       (checklist.needsMavlink2 ? error : warning)('mavlink_1', 'the autopilot stays in MAVLink 1', fix),
     );
   }
-  if (vehicle.multicopter && !autopilot.thrustModel(report.parameters)) {
+  findings.push(...judgeVersion(autopilot, version));
+  const unread = vehicle.multicopter ? unreadParameter(autopilot, parameters) : undefined;
+  if (unread) {
+    const message = `${unread} could not be read, and the guard assumes no value, so it would let no agent take off`;
+    findings.push(error('parameter_missing', message, `run the doctor again; if it stays, use ${checkedRange(autopilot)}`));
+  } else if (vehicle.multicopter && !autopilot.thrustModel(parameters)) {
     const message = 'the guard cannot tell what thrust keeps the height, so it would never be ready';
     findings.push(error('hover_thrust_unknown', message, `check ${checklist.thrustParameters}`));
   }

@@ -1,6 +1,6 @@
-// Names and values are from commander_params.c and the module.yaml files of PX4 v1.16.
+// Names and values are from commander_params.c and the module.yaml files of PX4 1.14 to 1.17.
 import { type Checklist, ddsBypass, hasBit, judgeTimeout } from './checklist.js';
-import { error, type Finding, note, type Parameters, warning } from './report.js';
+import { error, type Finding, type Parameters, warning } from './report.js';
 
 const INSTANCES = [0, 1, 2];
 const BRIDGES = ['UXRCE_DDS_CFG', 'ZENOH_ENABLE'];
@@ -50,10 +50,10 @@ function* judgeForwarding(parameters: Parameters): Generator<Finding> {
   );
   if (off.length === 0) return;
   const names = off.map((n) => `MAV_${n}_FORWARD`).join(', ');
-  yield note(
+  yield warning(
     'forwarding_off',
-    `forwarding is off (${names}): a ground station or camera on another of the autopilot's ports may not hear this computer`,
-    `set ${names} to 1 if it should`,
+    `forwarding is off (${names}): unless it is on for this port and the radio's, a ground station there gets none of the guard's messages`,
+    `set ${names} to 1`,
   );
 }
 

@@ -23,6 +23,8 @@ export type FindingCode =
   | 'stream_slow'
   | 'link_saturated'
   | 'rates_not_restored'
+  | 'version_unchecked'
+  | 'parameter_missing'
   | 'hover_thrust_unknown'
   | 'raw_thrust'
   | 'guided_unstabilized'
@@ -39,7 +41,7 @@ export type FindingCode =
 export interface Finding {
   code: FindingCode;
   /** An error stops the guard working. A warning leaves the vehicle less safe than it could be. */
-  severity: 'error' | 'warning' | 'note';
+  severity: 'error' | 'warning';
   message: string;
   fix: string;
 }
@@ -54,7 +56,7 @@ export interface DoctorReport {
   /** No finding is an error. */
   ok: boolean;
   link: string;
-  vehicle: { autopilot: AutopilotName; airframe: string; system_id: number; signs: boolean } | null;
+  vehicle: { autopilot: AutopilotName; airframe: string; system_id: number; signs: boolean; version: string | null } | null;
   findings: Finding[];
   /** Those that the autopilot has, of the ones asked for. */
   parameters: Parameters;
@@ -69,4 +71,4 @@ const finding =
   (severity: Finding['severity']) =>
   (code: FindingCode, message: string, fix: string): Finding => ({ code, severity, message, fix });
 
-export const [error, warning, note] = [finding('error'), finding('warning'), finding('note')];
+export const [error, warning] = [finding('error'), finding('warning')];

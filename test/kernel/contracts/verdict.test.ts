@@ -327,6 +327,13 @@ describe('on either autopilot', () => {
     expect(both({ allowed_while_another_flies: ['land'] }).verdictOn(command(21))).toBe(OK);
   });
 
+  it('flies nothing by a speed that it has not read, but guards a flight meanwhile', () => {
+    const rig = new BoundRig('px4');
+    rig.tamper = (each) => (each.paramId === 'MPC_XY_VEL_MAX' ? null : undefined);
+    rig.restart().run(4).bind({});
+    expect([rig.notices('ready').length, rig.verdictOn(position(-50, 0, -10))]).toEqual([1, 'guard_not_proceeding']);
+  });
+
   it('does not let arming start a mission or a take-off that it has not checked', () => {
     const rig = new BoundRig('px4', {}, { airborne: false });
     rig.upload([[300, 0, 10]], 'operator');

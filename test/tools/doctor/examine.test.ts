@@ -6,6 +6,7 @@ import { ardupilot } from '../../../src/tools/doctor/ardupilot.js';
 import { examine } from '../../../src/tools/doctor/examine.js';
 import { px4 } from '../../../src/tools/doctor/px4.js';
 import { neededBytesPerS } from '../../../src/tools/doctor/rates.js';
+import { judgeVersion } from '../../../src/tools/doctor/version.js';
 import type { Link, LinkOptions } from '../../../src/runtime/links/link.js';
 import { commandIn } from '../../../src/kernel/mavlink/command.js';
 import { CMD, common } from '../../../src/kernel/mavlink/dialect.js';
@@ -91,7 +92,7 @@ describe.each([
     const { report, codes, sent, before, after } = await visit({ autopilot, airborne: true });
     expect([report.ok, codes]).toEqual([true, warnings]);
     const kinds = new Set(sent.map((frame) => commandIn(frame)?.id ?? frame.messageId));
-    const reads = [common.Ping.MSG_ID, common.ParamRequestRead.MSG_ID, CMD.GET_MESSAGE_INTERVAL];
+    const reads = [common.Ping.MSG_ID, common.ParamRequestRead.MSG_ID, CMD.GET_MESSAGE_INTERVAL, CMD.REQUEST_MESSAGE];
     expect(kinds).toEqual(new Set([...reads, CMD.SET_MESSAGE_INTERVAL]));
     for (const stream of [common.Attitude, common.ScaledPressure])
       expect(count(after, stream)).toBe(count(before, stream));
@@ -108,6 +109,25 @@ test("reads PX4's integers from their bytes", async () => {
   const { report, codes } = await visit({ autopilot: 'px4', parameters });
   expect(report.parameters).toMatchObject(parameters);
   expect(codes).toEqual(['hover_thrust_unknown']);
+});
+
+test.each([
+  ['px4', [1, 13, 3], true],
+  ['px4', [1, 14, 0], false],
+  ['px4', [1, 17, 2], false],
+  ['px4', [1, 18, 0], true],
+  ['ardupilot', [4, 3, 8], true],
+  ['ardupilot', [4, 7, 0], false],
+  ['ardupilot', [5, 4, 0], true],
+  ['ardupilot', undefined, true],
+])('says whether %s %j is outside what was checked', (name, version, isOutside) => {
+  const codes = judgeVersion(AUTOPILOTS[name], version).map(({ code }) => code);
+  expect(codes).toEqual(isOutside ? ['version_unchecked'] : []);
+});
+
+test('names a parameter that the guard would wait for in vain', async () => {
+  const { report } = await visit({ up: (frame) => !Buffer.from(frame).includes('WPNAV_SPEED_UP') });
+  expect(report.findings[0]).toMatchObject({ code: 'parameter_missing', message: expect.stringContaining('WPNAV_SPEED_UP') });
 });
 
 test('puts the rates back when it is interrupted', async () => {
