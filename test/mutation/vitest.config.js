@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 import { instrument } from './instrument.js';
 
 const MUTATED =
-  /src\/kernel\/(gate\/(gate|facts|motion-bar)|supervisor\/.*|contracts\/(verdict|permissions))\.ts$/;
+  /src\/kernel\/(gate\/(gate|facts|motion-bar|stream-rates|allow-list\/.*)|supervisor\/.*|contracts\/(verdict|permissions))\.ts$/;
 
 const mutants = {
   name: 'mutants',
