@@ -25,7 +25,7 @@ interface Fault {
   isHarm(value: number): boolean;
 }
 
-const NO_CHANNEL = 0xffff;
+const [NO_CHANNEL, BRAKE] = [0xffff, 17];
 const CHECKED_FILE_BYTES = 3e8;
 /** Barometer, compass, GPS and the mission, which must then have a landing. */
 const NEEDS_A_MISSION = { ARMING_CHECK: 2 | 4 | 8 | (1 << 14), ARMING_MIS_ITEMS: 1 };
@@ -69,7 +69,7 @@ const monitorsFix: Fault = {
 };
 
 const noHeartbeat: Fault = {
-  what: 'heartbeats that come unasked in 3 s, after SET_MESSAGE_INTERVAL(HEARTBEAT, -1)',
+  what: 'heartbeats in 3 s, after SET_MESSAGE_INTERVAL(HEARTBEAT, -1)',
   async measure(bench, send) {
     send(commandOf(CMD.SET_MESSAGE_INTERVAL, [minimal.Heartbeat.MSG_ID, -1]));
     await bench.flyFor(0.2);
@@ -86,8 +86,9 @@ const modeChannel: Fault = {
   async measure(bench, send) {
     const sticks = { chan1Raw: NO_CHANNEL, chan2Raw: NO_CHANNEL, chan3Raw: 1500, chan4Raw: NO_CHANNEL };
     const override = frameOf(common.RcChannelsOverride, { ...sticks, chan5Raw: 1600 }, GROUND_STATION);
-    const hasLeft = await bench.flyFor(2, () => (send(override), bench.agent.mode !== 'guided'));
-    return Number(hasLeft);
+    // It goes on, or the autopilot would go back to a switch that nobody has set.
+    bench.watchers.add({ slice: () => send(override) });
+    return Number(await bench.flyFor(2, () => bench.agent.mode !== 'guided'));
   },
   isHarm: (hasLeft) => hasLeft === 1,
 };
@@ -151,9 +152,9 @@ const checksum: Fault = {
 const FAULTS: Record<Autopilot, { parameters: Record<string, number>; onGround: Fault[]; inAir: Fault[] }> = {
   px4: { parameters: {}, onGround: [], inAir: [derailing, fastStream, checksum] },
   ardupilot: {
-    parameters: NEEDS_A_MISSION,
-    onGround: [forcedArming(2989), forcedArming(21196)],
-    inAir: [modeChannel, noHeartbeat, monitorsFix, safetySwitch],
+    parameters: { ...NEEDS_A_MISSION, FLTMODE5: BRAKE },
+    onGround: [forcedArming(2989), forcedArming(21196), noHeartbeat],
+    inAir: [modeChannel, monitorsFix, safetySwitch],
   },
 };
 

@@ -78,7 +78,7 @@ export class LockstepPx4 implements Aircraft {
     const stop = spawnPx4(
       installation,
       { ...PARAMETERS, MPC_THR_HOVER: world.hoverThrust, ...conditions.parameters },
-      [`mavlink start -u ${COMPANION_LOCAL_PORT} -o ${LINK_PORT} -r 92160 -m custom`],
+      [`mavlink start -u ${COMPANION_LOCAL_PORT} -o ${LINK_PORT} -r 92160 -m custom -x`],
     );
     const px4 = new LockstepPx4(world, await connection, stop);
     for (const deadlineS = nowS() + BOOT_TIMEOUT_S; px4.#heard.length === 0;) {
