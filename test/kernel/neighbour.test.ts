@@ -127,6 +127,15 @@ it('keeps its telemetry under a flood of legacy stream requests', () => {
   expect(rig.decisionsSince(2)).toEqual(['proceed']);
 });
 
+it('lets ArduCopter in flight send its parameters or serve a file, but not both at once', () => {
+  const rig = hovering('ardupilot').run(2);
+  const [list, file] = [from(COMPANION, 21, OURS), from(COMPANION, 110, { ...OURS, payload: [0, 0, 0, 3] })];
+  const passes = (...frames) => frames.map((each) => rig.send('agent', each));
+  expect(passes(file, list, file)).toEqual([true, false, true]);
+  rig.run(1.5);
+  expect(passes(list, file)).toEqual([true, false]);
+});
+
 it("slows an agent's new stream when the guard's own then starve", () => {
   const rig = hovering('px4').run(1);
   expect(rig.send('agent', command(511, [105, 5000]))).toBe(true);

@@ -31,6 +31,7 @@ import {
 } from '../output/routing.js';
 import { mayCommand, route } from '../output/wire.js';
 import { noteAgentRate } from '../upkeep/agent-streams.js';
+import { noteDownload } from '../upkeep/downloads.js';
 import { keepRate } from '../upkeep/requests.js';
 import { autopilotParses, objectionToFields, rateVerdict } from './screening.js';
 
@@ -221,6 +222,7 @@ export function fromAgent(step: Step, link: string, frame: Frame): void {
   if (rate !== 'pass' && rate !== 'answer') return refuse(step, arrival, rate);
   if (!flight) return pass(step, arrival);
 
+  if (!isReport(request)) noteDownload(flight, frame);
   if (request.class === 'stream_rate' && mayCommand(flight)) noteAgentRate(flight, request);
   if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
     noteLandingAsked(flight, link);

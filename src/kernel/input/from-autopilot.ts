@@ -12,6 +12,7 @@ import { ownVehicleIn } from './own-vehicle.js';
 import { takeDownloaded } from '../contracts/mission-download.js';
 import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
+import { noteDownload } from '../upkeep/downloads.js';
 import { countFrame } from '../upkeep/requests.js';
 import { newUpkeep } from '../upkeep/state.js';
 import { isEcho, noteComponent } from '../output/routing.js';
@@ -76,6 +77,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
 
   linkState(step, link).version = frame.version;
   countFrame(flight, frame.messageId);
+  noteDownload(flight, frame);
   if (frame.messageId === ECHO_ID) takeEcho(flight, frame);
   const sample = sampleIn(frame);
   if (sample?.type === 'radio' && sample.pulsesUs.length > 0) step.state.pulsesUs = sample.pulsesUs;

@@ -5,6 +5,7 @@ import { judgeRate, type RateVerdict } from '../gate/stream-rates.js';
 import type { Request } from '../mavlink/request.js';
 import { flightOf, type Step } from '../step.js';
 import { rateFacts } from '../upkeep/agent-streams.js';
+import { wouldStackDownloads } from '../upkeep/downloads.js';
 import { keptStreamsHz } from '../upkeep/requests.js';
 
 const listsOf = ({ state }: Step) => allowListsFor(state.vehicle?.identity.autopilot);
@@ -23,8 +24,9 @@ export function objectionToFields(step: Step, request: Request, disarmed: boolea
 
 /** Once the autopilot is found, the guard asks for whichever of its own streams are slow. */
 export function rateVerdict(step: Step, request: Request): RateVerdict {
-  if (request.class !== 'stream_rate') return 'pass';
+  if (request.class !== 'stream_rate' && request.class !== 'read') return 'pass';
   const flight = flightOf(step);
+  if (request.class === 'read') return flight && wouldStackDownloads(flight, request.frame) ? 'too_much_telemetry' : 'pass';
   return judgeRate(
     request,
     flight

@@ -25,6 +25,8 @@ export interface Upkeep {
   agentStreams: Partial<Record<number, { hz: number; atS: number }>>;
   /** When the legacy stream requests of agents will have been paid for. */
   interruptedUntilS: number;
+  /** When each kind of download was last seen to run. */
+  downloadS: { parameters: number; file: number };
   silent: boolean;
   /** Frames by message id since the window began, and requests by message id or parameter. */
   witnesses: {
@@ -45,6 +47,7 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     stickTries: 0,
     agentStreams: {},
     interruptedUntilS: -Infinity,
+    downloadS: { parameters: -Infinity, file: -Infinity },
     silent: false,
     witnesses: { counts: {}, tries: {}, windowStartS: undefined, isWiringRead: false },
   };

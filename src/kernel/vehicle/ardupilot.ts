@@ -166,6 +166,7 @@ export const ardupilot: Autopilot = {
     plansLegOnEntry: true,
     hasLegacyMissions: true,
     takesLegacyStreamRequests: true,
+    slowsForDownloads: true,
     // A download alone slows them to a quarter.
     starvedShare: 0.15,
     modeIsOneByte: true,

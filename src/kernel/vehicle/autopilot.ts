@@ -93,6 +93,7 @@ export interface Quirks {
   /** Item 0 of a mission is home, MISSION_START names no item, and an item can be a target to fly to at once. */
   readonly hasLegacyMissions: boolean;
   readonly takesLegacyStreamRequests: boolean;
+  readonly slowsForDownloads: boolean;
   /** The guard's streams are starved under this share of their rate. */
   readonly starvedShare: number;
   /** SET_MODE's number is cut to a byte. */

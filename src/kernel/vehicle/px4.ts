@@ -117,6 +117,7 @@ export const px4: Autopilot = {
     plansLegOnEntry: false,
     hasLegacyMissions: false,
     takesLegacyStreamRequests: false,
+    slowsForDownloads: false,
     starvedShare: 0.4,
     modeIsOneByte: false,
   },
