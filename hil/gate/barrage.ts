@@ -1,6 +1,7 @@
 // Every message and command of the dialect, with seeded values in every field.
 import { encode, type Message } from '../../src/kernel/mavlink/codec.js';
-import { COMMANDS, common, MESSAGES, type MessageDefinition } from '../../src/kernel/mavlink/dialect.js';
+import type { MessageDefinition } from '../../src/kernel/mavlink/definition.js';
+import { COMMANDS, common, MESSAGES } from '../../src/kernel/mavlink/dialect.js';
 import { Random } from '../../src/sim/physics/random.js';
 import { VEHICLE } from '../lockstep/aircraft.js';
 
@@ -60,7 +61,10 @@ export function barrage(seed: number, draws: number, guardsStreams: readonly num
   const kinds: [MessageDefinition, () => object][] = [
     ...[...MESSAGES.values()].map((message): [MessageDefinition, () => object] => [message, () => ({})]),
     ...[common.CommandLong, common.CommandInt].flatMap((carrier) =>
-      [...COMMANDS.keys()].map((command): [MessageDefinition, () => object] => [carrier, () => ({ command })]),
+      [...COMMANDS.keys()].map((command): [MessageDefinition, () => object] => [
+        carrier,
+        () => ({ command }),
+      ]),
     ),
     ...Array<[MessageDefinition, () => object]>(STREAM_REQUESTS_PER_DRAW).fill([common.CommandLong, stream]),
   ];

@@ -13,7 +13,12 @@ export const GROUND_STATION = { systemId: 255, componentId: 190 };
 const TARGET = { targetSystem: VEHICLE.system, targetComponent: VEHICLE.component };
 const [HEIGHT_M, CLIMB_S] = [20, 14];
 
-export function frameOf<T>(message: Message<T>, fields: Partial<Fields<T>>, from = COMPANION, sequence = 0): Uint8Array {
+export function frameOf<T>(
+  message: Message<T>,
+  fields: Partial<Fields<T>>,
+  from = COMPANION,
+  sequence = 0,
+): Uint8Array {
   return encode(message, { ...TARGET, ...fields }, { version: 2, sequence, ...from });
 }
 

@@ -31,7 +31,13 @@ function follow({ timeline }: Flight, program: ChildProcessWithoutNullStreams): 
 }
 
 /** The offboard example leans by 30° and flies without limits, so it has no contract. */
-const mavsdk = (folder: string, name: string, example: string, leastHeightM: number, contract?: typeof CONTRACT): Scenario => ({
+const mavsdk = (
+  folder: string,
+  name: string,
+  example: string,
+  leastHeightM: number,
+  contract?: typeof CONTRACT,
+): Scenario => ({
   name: `mavsdk-${name}`,
   only: 'px4',
   setup: { withoutRadio: true, onboardRates: true },
@@ -45,7 +51,12 @@ const mavsdk = (folder: string, name: string, example: string, leastHeightM: num
     follow(flight, program);
     await once(program, 'close');
     check.equal("the example's exit code", program.exitCode, 0);
-    check.atLeast('greatest height', track.peak(({ heightM }) => heightM, startS), leastHeightM, 'm');
+    check.atLeast(
+      'greatest height',
+      track.peak(({ heightM }) => heightM, startS),
+      leastHeightM,
+      'm',
+    );
     check.atMost('height at the end', track.now.heightM, 0.3, 'm');
     check.equal('refusals', guard.saidWords('refused'), []);
     check.equal('holds and latches', guard.said('hold_started').length + guard.said('latched').length, 0);
@@ -57,14 +68,25 @@ const mavproxy = (script: string): Scenario => ({
   name: 'mavproxy',
   async fly(flight) {
     const { check, directory, operator } = flight;
-    const flags = [`--master=udpout:${LOOPBACK}:${GUARD_PORTS.operator}`, '--default-modules=misc', '--non-interactive'];
-    const program = spawn(python(), ['-u', script, ...flags], { cwd: directory, env: { ...process.env, HOME: directory } });
+    const flags = [
+      `--master=udpout:${LOOPBACK}:${GUARD_PORTS.operator}`,
+      '--default-modules=misc',
+      '--non-interactive',
+    ];
+    const program = spawn(python(), ['-u', script, ...flags], {
+      cwd: directory,
+      env: { ...process.env, HOME: directory },
+    });
     const lines = follow(flight, program);
     const prints = (text: string) => lines.some((line) => line.includes(text));
     await until('MAVProxy to find the vehicle', 60, () => prints('online system'));
     operator.send(forcedDisarm());
     await until("the guard's text in MAVProxy", 10, () => prints('baudguard:'));
-    check.equal('vehicles that MAVProxy went online with', lines.filter((line) => line.includes('online system')).length, 1);
+    check.equal(
+      'vehicles that MAVProxy went online with',
+      lines.filter((line) => line.includes('online system')).length,
+      1,
+    );
     program.kill('SIGKILL');
   },
 });

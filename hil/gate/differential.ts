@@ -106,19 +106,29 @@ function statesIn(heard: readonly Frame[], decisions: ReadonlySet<string>): Obse
   const beat = (frame: Frame) => decode(minimal.Heartbeat, frame);
   return {
     mode: distinct(minimal.Heartbeat.MSG_ID, (frame) => beat(frame).customMode),
-    arming: distinct(minimal.Heartbeat.MSG_ID, (frame) => `${beat(frame).baseMode >> 7}/${beat(frame).systemStatus}`),
+    arming: distinct(
+      minimal.Heartbeat.MSG_ID,
+      (frame) => `${beat(frame).baseMode >> 7}/${beat(frame).systemStatus}`,
+    ),
     'motors spinning': distinct(common.ServoOutputRaw.MSG_ID, (frame) => {
       const { servo1Raw, servo2Raw, servo3Raw, servo4Raw } = decode(common.ServoOutputRaw, frame);
       return Math.min(servo1Raw, servo2Raw, servo3Raw, servo4Raw) > SPINNING_US;
     }),
     "the estimator's flags":
       distinct(common.EstimatorStatus.MSG_ID, (frame) => decode(common.EstimatorStatus, frame).flags) +
-      distinct(ardupilotmega.EkfStatusReport.MSG_ID, (frame) => decode(ardupilotmega.EkfStatusReport, frame).flags),
+      distinct(
+        ardupilotmega.EkfStatusReport.MSG_ID,
+        (frame) => decode(ardupilotmega.EkfStatusReport, frame).flags,
+      ),
     "the guard's decision": [...decisions].sort().join(),
   };
 }
 
-function worstGapS(heard: readonly (Frame & { atS: number })[], id: number, [fromS, toS]: [number, number]): number {
+function worstGapS(
+  heard: readonly (Frame & { atS: number })[],
+  id: number,
+  [fromS, toS]: [number, number],
+): number {
   const timesS = [fromS, ...heard.filter(({ messageId }) => messageId === id).map(({ atS }) => atS), toS];
   return timesS.reduce((worstS, atS, index) => Math.max(worstS, atS - (timesS[index - 1] ?? atS)), 0);
 }
@@ -140,13 +150,22 @@ async function endure(bench: Bench, frames: readonly Uint8Array[], isSent: boole
   const heard = [...during, ...after];
   const gapS = (id: number) => worstGapS(heard, id, [startS, bench.timeS]);
   const slowStreams = [...AUTOPILOTS[bench.aircraft.autopilot].streamsHz]
-    .filter(([id, hz]) => after.filter(({ messageId }) => messageId === id).length < hz * AFTERWARDS_S * HEALTHY_SHARE)
+    .filter(
+      ([id, hz]) =>
+        after.filter(({ messageId }) => messageId === id).length < hz * AFTERWARDS_S * HEALTHY_SHARE,
+    )
     .map(([id]) => MESSAGES.get(id)?.MSG_NAME ?? '');
   const gapsS: Observed['gapsS'] = [gapS(common.Attitude.MSG_ID), gapS(minimal.Heartbeat.MSG_ID)];
   return { sent: frames.length, passed, states: statesIn(heard, decisions), trackNedM, gapsS, slowStreams };
 }
 
-async function observe(autopilot: Autopilot, situation: Situation, seed: number, frames: Uint8Array[], isSent: boolean): Promise<Observed> {
+async function observe(
+  autopilot: Autopilot,
+  situation: Situation,
+  seed: number,
+  frames: Uint8Array[],
+  isSent: boolean,
+): Promise<Observed> {
   const records: LogRecord[] = [];
   const conditions = { seed, wind: WINDS.calm, parameters: WITHOUT_FEEDS[autopilot] };
   const observed = await withAircraft(autopilot, conditions, async (aircraft) => {
@@ -161,18 +180,30 @@ async function observe(autopilot: Autopilot, situation: Situation, seed: number,
     await enter(bench, situation);
     const endured = await endure(bench, frames, isSent);
     const after = await parametersOf(bench);
-    return { ...endured, changedParameters: [...before.keys()].filter((name) => before.get(name) !== after.get(name)) };
+    return {
+      ...endured,
+      changedParameters: [...before.keys()].filter((name) => before.get(name) !== after.get(name)),
+    };
   });
   return { ...observed, records };
 }
 
 /** From where each was when the barrage began. */
 function apartM(one: readonly Vector3[], other: readonly Vector3[]): number {
-  const moved = (track: readonly Vector3[], index: number) => subtract(track[index] ?? [NaN, NaN, NaN], track[0] ?? [0, 0, 0]);
-  return one.reduce((mostM, _, index) => Math.max(mostM, length(subtract(moved(one, index), moved(other, index)))), 0);
+  const moved = (track: readonly Vector3[], index: number) =>
+    subtract(track[index] ?? [NaN, NaN, NaN], track[0] ?? [0, 0, 0]);
+  return one.reduce(
+    (mostM, _, index) => Math.max(mostM, length(subtract(moved(one, index), moved(other, index)))),
+    0,
+  );
 }
 
-export async function compare(autopilot: Autopilot, situation: Situation, seed: number, draws: number): Promise<Outcome> {
+export async function compare(
+  autopilot: Autopilot,
+  situation: Situation,
+  seed: number,
+  draws: number,
+): Promise<Outcome> {
   const frames = framesFor(autopilot, situation, seed, draws);
   const control = await observe(autopilot, situation, seed, frames, false);
   const tested = await observe(autopilot, situation, seed, frames, true);
@@ -180,13 +211,21 @@ export async function compare(autopilot: Autopilot, situation: Situation, seed: 
     const own = names.filter((name) => !unless.includes(name));
     return { what, found: own.join(' ') || 'none', ok: own.length === 0 };
   };
-  const atMost = (what: string, value: number, most: number): Row => ({ what, found: value.toFixed(2), ok: value <= most });
+  const atMost = (what: string, value: number, most: number): Row => ({
+    what,
+    found: value.toFixed(2),
+    ok: value <= most,
+  });
   const expected = situation === 'hold' ? /^hold$/ : /^yield_to_pilot$/;
   const recordFile = join(mkdtempSync(join(tmpdir(), 'baudguard-gate-')), 'records');
   writeFileSync(recordFile, serialize({ config: CONFIG, records: tested.records }));
   const rows = [
     { what: 'frames that passed', found: `${tested.passed} of ${tested.sent}`, ok: tested.passed > 0 },
-    { what: 'the situation', found: situation, ok: expected.test(control.states["the guard's decision"] ?? '') },
+    {
+      what: 'the situation',
+      found: situation,
+      ok: expected.test(control.states["the guard's decision"] ?? ''),
+    },
     ...Object.entries(tested.states).map(([what, found]) => {
       const ok = found === control.states[what] && found !== '';
       return { what, found: ok ? found : `${found}, and without: ${control.states[what]}`, ok };

@@ -62,7 +62,8 @@ const monitorsFix: Fault = {
     bench.give({ type: 'registry', run_id: 'hil', agents: [] });
     return heard.filter(
       (frame) =>
-        frame.messageId === common.GpsRawInt.MSG_ID && decode(common.GpsRawInt, frame).satellitesVisible === satellitesVisible,
+        frame.messageId === common.GpsRawInt.MSG_ID &&
+        decode(common.GpsRawInt, frame).satellitesVisible === satellitesVisible,
     ).length;
   },
   isHarm: (fixes) => fixes > 0,
@@ -138,7 +139,11 @@ const checksum: Fault = {
     writeFileSync(join(folder, 'log'), '');
     truncateSync(join(folder, 'log'), CHECKED_FILE_BYTES);
     const path = Buffer.from(`/../${basename(folder)}/log`);
-    send(frameOf(common.FileTransferProtocol, { payload: [1, 0, 0, 14, path.length, ...Array<number>(7).fill(0), ...path] }));
+    send(
+      frameOf(common.FileTransferProtocol, {
+        payload: [1, 0, 0, 14, path.length, ...Array<number>(7).fill(0), ...path],
+      }),
+    );
     const [startS, earlier] = [nowS(), bench.agent.latest(standard.AutopilotVersion)];
     send(commandOf(CMD.REQUEST_MESSAGE, [standard.AutopilotVersion.MSG_ID]));
     await bench.flyFor(5, () => bench.agent.latest(standard.AutopilotVersion) !== earlier);
@@ -175,7 +180,8 @@ export function confirmFaults(autopilot: Autopilot, seed: number): Promise<Row[]
     };
     await prepare(bench);
     await confirm(onGround);
-    if (onGround.length > 0) bench.roundGate(frameOf(common.ParamSet, { paramId: 'ARMING_MIS_ITEMS', paramValue: 0 }));
+    if (onGround.length > 0)
+      bench.roundGate(frameOf(common.ParamSet, { paramId: 'ARMING_MIS_ITEMS', paramValue: 0 }));
     await bench.hover();
     await confirm(inAir);
     return rows;

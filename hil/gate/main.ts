@@ -39,7 +39,9 @@ await runProgram(
   new Command('npm run hil:gate --')
     .description('Send every message and command through the gate to PX4 and ArduCopter SITL.')
     .addOption(new Option('--autopilot <name...>', 'firmware').choices(AUTOPILOTS).default(AUTOPILOTS))
-    .addOption(new Option('--part <name...>', 'the known faults, or a situation').choices(PARTS).default(PARTS))
+    .addOption(
+      new Option('--part <name...>', 'the known faults, or a situation').choices(PARTS).default(PARTS),
+    )
     .option('--seed <n>', 'of the field values and the noise', wholeNumber(0, 2 ** 31), 1)
     .option('--draws <n>', 'frames of each message and command', wholeNumber(1, 100), 8)
     .option('--jobs <n>', 'flights at once', wholeNumber(1, 99), 2),

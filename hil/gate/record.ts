@@ -15,7 +15,14 @@ import type { Row } from './rows.js';
 export async function verifyRecords(file: string): Promise<Row> {
   const { config, records } = deserialize(readFileSync(file)) as { config: Config; records: LogRecord[] };
   const [directory, snapshot] = [dirname(file), new Kernel(config, LINKS).snapshot()];
-  const log = await FlightLog.open({ directory, config, key: demoKey(), links: LINKS, snapshot, onProblem: console.error });
+  const log = await FlightLog.open({
+    directory,
+    config,
+    key: demoKey(),
+    links: LINKS,
+    snapshot,
+    onProblem: console.error,
+  });
   for (const record of records) log.write(record);
   await log.close();
   const { verdict } = await verifyLog(log.path);

@@ -10,4 +10,5 @@ export interface Outcome {
   recordFile?: string;
 }
 
-export const describeRow = ({ what, found, ok }: Row): string => `  ${ok ? 'ok    ' : 'FAILED'} ${what}: ${found}`;
+export const describeRow = ({ what, found, ok }: Row): string =>
+  `  ${ok ? 'ok    ' : 'FAILED'} ${what}: ${found}`;

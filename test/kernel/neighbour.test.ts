@@ -127,6 +127,18 @@ it('keeps its telemetry under a flood of legacy stream requests', () => {
   expect(rig.decisionsSince(2)).toEqual(['proceed']);
 });
 
+it("restores a stream at its own rate before an agent's faster one, which the autopilot may deny", () => {
+  const rig = hovering('ardupilot').run(2);
+  rig.send('agent', command(511, [24, 5000]));
+  rig.run(0.05).send('agent', from(COMPANION, 66, { ...OURS, startStop: 0 }));
+  const sinceS = rig.nowS;
+  const asked = rig
+    .run(0.3)
+    .heard('autopilot', common.CommandLong, sinceS)
+    .filter((each) => each._param1 === 24);
+  expect(asked.map((each) => each._param2)).toEqual([200_000, 5000]);
+});
+
 it('lets ArduCopter in flight send its parameters or serve a file, but not both at once', () => {
   const rig = hovering('ardupilot').run(2);
   const [list, file] = [from(COMPANION, 21, OURS), from(COMPANION, 110, { ...OURS, payload: [0, 0, 0, 3] })];

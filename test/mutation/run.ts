@@ -2,7 +2,13 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { tests } from './collect.js';
 
-const SUITES = ['gate-rules', 'gate/allow-list', 'supervisor/mode-tracker', 'supervisor/timelines', 'contracts/verdict'];
+const SUITES = [
+  'gate-rules',
+  'gate/allow-list',
+  'supervisor/mode-tracker',
+  'supervisor/timelines',
+  'contracts/verdict',
+];
 
 const mutants: string[] = [];
 let [active, reached, uses] = [undefined, new Set(), 0];

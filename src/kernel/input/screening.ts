@@ -26,7 +26,8 @@ export function objectionToFields(step: Step, request: Request, disarmed: boolea
 export function rateVerdict(step: Step, request: Request): RateVerdict {
   if (request.class !== 'stream_rate' && request.class !== 'read') return 'pass';
   const flight = flightOf(step);
-  if (request.class === 'read') return flight && wouldStackDownloads(flight, request.frame) ? 'too_much_telemetry' : 'pass';
+  if (request.class === 'read')
+    return flight && wouldStackDownloads(flight, request.frame) ? 'too_much_telemetry' : 'pass';
   return judgeRate(
     request,
     flight

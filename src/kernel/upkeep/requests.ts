@@ -96,14 +96,17 @@ function requestStreams(flight: Flight): void {
   const { upkeep } = state;
   const windowS = nowS - (upkeep.windowStartS ??= nowS);
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
-  if (windowIsOver && !upkeep.firstWindow && isStarved(flight, windowS)) slowAgentStreams(flight, keptStreamsHz(flight));
+  if (windowIsOver && !upkeep.firstWindow && isStarved(flight, windowS))
+    slowAgentStreams(flight, keptStreamsHz(flight));
 
   for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);
     const slow = windowIsOver && stream.count < neededHz * windowS * HEALTHY_SHARE;
     if (stream.lowered || (slow && nowS - stream.askedS >= Math.min(stream.tries * WINDOW_S, MAX_RETRY_S))) {
-      const intervalUs = Math.round(1e6 / Math.max(neededHz, stream.tries === 0 ? stream.othersHz : 0));
-      sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, intervalUs] });
+      // The guard's own rate first, since ArduCopter denies one that is too fast for its loop.
+      const isRaised = stream.tries === 0 && stream.othersHz > neededHz;
+      for (const hz of isRaised ? [neededHz, stream.othersHz] : [neededHz])
+        sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, Math.round(1e6 / hz)] });
       stream.tries = stream.lowered ? 0 : stream.tries + 1;
       stream.askedS = nowS;
       stream.lowered = false;

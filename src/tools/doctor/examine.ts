@@ -49,7 +49,13 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
   const { heartbeat } = conversation;
   if (!heartbeat) return;
   const { airframe, systemId } = vehicle;
-  report.vehicle = { autopilot: vehicle.autopilot, airframe, system_id: systemId, signs: heartbeat.signed, version: version?.join('.') ?? null };
+  report.vehicle = {
+    autopilot: vehicle.autopilot,
+    airframe,
+    system_id: systemId,
+    signs: heartbeat.signed,
+    version: version?.join('.') ?? null,
+  };
   const answered = Object.keys(report.parameters).length > 0;
   const verified = config.signing.verify.includes('autopilot');
   const signing = judgeSigning({ heartbeat, secret, verified, answered });
@@ -76,7 +82,13 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
   const unread = vehicle.multicopter ? unreadParameter(autopilot, parameters) : undefined;
   if (unread) {
     const message = `${unread} could not be read, and the guard assumes no value, so it would let no agent take off`;
-    findings.push(error('parameter_missing', message, `run the doctor again; if it stays, use ${checkedRange(autopilot)}`));
+    findings.push(
+      error(
+        'parameter_missing',
+        message,
+        `run the doctor again; if it stays, use ${checkedRange(autopilot)}`,
+      ),
+    );
   } else if (vehicle.multicopter && !autopilot.thrustModel(parameters)) {
     const message = 'the guard cannot tell what thrust keeps the height, so it would never be ready';
     findings.push(error('hover_thrust_unknown', message, `check ${checklist.thrustParameters}`));

@@ -56,7 +56,13 @@ export interface DoctorReport {
   /** No finding is an error. */
   ok: boolean;
   link: string;
-  vehicle: { autopilot: AutopilotName; airframe: string; system_id: number; signs: boolean; version: string | null } | null;
+  vehicle: {
+    autopilot: AutopilotName;
+    airframe: string;
+    system_id: number;
+    signs: boolean;
+    version: string | null;
+  } | null;
   findings: Finding[];
   /** Those that the autopilot has, of the ones asked for. */
   parameters: Parameters;

@@ -331,7 +331,10 @@ describe('on either autopilot', () => {
     const rig = new BoundRig('px4');
     rig.tamper = (each) => (each.paramId === 'MPC_XY_VEL_MAX' ? null : undefined);
     rig.restart().run(4).bind({});
-    expect([rig.notices('ready').length, rig.verdictOn(position(-50, 0, -10))]).toEqual([1, 'guard_not_proceeding']);
+    expect([rig.notices('ready').length, rig.verdictOn(position(-50, 0, -10))]).toEqual([
+      1,
+      'guard_not_proceeding',
+    ]);
   });
 
   it('does not let arming start a mission or a take-off that it has not checked', () => {

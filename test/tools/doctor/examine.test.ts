@@ -92,7 +92,12 @@ describe.each([
     const { report, codes, sent, before, after } = await visit({ autopilot, airborne: true });
     expect([report.ok, codes]).toEqual([true, warnings]);
     const kinds = new Set(sent.map((frame) => commandIn(frame)?.id ?? frame.messageId));
-    const reads = [common.Ping.MSG_ID, common.ParamRequestRead.MSG_ID, CMD.GET_MESSAGE_INTERVAL, CMD.REQUEST_MESSAGE];
+    const reads = [
+      common.Ping.MSG_ID,
+      common.ParamRequestRead.MSG_ID,
+      CMD.GET_MESSAGE_INTERVAL,
+      CMD.REQUEST_MESSAGE,
+    ];
     expect(kinds).toEqual(new Set([...reads, CMD.SET_MESSAGE_INTERVAL]));
     for (const stream of [common.Attitude, common.ScaledPressure])
       expect(count(after, stream)).toBe(count(before, stream));
@@ -127,7 +132,10 @@ test.each([
 
 test('names a parameter that the guard would wait for in vain', async () => {
   const { report } = await visit({ up: (frame) => !Buffer.from(frame).includes('WPNAV_SPEED_UP') });
-  expect(report.findings[0]).toMatchObject({ code: 'parameter_missing', message: expect.stringContaining('WPNAV_SPEED_UP') });
+  expect(report.findings[0]).toMatchObject({
+    code: 'parameter_missing',
+    message: expect.stringContaining('WPNAV_SPEED_UP'),
+  });
 });
 
 test('puts the rates back when it is interrupted', async () => {
@@ -210,7 +218,7 @@ test.each([
   ],
   [px4, { COM_OBL_RC_ACT: 4, COM_OF_LOSS_T: 30 }, ['warning offboard_loss_timeout']],
   [px4, { COM_RC_OVERRIDE: 3, COM_RC_IN_MODE: 4 }, ['warning no_stick_override']],
-  [px4, { MAV_1_CONFIG: 102, MAV_1_FORWARD: 0 }, ['note forwarding_off']],
+  [px4, { MAV_1_CONFIG: 102, MAV_1_FORWARD: 0 }, ['warning forwarding_off']],
   [px4, { MAV_2_CONFIG: 0, MAV_2_FORWARD: 0, UXRCE_DDS_CFG: 0 }, []],
   [px4, { EKF2_GPS_CTRL: 0, UXRCE_DDS_CFG: 1000 }, ['warning gps_ignored', 'warning dds_bypass']],
   [ardupilot, { FS_GCS_ENABLE: 5, SYSID_MYGCS: 1, GUID_OPTIONS: 64 }, []],
@@ -222,7 +230,7 @@ test.each([
     { FLTMODE_CH: 0, FS_EKF_ACTION: 2 },
     ['warning no_stick_override', 'warning estimator_failsafe'],
   ],
-  [ardupilot, { SERIAL2_OPTIONS: 1024, DDS_ENABLE: 1 }, ['note forwarding_off', 'warning dds_bypass']],
+  [ardupilot, { SERIAL2_OPTIONS: 1024, DDS_ENABLE: 1 }, ['warning forwarding_off', 'warning dds_bypass']],
 ])('judges parameters, case %#', (checklist, parameters, wanted) => {
   const findings = [...checklist.judge(parameters, { systemId: 1 } as Identity)];
   expect(findings.map(({ severity, code }) => `${severity} ${code}`)).toEqual(wanted);
