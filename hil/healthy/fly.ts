@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { common } from '../../src/kernel/mavlink/dialect.js';
+import { errorText } from '../../src/record/error-text.js';
 import { configSchema } from '../../src/schema/config.js';
 import type { Autopilot, Parameters } from '../firmware/firmware.js';
 import { climbOut, prepare } from '../lockstep/climb-out.js';
@@ -35,7 +37,7 @@ const PATH_NAMES = Object.keys(PATHS) as [PathName, ...PathName[]];
 /** A second receiver and a rangefinder. PX4 takes whatever the simulator sends. */
 const PARAMETERS: Record<Autopilot, Parameters> = {
   px4: {},
-  ardupilot: { GPS2_TYPE: 14, GPS2_DELAY_MS: 120, RNGFND1_TYPE: 100, RNGFND1_MAX: 40 },
+  ardupilot: { GPS2_TYPE: 14, GPS2_DELAY_MS: 120, RNGFND1_TYPE: 100, RNGFND1_MAX: 40, GPS_HDOP_GOOD: 200 },
 };
 
 export function flyHealthy({ autopilot, seed, flightS, path }: HealthyFlight): Promise<Flown> {
@@ -69,7 +71,11 @@ export function flyHealthy({ autopilot, seed, flightS, path }: HealthyFlight): P
     await prepare(flight);
     await flight.flyFor(5);
     const headingRad = draw.bearingRad();
-    await climbOut(flight, HEIGHT_M, headingRad);
+    await climbOut(flight, HEIGHT_M, headingRad).catch((error: unknown) => {
+      throw new Error(
+        `${errorText(error)}; the autopilot last said: ${flight.agent.latest(common.StatusText)?.text ?? ''}`,
+      );
+    });
     takeoffS = flight.timeS;
     witness.facts.agent_start_s = witness.timeS;
     await flight.flyFor(CLIMB_S);

@@ -24,7 +24,8 @@ function edit<T>(message: Message<T>, change: (fields: Fields<T>) => Partial<Fie
 const BAD_OUTCOMES = 2;
 /** A single wrong sample may be stepped over a second later, and then it takes another. */
 const ECHO_WAIT_S = 1.5;
-const REJECTED = 1.2;
+/** A compass or a barometer that is merely rejected only earns an advisory. */
+const REJECTED = 10;
 const NO_FIX = 1;
 /** 8 m. */
 const NORTH_DEG_E7 = 720;
@@ -51,25 +52,24 @@ const estimateNorth = edit(standard.GlobalPositionInt, ({ lat }) => ({ lat: lat 
 const fixNorth = edit(common.GpsRawInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 }));
 
 /**
- * By the prediction that it spoils: one for each channel, and for each source that a channel can accuse.
- * Those that accuse the position come first, while the steady hold still remembers the approach.
+ * By the prediction that it spoils: one for each channel that can hold alone, and for each source that it can suspect.
+ * Those that suspect the position come first, while the steady hold still remembers the approach.
  */
 const GLITCHES = {
-  position_velocity: shift(3.5, 0),
+  position_velocity: shift(5, 0),
   velocity_ratio: reject('velRatio', 'velocityVariance'),
   gps_fix: { edits: [edit(common.GpsRawInt, () => ({ fixType: NO_FIX }))] },
-  drag_model: { edits: [edit(common.Attitude, ({ roll }) => ({ roll: roll + radians(17) }))] },
   gps_position: { edits: [estimateNorth] },
   gps_track: { edits: [estimateNorth, fixNorth] },
-  height_velocity: shift(0, 3),
+  height_velocity: shift(0, 7),
   height_ratio: reject('posVertRatio', 'posVertVariance'),
   compass_ratio: reject('magRatio', 'compassVariance'),
-  barometer_gps: { edits: [edit(common.GpsRawInt, ({ alt }) => ({ alt: alt + 11_000 }))] },
+  barometer_gps: { edits: [edit(common.GpsRawInt, ({ alt }) => ({ alt: alt + 18_000 }))] },
   attitude_tracking: {
     edits: [edit(common.AttitudeTarget, () => ({ q: [...fromEuler(radians(60), 0, 0)] }))],
   },
   motor_balance: {
-    edits: [edit(common.ServoOutputRaw, ({ servo1Raw }) => ({ servo1Raw: servo1Raw + 350 }))],
+    edits: [edit(common.ServoOutputRaw, () => ({ servo1Raw: 2000 }))],
   },
 } satisfies Record<string, Glitch>;
 

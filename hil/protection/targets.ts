@@ -89,7 +89,7 @@ export const TARGETS: readonly Target[] = [
         : undefined,
   },
   {
-    aim: 'False alarm in gusts: within 15 m (35 m if GPS is accused and the hold is level) and 3 m of height, and the agent resumes',
+    aim: 'False alarm in gusts: within 15 m (35 m if GPS is suspect and the hold is level) and 3 m of height, and the agent resumes',
     judge: (cell) => (is(cell.run, { fault: 'false_alarm', wind: 'gusty' }) ? falseAlarm(cell) : undefined),
   },
   {

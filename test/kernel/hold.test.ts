@@ -107,7 +107,7 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
     expect(Math.abs(rig.run(2).vehicle.truth.ratesFrdRadps[2])).toBeLessThan(0.05);
   });
 
-  it('brakes after a second only if no channel accuses the position', () => {
+  it('brakes after a second only if no channel suspects the position', () => {
     expect(Rig.cruising(autopilot).falseAlarm('compass', 3).run(2).mode).toBe('brake');
     expect(Rig.cruising(autopilot).falseAlarm('position', 3).run(2).mode).toBe('agent');
   });

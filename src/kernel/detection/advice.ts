@@ -53,7 +53,7 @@ export const ADVICE = {
     check: 'check the position by eye; the optical flow or vision sensor may be wrong, or else the GPS',
   },
   motor: {
-    message: 'a motor works harder than before',
+    message: 'one motor is working harder',
     check: 'check motors and propellers; land soon, and see that the load is secure',
   },
 } satisfies Record<string, Advice>;

@@ -1,6 +1,5 @@
 // When a miss is a bad outcome. One odd reading says that a sensor misbehaves, which earns an advisory. The state
 // that the agent flies by is in doubt only when the miss is gross, or when an independent sensor bears it out.
-import type { Profile } from '../../schema/profile.js';
 import type { Prediction } from '../../schema/records.js';
 import { BAD_SIGMAS } from './history.js';
 import { EXPECTATIONS } from './predictions.js';
@@ -93,33 +92,42 @@ export function noteScore(recent: RecentScores, prediction: Prediction, score: n
 }
 
 /** The margin above the limit is for vehicles unknown. A profile that has found this one quiet needs less of it. */
-function aloneScore(prediction: Prediction, alone: number, profile: Profile | undefined): number {
+function aloneScore(prediction: Prediction, alone: number, fitted: number): number {
   const { sigma, leastSigma } = EXPECTATIONS[prediction];
-  const fitted = profile?.sigmas[prediction] ?? sigma;
-  if (alone === FAR_BEYOND_THE_GATE) return alone * Math.max(1, sigma / fitted);
-  const unknown = fitted >= sigma ? 1 : Math.max(0, fitted - leastSigma) / (sigma - leastSigma);
+  if (fitted >= sigma) return alone;
+  if (alone === FAR_BEYOND_THE_GATE) return (alone * sigma) / fitted;
+  const unknown = fitted > leastSigma ? (fitted - leastSigma) / (sigma - leastSigma) : 0;
   return BAD_SIGMAS + (alone - BAD_SIGMAS) * unknown;
 }
 
-export interface Testimony {
+export interface Scored {
+  prediction: Prediction;
+  score: number;
+  /** The one in force, which the score is in. */
+  sigma: number;
+}
+
+/** A profile makes no witness keener, or everyday noise would confirm a change of wind. */
+export const defaultScore = ({ prediction, score, sigma }: Scored): number =>
+  score * Math.min(1, sigma / EXPECTATIONS[prediction].sigma);
+
+interface Testimony {
   recent: RecentScores;
-  profile: Profile | undefined;
-  nowS: number;
+  /** When each prediction last gave a bad outcome. */
+  missedS: Partial<Record<Prediction, number>>;
 }
 
 /** Whether a score is a bad outcome. */
-export function isConfirmed(
-  prediction: Prediction,
-  score: number,
-  { recent, profile, nowS }: Testimony,
-): boolean {
+export function isConfirmed(scored: Scored, { recent, missedS }: Testimony, nowS: number): boolean {
+  const { prediction, score, sigma } = scored;
   if (score < BAD_SIGMAS) return false;
-  const { alone, least: leastScore = 0, witnesses = {} } = RULES[prediction];
-  const { sigma } = EXPECTATIONS[prediction];
-  if (score * (profile?.sigmas[prediction] ?? sigma) < leastScore * sigma) return false;
-  if (alone !== undefined && !(score < aloneScore(prediction, alone, profile))) return true;
-  return (Object.entries(witnesses) as [Prediction, number][]).some(([witness, least]) => {
+  const { alone, least = 0, witnesses = {} } = RULES[prediction];
+  if (defaultScore(scored) < least) return false;
+  // Once bad, a miss that could be so alone stays bad until it ends.
+  const goesOn = nowS - (missedS[prediction] ?? -Infinity) <= WITNESS_S;
+  if (alone !== undefined && (goesOn || score >= aloneScore(prediction, alone, sigma))) return true;
+  return (Object.entries(witnesses) as [Prediction, number][]).some(([witness, fromScore]) => {
     const peak = recent[witness];
-    return peak !== undefined && peak.score >= least && nowS - peak.atS <= WITNESS_S;
+    return peak !== undefined && peak.score >= fromScore && nowS - peak.atS <= WITNESS_S;
   });
 }

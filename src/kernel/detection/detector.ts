@@ -6,7 +6,7 @@ import type { Sample } from '../../schema/samples.js';
 import { type Advisories, newAdvisories, weighScore } from './advisories.js';
 import type { Errors, Moment, Source } from './channel.js';
 import { validity } from './channels/validity.js';
-import { isConfirmed, noteScore, type RecentScores, type Testimony } from './confirmation.js';
+import { defaultScore, isConfirmed, noteScore, type RecentScores, type Scored } from './confirmation.js';
 import { allowedMiss, type FixSteps, newFixSteps, noteSource, withoutStepRatios } from './fix-steps.js';
 import { followFix, type RepeatedFix } from './frozen-fix.js';
 import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
@@ -33,7 +33,8 @@ export interface Detector {
   repeatedFix?: RepeatedFix;
   /** When the vehicle was last on the ground, or had come back down near it. */
   groundedS: number;
-  wasAloft: boolean;
+  /** In this flight: 0 near the ground, 1 low, 2 higher. */
+  highestReach: number;
   speed: { mps: number; atS: number };
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
@@ -55,7 +56,7 @@ export function newDetector(): Detector {
     channels: CHANNELS.map((channel) => channel.initial()),
     clockOffsetS: NaN,
     groundedS: -Infinity,
-    wasAloft: false,
+    highestReach: 0,
     speed: { mps: 0, atS: 0 },
     pending: {},
     unconfirmed: undefined,
@@ -105,29 +106,25 @@ function evidenceIn(detector: Detector, sample: Sample, { nowS, airborne }: Situ
   return withoutStepRatios(detector.fixSteps, evidence, nowS);
 }
 
-function takeScore(
-  detector: Detector,
-  [prediction, error]: [Prediction, number],
-  score: number,
-  moment: Moment,
-  testimony: Testimony,
-): void {
-  const { nowS } = moment;
-  noteScore(detector.recent, prediction, score, nowS);
-  const [isMiss, isBad] = [score >= BAD_SIGMAS, isConfirmed(prediction, score, testimony)];
+function takeScore(detector: Detector, scored: Scored, { nowS, airborne, clearanceM }: Moment): void {
+  const { prediction, score } = scored;
+  noteScore(detector.recent, prediction, defaultScore(scored), nowS);
+  const [isMiss, isBad] = [score >= BAD_SIGMAS, isConfirmed(scored, detector, nowS)];
   const scores = isMiss && !isBad ? (detector.unconfirmed ??= {}) : detector.pending;
   scores[prediction] = Math.max(scores[prediction] ?? 0, score);
   if (isBad) detector.suspectedS[EXPECTATIONS[prediction].suspects] = detector.missedS[prediction] = nowS;
-  const mayRaise = moment.airborne && !isBad && nowS - (detector.lastBad?.atS ?? -Infinity) > AFTER_BAD_S;
-  const isGrown = hasGrown(detector.growth, prediction, error / EXPECTATIONS[prediction].sigma || 0, nowS);
-  weighScore(detector.advisories, {
-    prediction,
-    isMiss,
-    isGrown,
-    mayRaise,
-    isLow: moment.clearanceM < LOW_M,
-    nowS,
-  });
+
+  const mayRaise = airborne && !isBad && nowS - (detector.lastBad?.atS ?? -Infinity) > AFTER_BAD_S;
+  const isGrown = hasGrown(detector.growth, prediction, defaultScore(scored), nowS);
+  weighScore(detector.advisories, { prediction, isMiss, isGrown, mayRaise, isLow: clearanceM < LOW_M, nowS });
+}
+
+/** For how long the vehicle has been clear of the ground. A touchdown jolts the estimator seconds before the autopilot knows of it. */
+function clearOfGroundS(detector: Detector, { nowS, airborne, aloft, clearanceM }: Situation): number {
+  const reach = !aloft ? 0 : clearanceM < LOW_M ? 1 : 2;
+  detector.highestReach = airborne ? Math.max(detector.highestReach, reach) : 0;
+  if (!airborne || reach < detector.highestReach) detector.groundedS = nowS;
+  return nowS - detector.groundedS;
 }
 
 export function scoreSample(
@@ -145,17 +142,13 @@ export function scoreSample(
       atS: nowS,
     };
   }
-  // A touchdown jolts the estimator seconds before the autopilot says that it has landed.
-  detector.wasAloft = aloft || (airborne && detector.wasAloft);
-  if (!airborne || (detector.wasAloft && !aloft)) detector.groundedS = nowS;
-  const airborneS = nowS - detector.groundedS;
-  const { fixSteps, recent } = detector;
-  const testimony = { recent, profile, nowS };
-  const scoreOf = (prediction: Prediction, error: number) => {
-    const exact =
-      Math.max(0, error - allowedMiss(fixSteps, prediction, nowS)) / sigmaOf(prediction, profile, airborneS);
+  const airborneS = clearOfGroundS(detector, situation);
+  const { fixSteps } = detector;
+  const scoreOf = (prediction: Prediction, error: number): Scored => {
+    const sigma = sigmaOf(prediction, profile, airborneS);
+    const exact = Math.max(0, error - allowedMiss(fixSteps, prediction, nowS)) / sigma;
     // Rounded down, so that the recorded score is the one that was judged, and short.
-    return exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS;
+    return { prediction, sigma, score: exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS };
   };
   const moment: Moment = {
     nowS,
@@ -168,15 +161,15 @@ export function scoreSample(
     fixSteps,
     bootS: nowS + detector.clockOffsetS,
     widening: wideningAt(detector.speed.mps),
-    isMiss: (prediction, error) => scoreOf(prediction, error) >= BAD_SIGMAS,
-    isBad: (prediction, error) => isConfirmed(prediction, scoreOf(prediction, error), testimony),
+    isMiss: (prediction, error) => scoreOf(prediction, error).score >= BAD_SIGMAS,
+    isBad: (prediction, error) => isConfirmed(scoreOf(prediction, error), detector, nowS),
   };
   const evidence = evidenceIn(detector, sample, situation);
   CHANNELS.forEach((channel, index) => {
     const errors: Errors | undefined = channel.observe(detector.channels[index], evidence, moment);
     if (!errors) return;
-    for (const miss of Object.entries(errors) as [Prediction, number][])
-      takeScore(detector, miss, scoreOf(...miss), moment, testimony);
+    let prediction: Prediction;
+    for (prediction in errors) takeScore(detector, scoreOf(prediction, errors[prediction] ?? NaN), moment);
   });
 }
 

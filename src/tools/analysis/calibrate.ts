@@ -35,7 +35,7 @@ export async function gatherEvidence(
   let scores: Partial<Record<string, number>> = {};
 
   function onRecord({ topic, message, timeNs }: LogRecord): void {
-    if (topic === '/predictions/outcomes') scores = message.scores;
+    if (topic === '/predictions/outcomes') scores = { ...message.scores, ...message.unconfirmed };
     if (topic !== '/decisions') return;
     const second = Math.floor(timeNs / 1e9);
     for (const prediction of isAirborne(message.vehicle) ? PREDICTIONS : []) {
@@ -51,12 +51,14 @@ export async function gatherEvidence(
   return { file, analysis: await analyzeFile(file, { ...options, onRecord }), misses: seen };
 }
 
-function fitSigma(prediction: Prediction, logs: readonly Evidence[]): number | undefined {
+function fitSigma(prediction: Prediction, logs: readonly Evidence[], keepAll = true): number | undefined {
   const { sigma, leastSigma } = EXPECTATIONS[prediction];
   const misses = logs.flatMap((log) => log.misses[prediction] ?? []);
   const watchedS = misses.reduce((sum, miss) => sum + miss.watchedS, 0);
   if (leastSigma === sigma || watchedS < LEAST_S) return undefined;
   const worst = Math.max(...misses.map((miss) => miss.worst));
+  // A miss that came to nothing is no reason to see less.
+  if (!keepAll && worst >= BAD_SIGMAS * sigma) return undefined;
   const tightest = Math.max(leastSigma, (worst * MARGIN) / BAD_SIGMAS);
   // Little flight has met few of the vehicle's bad moments, so it moves a sigma only part of the way.
   const doubt = 1 - Math.sqrt(Math.min(watchedS / AMPLE_S, 1));
@@ -77,8 +79,9 @@ function outlierWarnings(logs: readonly Evidence[]): string[] {
 }
 
 function whyLeaveOut({ analysis }: Evidence, keepAll: boolean): string | undefined {
-  const [first] = analysis.interventions;
+  const [first] = [...analysis.interventions, ...analysis.advisories];
   if (analysis.airborne_s === 0) return 'has no flight in it, and is left out';
+  if (analysis.no_position_s > analysis.airborne_s / 10) return 'was flown with no position, and is left out';
   if (!first || keepAll) return undefined;
   return `doesn't look healthy (${first.channel} at ${first.start_s.toFixed(1)} s), and is left out; --keep-all uses it`;
 }
@@ -113,7 +116,7 @@ export function fitProfile(given: readonly Evidence[], { keepAll = false } = {})
   }
   const sigmas: Profile['sigmas'] = {};
   for (const prediction of PREDICTIONS) {
-    const sigma = fitSigma(prediction, logs);
+    const sigma = fitSigma(prediction, logs, keepAll);
     if (sigma !== undefined) sigmas[prediction] = sigma;
   }
   const autopilot = first.analysis.autopilot ?? undefined;

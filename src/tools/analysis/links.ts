@@ -35,10 +35,9 @@ export class Links {
     const heard = (link: Link | undefined) =>
       link && Math.abs(nowS - link.heardS) <= HEARD_WITHIN_S ? link : undefined;
     const [prompt, late] = [heard(this.#prompt), heard(this.#late)];
+    if (!prompt && !late) this.#newestS.clear();
     const followsLate = late !== undefined && (!prompt || ahead(late, frame) < ahead(prompt, frame));
-    const isLate = STAMPED.has(frame.messageId)
-      ? this.#isOld(frame, (prompt ?? late) !== undefined)
-      : followsLate;
+    const isLate = STAMPED.has(frame.messageId) ? this.#isOld(frame) : followsLate;
     const link = { sequence: frame.sequence, heardS: nowS };
     if (isLate) {
       this.#late = link;
@@ -49,10 +48,10 @@ export class Links {
     return isLate;
   }
 
-  #isOld({ messageId, payload: [a = 0, b = 0, c = 0, d = 0] }: Frame, isHeard: boolean): boolean {
+  #isOld({ messageId, payload: [a = 0, b = 0, c = 0, d = 0] }: Frame): boolean {
     const bootS = (a + b * 2 ** 8 + c * 2 ** 16 + d * 2 ** 24) / 1e3;
     const behindS = (this.#newestS.get(messageId) ?? bootS) - bootS;
-    if (isHeard && behindS > 0 && behindS <= MAX_LATENESS_S) {
+    if (behindS > 0 && behindS <= MAX_LATENESS_S) {
       this.latenessS = Math.max(this.latenessS, behindS);
       return true;
     }

@@ -14,7 +14,7 @@ export function profileText({ sigmas, ...basis }: Profile): string {
   });
   return [
     '# A baudguard profile, for run --profile and analyze --profile.',
-    '# A miss of three sigmas is a bad outcome. A sigma that is left out keeps its default.',
+    '# Three sigmas is the limit. A sigma that is left out keeps its default.',
     stringify(basis).trimEnd(),
     lines.length === 0 ? 'sigmas: {}' : 'sigmas:',
     ...lines,

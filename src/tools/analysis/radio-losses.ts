@@ -3,9 +3,10 @@ import type { Config } from '../../schema/config.js';
 import type { Sample } from '../../schema/samples.js';
 import type { Reading } from './timeline.js';
 
-const LEAST_LOST_SHARE = 0.25;
+const LEAST_LOST_SHARE = 0.4;
 /** A stream that is still quiet after this many times its limit has stopped, whatever the radio does. */
 const MAX_EXCUSES = 3;
+const HEARTBEAT_LOST_S = 1.5;
 
 interface Quiet {
   limitS: number;
@@ -18,6 +19,8 @@ interface Quiet {
 export class RadioLosses {
   readonly #limitsS: Partial<Record<Sample['type'], number>>;
   readonly #streams = new Map<Sample['type'], Quiet>();
+  #lastS = 0;
+  #heartbeatS = -Infinity;
 
   constructor({ level }: Config) {
     this.#limitsS = {
@@ -31,12 +34,24 @@ export class RadioLosses {
   /** Whether a stream is about to go stale, and the frames that were lost can account for that. */
   explainSilence({ stampUs, samples, frames }: Reading): boolean {
     const nowS = stampUs / 1e6;
+    // Heartbeats that come on time while nothing else does are no sign of a bad radio.
+    const isHeartbeat = samples.some(({ type }) => type === 'heartbeat');
+    const isOnTime = isHeartbeat && nowS - this.#heartbeatS < HEARTBEAT_LOST_S;
+    if (isHeartbeat) this.#heartbeatS = nowS;
+    // One that was already stale at the last reading stays so.
+    const isComing = ({ sinceS, limitS }: Quiet) => nowS - sinceS > limitS && this.#lastS - sinceS <= limitS;
     let isExplained = false;
     for (const quiet of this.#streams.values()) {
       quiet.heard += frames?.heard ?? 0;
       quiet.lost += frames?.lost ?? 0;
-      const isDue = nowS - quiet.sinceS > quiet.limitS && quiet.excuses < MAX_EXCUSES;
-      if (!isDue || quiet.lost === 0 || quiet.lost < LEAST_LOST_SHARE * (quiet.lost + quiet.heard)) continue;
+      const isDue = isComing(quiet) && quiet.excuses < MAX_EXCUSES;
+      if (
+        !isDue ||
+        isOnTime ||
+        quiet.lost === 0 ||
+        quiet.lost < LEAST_LOST_SHARE * (quiet.lost + quiet.heard)
+      )
+        continue;
       Object.assign(quiet, { sinceS: nowS, excuses: quiet.excuses + 1 });
       isExplained = true;
     }
@@ -45,6 +60,7 @@ export class RadioLosses {
       if (limitS !== undefined)
         this.#streams.set(type, { limitS, sinceS: nowS, heard: 0, lost: 0, excuses: 0 });
     }
+    this.#lastS = nowS;
     return isExplained;
   }
 }

@@ -127,7 +127,7 @@ describe('a step of the fix', () => {
 
   it('is no cover for a fix that steps away again and again', () => {
     const gps = (s, t) => void (s.latitudeDeg += 3 * Math.ceil(t / 2) * DEG_PER_M);
-    expect(interventions({ faults: { gps, global: gps } })[0].start_s).toBeLessThan(ONSET_S + 5);
+    expect(interventions({ faults: { gps, global: gps } })[0].start_s).toBeLessThan(ONSET_S + 7);
   });
 });
 

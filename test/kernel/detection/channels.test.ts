@@ -88,7 +88,7 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
     [
       'GPS position walks off, and the estimate with it',
       'gps_track',
-      18,
+      20,
       {
         faults: {
           gps: (s, t) => void (s.latitudeDeg += 0.7 * t * DEG_PER_M),

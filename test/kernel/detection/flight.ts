@@ -75,7 +75,7 @@ export const interventions = (flight) => judged(flight).interventions;
 
 /** The channels that advised, in a flight that must have no intervention. */
 export function onlyAdvised(flight) {
-  const found = judged(flight);
+  const found = judged({ hz: 5, ...flight });
   expect(found.interventions).toEqual([]);
   return found.advisories.map(({ channel }) => channel);
 }

@@ -4,12 +4,20 @@ import { fitProfile } from '../../../src/tools/analysis/calibrate.js';
 import { profileText } from '../../../src/tools/analysis/profile-text.js';
 import { profileSchema } from '../../../src/schema/profile.js';
 
-function log(file, worstM, { seconds = 500, autopilot = 'px4', interventions = [] } = {}) {
+function log(
+  file,
+  worstM,
+  { seconds = 500, autopilot = 'px4', interventions = [], advisories = [], noPositionS = 0 } = {},
+) {
   const misses = {
     gps_track: { worst: worstM, watchedS: seconds },
     gps_fix: { worst: 0, watchedS: seconds },
   };
-  return { file, analysis: { autopilot, airborne_s: seconds, interventions }, misses };
+  return {
+    file,
+    analysis: { autopilot, airborne_s: seconds, no_position_s: noPositionS, interventions, advisories },
+    misses,
+  };
 }
 const faulty = log('bad', 9, { interventions: [{ channel: 'gps_track', start_s: 40 }] });
 const sigmaFrom = (logs, options) => fitProfile(logs, options).profile.sigmas.gps_track;
@@ -41,6 +49,15 @@ describe('calibrate', () => {
       expect.stringMatching(/^bad doesn't look healthy.*gps_track/),
     ]);
     expect(sigmaFrom(logs, { keepAll: true })).toBe(4.5);
+  });
+
+  it('leaves out a log with an advisory, or with no position', () => {
+    const advised = log('weak', 2, { advisories: [{ channel: 'motor_balance', start_s: 9 }] });
+    expect(sigmaFrom([log('a', 1), log('b', 1), advised, log('manual', 2, { noPositionS: 500 })])).toBe(0.5);
+  });
+
+  it('keeps the default where a healthy log missed it for a moment', () => {
+    expect(sigmaFrom([log('a', 1), log('b', 4)])).toBeUndefined();
   });
 
   it('warns of a log that is far worse than the others', () => {

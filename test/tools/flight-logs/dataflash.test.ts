@@ -55,25 +55,26 @@ test('follows a switch to the second core, whose records had other names', async
 
 test("reads an old log's milliseconds, and does not take the GPS week's time for a stamp", async () => {
   const log = new Dataflash()
+    .add('MSG', 'Z', { Message: 'Frame: QUAD' })
     .add('EKF4', 'IccccccH', { TimeMS: 2000, ...RATIOS, SMX: 0.1, SMY: 0.5, SMZ: 0.2, SS: 0xa5 })
     .add('GPS', 'BILLeeeI', { Status: 3, TimeMS: 6e8, Lat: 1, Lng: 2, Alt: 30, Spd: 2, GCrs: 90, T: 2100 })
-    .add('RCOU', 'IHHHH', { TimeMS: 2200, Ch1: 1100, Ch2: 1200, Ch3: 1300, Ch4: 1400 });
-  expect((await read(log.bytes)).entries.slice(1)).toMatchObject([
+    .add('RCOU', 'IHHHH', { TimeMS: 2200, Ch1: 1095, Ch2: 1190, Ch3: 1475, Ch4: 1950 });
+  expect((await read(log.bytes)).entries.slice(2)).toMatchObject([
     { stampUs: 2e6, samples: [{ valid: false, ratios: { compass: 0.5 } }] },
     { stampUs: 2.1e6, samples: [{ hasFix: true, velocityNeMps: [expect.closeTo(0), 2] }] },
-    { stampUs: 2.2e6, samples: [{ outputsUs: [1100, 1200, 1300, 1400, 0, 0, 0, 0] }] },
+    { stampUs: 2.2e6, samples: [{ outputsUs: [1100, 1200, 1500, 2000] }] },
   ]);
 });
 
-test('puts the motors first, on whichever outputs they are', async () => {
+test('puts the motors first, on whichever outputs they are, as shares of their range', async () => {
   const log = new Dataflash();
   parameter(log, 'SERVO1_FUNCTION', 7);
   parameter(log, 'SERVO9_FUNCTION', 34);
   parameter(log, 'SERVO10_FUNCTION', 33);
-  log.add('RCOU', 'QHHH', { TimeUS: 1, C1: 1100, C9: 1500, C10: 1600 });
-  expect((await read(log.bytes)).samples).toEqual([
-    { type: 'motors', outputsUs: [1600, 1500, 0, 0, 0, 0, 0, 0] },
-  ]);
+  parameter(log, 'MOT_PWM_MIN', 1100);
+  parameter(log, 'MOT_PWM_MAX', 1900);
+  log.add('RCOU', 'QHHH', { TimeUS: 1, C1: 1100, C9: 1480, C10: 1860 });
+  expect((await read(log.bytes)).samples).toMatchObject([{ type: 'motors', outputsUs: [2000, 1500] }]);
 });
 
 test('arming and landing follow the events', async () => {

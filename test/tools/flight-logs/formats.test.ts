@@ -124,7 +124,6 @@ test.each([
   ['it unpacks to nothing', gzipSync('')],
   ['it is not a flight log', Buffer.from('time,x,y\n0,1,2\n')],
   ['it is not a flight log', gzipSync(Buffer.alloc(1e6))],
-  ['DataFlash log as text', Buffer.from('FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n')],
   ['MAVLink with no time stamps', Buffer.concat([frame(1), frame(2), frame(3)])],
   ['gzipped MCAP', gzipSync(Buffer.from('\x89MCAP0\r\n', 'latin1'))],
   ['Git LFS pointer', Buffer.from('version https://git-lfs.github.com/spec/v1\n')],

@@ -96,7 +96,9 @@ test.each([
   expect((await read(log.bytes)).samples).toEqual([
     {
       type: 'gps',
+      receiver: 0,
       hasFix: true,
+      fixType: 3,
       latitudeDeg: 47.1,
       longitudeDeg: 8.5,
       altitudeAmslM: 400.5,

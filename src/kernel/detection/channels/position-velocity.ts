@@ -19,6 +19,8 @@ const LONG_S = 6;
 
 interface State {
   last: PositionSample | undefined;
+  /** With nothing to fix its position, an estimator's is no prediction of anything. */
+  isUnaided: boolean;
   /** Movement less integrated velocity, which a healthy estimate keeps nearly constant. */
   slipNedM: Vector3;
   recent: { atS: number; slipNedM: Vector3 }[];
@@ -29,6 +31,7 @@ interface State {
 
 const initial = (): State => ({
   last: undefined,
+  isUnaided: false,
   slipNedM: ZERO,
   recent: [],
   usualSlipNedM: ZERO,
@@ -49,8 +52,9 @@ export const positionVelocity: Channel<State, Name> = {
   observe(state, sample, { airborne, widening }) {
     // What the estimator corrects once a lost fix is back is no news.
     if (sample.type === 'gps' && !sample.hasFix) state.usualSlipNedM = state.slipNedM;
+    if (sample.type === 'estimator') state.isUnaided = !sample.valid;
     if (sample.type !== 'position' || sample.bootS === state.last?.bootS) return undefined;
-    const { last } = state;
+    const { last, isUnaided } = state;
     const { bootS, positionNedM, velocityNedMps } = sample;
     if (!Number.isFinite(length(positionNedM) + length(velocityNedMps))) {
       state.last = undefined;
@@ -60,7 +64,7 @@ export const positionVelocity: Channel<State, Name> = {
     const stepS = bootS - (last?.bootS ?? NaN);
     // On the ground the estimator moves its origin and its height datum at will.
     if (!last || !airborne || !isContinuous(stepS)) {
-      Object.assign(state, initial(), { last: sample, recent: [{ atS: bootS, slipNedM: ZERO }] });
+      Object.assign(state, initial(), { last: sample, isUnaided, recent: [{ atS: bootS, slipNedM: ZERO }] });
       return undefined;
     }
     state.last = sample;
@@ -79,11 +83,15 @@ export const positionVelocity: Channel<State, Name> = {
     const unseenM = (length(subtract(velocityNedMps, last.velocityNedMps)) * stepS) / 2;
     state.unseenM = Math.max(unseenM, state.unseenM * (1 - stepS / LONG_S));
     const beyond = (missM: number, excusedM: number) => Math.max(0, missM - excusedM) / widening;
+    const ofHeight = {
+      height_velocity: beyond(Math.abs(shortNedM[2]), unseenM),
+      height_velocity_long: beyond(Math.abs(longNedM[2]), state.unseenM),
+    };
+    if (isUnaided) return ofHeight;
     return {
       position_velocity: beyond(horizontalLength(shortNedM), unseenM),
-      height_velocity: beyond(Math.abs(shortNedM[2]), unseenM),
       position_velocity_long: beyond(horizontalLength(longNedM), state.unseenM),
-      height_velocity_long: beyond(Math.abs(longNedM[2]), state.unseenM),
+      ...ofHeight,
     };
   },
 };

@@ -1,14 +1,13 @@
-// `npm run bench:detection -- [DIR] [--flights]`: how many faults are caught, and how many healthy flights
-// are stopped. DIR holds a manifest.json with its tlogs, or one such folder for each autopilot.
+// Flights of firmware in simulation, whose truth is known: how many faults are caught, and how soon.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import { z } from 'zod';
-import { analyzeFile } from '../src/tools/analysis/analyze.js';
-import { fitProfile, type Evidence, gatherEvidence } from '../src/tools/analysis/calibrate.js';
-import type { Intervention } from '../src/tools/analysis/findings.js';
-import { readProfileFile } from '../src/runtime/daemon/profile-file.js';
-import { UsageError } from '../src/schema/usage-error.js';
+import { analyzeFile } from '../../src/tools/analysis/analyze.js';
+import { fitProfile, type Evidence, gatherEvidence } from '../../src/tools/analysis/calibrate.js';
+import type { Intervention } from '../../src/tools/analysis/findings.js';
+import type { Profile } from '../../src/schema/profile.js';
+import { UsageError } from '../../src/schema/usage-error.js';
+import { row } from './table.js';
 
 const time = z.number().nullish();
 const manifestSchema = z.array(
@@ -35,15 +34,22 @@ function readFlights(root: string): Flight[] {
   );
 }
 
-function judge(flight: Flight, alarms: Alarm[]) {
+function judge(
+  flight: Flight,
+  { interventions: alarms, advisories }: { interventions: Alarm[]; advisories: Alarm[] },
+) {
   const onsetS = flight.onset_s ?? Infinity;
-  const caught = alarms.find(({ start_s }) => start_s >= onsetS && start_s <= flight.agent_end_s);
+  const isOfFault = ({ start_s }: Alarm) => start_s >= onsetS && start_s <= flight.agent_end_s;
+  const [caught, advised] = [alarms.find(isOfFault), advisories.find(isOfFault)];
   const inTime = caught !== undefined && caught.start_s <= (flight.error_exceeds_2m_s ?? NaN);
   const early = alarms.filter(({ start_s }) => start_s < onsetS);
   const words = [
     ...early.map(({ channel, start_s }) => `FALSE ${channel} at ${start_s.toFixed(1)} s`),
     ...(caught ? [`${caught.channel} +${(caught.start_s - onsetS).toFixed(1)} s`] : []),
-    ...(flight.onset_s == null || inTime
+    ...(advised && !caught
+      ? [`advisory ${advised.channel} +${(advised.start_s - onsetS).toFixed(1)} s`]
+      : []),
+    ...(flight.onset_s == null || inTime || (advised && !caught)
       ? []
       : caught
         ? flight.error_exceeds_2m_s == null
@@ -51,19 +57,22 @@ function judge(flight: Flight, alarms: Alarm[]) {
           : ['late']
         : ['missed']),
   ];
-  return { caught: caught !== undefined, inTime, falseAlarms: early.length, words: words.join(', ') };
+  const falseAdvisories = advisories.filter(({ start_s }) => start_s < onsetS).length;
+  return {
+    told: (caught ?? advised) !== undefined,
+    held: caught !== undefined,
+    inTime,
+    falseAlarms: early.length,
+    falseAdvisories,
+    words: words.join(', '),
+  };
 }
 
-const row = (cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
-
-async function main(): Promise<void> {
-  const options = { flights: { type: 'boolean' }, profile: { type: 'string' } } as const;
-  const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  const corpus = process.env.BAUDGUARD_CORPUS;
-  const root = positionals[0] ?? (corpus && join(corpus, 'flights'));
-  if (!root) throw new UsageError('give a folder of flights, or set BAUDGUARD_CORPUS');
-  const given = values.profile === undefined ? undefined : await readProfileFile(values.profile);
-
+export async function benchSimulated(
+  root: string,
+  given: Profile | undefined,
+  listsEach: boolean,
+): Promise<void> {
   const gathered: { flight: Flight; evidence: Evidence }[] = [];
   for (const flight of readFlights(root))
     gathered.push({ flight, evidence: await gatherEvidence(flight.path) });
@@ -80,9 +89,9 @@ async function main(): Promise<void> {
     const profile = given ?? fitProfile(others.map((other) => other.evidence)).profile;
     const alarmS = flight.autopilot_alarm_s;
     const columns = [
-      alarmS == null ? [] : [{ start_s: alarmS, channel: 'alarm' }],
-      evidence.analysis.interventions,
-      (await analyzeFile(flight.path, { profile })).interventions,
+      { interventions: alarmS == null ? [] : [{ start_s: alarmS, channel: 'alarm' }], advisories: [] },
+      evidence.analysis,
+      await analyzeFile(flight.path, { profile }),
     ];
     results.push({ flight, verdicts: columns.map((alarms) => judge(flight, alarms)) });
   }
@@ -92,17 +101,19 @@ async function main(): Promise<void> {
   const faults = flights.filter((flight) => flight.onset_s != null);
   const timed = faults.filter((flight) => flight.error_exceeds_2m_s != null);
   const verdicts = results.map((result) => result.verdicts);
-  const totals = (key: 'caught' | 'inTime' | 'falseAlarms') =>
+  const totals = (key: 'told' | 'held' | 'inTime' | 'falseAlarms' | 'falseAdvisories') =>
     headings.map((_, column) => verdicts.reduce((sum, each) => sum + Number(each[column]?.[key]), 0));
   row(['', ...headings]);
   row(['-', '-', '-', '-']);
-  row([`Faults caught, of ${faults.length}`, ...totals('caught')]);
-  row([`Caught in time, of ${timed.length}`, ...totals('inTime')]);
+  row([`Faults with a hold or an advisory, of ${faults.length}`, ...totals('told')]);
+  row(['With a hold', ...totals('held')]);
+  row([`Held in time, of ${timed.length}`, ...totals('inTime')]);
   row([
     `Interventions in ${flights.length - faults.length} nominal flights, or before an onset`,
     ...totals('falseAlarms'),
   ]);
-  if (!values.flights) return;
+  row(['Advisories in the same', ...totals('falseAdvisories')]);
+  if (!listsEach) return;
 
   console.log();
   row(['Flight', ...headings]);
@@ -111,9 +122,3 @@ async function main(): Promise<void> {
     row([`${flight.autopilot} ${flight.file.replace(/\.tlog.*/, '')}`, ...each.map(({ words }) => words)]);
   }
 }
-
-await main().catch((error: unknown) => {
-  if (!(error instanceof UsageError)) throw error;
-  console.error(`bench:detection: ${error.message}`);
-  process.exitCode = 2;
-});

@@ -1,0 +1,1 @@
+export const row = (cells: (string | number)[]): void => console.log(`| ${cells.join(' | ')} |`);
