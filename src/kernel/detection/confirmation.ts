@@ -6,6 +6,8 @@ import { EXPECTATIONS } from './predictions.js';
 
 /** Evidence is of one moment if it is no further apart than this. */
 const WITNESS_S = 2;
+/** Of the default sigma. A vehicle whose profile is this tight needs no margin. */
+const QUIET_SHARE = 1 / 3;
 
 type Witnesses = Partial<Record<Prediction, number>>;
 
@@ -39,6 +41,9 @@ const RULES: Record<Prediction, Rule> = {
   upset: ALWAYS,
   // Each of these already sets one sensor against another, or against the estimate.
   velocity_ratio: ALWAYS,
+  // Until they stay near the gate, the estimator still accepts the sensor.
+  velocity_ratio_long: { alone: 6.5 },
+  position_ratio_long: { alone: 10.5 },
   gps_walk: { alone: 3.6, witnesses: { gps_position: 3, gps_jamming: 3, ...GPS_IS_DISPUTED } },
   gps_position: { alone: 4, witnesses: { position_ratio: 3, ...VELOCITY_IS_OFF } },
   gps_velocity: { alone: 4, witnesses: { position_velocity: 3, compass_ratio: 3, velocity_ratio: 2 } },
@@ -69,8 +74,6 @@ const RULES: Record<Prediction, Rule> = {
   // Hard flying unbalances healthy motors for a moment, and drives them to their limit.
   motor_balance: { least: 6, witnesses: { motor_reserve: 3, attitude_tracking: 2 } },
 
-  velocity_ratio_long: ADVISES,
-  position_ratio_long: ADVISES,
   height_ratio_long: ADVISES,
   gps_step: ADVISES,
   gps_spare: ADVISES,
@@ -96,7 +99,8 @@ function aloneScore(prediction: Prediction, alone: number, fitted: number): numb
   const { sigma, leastSigma } = EXPECTATIONS[prediction];
   if (fitted >= sigma) return alone;
   if (alone === FAR_BEYOND_THE_GATE) return (alone * sigma) / fitted;
-  const unknown = fitted > leastSigma ? (fitted - leastSigma) / (sigma - leastSigma) : 0;
+  const quiet = Math.max(leastSigma, QUIET_SHARE * sigma);
+  const unknown = fitted > quiet ? (fitted - quiet) / (sigma - quiet) : 0;
   return BAD_SIGMAS + (alone - BAD_SIGMAS) * unknown;
 }
 

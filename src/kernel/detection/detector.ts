@@ -7,7 +7,14 @@ import { type Advisories, newAdvisories, weighScore } from './advisories.js';
 import type { Errors, Moment, Source } from './channel.js';
 import { validity } from './channels/validity.js';
 import { defaultScore, isConfirmed, noteScore, type RecentScores, type Scored } from './confirmation.js';
-import { allowedMiss, type FixSteps, newFixSteps, noteSource, withoutStepRatios } from './fix-steps.js';
+import {
+  allowedMiss,
+  type FixSteps,
+  newFixSteps,
+  noteSource,
+  settledS,
+  withoutStepRatios,
+} from './fix-steps.js';
 import { followFix, type RepeatedFix } from './frozen-fix.js';
 import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
 import { type Growth, hasGrown } from './growth.js';
@@ -142,10 +149,11 @@ export function scoreSample(
       atS: nowS,
     };
   }
-  const airborneS = clearOfGroundS(detector, situation);
   const { fixSteps } = detector;
+  const evidence = evidenceIn(detector, sample, situation);
+  const clearS = clearOfGroundS(detector, situation);
   const scoreOf = (prediction: Prediction, error: number): Scored => {
-    const sigma = sigmaOf(prediction, profile, airborneS);
+    const sigma = sigmaOf(prediction, profile, Math.min(clearS, settledS(fixSteps, nowS)));
     const exact = Math.max(0, error - allowedMiss(fixSteps, prediction, nowS)) / sigma;
     // Rounded down, so that the recorded score is the one that was judged, and short.
     return { prediction, sigma, score: exact < MAX_SIGMAS ? Math.floor(exact * 100) / 100 : MAX_SIGMAS };
@@ -164,7 +172,6 @@ export function scoreSample(
     isMiss: (prediction, error) => scoreOf(prediction, error).score >= BAD_SIGMAS,
     isBad: (prediction, error) => isConfirmed(scoreOf(prediction, error), detector, nowS),
   };
-  const evidence = evidenceIn(detector, sample, situation);
   CHANNELS.forEach((channel, index) => {
     const errors: Errors | undefined = channel.observe(detector.channels[index], evidence, moment);
     if (!errors) return;

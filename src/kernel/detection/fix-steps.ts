@@ -52,6 +52,10 @@ export function allowStep(steps: FixSteps, sizeM: number, nowS: number): boolean
   return totalM <= UNTOLD_STEP_M;
 }
 
+/** For how long the estimate has had no step to follow. */
+export const settledS = ({ changedS, untold }: FixSteps, nowS: number): number =>
+  Math.max(0, nowS - Math.max(changedS, untold.atS) - FOLLOWED_WITHIN_S);
+
 const HORIZONTAL: readonly Prediction[] = ['gps_position', 'position_velocity', 'position_velocity_long'];
 const VERTICAL: readonly Prediction[] = ['height_velocity', 'height_velocity_long'];
 

@@ -56,10 +56,10 @@ export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
 const SETTLING_S = 30;
 
 /** A profile widens a sigma at once, but tightens it only as the flight settles. */
-export function sigmaOf(prediction: Prediction, profile: Profile | undefined, airborneS: number): number {
+export function sigmaOf(prediction: Prediction, profile: Profile | undefined, settledS: number): number {
   const { sigma } = EXPECTATIONS[prediction];
   const fitted = profile?.sigmas[prediction] ?? sigma;
-  return Math.max(fitted, fitted + (sigma - fitted) * Math.max(0, 1 - airborneS / SETTLING_S));
+  return Math.max(fitted, fitted + (sigma - fitted) * Math.max(0, 1 - settledS / SETTLING_S));
 }
 
 /** These judge each sample by itself. The others need minutes of the flight, or the moment that the fault began. */

@@ -111,6 +111,13 @@ describe('a step of the fix', () => {
     expect(onlyAdvised(step(6, 6))).toEqual([]);
   });
 
+  it('is nothing to a tight profile either', () => {
+    const profile = { version: 1, sigmas: { velocity_ratio_long: 0.04, gps_track: 0.3, gps_position: 0.15 } };
+    const { faults } = step(3, 6);
+    const estimator = (s, t) => void (faults.estimator(s, t), (s.ratios.velocity = t < 8 ? 0.2 : 0.1));
+    expect(onlyAdvised({ faults: { ...faults, estimator }, profile })).toEqual([]);
+  });
+
   it('of 3.3 m that nothing tells of advises', () => {
     expect(onlyAdvised(step(3.3, 3))).toEqual(['gps_step']);
   });

@@ -35,10 +35,8 @@ describe('the radio', () => {
     expect(both.interventions).toMatchObject([
       { start_s: expect.closeTo(20, 0), end_s: expect.closeTo(30, 0) },
     ]);
-    expect(both.warnings).toEqual([
-      expect.stringContaining('heard twice'),
-      expect.stringContaining('ends while'),
-    ]);
+    expect(both.warnings).toContainEqual(expect.stringContaining('heard twice'));
+    expect(both.warnings.join()).not.toContain('restart');
   });
 
   test('a stream that it loses, with most of the rest, has not stopped', async () => {

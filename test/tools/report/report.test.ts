@@ -34,6 +34,11 @@ const noticeTimesS = (code) =>
   rig.records.filter((each) => each.message.code === code).map((each) => each.timeNs / 1e9);
 
 describe('the story', () => {
+  it('lists each advisory, with what to check', async () => {
+    const { text } = await pageOf(await recordOf(Rig.cruising('px4').falseAlarm('compass', 2, 1.5).run(2)));
+    expect(text).toMatch(/Advisories .* The compass is disturbed\. Check for metal or power wires/);
+  });
+
   it('follows control from the agent to the guard and back, and then to the pilot', async () => {
     const { control, startS } = await FlightSummary.read(record);
     const spans = control.spans.filter((span) => span.startS > 1);
