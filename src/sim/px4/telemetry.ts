@@ -173,6 +173,5 @@ export function px4Streams(hardware: Hardware, status: Px4Status): Stream[] {
 function systemStatus(...args: Parameters<typeof shared.systemStatus>): common.SysStatus {
   const status = shared.systemStatus(...args);
   const lost = common.MavSysStatusSensor.SENSOR_RC_RECEIVER & ~status.onboardControlSensorsHealth;
-  status.onboardControlSensorsPresent &= ~lost;
-  return status;
+  return Object.assign(status, { onboardControlSensorsPresent: status.onboardControlSensorsPresent & ~lost });
 }
