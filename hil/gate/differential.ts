@@ -90,7 +90,7 @@ async function parametersOf(bench: Bench): Promise<Map<string, string>> {
 
 async function enter(bench: Bench, situation: Situation): Promise<void> {
   if (situation === 'hold') {
-    bench.doctor = doctorFor('compass_ratio', () => ({ badOutcomes: 0, timeS: 0 }));
+    bench.doctor = doctorFor('velocity_ratio', () => ({ badOutcomes: 0, timeS: 0 }));
   } else {
     let slices = 0;
     bench.watchers.add({ slice: () => void (slices++ % 5 === 0 && bench.roundGate(STICKS)) });
