@@ -27,7 +27,7 @@ class Dice {
     return this.#random.uniform();
   }
 
-  pick<T>(choices: readonly [T, ...T[]] | readonly T[]): T {
+  pick<T>(choices: readonly T[]): T {
     return choices[Math.floor(this.share() * choices.length)] as T;
   }
 

@@ -93,7 +93,11 @@ async function enter(bench: Bench, situation: Situation): Promise<void> {
     bench.doctor = doctorFor('velocity_ratio', () => ({ badOutcomes: 0, timeS: 0 }));
   } else {
     let slices = 0;
-    bench.watchers.add({ slice: () => void (slices++ % 5 === 0 && bench.roundGate(STICKS)) });
+    bench.watchers.add({
+      slice() {
+        if (slices++ % 5 === 0) bench.roundGate(STICKS);
+      },
+    });
     await bench.flyFor(1);
     bench.roundGate(commandOf(CMD.DO_SET_MODE, [1, PILOTS[bench.aircraft.autopilot]], GROUND_STATION));
   }
@@ -137,8 +141,12 @@ async function endure(bench: Bench, frames: readonly Uint8Array[], isSent: boole
   const [decisions, trackNedM, own] = [new Set<string>(), [] as Vector3[], new Set(frames)];
   let [next, passed] = [0, 0];
   bench.watchers.add({
-    frame: ({ bytes }) => void (passed += Number(own.has(bytes))),
-    record: ({ topic, message }) => void (topic === '/decisions' && decisions.add(message.decision.kind)),
+    frame({ bytes }) {
+      passed += Number(own.has(bytes));
+    },
+    record({ topic, message }) {
+      if (topic === '/decisions') decisions.add(message.decision.kind);
+    },
   });
   const startS = bench.timeS;
   const during = await bench.listen((frames.length / FRAMES_PER_SLICE + 2) * SLICE_S + 1, () => {

@@ -133,7 +133,10 @@ function passByAutopilot(step: Step, arrival: Arrival): void {
   const reason = 'unknown_to_the_autopilot';
   const to = [...step.links.operator];
   const isRelayed = verdict.action === 'pass' && isForOperators(request) && !couldDerail(request.frame);
-  if (!isRelayed || to.length === 0 || !mayCommand(step)) return drop(step, arrival, reason);
+  if (!isRelayed || to.length === 0 || !mayCommand(step)) {
+    drop(step, arrival, reason);
+    return;
+  }
   noteRelayed(step, request.frame);
   route(step, { link, to, verdict: 'passed', reason, bytes: request.frame.bytes });
 }
@@ -146,7 +149,10 @@ function refuse(step: Step, arrival: Arrival, refusal: Refusal): void {
 
 function refuseUnderContract(step: Step, arrival: Arrival, judgement: Judgement, finding: Reason): void {
   const { link, request } = arrival;
-  if (isChatter(request, finding.code)) return drop(step, arrival, finding.code);
+  if (isChatter(request, finding.code)) {
+    drop(step, arrival, finding.code);
+    return;
+  }
   const flight = flightOf(step);
   const dfid = flight && noteRefusedMotion(flight, link, judgement.findings);
   if (withhold(step, arrival, finding.code, dfid)) explainFinding(step, link, request, finding);
@@ -200,33 +206,50 @@ function noteSticksInHold(flight: Flight, frame: Frame): void {
     flight.state.agentSticksS = flight.nowS;
 }
 
+/** For a frame that nothing objects to. */
+function accept(
+  flight: Flight,
+  arrival: Arrival,
+  judgement: Judgement | undefined,
+  how: { isAnswered: boolean; isBarred: boolean },
+): void {
+  const { link, request, verdict, modeAsked } = arrival;
+  if (!isReport(request)) noteDownload(flight, request.frame);
+  if (request.class === 'stream_rate' && mayCommand(flight)) noteAgentRate(flight, request);
+  if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
+    noteLandingAsked(flight, link);
+  if (how.isAnswered && mayCommand(flight)) answerRate(flight, arrival);
+  else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending);
+  else admit(flight, arrival, judgement, how.isBarred);
+}
+
+/** For a frame that BAUD's gate lets through. */
+function screen(step: Step, arrival: Arrival, facts: GateFacts): void {
+  const { link, request, modeAsked } = arrival;
+  const flight = flightOf(step);
+  const judgement =
+    judgeAccess(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
+  const objection = objectionToFields(step, request, facts.disarmed);
+  const rate = objection ? 'pass' : rateVerdict(step, request);
+  if (judgement?.findings[0]) refuseUnderContract(step, arrival, judgement, judgement.findings[0]);
+  else if (objection) refuse(step, arrival, objection);
+  else if (rate !== 'pass' && rate !== 'answer') refuse(step, arrival, rate);
+  else if (flight)
+    accept(flight, arrival, judgement, { isAnswered: rate === 'answer', isBarred: facts.bar !== undefined });
+  else pass(step, arrival);
+}
+
 /** An agent's frame passes as its original bytes, or not at all: by BAUD's gate, its contract, and then its fields. */
 export function fromAgent(step: Step, link: string, frame: Frame): void {
   const request = requestIn(frame, step.config.classify);
   const flight = flightOf(step);
   const facts = flight ? gateFacts(flight, link) : FACTS_WITHOUT_AUTOPILOT;
   const arrival = arrive(step, link, request, facts);
-  const { verdict, modeAsked } = arrival;
   if (request.act === 'setpoint') step.state.agentSetpointS = step.nowS;
   if (flight) noteSticksInHold(flight, frame);
   warnOfGroundStationHeartbeat(step, link, frame);
 
-  if (!autopilotParses(step, request)) return passByAutopilot(step, arrival);
-  if (verdict.action === 'refuse') return refuse(step, arrival, verdict.refusal);
-  const judgement =
-    judgeAccess(step, link, request) ?? (flight && judgeUnderContract(flight, link, request, modeAsked));
-  if (judgement?.findings[0]) return refuseUnderContract(step, arrival, judgement, judgement.findings[0]);
-  const objection = objectionToFields(step, request, facts.disarmed);
-  if (objection) return refuse(step, arrival, objection);
-  const rate = rateVerdict(step, request);
-  if (rate !== 'pass' && rate !== 'answer') return refuse(step, arrival, rate);
-  if (!flight) return pass(step, arrival);
-
-  if (!isReport(request)) noteDownload(flight, frame);
-  if (request.class === 'stream_rate' && mayCommand(flight)) noteAgentRate(flight, request);
-  if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
-    noteLandingAsked(flight, link);
-  if (rate === 'answer' && mayCommand(flight)) answerRate(flight, arrival);
-  else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending);
-  else admit(flight, arrival, judgement, facts.bar !== undefined);
+  if (!autopilotParses(step, request)) passByAutopilot(step, arrival);
+  else if (arrival.verdict.action === 'refuse') refuse(step, arrival, arrival.verdict.refusal);
+  else screen(step, arrival, facts);
 }

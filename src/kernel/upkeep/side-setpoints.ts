@@ -1,7 +1,7 @@
 // Notices setpoints that reach the autopilot around the guard: over DDS, a second port or a radio. No
 // autopilot says who steers it, but each reports the target that it flies, and that must be one that we saw.
 import type { Echo } from './state.js';
-import { length, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
+import { length, subtract, ZERO } from '../../geometry/vector.js';
 import { decode } from '../mavlink/codec.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';

@@ -87,7 +87,9 @@ export const SHARED_RULES: AllowList['rules'] = {
     ([what, , , , , force]) => isWhole(what || 0, TO_BOOTLOADER) && isUnused(force),
   ),
   // ArduCopter looks the place up in a table, and may read past its end.
-  FIXED_MAG_CAL_YAW: params(([, , latitude, longitude]) => Math.abs(latitude || 0) <= 90 && Math.abs(longitude || 0) <= 180),
+  FIXED_MAG_CAL_YAW: params(
+    ([, , latitude, longitude]) => Math.abs(latitude || 0) <= 90 && Math.abs(longitude || 0) <= 180,
+  ),
   FILE_TRANSFER_PROTOCOL: fileRequest,
   MISSION_ITEM: missionItem,
   MISSION_ITEM_INT: missionItem,
