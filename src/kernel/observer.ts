@@ -20,6 +20,7 @@ export function observe(step: Step, event: Extract<KernelEvent, { type: 'boot' |
   if (event.type === 'boot') {
     const { autopilot, rotors } = event;
     adopt(step, { autopilot, rotors, systemId: 1, componentId: 1, airframe: 'recorded', multicopter: true });
+    state.loggedGpsStepS = event.gpsStepS;
   } else if (event.type === 'gap') {
     state.foundS = nowS;
     forgetPredictions(state.detector);

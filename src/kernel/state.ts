@@ -36,6 +36,8 @@ export interface GuardState {
   detector: Detector;
   /** Over a recorded flight: whether it has had a position or needed one, or is flown by hand without. */
   observedPosition?: 'not_yet' | 'by_hand' | 'needed';
+  /** Over a recorded flight: how far apart its logger may leave two fixes. */
+  loggedGpsStepS?: number;
   reckoning: Reckoning;
 
   /** Only control/tell.ts changes it. */

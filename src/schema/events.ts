@@ -15,8 +15,8 @@ export interface LinkName {
 export type KernelEvent =
   /** One whole MAVLink frame from the splitter. Nobody may change `bytes` afterwards. */
   | { type: 'frame'; timeNs: number; link: string; bytes: Uint8Array }
-  /** For analysis: a recorded flight begins, or its autopilot restarts. `rotors` is 0 if not known. */
-  | { type: 'boot'; timeNs: number; autopilot: AutopilotName; rotors: number }
+  /** For analysis: a recorded flight begins, or its autopilot restarts. `rotors` is 0 if not known, and `gpsStepS` is how far apart its fixes may be. */
+  | { type: 'boot'; timeNs: number; autopilot: AutopilotName; rotors: number; gpsStepS?: number }
   /** For analysis: telemetry that a log reader has decoded. */
   | { type: 'sample'; timeNs: number; sample: Sample }
   /** For analysis: the logger missed everything since the last event, which is no fault of the vehicle's. */

@@ -25,7 +25,7 @@ import { readParametersAgain } from '../upkeep/requests.js';
 import { newUpkeep } from '../upkeep/state.js';
 
 const LOCATION_PERIOD_S = 0.45;
-const SLOWEST_GPS_STEP_S = 1;
+export const SLOWEST_GPS_STEP_S = 1;
 /** Further back than any reordering on a link. */
 const REBOOT_STEP_S = 2;
 
@@ -117,7 +117,8 @@ export function takeSample(flight: Flight, sample: Sample): void {
     aloft: isAloft(vehicle, nowS),
     clearanceM: groundClearanceM(vehicle, nowS),
     rangeHeightM: sample.type === 'range' ? verticalRangeM(sample.distanceM, attitude?.attitude) : NaN,
-    maxGpsAgeS: flight.config.level.max_position_age_s + SLOWEST_GPS_STEP_S,
+    maxGpsAgeS:
+      flight.config.level.max_position_age_s + Math.max(SLOWEST_GPS_STEP_S, state.loggedGpsStepS ?? 0),
   };
   if (evidence) scoreSample(state.detector, evidence, situation, flight.profile);
   recordContext(flight, sample);

@@ -30,7 +30,9 @@ export class Airborne {
   /** `heightM` is from any datum that stays put during a flight. */
   isAirborne({ heightM, speedMps, bootS }: Motion): boolean {
     if (!this.#armed || this.#standby) {
-      if (this.#armed !== undefined && Number.isFinite(heightM)) this.#groundM = heightM;
+      // A heartbeat may still say standby when the climb has begun, so that is no place to measure from.
+      if (this.#armed === false && Number.isFinite(heightM)) this.#groundM = heightM;
+      else if (this.#armed && Math.abs(heightM) < Math.abs(this.#groundM)) this.#groundM = heightM;
       [this.#activeSinceS, this.#hasClimbed] = [undefined, false];
       return false;
     }

@@ -14,6 +14,9 @@ export function negligibleIntervalS({ level }: Config): number {
   return leastLimitS / LEAST_INTERVALS / 3;
 }
 
+/** PX4's logger may keep one fix a second or fewer, and unevenly. */
+export const gpsStepS = (survey: Survey): number => LEAST_INTERVALS * survey.usualIntervalS('gps');
+
 /** The config, with each age limit widened where the log's own usual rate could not meet it. */
 export function fitFreshness(config: Config, survey: Survey, warnings: Warnings): Config {
   const streams = [

@@ -1,6 +1,7 @@
 import type { Config } from '../../schema/config.js';
 import type { KernelEvent } from '../../schema/events.js';
 import type { Sample } from '../../schema/samples.js';
+import { gpsStepS } from './freshness.js';
 import { RadioLosses } from './radio-losses.js';
 import { StandIns } from './stand-ins.js';
 import type { Survey } from './survey.js';
@@ -83,7 +84,13 @@ export class Playback {
       this.#hasAttitudeSinceGap = true;
     }
     if (!this.#standIns) {
-      events.push({ type: 'boot', timeNs, autopilot: vehicle.autopilot, rotors: vehicle.rotors });
+      events.push({
+        type: 'boot',
+        timeNs,
+        autopilot: vehicle.autopilot,
+        rotors: vehicle.rotors,
+        gpsStepS: gpsStepS(survey),
+      });
       this.#standIns = new StandIns(survey);
       this.#standIns.atBoot().forEach(emit);
     }

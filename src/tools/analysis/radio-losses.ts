@@ -1,4 +1,5 @@
 // A stream that goes quiet while the radio loses much of everything has not stopped. A guard on board would have heard it.
+import { SLOWEST_GPS_STEP_S } from '../../kernel/input/intake.js';
 import type { Config } from '../../schema/config.js';
 import type { Sample } from '../../schema/samples.js';
 import type { Reading } from './timeline.js';
@@ -27,7 +28,7 @@ export class RadioLosses {
       attitude: level.max_attitude_age_s,
       position: level.max_position_age_s,
       estimator: level.max_estimator_age_s,
-      gps: level.max_position_age_s,
+      gps: level.max_position_age_s + SLOWEST_GPS_STEP_S,
     };
   }
 

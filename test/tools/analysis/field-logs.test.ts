@@ -8,7 +8,7 @@ import { describeAnalysis } from '../../../src/tools/analysis/describe.js';
 import { describeFleet } from '../../../src/tools/analysis/describe-fleet.js';
 import { analyzeFleet } from '../../../src/tools/analysis/fleet.js';
 import { scratchFolder } from '../../runtime/links/far-ends.js';
-import { Dataflash, saved, tlogRecord } from '../flight-logs/builders.js';
+import { Dataflash, saved, tlogRecord, Ulog } from '../flight-logs/builders.js';
 import { between, EPOCH_S, hoverFrames, hoverTlog, type Hover } from './hover.js';
 
 const LOITER = 5;
@@ -121,6 +121,30 @@ describe('a DataFlash log as text', () => {
       interventions: [{ channel: 'position_velocity', start_s: expect.closeTo(10.1, 0) }],
     });
   });
+});
+
+test.each([
+  ['is slow and uneven throughout is no outage', 60, []],
+  ['then stops is one', 30, [{ channel: 'gps_fix' }]],
+])('a GPS whose logging %s', async (_, untilS, interventions) => {
+  const log = new Ulog();
+  for (let stampS = 1; stampS < 60; stampS += 0.25) {
+    log.add('vehicle_status', stampS, { arming_state: 2, nav_state: 14 });
+    log.add('vehicle_land_detected', stampS, { landed: 0 });
+    log.add('vehicle_attitude', stampS, { q: [1, 0, 0, 0] });
+    log.add('vehicle_local_position', stampS, { x: 0, y: 0, z: -10, vx: 0, vy: 0, vz: 0 });
+    log.add('estimator_status', stampS, { solution_status_flags: 0x37f });
+    if ([0, 1, 2].includes(stampS % 5) && stampS < untilS)
+      log.add('vehicle_gps_position', stampS, {
+        fix_type: 3,
+        lat: 1,
+        lon: 1,
+        alt: 1,
+        vel_n_m_s: 0,
+        vel_e_m_s: 0,
+      });
+  }
+  expect(await analyzeFile(saved(log.bytes))).toMatchObject({ interventions });
 });
 
 test("PX4's old sdlog2 format is refused by name", async () => {
