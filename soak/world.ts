@@ -27,6 +27,7 @@ export type LinkId = (typeof LINKS)[number]['id'];
 
 /** Something that an agent, a person or the world does. It returns what that was, in a few words. */
 export type Move = (world: World, dice: Dice) => string;
+export type Moves = readonly (readonly [weight: number, move: Move])[];
 
 export class World {
   readonly plan: Plan;

@@ -56,6 +56,9 @@ export class NoFalsePilot implements Judge {
     if (this.#modeAtEnd !== undefined) return;
     if (holder === 'pilot' && this.#holder !== 'pilot' && this.#causeS === undefined) {
       const { by, mode, atS } = vehicle.lastModeChoice;
+      // Only later telemetry tells PX4's own Hold after a landing from a pilot's, and until then it is not ours.
+      const isToldS = Math.max(atS, evidence.troubledUntilS) + DIGESTED_S;
+      if (by === 'autopilot' && evidence.reading.sentS < isToldS) return;
       throw new Failure('a pilot who never was', `${mode} was set by ${by} at ${atS.toFixed(2)} s`);
     }
     if (holder === 'agent' && evidence.reading.sentS > (this.#causeS ?? 0) + DIGESTED_S)

@@ -1,12 +1,10 @@
 import { SURVEY } from '../contracts.js';
-import type { Move } from '../world.js';
+import type { Moves } from '../world.js';
 import { mavlinkMoves } from './mavlink.js';
 import { ORDERS, RECOVERY, REGISTRY } from './people.js';
 import { PILOT, RADIO_LOSS } from './pilot.js';
 import { PROPOSALS } from './proposals.js';
 import { LINK_TROUBLE, RESTARTS, SENSOR_FAULTS } from './trouble.js';
-
-export type Moves = readonly (readonly [weight: number, move: Move])[];
 
 const rarer = (moves: Moves): Moves => moves.map(([weight, move]) => [weight / 5, move]);
 

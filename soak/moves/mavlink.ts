@@ -5,8 +5,7 @@ import { build, type Message } from '../../src/sim/protocol/codec.js';
 import { coordinatesOf, placeAt } from '../contracts.js';
 import type { Dice } from '../dice.js';
 import { withOddPayload } from '../fuzz/mutate.js';
-import type { LinkId, Move, World } from '../world.js';
-import type { Moves } from './families.js';
+import type { LinkId, Move, Moves, World } from '../world.js';
 import { drawTarget } from './proposals.js';
 
 const { MavCmd, MavFrame } = common;

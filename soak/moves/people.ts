@@ -2,8 +2,7 @@
 import type { OperatorOrder } from '../../src/schema/action.js';
 import { drawAgent, SECOND, SURVEY } from '../contracts.js';
 import { MANUAL_MODES } from '../judge/wire.js';
-import type { Move, World } from '../world.js';
-import type { Moves } from './families.js';
+import type { Move, Moves, World } from '../world.js';
 import { select } from './pilot.js';
 import { OPERATOR, propose } from './proposals.js';
 import { lose, stall } from './trouble.js';

@@ -8,8 +8,7 @@ import {
 } from '../../src/schema/action.js';
 import { coordinatesOf, type Place, placeAt, SECOND, SURVEY } from '../contracts.js';
 import type { Dice } from '../dice.js';
-import type { Move, World } from '../world.js';
-import type { Moves } from './families.js';
+import type { Move, Moves, World } from '../world.js';
 
 export const OPERATOR = 'safety-pilot';
 

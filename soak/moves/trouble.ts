@@ -1,8 +1,7 @@
 // What goes wrong by itself: sensors, the link to the autopilot, and the guard's computer.
 import type { SensorFaults } from '../../src/sim/physics/sensors.js';
 import { placeAt } from '../contracts.js';
-import type { Move, World } from '../world.js';
-import type { Moves } from './families.js';
+import type { Move, Moves, World } from '../world.js';
 
 /** For the estimate to find the truth again. */
 const ESTIMATOR_RECOVERY_S = 15;

@@ -183,8 +183,11 @@ export function noteSwitches(
 
 /** A human gives the vehicle to the agent, in the mode that it is in. A later take-off by hand is a pilot's. */
 export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
-  const { failsafe = false, airborne = false } = modes.seen ?? {};
-  return { ...modes, owner: 'ours', acceptsFailsafe: failsafe, acceptsManual: byResume && airborne };
+  const { failsafe = false, airborne = false, mode } = modes.seen ?? {};
+  const { move } = modes.switches;
+  // A switch whose mode had come before Resume is answered by it.
+  const answered = byResume && move && move.mode === mode ? settleMove(modes, move, false) : modes;
+  return { ...answered, owner: 'ours', acceptsFailsafe: failsafe, acceptsManual: byResume && airborne };
 }
 
 /** A failsafe goes on being reported after a pilot has switched to a mode that no failsafe flies. */

@@ -324,3 +324,11 @@ it('goes on timing its wait for the radio while it fails closed', () => {
     10,
   );
 });
+
+it.each([
+  [true, GUIDED, false],
+  [true, LOITER, true],
+  [false, GUIDED, true],
+])('with Resume %s in Guided, a switch to mode %i stays open: %s', (byResume, mode, isOpen) => {
+  expect(tracker.adoptMode(modes({ switches: moved(mode) }), byResume).switches.move !== undefined).toBe(isOpen);
+});
