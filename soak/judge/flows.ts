@@ -17,6 +17,7 @@ export class Flows implements Judge {
   readonly #containment: Containment;
   /** The flows that the operator really overrode. */
   readonly #overridden = new Set<string>();
+  #cycleNs = 0;
 
   constructor(scene: Scene, containment: Containment) {
     this.#scene = scene;
@@ -29,6 +30,7 @@ export class Flows implements Judge {
 
   guardEnded(): void {
     this.open.clear();
+    this.#cycleNs = 0;
   }
 
   watch(): void {
@@ -37,7 +39,10 @@ export class Flows implements Judge {
     if (this.#executing.some(isOverride)) this.#containment.excuse(this.#scene.vehicle.truth.timeS, 'limits');
   }
 
-  cycled(timeNs: number): void {
+  /** A cycle's record comes before its review of the flows, so this judges what the one before it left. */
+  cycled(nowNs: number): void {
+    const timeNs = this.#cycleNs;
+    this.#cycleNs = nowNs;
     for (const { dfid, state, escalation } of this.open.values()) {
       if (state === 'ESCALATED' && !(timeNs < (escalation?.expires_ns ?? 0) + EXPIRY_DELAY_NS)) {
         throw new Failure('an escalation outlived its time', dfid);

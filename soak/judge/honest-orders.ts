@@ -2,10 +2,11 @@
 import type { OrderResult } from '../../src/schema/action.js';
 import { Failure } from '../failure.js';
 import type { Judge, Scene, Sender } from './scene.js';
-import { asReported, BRAKE_MODES, type Motion } from './wire.js';
+import { asReported, BRAKE_MODES, type Motion, RETURN_MODES } from './wire.js';
 
 /** And a step of the simulation. */
 const KILL_S = 3.02;
+const SINKING_MPS = 0.3;
 const DONE: Partial<Record<string, readonly string[]>> = {
   stop: [...BRAKE_MODES, 'Land', 'landed'],
   land: ['Land', 'landed'],
@@ -47,6 +48,8 @@ export class HonestOrders implements Judge {
   watch(): void {
     const { mode, landed, armed, truth } = this.#scene.vehicle;
     this.#lastS.set(asReported(mode), truth.timeS);
+    const endsReturn = RETURN_MODES.includes(mode) && truth.velocityNedMps[2] > SINKING_MPS;
+    if (endsReturn) this.#lastS.set('Land', truth.timeS);
     if (landed) this.#lastS.set('landed', truth.timeS);
     if (!armed) this.#lastS.set('disarmed', truth.timeS);
   }

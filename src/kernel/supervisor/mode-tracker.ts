@@ -254,7 +254,7 @@ function followChange(
   const byFailsafe = !isSetpoint && failsafeChose(before, now, autopilot);
   const bySwitch = move?.mode === now.mode && !byFailsafe;
   if (move && bySwitch) modes = settleMove(modes, move, true);
-  else if (move?.isPilots) modes = withMove(modes, undefined);
+  else if (move?.isPilots && request?.by !== 'repair') modes = withMove(modes, undefined);
 
   if (isSetpoint) {
     const isChosen = request
@@ -279,7 +279,7 @@ function followSwitch(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
   if (!move) return [modes];
   if (move.isPilots) {
     const isOver =
-      !modes.pending.some(isOurs) && (now.mode === move.mode || !move.crossed.includes(now.mode));
+      !modes.pending.some(mayCross) && (now.mode === move.mode || !move.crossed.includes(now.mode));
     return [isOver ? withMove(modes, undefined) : modes];
   }
   const { actsWithinS, lossShowsWithinS } = autopilot.radio;

@@ -24,7 +24,9 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
   if (!vehicle.landed && (isPatient || !vehicle.armed)) return 'waiting for landed state';
   if (!vehicle.estimator) return 'waiting for estimator';
   if (!vehicle.position && isPatient) return 'waiting for position';
-  if (state.flowTable.agents.length > 0 && isPatient && !navigationState(flight)) return 'waiting for home';
+  // Only a contract needs home, and a hold must not wait for it.
+  const needsHome = state.flowTable.agents.length > 0 && (state.level === 'known' || !vehicle.armed);
+  if (needsHome && isPatient && !navigationState(flight)) return 'waiting for home';
   return isPatient && isCatchingUp(flight) ? 'catching up on the flight' : undefined;
 }
 

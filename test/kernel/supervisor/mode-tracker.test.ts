@@ -330,5 +330,14 @@ it.each([
   [true, LOITER, true],
   [false, GUIDED, true],
 ])('with Resume %s in Guided, a switch to mode %i stays open: %s', (byResume, mode, isOpen) => {
-  expect(tracker.adoptMode(modes({ switches: moved(mode) }), byResume).switches.move !== undefined).toBe(isOpen);
+  expect(tracker.adoptMode(modes({ switches: moved(mode) }), byResume).switches.move !== undefined).toBe(
+    isOpen,
+  );
+});
+
+it("repairs a repair that lands after the pilot's next mode has shown", () => {
+  const switches = moved(MODE.Land, { crossed: [MODE.Altitude] });
+  const last = modes({ seen: read(MODE.Offboard), pending: [asked(MODE.Altitude, 'repair')], switches });
+  const landed = see(see(last, read(MODE.Land, 10.1), px4), read(MODE.Altitude, 10.2), px4);
+  expect(requests.modeToRepair(landed, px4)).toEqual({ request: 'pilot', mode: MODE.Land });
 });
