@@ -14,25 +14,26 @@ interface Motion {
 
 /** Good for one boot of the autopilot. */
 export class Airborne {
-  #armed: boolean | undefined;
+  #armed = false;
   #standby = false;
   /** ArduCopter stays in standby while it is armed and landed. */
   #tellsOfLanding = false;
   #activeSinceS: number | undefined;
   #groundM = 0;
+  #lastHeightM = 0;
   #hasClimbed = false;
 
   takeHeartbeat(armed: boolean, standby = false): void {
     [this.#armed, this.#standby] = [armed, standby];
     this.#tellsOfLanding ||= armed && standby;
+    // Only at a heartbeat: between two, or with some lost, the climb may have begun.
+    if (!armed || standby) this.#groundM = this.#lastHeightM;
   }
 
   /** `heightM` is from any datum that stays put during a flight. */
   isAirborne({ heightM, speedMps, bootS }: Motion): boolean {
+    if (Number.isFinite(heightM)) this.#lastHeightM = heightM;
     if (!this.#armed || this.#standby) {
-      // A heartbeat may still say standby when the climb has begun, so that is no place to measure from.
-      if (this.#armed === false && Number.isFinite(heightM)) this.#groundM = heightM;
-      else if (this.#armed && Math.abs(heightM) < Math.abs(this.#groundM)) this.#groundM = heightM;
       [this.#activeSinceS, this.#hasClimbed] = [undefined, false];
       return false;
     }
