@@ -4,7 +4,7 @@ import type { Frame } from '../mavlink/frame.js';
 import type { Sample } from '../../schema/samples.js';
 import { AUTOPILOTS, type Identity } from '../vehicle/identity.js';
 import { verticalRangeM } from '../vehicle/ground.js';
-import { motorsIn } from '../vehicle/motors.js';
+import { motorsIn } from '../mavlink/motors.js';
 import {
   applySample,
   dateSample,

@@ -3,7 +3,7 @@
 import { CMD } from '../mavlink/dialect.js';
 import { sendCommand } from '../output/wire.js';
 import { type Flight, isDue } from '../step.js';
-import { unreadWiring } from '../vehicle/motors.js';
+import { unreadWiring } from '../mavlink/motors.js';
 
 const TRIES = 3;
 /** Long enough to count a stream that already flows, so that none is ever slowed. */

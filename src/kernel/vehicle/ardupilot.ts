@@ -1,36 +1,10 @@
 import { decode } from '../mavlink/codec.js';
 import { ardupilotmega, CMD, common, standard } from '../mavlink/dialect.js';
+import { COPTER_MODES as MODE } from '../mavlink/copter-modes.js';
 import { ardupilotRadio } from './ardupilot-radio.js';
 import { ardupilotSticks } from './ardupilot-sticks.js';
 import { type Autopilot, type ModeKind, type OutgoingCommand, rawThrust } from './autopilot.js';
-import { ardupilotWiring } from './motors.js';
-
-/** Mode::Number in ArduCopter/mode.h. */
-const MODE = {
-  Stabilize: 0,
-  Acro: 1,
-  AltHold: 2,
-  Auto: 3,
-  Guided: 4,
-  Loiter: 5,
-  RTL: 6,
-  Circle: 7,
-  Land: 9,
-  Drift: 11,
-  Sport: 13,
-  Flip: 14,
-  AutoTune: 15,
-  PosHold: 16,
-  Brake: 17,
-  Throw: 18,
-  'Guided-NoGPS': 20,
-  SmartRTL: 21,
-  FlowHold: 22,
-  Follow: 23,
-  ZigZag: 24,
-  SystemID: 25,
-  AutoRTL: 27,
-};
+import { ardupilotWiring } from '../mavlink/motors.js';
 
 // prettier-ignore
 const MANUAL_MODES = [

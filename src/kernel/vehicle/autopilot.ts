@@ -3,7 +3,7 @@ import type { Frame } from '../mavlink/frame.js';
 import type { Request } from '../mavlink/request.js';
 import type { ModeRequest } from '../../schema/records.js';
 import type { LandedState } from '../../schema/samples.js';
-import type { Wiring } from './motors.js';
+import type { Wiring } from '../mavlink/motors.js';
 
 /** `setpoint` is Guided, Guided-NoGPS or Offboard. A `manual` mode is flown by the sticks. */
 export type ModeKind = 'setpoint' | 'brake' | 'land' | 'return' | 'manual' | 'other';

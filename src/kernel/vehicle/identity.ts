@@ -1,6 +1,7 @@
 import { decode } from '../mavlink/codec.js';
 import { minimal } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
+import { ROTORS } from '../mavlink/rotors.js';
 import type { AutopilotName } from '../../schema/samples.js';
 import { ardupilot } from './ardupilot.js';
 import type { Autopilot } from './autopilot.js';
@@ -24,16 +25,6 @@ const { MavAutopilot, MavType } = minimal;
 const NAMES = new Map<number, AutopilotName>([
   [MavAutopilot.PX4, 'px4'],
   [MavAutopilot.ARDUPILOTMEGA, 'ardupilot'],
-]);
-
-const ROTORS = new Map<number, number>([
-  [MavType.TRICOPTER, 3],
-  [MavType.QUADROTOR, 4],
-  [MavType.HEXAROTOR, 6],
-  [MavType.OCTOROTOR, 8],
-  [MavType.DECAROTOR, 10],
-  [MavType.DODECAROTOR, 12],
-  [MavType.GENERIC_MULTIROTOR, 0],
 ]);
 
 /** These may name their autopilot's maker in a heartbeat, but fly nothing. */

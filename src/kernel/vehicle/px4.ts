@@ -1,7 +1,7 @@
 import { decode } from '../mavlink/codec.js';
 import { CMD, common, GNSS_INTEGRITY_ID, standard } from '../mavlink/dialect.js';
 import { type Autopilot, type ModeKind, rawThrust } from './autopilot.js';
-import { px4Wiring } from './motors.js';
+import { px4Wiring } from '../mavlink/motors.js';
 import { AUTO, custom, MODE, POSITION } from './px4-modes.js';
 import { px4Radio } from './px4-radio.js';
 import { px4Sticks } from './px4-sticks.js';

@@ -14,7 +14,7 @@ import {
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
 import { AUTOPILOTS, type Identity } from './identity.js';
 import { type LinkClock, newLinkClock, noteBootTime, noteStamp, sentAtS } from './link-clock.js';
-import { isWiringParameter } from './motors.js';
+import { isWiringParameter } from '../mavlink/motors.js';
 
 /** The last sample of a type, with the time at which it was true. */
 type Latest<T extends Sample['type']> = (Extract<Sample, { type: T }> & { atS: number }) | undefined;

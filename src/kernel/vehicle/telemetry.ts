@@ -3,6 +3,7 @@ import { cos, radians, sin } from '../../geometry/trigonometry.js';
 import { decode, type Fields, type Message } from '../mavlink/codec.js';
 import { ardupilotmega, common, GNSS_INTEGRITY_ID, minimal, standard } from '../mavlink/dialect.js';
 import { isValidSolution } from '../mavlink/estimator-flags.js';
+import { flowOf, interferenceOf } from '../mavlink/witness-values.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { LandedState, Sample } from '../../schema/samples.js';
 
@@ -26,24 +27,8 @@ const SERVO_FIELDS = Array.from({ length: 16 }, (_, index) => `servo${index + 1}
 const STANDBY: number = minimal.MavState.STANDBY;
 const FACING_DOWN = 25;
 const NO_SIGNAL = 1;
-/** Of 255. */
-const LEAST_FLOW_QUALITY = 50;
 /** In GNSS_INTEGRITY's payload. */
 const [JAMMING_AT, SPOOFING_AT] = [10, 11];
-
-/** From rates about the body's x and y axes, less the body's own. */
-export function flowOf(aboutXRadps: number, aboutYRadps: number, quality: number): Sample | undefined {
-  return quality >= LEAST_FLOW_QUALITY
-    ? { type: 'flow', forwardRadps: aboutYRadps, rightRadps: -aboutXRadps }
-    : undefined;
-}
-
-/** MAVLink and PX4 both count 0 for unknown, 1 for none, 2 for some and 3 for critical. Some jamming is everyday. */
-export const interferenceOf = (jamming: number, spoofing: number): Sample => ({
-  type: 'interference',
-  isJammed: jamming >= 3,
-  isSpoofed: spoofing >= 2,
-});
 
 function fix(receiver: number, m: Fields<common.GpsRawInt | common.Gps2Raw>): Sample {
   const speedMps = m.vel === UNKNOWN_UINT16 || m.cog === UNKNOWN_UINT16 ? NaN : m.vel / 100;

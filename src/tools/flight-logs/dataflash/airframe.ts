@@ -1,5 +1,5 @@
 import { minimal } from '../../../kernel/mavlink/dialect.js';
-import { airframeOf } from '../../../kernel/vehicle/identity.js';
+import { ROTORS } from '../../../kernel/mavlink/rotors.js';
 import type { Emit } from '../entry.js';
 import type { DataflashRow } from './layout.js';
 
@@ -41,7 +41,7 @@ export class Airframe {
   }
 
   #tell(mavType: number): void {
-    this.rotors = airframeOf(mavType).rotors;
+    this.rotors = ROTORS.get(mavType) ?? 0;
     this.#emit({ type: 'vehicle', autopilot: 'ardupilot', mavType });
   }
 }

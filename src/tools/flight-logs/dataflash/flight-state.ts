@@ -1,4 +1,4 @@
-import { ardupilot } from '../../../kernel/vehicle/ardupilot.js';
+import { COPTER_MODES } from '../../../kernel/mavlink/copter-modes.js';
 import type { LandedState, Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
 import type { DataflashRow } from './layout.js';
@@ -10,7 +10,7 @@ const REPEAT_S = 1;
 
 const plain = (name: string) => name.replace(/[^a-z]/gi, '').toLowerCase();
 /** A log saved as text names its modes, as `Loiter` or `ALT_HOLD`. */
-const MODES = new Map(Array.from({ length: 32 }, (_, mode) => [plain(ardupilot.modeName(mode)), mode]));
+const MODES = new Map(Object.entries(COPTER_MODES).map(([name, mode]) => [plain(name), mode]));
 
 /** Arming, mode and landing are logged only as they change, and a log may begin after that. */
 export class FlightState {

@@ -2,7 +2,7 @@
 import { fromEuler } from '../../../geometry/quaternion.js';
 import { radians } from '../../../geometry/trigonometry.js';
 import type { Vector3 } from '../../../geometry/vector.js';
-import { ardupilotWiring, isWiringParameter, motorsIn } from '../../../kernel/vehicle/motors.js';
+import { ardupilotWiring, isWiringParameter, motorsIn } from '../../../kernel/mavlink/motors.js';
 import type { Place, Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
 import type { Airframe } from './airframe.js';

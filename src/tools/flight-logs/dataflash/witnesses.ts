@@ -1,5 +1,5 @@
 // The records of sensors that a vehicle may lack.
-import { flowOf } from '../../../kernel/vehicle/telemetry.js';
+import { flowOf } from '../../../kernel/mavlink/witness-values.js';
 import type { Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
 

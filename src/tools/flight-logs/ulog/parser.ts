@@ -1,7 +1,7 @@
 // PX4's ULog: a header, then messages that each begin with their size and a letter for their type.
 import { parseMessageDefinition, type MessageDefinition } from '@foxglove/ulog';
 import { minimal } from '../../../kernel/mavlink/dialect.js';
-import { airframeOf } from '../../../kernel/vehicle/identity.js';
+import { ROTORS } from '../../../kernel/mavlink/rotors.js';
 import { UsageError } from '../../../schema/usage-error.js';
 import type { Emit, RecordParser } from '../entry.js';
 import { StrayStamps } from '../stray-stamps.js';
@@ -118,7 +118,7 @@ export class UlogParser implements RecordParser {
     if (body.toString('latin1', 1, valueStart) === 'int32_t MAV_TYPE') {
       const mavType = body.readInt32LE(valueStart);
       this.#emit({ type: 'vehicle', autopilot: 'px4', mavType });
-      this.#topics.takeRotors(airframeOf(mavType).rotors);
+      this.#topics.takeRotors(ROTORS.get(mavType) ?? 0);
     }
     return true;
   }

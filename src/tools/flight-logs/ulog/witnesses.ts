@@ -1,5 +1,5 @@
 // The topics of sensors that a vehicle may lack.
-import { flowOf, interferenceOf } from '../../../kernel/vehicle/telemetry.js';
+import { flowOf, interferenceOf } from '../../../kernel/mavlink/witness-values.js';
 import type { Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
 
