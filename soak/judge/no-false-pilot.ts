@@ -26,7 +26,7 @@ export class NoFalsePilot implements Judge {
   }
 
   chosen({ by, mode }: Choice): void {
-    if (by === 'pilot' && this.#scene.vehicle.armed) this.pilotActed();
+    if (by === 'pilot') this.pilotActed();
     if (by === 'failsafe') this.#unexplainedMode = mode;
   }
 

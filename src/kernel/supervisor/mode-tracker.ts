@@ -323,7 +323,8 @@ function followArming(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
   const isNewChoice = modes.change?.atS === now.atS;
   const armedByAgent = modes.arming?.byAgent === true && !isNewChoice;
   const isAgents = armedByAgent || modes.owner === 'ours' || autopilot.modeKind(now.mode) === 'setpoint';
-  const human = now.failsafe ? 'failsafe' : 'pilot';
+  const isOperators = modes.owner === 'operator' && autopilot.modeKind(now.mode) !== 'manual';
+  const human = now.failsafe ? 'failsafe' : isOperators ? 'operator' : 'pilot';
   return [
     { ...modes, owner: isAgents ? 'ours' : human, arming: undefined },
     { type: 'armed', by: isAgents ? 'agent' : human },

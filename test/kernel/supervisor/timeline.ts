@@ -18,6 +18,7 @@ const MORE_EVENTS = {
   operator_goto: signal({ type: 'operator_steers', by: { command: 192, mode: undefined } }),
   goto_refused: signal({ type: 'answered', command: 192, accepted: false, toGuard: false }),
   mode_refused: signal({ type: 'answered', command: SET_MODE, accepted: false, toGuard: true }),
+  operator_manual: requests('operator', 'manual'),
   operator_guided: requests('operator', 'agent'),
   operator_target(world) {
     requests('operator_target', 'agent')(world);
