@@ -34,8 +34,6 @@ async function flyOne(job: Job): Promise<Result> {
   mkdirSync(directory, { recursive: true });
   const node = [
     process.execPath,
-    '--cpu-prof',
-    '--cpu-prof-dir=/tmp/hil/prof',
     '--import',
     import.meta.resolve('tsx'),
     FLIGHT_PROCESS,

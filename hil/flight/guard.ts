@@ -77,8 +77,6 @@ export class Guard {
       args.push('--config', path);
     }
     const child = spawn(process.execPath, [
-      '--cpu-prof',
-      '--cpu-prof-dir=/tmp/hil/prof',
       options.cli,
       'run',
       ...args,

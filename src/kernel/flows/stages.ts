@@ -85,7 +85,8 @@ function lift(job: Job): Progress {
     return 'done';
   }
   const command = flight.autopilot.liftOff?.(heightM);
-  if (!command) aim(job, liftNedM);
+  // An earlier setpoint may have lifted it, and would leave it to drift.
+  if (!command || flight.vehicle.landed?.state === 'in_air') aim(job, liftNedM);
   else if (isOnGround(flight.vehicle)) ask(job, command);
   return 'under_way';
 }

@@ -58,9 +58,8 @@ export function hasFailed(modes: ModeTracker, wanted: NamedMode, autopilot: Auto
 }
 
 function readingIsFresh({ seen }: ModeTracker, link: LinkFacts, autopilot: Autopilot): boolean {
-  if (!seen || link.blind) return false;
-  if (!seen.airborne) return true;
-  return link.uplinkIsLive && link.nowS - seen.atS < autopilot.maxModeAgeS + link.roundTripS;
+  if (!seen || link.blind || !link.uplinkIsLive) return false;
+  return !seen.airborne || link.nowS - seen.atS < autopilot.maxModeAgeS + link.roundTripS;
 }
 
 /** A stale reading, or a switch that is on the move, may hide a pilot. Disarmed, anyone may choose a mode. */
