@@ -179,6 +179,57 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     expect([rig.run(3).vehicle.armed, rig.send('agent', velocity(1))]).toEqual([true, false]);
   });
 
+  it('stops the agent for a switch whose mode the autopilot refuses', () => {
+    const rig = flying();
+    rig.vehicle.pilotSelects('mission');
+    expect([rig.run(6).mode, rig.cycle.latch]).toEqual(['brake', 'switch_refused']);
+  });
+
+  it('keeps a latch when the transmitter comes on with its switch at the agent', () => {
+    const rig = landedForFault();
+    rig.vehicle.loseRadio('silent');
+    rig.run(1).restart({ awayS: 1, meanwhile: () => rig.vehicle.reboot() }).run(6);
+    rig.vehicle.regainRadio();
+    expect([rig.run(3).cycle.latch === null, rig.send('agent', ARM)]).toEqual([false, false]);
+  });
+
+  it("stops a mission over a slow uplink, and lets no agent's Return undo that", () => {
+    const rig = new Rig(autopilot, { airborne: 30 }).run(3).flyMission();
+    rig.uplink.delayS = 1.5;
+    order(rig.run(3), 'stop');
+    rig.run(4).send('agent', command(20));
+    expect(rig.run(3).mode).toBe('brake');
+  });
+
+  it("bars the agent for a Stop that crosses its arming", () => {
+    const rig = Rig.onGround(autopilot);
+    rig.uplink.delayS = rig.downlink.delayS = 0.03;
+    rig.run(1).send('agent', ARM);
+    order(rig, 'stop');
+    expect([rig.run(1.5).cycle.latch, rig.send('agent', velocity(1))]).toEqual(['operator_stop', isPx4]);
+  });
+
+  describe('that answers no TIMESYNC', () => {
+    const deaf = () => {
+      const rig = new Rig(autopilot, { airborne: 30 });
+      rig.tamper = (message) => (message instanceof common.TimeSync ? null : undefined);
+      return rig.run(3);
+    };
+
+    it("takes its own late request for no human's", () => {
+      const rig = deaf().flyMission();
+      rig.vehicle.inject(GPS_LOSS);
+      rig.uplink.stall(5);
+      expect(rig.run(8).notices('latch_cleared')).toEqual([]);
+    });
+
+    it('goes on knowing that telemetry is late', () => {
+      const rig = deaf();
+      rig.downlink.delayS = 2.5;
+      expect(rig.run(20).kernel.telemetryDelayS).toBeGreaterThan(2.4);
+    });
+  });
+
   it('asks for no mode while blind, and ends the last target without setpoints over a pilot', () => {
     const rig = flying();
     rig.setpoint = position(500, 0, -30);

@@ -7,7 +7,7 @@ import { acknowledge } from '../output/replies.js';
 import { type Flight, record, type Step } from '../step.js';
 import { KILL_S } from '../supervisor/cycle.js';
 import { fallbackMode, isIn } from '../supervisor/mode-requests.js';
-import { endingOf, isDescending, isSeenLanding } from '../supervisor/view.js';
+import { endingOf, isArming, isDescending, isSeenLanding } from '../supervisor/view.js';
 import { isOnGround } from '../vehicle/state.js';
 import type { ReplyAddress, TrackedOrder } from './pending.js';
 
@@ -57,7 +57,7 @@ function evidence(flight: Flight, { result, givenS }: TrackedOrder): string | un
   const { state, vehicle, autopilot } = flight;
   const { command } = result.order;
   if (vehicle.modeS < givenS) return undefined;
-  if (!vehicle.armed) return 'the vehicle is disarmed';
+  if (!vehicle.armed) return isArming(flight) ? undefined : 'the vehicle is disarmed';
   if (command === 'kill') return undefined;
   if (isOnGround(vehicle)) return 'the vehicle is on the ground';
   if (isComingDown(flight))

@@ -1,7 +1,7 @@
 import { linkFacts } from '../control/tell.js';
 import type { Flight } from '../step.js';
-import { mayRequest } from '../supervisor/mode-requests.js';
-import { holderOf, isArming, isKilled, isLatched, isSeenLanding } from '../supervisor/view.js';
+import { mayPass } from '../supervisor/mode-requests.js';
+import { holderOf, isArming, isKilled, isLatched, isSeenLanding, isStoppedByHuman } from '../supervisor/view.js';
 import { autopilotIsSilent, fresh, isOnGround } from '../vehicle/state.js';
 import type { GateFacts } from './gate.js';
 import { motionBar } from './motion-bar.js';
@@ -44,8 +44,8 @@ export function gateFacts(flight: Flight, sender = ''): GateFacts {
     systemId: vehicle.identity.systemId,
     disarmed,
     onGround: disarmed || landed === 'on_ground',
-    modeIsFresh: mayRequest(supervisor.modes, link, autopilot, holder === 'pilot' ? 'pilot' : 'ours'),
-    agentIsFlying: alive && !state.stopping && holder === 'agent' && !isOnGround(vehicle),
+    modeIsFresh: mayPass(supervisor.modes, link, autopilot, holder === 'pilot' ? 'pilot' : 'ours'),
+    agentIsFlying: alive && !state.stopping && holder === 'agent' && !isStoppedByHuman(supervisor) && !isOnGround(vehicle),
     landing: isLanding(flight),
     isOwnLanding: state.ownLanding?.link === sender && autopilot.modeKind(vehicle.mode) === 'land',
     positionTrusted: state.positionTrusted,

@@ -5,7 +5,7 @@ import { identify, type Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';
-import { noteEcho } from '../vehicle/link-clock.js';
+import { noteAnswered, noteEcho } from '../vehicle/link-clock.js';
 import { adopt, takeSample, takeVision } from './intake.js';
 import { notify } from '../output/notices.js';
 import { ownVehicleIn } from './own-vehicle.js';
@@ -42,6 +42,7 @@ function takeAcknowledgement(flight: Flight, frame: Frame): boolean {
   const accepted = result === RESULT.ACCEPTED || result === RESULT.IN_PROGRESS;
   // MAVLink 1 acknowledgements name no target.
   const toGuard = ours || targetSystem === 0;
+  if (toGuard) noteAnswered(flight.vehicle.clock, flight.nowS);
   if (toGuard && !accepted) noteRefusal(flight, command);
   if (command !== CMD.REQUEST_MESSAGE) tell(flight, { type: 'answered', command, accepted, toGuard });
   return ours;

@@ -14,12 +14,12 @@ const DEFAULT_SYSTEM_ID = 1;
 /** A velocity of zero, and no turn. */
 export const STOP_FIELDS = { coordinateFrame: common.MavFrame.LOCAL_NED, typeMask: 0b0101_1100_0111 };
 
-/** Whether anything that the guard decides reaches the vehicle. */
+/** Whether anything that the guard decides reaches the vehicle. Others ask only so as to promise nothing in vain. */
 export const mayCommand = ({ config }: Step): boolean => !config.monitor;
 
 /**
- * All of `--monitor`. What the gate refuses passes all the same. Of the guard's own frames, only those that ask
- * for telemetry reach the autopilot, and none reaches an agent.
+ * All that `--monitor` changes on the wire. What the gate refuses passes all the same. Of the guard's own frames,
+ * only those that ask for telemetry reach the autopilot, and none reaches an agent.
  */
 function underMonitor(
   { links }: Step,

@@ -22,6 +22,7 @@ import { critical, type Decision, info, inWords, type Transition, warning } from
 import {
   type Guarded,
   type Hold,
+  isHumansStop,
   isKill,
   type LatchCause,
   type Named,
@@ -252,9 +253,9 @@ function latched(state: Named<'latched'>, now: Now): Transition {
   if (!isAirborne(now)) return { state, decision: { ...ON_GROUND, reason } };
   if (now.blind) return flyBlind(state, now, reason);
 
-  // An operator's Stop waits for ever, unless the position cannot be trusted.
+  // A human's stop waits for ever, unless the position cannot be trusted.
   const hasWaited =
-    fallback === 'brake' && latch.cause !== 'operator_stop' && now.nowS - latch.sinceS >= now.waitS;
+    fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
   if (fallback === 'land' || !(hasWaited || !now.mayBrake || failed(now, fallback)))
     return handOver(state, now, fallback, reason);
   const mayDescend =

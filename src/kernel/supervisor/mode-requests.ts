@@ -7,7 +7,7 @@ export interface LinkFacts {
   readonly nowS: number;
   readonly blind: boolean;
   readonly roundTripS: number;
-  /** What the guard sent a moment ago has arrived, so a request would not wait in a queue. */
+  /** Answers keep coming, so a request would not wait in a queue. */
   readonly uplinkIsLive: boolean;
 }
 
@@ -89,6 +89,16 @@ export function mayRequest(
   return (
     whoseMode(modes, link, autopilot) === owner && (hasWaited || beatsSwitch(modes, link.nowS, autopilot))
   );
+}
+
+/**
+ * The same for an agent's request, which cannot wait for the next sample of the radio. So it is held only to
+ * the age that this link's samples have when none is missing.
+ */
+export function mayPass(modes: ModeTracker, link: LinkFacts, autopilot: Autopilot, owner: 'ours' | 'pilot'): boolean {
+  const usualAgeS = link.roundTripS + 2 / autopilot.radio.streamHz;
+  const isUsual = link.nowS - (modes.switches.liveS ?? NaN) < usualAgeS;
+  return isUsual ? whoseMode(modes, link, autopilot) === owner : mayRequest(modes, link, autopilot, owner);
 }
 
 /** The pilot's mode, if a request of ours landed after the switch and the autopilot is one to be repaired. */

@@ -1,6 +1,7 @@
 // Whose mode is this? No autopilot says who changed its mode, so the tracker keeps what was asked for apart
 // from what was seen. A change is ours only if a request of ours explains it.
 import type { Autopilot, ModeSwitch } from '../vehicle/autopilot.js';
+import { type Deferred, judgeDeferred } from './deferred.js';
 import { NO_RADIO, seeSwitches, type SwitchMove, type SwitchWatch } from './mode-switch.js';
 import type { Human } from './state.js';
 
@@ -61,6 +62,7 @@ export interface ModeTracker {
   readonly arming: { readonly byAgent: boolean; readonly sentS: number } | undefined;
   readonly disarmedS: number;
   readonly switches: SwitchWatch;
+  readonly deferred: Deferred | undefined;
   /** When a cycle last had a sample of the radio that was fresh enough to ask for a mode by. */
   readonly radioFreshS: number;
   /** A human gave the agent the vehicle in the failsafe that is still reported, or in its manual mode. */
@@ -70,13 +72,16 @@ export interface ModeTracker {
 }
 
 export type ModeEvent =
-  | { type: 'armed'; by: 'agent' | Human }
+  /** `askedS`: when the command to arm left, if the guard passed one. */
+  | { type: 'armed'; by: 'agent' | Human; askedS?: number }
   | { type: 'disarmed' }
   | { type: 'taken'; by: Human; mayBeFinished?: boolean }
   /** The last takeover was none: the autopilot had finished a take-off, a mission or a landing. */
   | { type: 'finished' }
   /** A failsafe is reported, in a mode that it would fly. */
   | { type: 'failsafe_flies' }
+  /** The pilot reached for the vehicle, and the autopilot refused that mode. */
+  | { type: 'switch_refused' }
   | { type: 'handed_back'; atS: number; changedMode: boolean; byAgent?: boolean };
 
 export type Tracked = [modes: ModeTracker, ...events: ModeEvent[]];
@@ -101,6 +106,7 @@ export function newModeTracker(nowS: number): ModeTracker {
     arming: undefined,
     disarmedS: -Infinity,
     switches: NO_RADIO,
+    deferred: undefined,
     radioFreshS: -Infinity,
     acceptsFailsafe: false,
     acceptsManual: false,
@@ -187,7 +193,7 @@ export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
   const { move } = modes.switches;
   // A switch whose mode had come before Resume is answered by it.
   const answered = byResume && move && move.mode === mode ? settleMove(modes, move, false) : modes;
-  return { ...answered, owner: 'ours', acceptsFailsafe: failsafe, acceptsManual: byResume && airborne };
+  return { ...answered, deferred: undefined, owner: 'ours', acceptsFailsafe: failsafe, acceptsManual: byResume && airborne };
 }
 
 /** A failsafe goes on being reported after a pilot has switched to a mode that no failsafe flies. */
@@ -246,6 +252,7 @@ function followChange(
     pending,
     change: { from: before.mode, atS: now.atS, requestedS },
     acceptsManual: false,
+    deferred: last.deferred?.type === 'switch_refused' ? last.deferred : undefined,
   };
   if (request && isOurs(request)) return followOwnChange(modes, request, now, autopilot);
 
@@ -260,7 +267,10 @@ function followChange(
     const isChosen = request
       ? request.by !== 'operator_target'
       : !mayBeUnchosen(modes, before, now, autopilot);
-    return isChosen || bySwitch ? [modes, { type: 'handed_back', atS: now.atS, changedMode: true }] : [modes];
+    if (!isChosen && !bySwitch) return [modes];
+    const mayBeFound = !request && !now.armed && modes.switches.liveS === undefined;
+    if (mayBeFound) return [{ ...modes, deferred: { type: 'handed_back', atS: now.atS } }];
+    return [modes, { type: 'handed_back', atS: now.atS, changedMode: true }];
   }
   const mayBeFinished = !request && !bySwitch && !now.failsafe;
   // A mode that had nothing left to do may be over before a reading shows it.
@@ -296,7 +306,20 @@ function followSwitch(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
       { ...pilots, owner: 'pilot' },
       { type: 'taken', by: 'pilot' },
     ];
-  return [ageS < IGNORED_AFTER_S ? modes : settleMove(modes, move, false)];
+  if (ageS < IGNORED_AFTER_S) return [modes];
+  const isReach = move.mode !== undefined && autopilot.modeKind(move.mode) !== 'setpoint';
+  const deferred = isReach ? ({ type: 'switch_refused', atS: move.atS } as const) : undefined;
+  return [{ ...settleMove(modes, move, false), deferred }];
+}
+
+function followDeferred(modes: ModeTracker, now: Reading, { radio }: Autopilot): Tracked {
+  const { deferred } = modes;
+  const verdict = deferred && judgeDeferred(deferred, now, modes.switches, radio);
+  if (!deferred || verdict === 'open') return [modes];
+  const next = { ...modes, deferred: undefined };
+  if (verdict === 'disproved') return [next];
+  const { type, atS } = deferred;
+  return [next, type === 'handed_back' ? { type, atS, changedMode: true } : { type }];
 }
 
 /** In the air it is a pilot's, whoever armed the vehicle or asked for the mode. */
@@ -327,7 +350,7 @@ function followArming(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
   const human = now.failsafe ? 'failsafe' : isOperators ? 'operator' : 'pilot';
   return [
     { ...modes, owner: isAgents ? 'ours' : human, arming: undefined },
-    { type: 'armed', by: isAgents ? 'agent' : human },
+    { type: 'armed', by: isAgents ? 'agent' : human, askedS: modes.arming?.sentS },
   ];
 }
 
@@ -353,6 +376,7 @@ export function noteReading(
   else if (change && now.atS - change.atS <= FINISH_S && finished(change.from))
     take([modes, { type: 'finished' }]);
   take(followSwitch(modes, now, autopilot));
+  take(followDeferred(modes, now, autopilot));
   if (now.armed && !before?.armed) take(followArming(modes, now, autopilot));
 
   const pending = modes.pending.filter(({ lastS }) => lastS >= now.settledS);

@@ -15,6 +15,7 @@ export const LATCH_CAUSES = [
   'fault_persists',
   'restarted_in_hold',
   'state_unreadable',
+  'switch_refused',
   'operator_stop',
   'operator_land',
   'internal_error',
@@ -87,3 +88,7 @@ export const latchOf = (state: State): Latch | undefined => ('latch' in state ? 
 /** Only Resume ends such a latch. */
 export const isKill = (latch: Latch | undefined): boolean =>
   latch?.cause === 'killed' || latch?.cause === 'kill_interrupted';
+
+/** A human wants the vehicle still. It waits for them, and no agent lands it or sends it home. */
+export const isHumansStop = (latch: Latch | undefined): boolean =>
+  latch?.cause === 'operator_stop' || latch?.cause === 'switch_refused';

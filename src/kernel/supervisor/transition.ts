@@ -15,7 +15,7 @@ import {
 import { fallbackMode } from './mode-requests.js';
 import { isPilotsManualMode } from './mode-tracker.js';
 import { type Context, critical, info, type Input, inWords, type Transition, warning } from './signals.js';
-import { type Human, isGuarded, isKill, type Latch, latchOf, type State, type Trial } from './state.js';
+import { type Human, isGuarded, isHumansStop, isKill, type Latch, latchOf, type State, type Trial } from './state.js';
 
 type Of<Type extends Input['type']> = Extract<Input, { type: Type }>;
 
@@ -30,6 +30,16 @@ function takeOver(state: State, human: Human, { modes, autopilot }: Context, tri
     state: { name: 'human_flies', human, latch: latchOf(state), trial },
     notice: isGuarded(state) ? warning('takeover', message) : undefined,
   };
+}
+
+function armed(state: State, { by, askedS = Infinity }: Of<'armed'>, context: Context): Transition {
+  const latch = latchOf(state);
+  // No agent can arm under a latch, unless it asked first.
+  const human = by === 'agent' ? 'pilot' : by;
+  if (state.name === 'killing') return { state: { ...state, human } };
+  if (by === 'agent' && !latch) return { state: FRESH_TURN };
+  if (by === 'agent' && latch && askedS <= latch.sinceS) return latchUp(state, latch, 'brake', context);
+  return { state: { name: 'human_flies', human, latch } };
 }
 
 /** An operator's frame takes the vehicle at once, before any telemetry shows it. */
@@ -92,10 +102,12 @@ function resume(state: State, context: Context): Transition {
 
 function stopOrLand(state: State, command: 'stop' | 'land', operator: string, context: Context): Transition {
   const isComingDown = 'latch' in state && (state.name !== 'latched' || state.fallback === 'land');
-  if (!isGuarded(state) || isComingDown) return { state };
   const last = latchOf(state);
   const latch =
     last && isKill(last) ? last : ({ cause: `operator_${command}`, sinceS: context.nowS } as const);
+  // The agent's arming is on its way, and no heartbeat has shown it yet.
+  if (state.name === 'disarmed' && context.modes.arming?.byAgent) return { state: { ...state, latch } };
+  if (!isGuarded(state) || isComingDown) return { state };
   return latchUp(state, latch, command === 'stop' ? 'brake' : 'land', context, `${command} by ${operator}`);
 }
 
@@ -122,7 +134,8 @@ function agentSteers(
 }
 
 function agentEnds(state: State, ending: 'land' | 'return', context: Context): State {
-  if (state.name === 'latched') return state.fallback === 'land' ? state : { ...state, fallback: ending };
+  if (state.name === 'latched' && state.fallback !== 'land' && !isHumansStop(state.latch))
+    return { ...state, fallback: ending };
   if (!isGuarded(state) || latchOf(state)) return state;
   return { name: 'ending', hold: holdOf(state, 'asked_by_agent', context), ending };
 }
@@ -168,11 +181,7 @@ export function transition(state: State, input: Input, context: Context): Transi
       // Two spreads would cost more than all the rest of the cycle.
       return cycle(state, Object.assign({}, context, input.facts));
     case 'armed':
-      if (state.name === 'killing')
-        return { state: { ...state, human: input.by === 'agent' ? 'pilot' : input.by } };
-      // No agent could have armed under a latch.
-      if (input.by === 'agent' && !latch) return { state: FRESH_TURN };
-      return { state: { name: 'human_flies', human: input.by === 'agent' ? 'pilot' : input.by, latch } };
+      return armed(state, input, context);
     case 'disarmed':
       return { state: state.name === 'killing' ? state : { name: 'disarmed', latch } };
     case 'taken': {
@@ -188,6 +197,9 @@ export function transition(state: State, input: Input, context: Context): Transi
       // The fallback's landing is still the fallback's when a failsafe agrees with it.
       if (!isGuarded(state) || (latch && kindSeen(context) === 'land')) return { state };
       return takeOver(state, 'failsafe', context);
+    case 'switch_refused':
+      if (!isGuarded(state) || latch || !isAirborne(context)) return { state };
+      return latchUp(state, { cause: input.type, sinceS: context.nowS }, 'brake', context, "the autopilot refused the pilot's mode");
     case 'handed_back':
       return handBack(state, input, context);
     case 'operator_steers':

@@ -3,7 +3,7 @@ import type { MessageOf } from '../../schema/records.js';
 import type { Autopilot, NamedMode } from '../vehicle/autopilot.js';
 import { isLanding } from './hold.js';
 import { agentsMode, fallbackMode, isIn } from './mode-requests.js';
-import { type Hold, isGuarded, isKill, type LatchCause, latchOf, type State } from './state.js';
+import { type Hold, isGuarded, isHumansStop, isKill, type LatchCause, latchOf, type State } from './state.js';
 import type { Supervisor } from './supervisor.js';
 
 export type Holder = MessageOf<'/decisions'>['holder'];
@@ -26,6 +26,7 @@ export function latchCauseOf({ state }: Supervisor): LatchCause | null {
 }
 
 export const isLatched = ({ state }: Supervisor): boolean => latchOf(state) !== undefined;
+export const isStoppedByHuman = ({ state }: Supervisor): boolean => isHumansStop(latchOf(state));
 export const isKilling = ({ state }: Supervisor): boolean => state.name === 'killing';
 export const isDescending = ({ state }: Supervisor): boolean => state.name === 'descending';
 export const isParked = ({ state }: Supervisor): boolean => state.name === 'parked';

@@ -24,6 +24,7 @@ export const ardupilotRadio: Radio = {
   actsWithinS: 0.25,
   // The throttle shows it in the same frame.
   lossShowsWithinS: -Infinity,
+  lossShowsAtLatestS: -Infinity,
   isRepaired: false,
   parameters: () => PARAMETERS,
   isBytewise: () => false,

@@ -37,6 +37,8 @@ export interface Radio {
   readonly actsWithinS: number;
   /** How long after a receiver's failsafe values SYS_STATUS may still call the radio sound. */
   readonly lossShowsWithinS: number;
+  /** The same at worst. Only a switch that the autopilot has not followed waits this long. */
+  readonly lossShowsAtLatestS: number;
   /** It acts too soon for a crossing request to be withheld, so the pilot's mode is given back afterwards. */
   readonly isRepaired: boolean;
   /** Which more there are to read depends on those that are known. */

@@ -12,6 +12,11 @@ export interface LinkClock {
   /** The last few answers: when the probe left, and when the autopilot had it. */
   echoes: { sentS: number; atS: number }[];
   roundTripS: number;
+  /** When the last stamp of the autopilot's own clock arrived. */
+  stampedS: number;
+  /** When an answer to a probe or a command last arrived, and the last gap in those answers. */
+  answeredS: number;
+  gap: { fromS: number; toS: number };
 }
 
 export const PROBE_PERIOD_S = 0.2;
@@ -31,7 +36,7 @@ const MAX_ROUND_TRIP_S = 0.75;
 const UPLINK_SILENCE_S = 0.6;
 
 export function newLinkClock(): LinkClock {
-  return { offsetS: Infinity, newestS: -Infinity, delayS: 0, probesNs: [], echoes: [], roundTripS: 0 };
+  return { offsetS: Infinity, newestS: -Infinity, delayS: 0, probesNs: [], echoes: [], roundTripS: 0, stampedS: -Infinity, answeredS: -Infinity, gap: { fromS: -Infinity, toS: -Infinity } };
 }
 
 /** Any stamp of the autopilot's shows that telemetry is at least that new. */
@@ -44,7 +49,8 @@ export function noteStamp(clock: LinkClock, bootS: number, nowS: number): void {
 
 /** For a stamp that is known to be on the autopilot's own clock: nothing arrives before it was sent. */
 export function noteBootTime(clock: LinkClock, bootS: number, nowS: number): void {
-  const driftS = clock.echoes.length === 0 ? DRIFT * Math.min(nowS - clock.newestS, 1) : 0;
+  const driftS = clock.echoes.length === 0 ? DRIFT * Math.min(nowS - clock.stampedS, 1) : 0;
+  clock.stampedS = nowS;
   clock.offsetS = Math.min(clock.offsetS + driftS, nowS - bootS);
   noteStamp(clock, bootS, nowS);
 }
@@ -53,10 +59,17 @@ export function noteProbe(clock: LinkClock, timeNs: number): void {
   clock.probesNs = [...clock.probesNs.slice(1 - MAX_PROBES), timeNs];
 }
 
+/** Call as anything answers the guard, which shows that the uplink carries frames. */
+export function noteAnswered(clock: LinkClock, nowS: number): void {
+  if (nowS - clock.answeredS > UPLINK_SILENCE_S) clock.gap = { fromS: clock.answeredS, toS: nowS };
+  clock.answeredS = nowS;
+}
+
 /** Returns whether it answers one of our probes. */
 export function noteEcho(clock: LinkClock, sentNs: number, bootS: number, nowS: number): boolean {
   const index = clock.probesNs.indexOf(sentNs);
   if (index < 0) return false;
+  noteAnswered(clock, nowS);
   clock.probesNs = clock.probesNs.slice(index + 1);
   const [sentS, last] = [sentNs / 1e9, clock.echoes.at(-1)];
   const keptS = last ? clock.offsetS - DRIFT * (sentS - last.sentS) : -Infinity;
@@ -75,11 +88,14 @@ export function sentAtS({ newestS, delayS }: LinkClock, nowS: number): number {
 }
 
 /** Whatever was sent before this time has had its effect on a reading of `readingS`, or is lost. */
-export function settledS({ echoes }: LinkClock, readingS: number, hasAnswered: boolean): number {
-  if (echoes.length === 0) return hasAnswered ? readingS - UNMEASURED_S : -Infinity;
-  return echoes.findLast(({ atS }) => atS + ACTS_WITHIN_S <= readingS)?.sentS ?? -Infinity;
+export function settledS({ echoes, answeredS, gap }: LinkClock, readingS: number, hasAnswered: boolean): number {
+  if (echoes.length > 0) return echoes.findLast(({ atS }) => atS + ACTS_WITHIN_S <= readingS)?.sentS ?? -Infinity;
+  if (answeredS === -Infinity) return hasAnswered ? readingS - UNMEASURED_S : -Infinity;
+  // After a gap the answers may be those of a backlog, with a request of ours still in it.
+  return (readingS - gap.toS < UNMEASURED_S ? gap.fromS : Math.min(answeredS, readingS)) - UNMEASURED_S;
 }
 
-export function uplinkIsLive({ echoes, roundTripS }: LinkClock, nowS: number): boolean {
-  return nowS - (echoes.at(-1)?.sentS ?? nowS) < UPLINK_SILENCE_S + roundTripS;
+/** Answers keep coming, however late. Of an autopilot that answers no probe, silence says nothing. */
+export function uplinkIsLive({ echoes, answeredS }: LinkClock, nowS: number): boolean {
+  return echoes.length === 0 || nowS - answeredS < UPLINK_SILENCE_S;
 }

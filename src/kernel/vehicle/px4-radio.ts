@@ -41,6 +41,7 @@ export const px4Radio: Radio = {
   // A receiver in failsafe goes on sending channels. SYS_STATUS shows it after COM_RC_LOSS_T (0.5 s),
   // which ManualControl tests every 0.2 s and the commander reads every 0.1 s.
   lossShowsWithinS: 0.7,
+  lossShowsAtLatestS: 2.7,
   isRepaired: true,
   parameters: (known) => [
     ...MAPS,

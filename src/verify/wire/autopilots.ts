@@ -107,9 +107,8 @@ const PX4: Traits = {
   },
   // It moves on when a take-off, a mission or a landing is done.
   mayFollowByItself: (from, to, isOnGround) =>
-    from === PX4_LAND
-      ? isOnGround && to === PX4_HOLD
-      : [PX4_TAKEOFF, PX4_MISSION].includes(from) && [PX4_HOLD, PX4_MISSION].includes(to),
+    (isOnGround && to === PX4_HOLD) ||
+    ([PX4_TAKEOFF, PX4_MISSION].includes(from) && [PX4_HOLD, PX4_MISSION].includes(to)),
   needsSetpointsFirst: true,
   isRepaired: true,
   takesVerticalLimit: false,

@@ -1,7 +1,7 @@
 // The real supervisor in a world that is small enough to explore: an autopilot's modes, a pilot's switch and
 // a link. A world is one flat object whose parts are never changed in place, so `{ ...world }` is a copy.
 import { motionBar } from '../../../src/kernel/gate/motion-bar.js';
-import { isRequestDue, mayRequest } from '../../../src/kernel/supervisor/mode-requests.js';
+import { isRequestDue, mayPass } from '../../../src/kernel/supervisor/mode-requests.js';
 import { latchOf } from '../../../src/kernel/supervisor/state.js';
 import { newSupervisor, supervise } from '../../../src/kernel/supervisor/supervisor.js';
 import { endingOf, holderOf, modeToRestore } from '../../../src/kernel/supervisor/view.js';
@@ -92,7 +92,7 @@ export function send(world, by, what, mode) {
 export function agentAsks(world, mode) {
   const { supervisor, autopilot } = world;
   if (barOf(world) === undefined) {
-    if (world.heard.armed && !mayRequest(supervisor.modes, linkOf(world), autopilot)) return;
+    if (world.heard.armed && !mayPass(supervisor.modes, linkOf(world), autopilot, 'ours')) return;
     tell(world, { type: 'agent_steers', isTarget: false, mode });
     send(world, 'agent', 'mode', mode);
   } else if (holderOf(supervisor) === 'agent' && ['land', 'return'].includes(kindOf(world, mode))) {

@@ -44,6 +44,7 @@ export const latchWords = glossary({
   hold_had_no_effect: 'the vehicle did not obey the hold',
   brake_refused: 'the autopilot refused to brake',
   third_hold_in_a_minute: 'this was the third hold within a minute',
+  switch_refused: "the autopilot refused the mode of the pilot's switch",
   operator_stop: 'an operator ordered a stop',
   operator_land: 'an operator ordered a landing',
   guard_stopping: 'the guard was stopped during a hold',
