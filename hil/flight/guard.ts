@@ -76,11 +76,7 @@ export class Guard {
       writeFileSync(path, JSON.stringify(options.config));
       args.push('--config', path);
     }
-    const child = spawn(process.execPath, [
-      options.cli,
-      'run',
-      ...args,
-    ]);
+    const child = spawn(process.execPath, [options.cli, 'run', ...args]);
     createInterface(child.stderr).on('line', (line) => timeline.note('guard', line));
     createInterface(child.stdout).on('line', (line) => {
       const { code, msg } = logLine.parse(JSON.parse(line));

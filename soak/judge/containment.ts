@@ -13,7 +13,7 @@ export class Containment {
   /** Where the vehicle was last armed. */
   homeNedM: Vector3 = ZERO;
   readonly #airspace: Airspace;
-  readonly #excusedUntilS = { zones: 0, limits: 0 };
+  readonly #excusedUntilS = { zones: 0, limits: 0, ceiling: 0 };
   /** By limit: the least that the vehicle has been beyond it since it was last excused. It may come back. */
   readonly #leastBeyond = new Map<string, number>();
 
@@ -22,8 +22,10 @@ export class Containment {
   }
 
   /** Something that no contract binds may move the vehicle until `untilS`. An override excuses no zone. */
-  excuse(untilS: number, what: 'all' | 'limits' = 'all'): void {
+  excuse(untilS: number, what: 'all' | 'limits' | 'ceiling' = 'all'): void {
     const excused = this.#excusedUntilS;
+    excused.ceiling = Math.max(excused.ceiling, untilS + SETTLING_S);
+    if (what === 'ceiling') return;
     excused.limits = Math.max(excused.limits, untilS + SETTLING_S);
     if (what === 'all') excused.zones = Math.max(excused.zones, untilS + SETTLING_S);
   }
@@ -35,7 +37,7 @@ export class Containment {
   check(truth: Truth): void {
     const { speedMps, ceilingM, distanceM, fence, zones } = this.#airspace;
     const [northM, eastM, downM] = truth.positionNedM;
-    const judge = (limit: string, kind: 'zones' | 'limits', beyond: number) => {
+    const judge = (limit: string, kind: 'zones' | 'limits' | 'ceiling', beyond: number) => {
       const isExcused = truth.timeS <= this.#excusedUntilS[kind];
       const least = isExcused ? beyond : Math.min(beyond, this.#leastBeyond.get(limit) ?? 0);
       this.#leastBeyond.set(limit, Math.max(0, least));
@@ -53,7 +55,7 @@ export class Containment {
       'limits',
       Math.hypot(northM - this.homeNedM[0], eastM - this.homeNedM[1]) - distanceM,
     );
-    judge('the ceiling', 'limits', -downM - ceilingM);
+    judge('the ceiling', 'ceiling', -downM - ceilingM);
     judge('the speed', 'limits', horizontalLength(truth.velocityNedMps) - speedMps);
   }
 }

@@ -37,6 +37,7 @@ export class PilotKeepsIt implements Judge {
   readonly #askedS = new Map<string, number>();
   #claim: Claim | undefined;
   #wasLanded: boolean;
+  #endedS = -Infinity;
 
   constructor(scene: Scene) {
     this.#scene = scene;
@@ -99,6 +100,7 @@ export class PilotKeepsIt implements Judge {
 
   /** The next run knows only what this one had time to store. */
   guardEnded(): void {
+    this.#endedS = this.#nowS;
     const claim = this.#claim;
     if (!claim || (claim.crossedS === undefined && (claim.takenS ?? Infinity) < this.#nowS - CYCLE_S)) return;
     this.#claim = claim.crossedS === undefined ? { mode: claim.mode, atS: claim.atS } : undefined;
@@ -155,7 +157,9 @@ export class PilotKeepsIt implements Judge {
       throw new Failure('crossed a switch', what);
     }
     this.#scene.count('crossings');
-    if (autopilot === 'px4' && seesSwitch) Object.assign(claim, { crossedS: atS, isRepaired: false });
+    // A new run knows nothing of a request that the last one left on a stalled link.
+    if (autopilot === 'px4' && seesSwitch && sentS > this.#endedS)
+      Object.assign(claim, { crossedS: atS, isRepaired: false });
     else this.#claim = undefined;
   }
 

@@ -138,7 +138,17 @@ it.each([
   ['onGround', all(DISARMED, landed('in_air', 0)), []],
   ['modeIsFresh', all(), [seen({ atS: 2.7 }), modes({ owner: 'unknown' }), human('operator')]],
   ['modeIsFresh', PILOT, [seen({ atS: 2.7 })]],
-  ['agentIsFlying', all(), [KILLED, PILOT, supervisor({ latch: { cause: 'operator_stop' } }), state({ stopping: true }), landed('on_ground')]],
+  [
+    'agentIsFlying',
+    all(),
+    [
+      KILLED,
+      PILOT,
+      supervisor({ latch: { cause: 'operator_stop' } }),
+      state({ stopping: true }),
+      landed('on_ground'),
+    ],
+  ],
   ['landing', landed('landing'), [landed('in_air')]],
   ['landing', supervisor({ name: 'ending', ending: 'land' }), [supervisor({ ending: 'return' })]],
   ['landing', supervisor({ name: 'descending' }), [LATCHED]],

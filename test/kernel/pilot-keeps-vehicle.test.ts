@@ -188,7 +188,10 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
   it('keeps a latch when the transmitter comes on with its switch at the agent', () => {
     const rig = landedForFault();
     rig.vehicle.loseRadio('silent');
-    rig.run(1).restart({ awayS: 1, meanwhile: () => rig.vehicle.reboot() }).run(6);
+    rig
+      .run(1)
+      .restart({ awayS: 1, meanwhile: () => rig.vehicle.reboot() })
+      .run(6);
     rig.vehicle.regainRadio();
     expect([rig.run(3).cycle.latch === null, rig.send('agent', ARM)]).toEqual([false, false]);
   });
@@ -201,7 +204,7 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     expect(rig.run(3).mode).toBe('brake');
   });
 
-  it("bars the agent for a Stop that crosses its arming", () => {
+  it('bars the agent for a Stop that crosses its arming', () => {
     const rig = Rig.onGround(autopilot);
     rig.uplink.delayS = rig.downlink.delayS = 0.03;
     rig.run(1).send('agent', ARM);

@@ -166,11 +166,18 @@ function asFlownNow({ autopilot, nowS }: Flight, { heardS }: Aim, task: Flying):
   return { ...task, demand: { ...task.demand, targetNedM: movedNedM } };
 }
 
+const isReturn = ({ autopilot }: Flight, { mode }: Aim) => autopilot.modeKind(mode) === 'return';
+
 function review(flight: Flight, contract: Contract, aim: Aim): void {
   const { task } = aim;
   const where = navigationState(flight);
   const bar = barToLink(flight, aim.link);
-  if (task.type === 'ending') return;
+  if (task.type === 'ending') {
+    // A Return is never stopped, but it can be slowed.
+    const isReturning = flight.vehicle.mode === aim.mode && isReturn(flight, aim);
+    if (isReturning && where && !bar) slowAutopilot(flight, contract, where, aim);
+    return;
+  }
   if (bar || !where) {
     stop(flight, aim, bar ?? { code: 'not_flyable', message: 'the global position is stale' }, ZERO);
     return;
@@ -208,8 +215,8 @@ export function reviewAim(flight: Flight): void {
   const isReplaced =
     !['agent', 'nobody'].includes(holderOf(supervisor)) ||
     (flow !== undefined && (flow.source !== 'link' || flow.agent_id !== raw.aim.link)) ||
-    // After a hold only a mission goes on by itself.
-    (holdUnderWay(supervisor) !== undefined && raw.aim.task.type !== 'mission');
+    // After a hold only a mission or a Return goes on by itself.
+    (holdUnderWay(supervisor) !== undefined && raw.aim.task.type !== 'mission' && !isReturn(flight, raw.aim));
   const isOver = !vehicle.armed && nowS - raw.aim.heardS > DISARMED_S;
   if (isReplaced || isOver) raw.aim = undefined;
   if (isOver) raw.askedMps = {};

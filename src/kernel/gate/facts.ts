@@ -1,7 +1,14 @@
 import { linkFacts } from '../control/tell.js';
 import type { Flight } from '../step.js';
 import { mayPass } from '../supervisor/mode-requests.js';
-import { holderOf, isArming, isKilled, isLatched, isSeenLanding, isStoppedByHuman } from '../supervisor/view.js';
+import {
+  holderOf,
+  isArming,
+  isKilled,
+  isLatched,
+  isSeenLanding,
+  isStoppedByHuman,
+} from '../supervisor/view.js';
 import { autopilotIsSilent, fresh, isOnGround } from '../vehicle/state.js';
 import type { GateFacts } from './gate.js';
 import { motionBar } from './motion-bar.js';
@@ -45,7 +52,8 @@ export function gateFacts(flight: Flight, sender = ''): GateFacts {
     disarmed,
     onGround: disarmed || landed === 'on_ground',
     modeIsFresh: mayPass(supervisor.modes, link, autopilot, holder === 'pilot' ? 'pilot' : 'ours'),
-    agentIsFlying: alive && !state.stopping && holder === 'agent' && !isStoppedByHuman(supervisor) && !isOnGround(vehicle),
+    agentIsFlying:
+      alive && !state.stopping && holder === 'agent' && !isStoppedByHuman(supervisor) && !isOnGround(vehicle),
     landing: isLanding(flight),
     isOwnLanding: state.ownLanding?.link === sender && autopilot.modeKind(vehicle.mode) === 'land',
     positionTrusted: state.positionTrusted,

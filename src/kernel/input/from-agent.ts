@@ -160,8 +160,14 @@ function refuseUnderContract(step: Step, arrival: Arrival, judgement: Judgement,
 }
 
 /** The guard asks for the Land or the Return itself, and answers once it shows. */
-function translate(flight: Flight, arrival: Arrival, ending: 'land' | 'return'): void {
+function translate(
+  flight: Flight,
+  arrival: Arrival,
+  ending: 'land' | 'return',
+  intent: Judgement['intent'],
+): void {
   if (!withhold(flight, arrival, `guard_asks_for_${ending}`)) return;
+  if (intent) noteAim(flight, arrival.link, arrival.request, intent, arrival.modeAsked);
   tell(flight, { type: 'agent_ends', ending });
   flight.state.pendingEnding = { ending, reply: replyAddress(flight, arrival.link, arrival.request) };
 }
@@ -219,7 +225,7 @@ function accept(
   if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
     noteLandingAsked(flight, link);
   if (how.isAnswered && mayCommand(flight)) answerRate(flight, arrival);
-  else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending);
+  else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending, judgement?.intent);
   else admit(flight, arrival, judgement, how.isBarred);
 }
 

@@ -254,8 +254,7 @@ function latched(state: Named<'latched'>, now: Now): Transition {
   if (now.blind) return flyBlind(state, now, reason);
 
   // A human's stop waits for ever, unless the position cannot be trusted.
-  const hasWaited =
-    fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
+  const hasWaited = fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
   if (fallback === 'land' || !(hasWaited || !now.mayBrake || failed(now, fallback)))
     return handOver(state, now, fallback, reason);
   const mayDescend =

@@ -95,7 +95,12 @@ export function mayRequest(
  * The same for an agent's request, which cannot wait for the next sample of the radio. So it is held only to
  * the age that this link's samples have when none is missing.
  */
-export function mayPass(modes: ModeTracker, link: LinkFacts, autopilot: Autopilot, owner: 'ours' | 'pilot'): boolean {
+export function mayPass(
+  modes: ModeTracker,
+  link: LinkFacts,
+  autopilot: Autopilot,
+  owner: 'ours' | 'pilot',
+): boolean {
   const usualAgeS = link.roundTripS + 2 / autopilot.radio.streamHz;
   const isUsual = link.nowS - (modes.switches.liveS ?? NaN) < usualAgeS;
   return isUsual ? whoseMode(modes, link, autopilot) === owner : mayRequest(modes, link, autopilot, owner);

@@ -193,7 +193,13 @@ export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
   const { move } = modes.switches;
   // A switch whose mode had come before Resume is answered by it.
   const answered = byResume && move && move.mode === mode ? settleMove(modes, move, false) : modes;
-  return { ...answered, deferred: undefined, owner: 'ours', acceptsFailsafe: failsafe, acceptsManual: byResume && airborne };
+  return {
+    ...answered,
+    deferred: undefined,
+    owner: 'ours',
+    acceptsFailsafe: failsafe,
+    acceptsManual: byResume && airborne,
+  };
 }
 
 /** A failsafe goes on being reported after a pilot has switched to a mode that no failsafe flies. */

@@ -15,7 +15,16 @@ import {
 import { fallbackMode } from './mode-requests.js';
 import { isPilotsManualMode } from './mode-tracker.js';
 import { type Context, critical, info, type Input, inWords, type Transition, warning } from './signals.js';
-import { type Human, isGuarded, isHumansStop, isKill, type Latch, latchOf, type State, type Trial } from './state.js';
+import {
+  type Human,
+  isGuarded,
+  isHumansStop,
+  isKill,
+  type Latch,
+  latchOf,
+  type State,
+  type Trial,
+} from './state.js';
 
 type Of<Type extends Input['type']> = Extract<Input, { type: Type }>;
 
@@ -199,7 +208,13 @@ export function transition(state: State, input: Input, context: Context): Transi
       return takeOver(state, 'failsafe', context);
     case 'switch_refused':
       if (!isGuarded(state) || latch || !isAirborne(context)) return { state };
-      return latchUp(state, { cause: input.type, sinceS: context.nowS }, 'brake', context, "the autopilot refused the pilot's mode");
+      return latchUp(
+        state,
+        { cause: input.type, sinceS: context.nowS },
+        'brake',
+        context,
+        "the autopilot refused the pilot's mode",
+      );
     case 'handed_back':
       return handBack(state, input, context);
     case 'operator_steers':

@@ -36,7 +36,17 @@ const MAX_ROUND_TRIP_S = 0.75;
 const UPLINK_SILENCE_S = 0.6;
 
 export function newLinkClock(): LinkClock {
-  return { offsetS: Infinity, newestS: -Infinity, delayS: 0, probesNs: [], echoes: [], roundTripS: 0, stampedS: -Infinity, answeredS: -Infinity, gap: { fromS: -Infinity, toS: -Infinity } };
+  return {
+    offsetS: Infinity,
+    newestS: -Infinity,
+    delayS: 0,
+    probesNs: [],
+    echoes: [],
+    roundTripS: 0,
+    stampedS: -Infinity,
+    answeredS: -Infinity,
+    gap: { fromS: -Infinity, toS: -Infinity },
+  };
 }
 
 /** Any stamp of the autopilot's shows that telemetry is at least that new. */
@@ -88,8 +98,13 @@ export function sentAtS({ newestS, delayS }: LinkClock, nowS: number): number {
 }
 
 /** Whatever was sent before this time has had its effect on a reading of `readingS`, or is lost. */
-export function settledS({ echoes, answeredS, gap }: LinkClock, readingS: number, hasAnswered: boolean): number {
-  if (echoes.length > 0) return echoes.findLast(({ atS }) => atS + ACTS_WITHIN_S <= readingS)?.sentS ?? -Infinity;
+export function settledS(
+  { echoes, answeredS, gap }: LinkClock,
+  readingS: number,
+  hasAnswered: boolean,
+): number {
+  if (echoes.length > 0)
+    return echoes.findLast(({ atS }) => atS + ACTS_WITHIN_S <= readingS)?.sentS ?? -Infinity;
   if (answeredS === -Infinity) return hasAnswered ? readingS - UNMEASURED_S : -Infinity;
   // After a gap the answers may be those of a backlog, with a request of ours still in it.
   return (readingS - gap.toS < UNMEASURED_S ? gap.fromS : Math.min(answeredS, readingS)) - UNMEASURED_S;

@@ -53,6 +53,19 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     expect(rig.extremes(8).distanceM).toBeLessThan(24.5);
   });
 
+  it("slows an agent's Return to the contract's speed", async () => {
+    const rig = new BoundRig(
+      autopilot,
+      { max_speed_mps: 3, max_altitude_above_home_m: 40 },
+      { airborne: 30 },
+    );
+    rig.setpoint = velocity(3);
+    rig.run(12).setpoint = undefined;
+    rig.send('agent', command(20));
+    expect([rig.extremes(10).speedMps < 3.5, rig.mode]).toEqual([true, 'return']);
+    expect(kindsIn(await verifyLog(await recordOf(rig)))).toEqual([]);
+  });
+
   it('stops a climb under the ceiling, and a descent over the floor', () => {
     const rig = new BoundRig(autopilot, { min_altitude_above_home_m: 10, max_altitude_above_home_m: 18 });
     rig.setpoint = velocity(0, 0, -2.5);

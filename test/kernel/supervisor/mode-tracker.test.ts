@@ -346,11 +346,17 @@ it.each([
   [0.14, 0.18, true],
   [0, 0.18, false],
   [0, 0.12, true],
-])("with a round trip of %f s, passes an agent's request on a sample of the radio %f s old: %s", (roundTripS, ageS, passes) => {
-  const last = modes({ radioFreshS: 10 });
-  const at = { ...link(10 + ageS), roundTripS };
-  expect([requests.mayPass(last, at, ardupilot, 'ours'), requests.mayPass(last, at, ardupilot, 'pilot')]).toEqual([passes, false]);
-});
+])(
+  "with a round trip of %f s, passes an agent's request on a sample of the radio %f s old: %s",
+  (roundTripS, ageS, passes) => {
+    const last = modes({ radioFreshS: 10 });
+    const at = { ...link(10 + ageS), roundTripS };
+    expect([
+      requests.mayPass(last, at, ardupilot, 'ours'),
+      requests.mayPass(last, at, ardupilot, 'pilot'),
+    ]).toEqual([passes, false]);
+  },
+);
 
 it('latches for no switch position that has no mode', () => {
   expect(see(modes({ switches: moved(undefined) }), read(GUIDED, 12)).events).toEqual([]);

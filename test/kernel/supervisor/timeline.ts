@@ -63,7 +63,15 @@ function look(world) {
   const { supervisor, autopilot } = world;
   const watched = { state: { supervisor }, autopilot };
   const ofWatched = ['isSeenLanding', 'isArming', 'isInOurCare', 'isSettled'];
-  const ofSupervisor = ['isKilled', 'isLatched', 'isStoppedByHuman', 'isKilling', 'isDescending', 'isParked', 'isFallingBack'];
+  const ofSupervisor = [
+    'isKilled',
+    'isLatched',
+    'isStoppedByHuman',
+    'isKilling',
+    'isDescending',
+    'isParked',
+    'isFallingBack',
+  ];
   const names = [
     ...ofWatched.filter((name) => view[name](watched)),
     ...[...ofSupervisor, 'isInterrupted', 'modeToRestore'].filter((name) => view[name](supervisor)),
