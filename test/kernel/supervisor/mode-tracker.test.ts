@@ -277,7 +277,7 @@ it('counts tries afresh for another mode, and once a mode has been reached', () 
 });
 
 const told = (state, tracked, signal) =>
-  supervise({ state, modes: tracked }, signal, { nowS: 10, autopilot: ardupilot });
+  supervise({ state, modes: tracked }, signal, { nowS: 10, autopilot: ardupilot, fallback: 'auto' });
 const AGENT_FLIES = { name: 'agent_flies', holdsS: [] };
 
 it("awaits no request that the monitoring guard withheld, but an agent's that left all the same", () => {
