@@ -15,8 +15,7 @@ const SLACK_NS = 0.15e9;
 export function mayBeBlind({ vehicle, echoes }: Scene, nowNs: number): boolean {
   if (!vehicle) return true;
   const latestNs = nowNs + echoes.maxLagNs(nowNs) + SLACK_NS;
-  const { attitude = -Infinity, position = -Infinity } = vehicle.heardNs;
-  return latestNs - vehicle.modeNs > MODE_AGE_NS || latestNs - Math.max(attitude, position) > SAMPLE_AGE_NS;
+  return latestNs - vehicle.modeDatedNs > MODE_AGE_NS || latestNs - vehicle.sampleNs > SAMPLE_AGE_NS;
 }
 
 export function faultsWhileBlind(scene: Scene, cycle: Cycle): Finding[] {

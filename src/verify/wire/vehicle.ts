@@ -54,6 +54,8 @@ export class Vehicle {
   armed = false;
   mode = NaN;
   modeNs = -Infinity;
+  /** When a stamped sample had last come before that reading, which has no stamp to be dated by. */
+  modeDatedNs = -Infinity;
   /** The mode last chosen by anyone but a failsafe. */
   intendedMode = NaN;
   isInFailsafe = false;
@@ -77,6 +79,11 @@ export class Vehicle {
     return make && !ACCESSORY.test(minimal.MavType[type] ?? '')
       ? new Vehicle(make, frame.componentId)
       : undefined;
+  }
+
+  /** When the attitude or the position was last heard. */
+  get sampleNs(): number {
+    return Math.max(this.heardNs.attitude ?? -Infinity, this.heardNs.position ?? -Infinity);
   }
 
   get traits(): Traits {
@@ -115,14 +122,14 @@ export class Vehicle {
       case minimal.Heartbeat.MSG_ID: {
         const { baseMode, customMode, systemStatus } = decode(minimal.Heartbeat, frame);
         this.armed = (baseMode & ARMED_FLAG) !== 0;
-        [this.mode, this.modeNs] = [customMode, timeNs];
+        [this.mode, this.modeNs, this.modeDatedNs] = [customMode, timeNs, this.sampleNs];
         this.isInFailsafe = FAILSAFE_STATE.test(minimal.MavState[systemStatus] ?? '');
         if (!this.isInFailsafe) this.intendedMode = customMode;
         break;
       }
       case common.CurrentMode.MSG_ID: {
         const { customMode, intendedCustomMode } = decode(common.CurrentMode, frame);
-        [this.mode, this.modeNs] = [customMode, timeNs];
+        [this.mode, this.modeNs, this.modeDatedNs] = [customMode, timeNs, this.sampleNs];
         this.intendedMode = intendedCustomMode || customMode;
         this.isInFailsafe ||= this.armed && this.intendedMode !== customMode;
         break;
