@@ -1,14 +1,14 @@
 import { Worker } from 'node:worker_threads';
 
 /** Of the processor's time, so that a busy machine is not taken for a hang. */
-const PATIENCE_S = 300;
+const TIMEOUT_S = 300;
 
 const WATCH = `
   const usedS = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
   let current;
   require('node:worker_threads').parentPort.on('message', (name) => (current = { name, sinceS: usedS() }));
   setInterval(() => {
-    if (!current || usedS() - current.sinceS < ${PATIENCE_S}) return;
+    if (!current || usedS() - current.sinceS < ${TIMEOUT_S}) return;
     require('node:fs').writeSync(2, 'HANGS: ' + current.name + '\\n');
     process.kill(process.pid, 'SIGKILL');
   }, 5000);`;

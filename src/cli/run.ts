@@ -20,11 +20,11 @@ export interface RunFlags {
   monitor?: boolean;
 }
 
-const EXIT_PATIENCE_MS = 3000;
+const EXIT_TIMEOUT_MS = 3000;
 
 /** Node cannot exit while one of its threads waits for a stalled disk, or for a reader of its output. */
 function leaveSoon(): void {
-  setTimeout(() => process.kill(process.pid, 'SIGKILL'), EXIT_PATIENCE_MS).unref();
+  setTimeout(() => process.kill(process.pid, 'SIGKILL'), EXIT_TIMEOUT_MS).unref();
 }
 
 /** `baudguard run`: guards until SIGTERM, SIGINT, or the SIGHUP of an SSH session that drops. */

@@ -180,7 +180,9 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
   });
 
   it('stops the agent for a switch whose mode the autopilot refuses', () => {
-    const rig = flying({ radio: { positions: ['altitude', 'position', 'brake', 'land', 'mission', 'agent'] } });
+    const rig = flying({
+      radio: { positions: ['altitude', 'position', 'brake', 'land', 'mission', 'agent'] },
+    });
     rig.vehicle.pilotSelects('mission');
     expect([rig.run(6).mode, rig.cycle.latch]).toEqual(['brake', 'switch_refused']);
   });

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { AUTOPILOTS, GPS_LOSS, Rig } from './rig.js';
 
 /** How long after the hold began the guard latched. */
-function patienceS(rig) {
+function timeoutS(rig) {
   const heldS = rig.untilDecision('hold').nowS;
   return rig.until(() => rig.cycle.latch !== null).nowS - heldS;
 }
@@ -17,7 +17,7 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
   ])('to a lost fix under fallback %s is to land after %f s', (fallback, expectedS) => {
     const rig = Rig.cruising(autopilot, { config: { fallback } });
     rig.vehicle.inject(GPS_LOSS);
-    expect(patienceS(rig)).toBeCloseTo(expectedS, 0);
+    expect(timeoutS(rig)).toBeCloseTo(expectedS, 0);
     expect(rig.run(0.3).mode).toBe('land');
   });
 
@@ -33,7 +33,7 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
 
   it('to a doubted position is to hold for all of hold_timeout_s, and then land', () => {
     const rig = Rig.cruising(autopilot).falseAlarm('position', 9);
-    expect(patienceS(rig)).toBeCloseTo(5, 0);
+    expect(timeoutS(rig)).toBeCloseTo(5, 0);
     expect(rig.run(0.3).modeRequests()).toEqual(['land']);
   });
 

@@ -19,15 +19,15 @@ function whatIsMissing(flight: Flight | undefined): string | undefined {
   if (unread && !(canHold && vehicle.armed)) return `reading ${unread}`;
   if (!canHold) return 'implausible hover thrust';
   if (!vehicle.attitude) return 'waiting for attitude';
-  const isPatient = nowS - state.foundS < STREAM_WAIT_S;
+  const mayWait = nowS - state.foundS < STREAM_WAIT_S;
   // Without it an armed vehicle counts as airborne, and its height keeps a hold from lifting it.
-  if (!vehicle.landed && (isPatient || !vehicle.armed)) return 'waiting for landed state';
+  if (!vehicle.landed && (mayWait || !vehicle.armed)) return 'waiting for landed state';
   if (!vehicle.estimator) return 'waiting for estimator';
-  if (!vehicle.position && isPatient) return 'waiting for position';
+  if (!vehicle.position && mayWait) return 'waiting for position';
   // Only a contract needs home, and a hold must not wait for it.
   const needsHome = state.flowTable.agents.length > 0 && (state.level === 'known' || !vehicle.armed);
-  if (needsHome && isPatient && !navigationState(flight)) return 'waiting for home';
-  return isPatient && isCatchingUp(flight) ? 'catching up on the flight' : undefined;
+  if (needsHome && mayWait && !navigationState(flight)) return 'waiting for home';
+  return mayWait && isCatchingUp(flight) ? 'catching up on the flight' : undefined;
 }
 
 /** Once the guard is ready, missing telemetry is a fault for the level to judge. */

@@ -18,16 +18,16 @@ export interface FolderLock {
 /**
  * Makes the folder if need be.
  *
- * @returns Undefined if another process has held the lock for all of `patienceMs`.
+ * @returns Undefined if another process has held the lock for all of `timeoutMs`.
  * @throws If the folder can't be written, or its disk does not answer.
  */
 export async function lockFolder(
   kind: keyof typeof LOCK_FILES,
   directory: string,
-  patienceMs = 0,
+  timeoutMs = 0,
 ): Promise<FolderLock | undefined> {
   const path = join(directory, LOCK_FILES[kind]);
-  const endMs = performance.now() + patienceMs;
+  const endMs = performance.now() + timeoutMs;
   for (;;) {
     const lock = await tryLock(path);
     if (lock || performance.now() >= endMs) return lock;

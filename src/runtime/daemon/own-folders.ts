@@ -4,7 +4,7 @@ import { UsageError } from '../../schema/usage-error.js';
 import { type FolderLock, lockFolder } from './folder-lock.js';
 
 /** For a guard that is ending, or a `baudguard resume`. */
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 
 /** The locks of one run. A second guard would overwrite this one's latch, or delete its open record. */
 export class OwnFolders {
@@ -18,7 +18,7 @@ export class OwnFolders {
    */
   async claim(kind: 'state' | 'log', directory: string): Promise<void> {
     try {
-      const lock = await lockFolder(kind, directory, PATIENCE_MS);
+      const lock = await lockFolder(kind, directory, TIMEOUT_MS);
       if (!lock)
         throw new UsageError(
           `another guard is using ${directory}; stop it, or give each its own --${kind}-dir`,

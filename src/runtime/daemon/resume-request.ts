@@ -10,7 +10,7 @@ import { momentSchema, now, secondsSince } from './computer-clock.js';
 
 /** An older request is void, whatever became of its sender, so that it can't end a later latch. */
 export const REQUEST_LIFE_S = 3;
-const ANSWER_PATIENCE_S = REQUEST_LIFE_S + 1;
+const ANSWER_TIMEOUT_S = REQUEST_LIFE_S + 1;
 const LOOK_MS = 200;
 const REQUEST = /^resume-[\da-f-]{36}\.request$/;
 
@@ -43,7 +43,7 @@ export async function askToResume(
   operator: string,
 ): Promise<Answer | 'not_taken' | 'unanswered'> {
   const request = join(stateDir, `resume-${randomUUID()}.request`);
-  const endMs = performance.now() + ANSWER_PATIENCE_S * 1e3;
+  const endMs = performance.now() + ANSWER_TIMEOUT_S * 1e3;
   try {
     await writeFile(request, JSON.stringify({ ...now(), operator }), { flag: 'wx' });
     // Under sudo, root's umask may hide it from the service's user. The guard may have taken it already.
@@ -95,6 +95,6 @@ export class ResumeRequests {
     if (this.#isClosed || (secondsSince(request) ?? Infinity) > REQUEST_LIFE_S) return;
     await writeFile(answerTo(path), JSON.stringify(this.#resume(request.operator)));
     // Its sender may have been interrupted.
-    setTimeout(() => void rm(answerTo(path)).catch(() => undefined), ANSWER_PATIENCE_S * 1e3).unref();
+    setTimeout(() => void rm(answerTo(path)).catch(() => undefined), ANSWER_TIMEOUT_S * 1e3).unref();
   }
 }

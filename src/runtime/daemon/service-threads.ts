@@ -13,7 +13,7 @@ import type { StartUp } from './start-up.js';
 /** Longer than the ledger waits for a lock. */
 const END_TIMEOUT_MS = 6000;
 /** A thread must load its code too, which takes seconds on a busy Pi. */
-const START_PATIENCE_MS = { inFlight: 5000, onGround: 30_000 };
+const START_TIMEOUT_MS = { inFlight: 5000, onGround: 30_000 };
 
 export type Service = 'ledger' | 'api';
 
@@ -65,8 +65,8 @@ export class ServiceThreads {
    */
   async tried(): Promise<void> {
     const { isInFlight } = this.#startUp;
-    const patienceMs = START_PATIENCE_MS[isInFlight ? 'inFlight' : 'onGround'];
-    const tries = this.#firstTries.map((first) => within(patienceMs, first).catch(() => undefined));
+    const timeoutMs = START_TIMEOUT_MS[isInFlight ? 'inFlight' : 'onGround'];
+    const tries = this.#firstTries.map((first) => within(timeoutMs, first).catch(() => undefined));
     const refusal = (await Promise.all(tries)).find((each) => each !== undefined);
     if (refusal !== undefined && !isInFlight) throw new UsageError(refusal);
   }

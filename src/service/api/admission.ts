@@ -6,7 +6,7 @@ import { ApiError } from './error.js';
 import type { LedgerClient } from './ledger-client.js';
 
 /** The longest that a slow disk can keep an operator's Stop waiting. */
-const ORDER_PATIENCE_MS = 250;
+const ORDER_TIMEOUT_MS = 250;
 const URGENT: readonly Route[] = [ROUTES.order, ROUTES.orderResult];
 
 /**
@@ -27,7 +27,7 @@ export async function admit(
   if (token === undefined) throw unauthorized(`send ${needed} in the header Authorization: Bearer TOKEN`);
 
   const isUrgent = URGENT.includes(route) && ledger.holderOf(token) !== undefined;
-  await ledger.sync(isUrgent ? ORDER_PATIENCE_MS : undefined);
+  await ledger.sync(isUrgent ? ORDER_TIMEOUT_MS : undefined);
   const holder = ledger.holderOf(token);
   if (!ledger.isOpen) {
     const message = 'the ledger cannot be read yet, so no token can be checked; baudguard status says why';

@@ -55,10 +55,10 @@ export class LedgerClient {
 
   /**
    * Waits until what the commands have changed is in force and what the guard has said is on the disk, or
-   * until the ledger has been silent for `patienceMs`. Callers share one call.
+   * until the ledger has been silent for `timeoutMs`. Callers share one call.
    */
-  sync(patienceMs = STALLED_MS): Promise<void> {
-    const leftMs = patienceMs - this.#silentMs();
+  sync(timeoutMs = STALLED_MS): Promise<void> {
+    const leftMs = timeoutMs - this.#silentMs();
     if (leftMs <= 0) return Promise.resolve();
     return new Promise((resolve) => {
       const waiting = this.#waiting;
