@@ -26,6 +26,8 @@ interface State {
   last: { fix: GpsSample; velocityNedMps: Vector3; bootS: number } | undefined;
   /** Movement less integrated velocity, fading. A walk keeps it up, and a step does not. */
   slipNedM: Vector3;
+  /** The last step that was not allowed for. A fix that steps back by as much is where it was. */
+  jumpNedM: Vector3 | undefined;
   unseenM: number;
   /** The estimator's position test ratio, smoothed. */
   ratio: { mean: number; bootS: number };
@@ -38,7 +40,13 @@ export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step'> = {
     gps_walk: { sigma: 0.17, leastSigma: 0.13, unit: '√m', suspects: 'position' },
     gps_step: { sigma: 0.9, leastSigma: 0.9, unit: 'm', suspects: 'position' },
   },
-  initial: () => ({ last: undefined, slipNedM: ZERO, unseenM: 0, ratio: { mean: 0, bootS: NaN } }),
+  initial: () => ({
+    last: undefined,
+    slipNedM: ZERO,
+    jumpNedM: undefined,
+    unseenM: 0,
+    ratio: { mean: 0, bootS: NaN },
+  }),
 
   observe(state, sample, moment) {
     if (sample.type === 'estimator') {
@@ -72,7 +80,10 @@ export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step'> = {
     const { fixSteps, nowS } = moment;
     const isStep = isChanging(fixSteps, nowS) || beyondWaitM(movedNedM) - unseenM > LEAST_STEP_M;
     const isAllowed = isStep && allowStep(fixSteps, length(movedNedM), nowS);
-    if (!isAllowed) state.slipNedM = add(state.slipNedM, movedNedM);
+    const isJump = isStep && !isAllowed;
+    const isBack = isJump && state.jumpNedM && beyondWaitM(add(state.jumpNedM, movedNedM)) < LEAST_STEP_M;
+    if (isJump) state.jumpNedM = isBack ? undefined : movedNedM;
+    if (!isAllowed) state.slipNedM = isBack ? ZERO : add(state.slipNedM, movedNedM);
 
     const error = Math.max(0, beyondWaitM(state.slipNedM) - state.unseenM) / moment.widening;
     state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
