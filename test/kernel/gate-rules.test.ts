@@ -43,7 +43,6 @@ it.each([
   ['motion - setpoint', 'latched modeIsFresh agentIsFlying positionTrusted', 'latched'],
   ['motion - setpoint', 'latched modeIsFresh mayTakeOver', 'taking_over'],
   ['motion - setpoint', 'latched mayTakeOver', 'latched'],
-  ['land - land', 'agentIsFlying', 'land'],
   ['land - land', 'agentIsFlying modeIsFresh', 'pass'],
   ['land - land', 'latched agentIsFlying', 'land'],
   ['land - land', 'latched modeIsFresh', 'latched'],

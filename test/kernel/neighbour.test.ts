@@ -225,3 +225,27 @@ describe('under a contract', () => {
     ).toEqual([]);
   });
 });
+
+describe.each(AUTOPILOTS)("an agent's stream requests on %s", (autopilot) => {
+  it('cannot stop a second receiver or a rangefinder', () => {
+    const rig = new Rig(autopilot, { airborne: 10 }).run(2);
+    const stops = [common.Gps2Raw, common.DistanceSensor].map(({ MSG_ID }) => command(511, [MSG_ID, -1]));
+    expect(stops.map((each) => rig.send('agent', each))).toEqual([false, false]);
+  });
+});
+
+it("slows an agent's legacy streams once they starve the guard's own", () => {
+  const rig = new Rig('ardupilot', { airborne: 10 }).run(3);
+  const all = (reqMessageRate) => message(common.RequestDataStream, { reqMessageRate, startStop: 1 });
+  expect([rig.send('agent', all(250)), rig.send('agent', all(20))]).toEqual([false, true]);
+  let lastS = 0;
+  rig.tamper = (each) => {
+    if (!(each instanceof common.Attitude)) return undefined;
+    return rig.nowS - lastS < 0.4 ? null : void (lastS = rig.nowS);
+  };
+  const rates = rig
+    .run(4)
+    .heard('autopilot', common.RequestDataStream)
+    .map((each) => each.reqMessageRate);
+  expect(rates).toEqual([20, 5]);
+});

@@ -218,7 +218,7 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     const deaf = () => {
       const rig = new Rig(autopilot, { airborne: 30 });
       rig.tamper = (message) => (message instanceof common.TimeSync ? null : undefined);
-      return rig.run(3);
+      return rig.run(4.5);
     };
 
     it("takes its own late request for no human's", () => {

@@ -64,7 +64,7 @@ const refuse = (refusal: Refusal): Verdict => ({ action: 'refuse', refusal });
 function judgeMotion(request: Request, modeAsked: ModeKind | undefined, facts: GateFacts): Verdict {
   // The reading may not show a pilot's switch yet, and the request would undo it.
   const blind = modeAsked !== undefined && !facts.disarmed && !facts.modeIsFresh;
-  if (!facts.bar && !blind) return PASS;
+  if (!facts.bar) return blind ? refuse('mode_reading_stale') : PASS;
 
   if (request.act === 'setpoint' && facts.mayPrimeOffboard) {
     return { action: 'pass', exception: 'priming_offboard' };
@@ -79,7 +79,7 @@ function judgeMotion(request: Request, modeAsked: ModeKind | undefined, facts: G
     if (facts.landing) return refuse('landing');
     return facts.positionTrusted ? { action: 'translate', ending: 'return' } : refuse('position_not_trusted');
   }
-  return refuse(facts.bar ?? 'mode_reading_stale');
+  return refuse(facts.bar);
 }
 
 /** All that the guard knows is of its own vehicle. */

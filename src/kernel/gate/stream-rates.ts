@@ -17,6 +17,8 @@ export interface RateFacts {
 }
 
 const MAX_HZ = 250;
+/** MAV_DATA_STREAM_ALL is some forty messages. */
+const [ALL_STREAMS, MAX_ALL_HZ] = [0, 100];
 /** Two IMU streams at 200 Hz fit, and so does the whole in what PX4 allows itself at 921600 baud. */
 const MAX_BYTES_PER_S = 32_000;
 const HEARTBEAT_INTERVAL_US = 1e6;
@@ -30,7 +32,8 @@ export const hzOf = (intervalUs: number): number => (intervalUs > 0 ? 1e6 / inte
 
 export function judgeRate({ frame, command }: Request, facts: RateFacts): RateVerdict {
   if (!command) {
-    if (decode(common.RequestDataStream, frame).reqMessageRate > MAX_HZ) return 'too_much_telemetry';
+    const { reqStreamId, reqMessageRate } = decode(common.RequestDataStream, frame);
+    if (reqMessageRate > (reqStreamId === ALL_STREAMS ? MAX_ALL_HZ : MAX_HZ)) return 'too_much_telemetry';
     return facts.mayInterrupt ? 'pass' : 'guard_needs_the_stream';
   }
   const [messageId, intervalUs] = command.params;

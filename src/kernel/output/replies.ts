@@ -25,6 +25,7 @@ const FINAL_RESULTS: Partial<Record<Refusal, number>> = {
   unsupported_command: RESULT.UNSUPPORTED,
   unknown_field_value: RESULT.DENIED,
   forced_arming: RESULT.DENIED,
+  forced_disarming: RESULT.DENIED,
   not_a_known_mode: RESULT.DENIED,
   guard_needs_the_stream: RESULT.DENIED,
   too_much_telemetry: RESULT.DENIED,

@@ -4,7 +4,7 @@ import { decode } from '../mavlink/codec.js';
 import { CMD, common, MESSAGES } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
 import { announce } from '../output/notices.js';
-import { sendCommand } from '../output/wire.js';
+import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
 import type { Flight } from '../step.js';
 
 /** So five legacy requests in a row may stop the streams, for half of what makes an attitude stale. More may slow them. */
@@ -28,7 +28,8 @@ export function rateFacts(flight: Flight, neededHz: RateFacts['neededHz']): Rate
 export function noteAgentRate(flight: Flight, { frame, command }: Request): void {
   const { upkeep } = flight.state;
   if (!command) {
-    const { startStop, reqMessageRate } = decode(common.RequestDataStream, frame);
+    const { startStop, reqMessageRate, reqStreamId } = decode(common.RequestDataStream, frame);
+    upkeep.agentGroups[reqStreamId] = { hz: startStop === 0 ? 0 : reqMessageRate, atS: flight.nowS };
     const costS = startStop === 0 || reqMessageRate < SLOW_HZ ? STOP_COST_S : SLOWING_COST_S;
     if (!isInterrupted(flight))
       upkeep.interruptedUntilS = Math.max(upkeep.interruptedUntilS, flight.nowS) + costS;
@@ -37,8 +38,24 @@ export function noteAgentRate(flight: Flight, { frame, command }: Request): void
   }
 }
 
-/** Call when the guard's streams are starved. It slows those that an agent has just asked for. */
-export function slowAgentStreams(flight: Flight, neededHz: RateFacts['neededHz']): void {
+/** Those that REQUEST_DATA_STREAM has just sped up. */
+function slowGroups(flight: Flight): string[] {
+  if (!flight.autopilot.quirks.takesLegacyStreamRequests) return [];
+  return Object.entries(flight.state.upkeep.agentGroups).flatMap(([id, asked]) => {
+    if (!asked || asked.hz <= MODEST_HZ || flight.nowS - asked.atS > BLAMED_FOR_S) return [];
+    asked.hz = MODEST_HZ;
+    const fields = { reqStreamId: Number(id), reqMessageRate: MODEST_HZ, startStop: 1 };
+    sendToAutopilot(flight, common.RequestDataStream, { ...targetOf(flight.vehicle), ...fields });
+    return `data stream ${id}`;
+  });
+}
+
+/**
+ * Call when the guard's streams are starved. It slows those that an agent has just asked for, and returns
+ * whether that took a legacy request, which may have lowered the guard's own.
+ */
+export function slowAgentStreams(flight: Flight, neededHz: RateFacts['neededHz']): boolean {
+  const groups = slowGroups(flight);
   const { agentStreams, streams } = flight.state.upkeep;
   const slowed = Object.entries(agentStreams).flatMap(([key, asked]) => {
     const id = Number(key);
@@ -49,6 +66,7 @@ export function slowAgentStreams(flight: Flight, neededHz: RateFacts['neededHz']
     sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [id, Math.round(1e6 / hz)] });
     return MESSAGES.get(id)?.MSG_NAME ?? [];
   });
+  slowed.push(...groups);
   if (slowed.length > 0)
     announce(
       flight,
@@ -56,4 +74,5 @@ export function slowAgentStreams(flight: Flight, neededHz: RateFacts['neededHz']
       'streams_slowed',
       `link is full, slowed agent's streams; ${slowed.join(', ')}`,
     );
+  return groups.length > 0;
 }

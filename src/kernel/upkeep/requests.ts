@@ -47,7 +47,11 @@ function neededStreamsHz(flight: Flight): Map<number, number> {
 
 /** The rates that no agent may go under. */
 export const keptStreamsHz = (flight: Flight): Map<number, number> =>
-  neededStreamsHz(flight).set(ECHO_ID, 1e6 / ECHO_INTERVAL_US);
+  new Map([
+    ...flight.autopilot.witnessStreamsHz,
+    ...neededStreamsHz(flight),
+    [ECHO_ID, 1e6 / ECHO_INTERVAL_US],
+  ]);
 
 /** Call as the guard answers an agent's request for less than it needs, so that the stream runs at the guard's rate. */
 export function keepRate(flight: Flight, request: Request): void {
@@ -78,6 +82,8 @@ export function noteRateRequest(flight: Flight, { frame, command }: Request): vo
   // Which messages a legacy stream id covers is the autopilot's business, so assume all of ours.
   const { reqMessageRate, startStop } = decode(common.RequestDataStream, frame);
   if (!flight.autopilot.quirks.takesLegacyStreamRequests) return;
+  for (const messageId of flight.autopilot.witnessStreamsHz.keys())
+    flight.state.upkeep.witnesses.tries[messageId] = 0;
   for (const [messageId, neededHz] of streamsHz) {
     streamOf(flight, messageId).lowered ||= startStop === 0 || reqMessageRate < neededHz;
   }
@@ -96,8 +102,11 @@ function requestStreams(flight: Flight): void {
   const { upkeep } = state;
   const windowS = nowS - (upkeep.windowStartS ??= nowS);
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
-  if (windowIsOver && !upkeep.firstWindow && isStarved(flight, windowS))
-    slowAgentStreams(flight, keptStreamsHz(flight));
+  if (windowIsOver && !upkeep.firstWindow && isStarved(flight, windowS)) {
+    const slowedGroups = slowAgentStreams(flight, keptStreamsHz(flight));
+    for (const messageId of neededStreamsHz(flight).keys())
+      streamOf(flight, messageId).lowered ||= slowedGroups;
+  }
 
   for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);

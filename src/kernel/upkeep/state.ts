@@ -23,6 +23,8 @@ export interface Upkeep {
   stickTries: number;
   /** What agents have asked for, by message id. */
   agentStreams: Partial<Record<number, { hz: number; atS: number }>>;
+  /** The same, by the id of a legacy stream. */
+  agentGroups: Partial<Record<number, { hz: number; atS: number }>>;
   /** When the legacy stream requests of agents will have been paid for. */
   interruptedUntilS: number;
   /** When each kind of download was last seen to run. */
@@ -46,6 +48,7 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     radioTries: 0,
     stickTries: 0,
     agentStreams: {},
+    agentGroups: {},
     interruptedUntilS: -Infinity,
     downloadS: { parameters: -Infinity, file: -Infinity },
     silent: false,

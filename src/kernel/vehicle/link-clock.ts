@@ -14,7 +14,7 @@ export interface LinkClock {
   roundTripS: number;
   /** When the last stamp of the autopilot's own clock arrived. */
   stampedS: number;
-  /** When an answer to a probe or a command last arrived, and the last gap in those answers. */
+  /** When the autopilot last answered a probe or a command, and the last gap in those answers. */
   answeredS: number;
   gap: { fromS: number; toS: number };
 }
@@ -33,6 +33,7 @@ const ACTS_WITHIN_S = 0.25;
 /** Longer than a heartbeat's period, for an autopilot that answers no probe. */
 const UNMEASURED_S = 1.5;
 const MAX_ROUND_TRIP_S = 0.75;
+const FIRST_ANSWER_S = 4;
 const UPLINK_SILENCE_S = 0.6;
 
 export function newLinkClock(): LinkClock {
@@ -71,15 +72,15 @@ export function noteProbe(clock: LinkClock, timeNs: number): void {
 
 /** Call as anything answers the guard, which shows that the uplink carries frames. */
 export function noteAnswered(clock: LinkClock, nowS: number): void {
-  if (nowS - clock.answeredS > UPLINK_SILENCE_S) clock.gap = { fromS: clock.answeredS, toS: nowS };
-  clock.answeredS = nowS;
+  const atS = sentAtS(clock, nowS);
+  if (atS - clock.answeredS > UPLINK_SILENCE_S) clock.gap = { fromS: clock.answeredS, toS: atS };
+  clock.answeredS = atS;
 }
 
 /** Returns whether it answers one of our probes. */
 export function noteEcho(clock: LinkClock, sentNs: number, bootS: number, nowS: number): boolean {
   const index = clock.probesNs.indexOf(sentNs);
   if (index < 0) return false;
-  noteAnswered(clock, nowS);
   clock.probesNs = clock.probesNs.slice(index + 1);
   const [sentS, last] = [sentNs / 1e9, clock.echoes.at(-1)];
   const keptS = last ? clock.offsetS - DRIFT * (sentS - last.sentS) : -Infinity;
@@ -87,6 +88,7 @@ export function noteEcho(clock: LinkClock, sentNs: number, bootS: number, nowS: 
   // Until now a steady delay could not be told from a difference of clocks.
   if (!last) clock.newestS = -Infinity;
   noteStamp(clock, bootS, nowS);
+  noteAnswered(clock, nowS);
   clock.echoes = [...clock.echoes.slice(1 - MAX_ECHOES), { sentS, atS: clock.newestS }];
   clock.roundTripS = Math.min(nowS - sentS, MAX_ROUND_TRIP_S);
   return true;
@@ -111,6 +113,8 @@ export function settledS(
 }
 
 /** Answers keep coming, however late. Of an autopilot that answers no probe, silence says nothing. */
-export function uplinkIsLive({ echoes, answeredS }: LinkClock, nowS: number): boolean {
-  return echoes.length === 0 || nowS - answeredS < UPLINK_SILENCE_S;
+export function uplinkIsLive({ echoes, probesNs, answeredS, delayS }: LinkClock, nowS: number): boolean {
+  // Until the first answer, all that a new guard has heard may be seconds old.
+  if (echoes.length === 0) return probesNs.length * PROBE_PERIOD_S >= FIRST_ANSWER_S;
+  return nowS - answeredS < UPLINK_SILENCE_S + Math.min(delayS, MAX_ROUND_TRIP_S);
 }

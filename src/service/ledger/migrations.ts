@@ -49,7 +49,9 @@ export const MIGRATIONS: readonly string[] = [
   `,
   // Until now the default was stored as if it had been written out, and a MONITOR's feeds must be.
   `
-  UPDATE contracts SET entry = json_set(entry, '$.contract.estimator_feeds', json('false'))
+  ALTER TABLE contracts ADD COLUMN lost_feeds INTEGER NOT NULL DEFAULT 0; -- its own file may give them back
+  UPDATE contracts SET lost_feeds = json_extract(entry, '$.contract.estimator_feeds') IS TRUE,
+    entry = json_set(entry, '$.contract.estimator_feeds', json('false'))
   WHERE json_extract(entry, '$.contract.role') = 'MONITOR';
   `,
 ];

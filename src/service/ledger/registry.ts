@@ -8,6 +8,17 @@ import { sha256 } from './sha256.js';
 /** `again`: it was the current one already. `back`: an earlier version is current again. */
 export type Registration = 'new' | 'again' | 'back';
 
+/** A migration took a MONITOR's feeds, since the ledger didn't keep whether its file wrote them out. This one does. */
+function giveFeedsBack(database: Database, { agent_id: agentId, version }: AgentEntry): void {
+  const changes = database.run(
+    `UPDATE contracts SET lost_feeds = 0, entry = json_set(entry, '$.contract.estimator_feeds', json('true'))
+     WHERE agent_id = ? AND version = ? AND lost_feeds`,
+    agentId,
+    version,
+  );
+  if (changes > 0) database.run('UPDATE agents SET revision = revision + 1 WHERE agent_id = ?', agentId);
+}
+
 /**
  * Makes this version the current one. Call it inside a transaction.
  *
@@ -16,13 +27,15 @@ export type Registration = 'new' | 'again' | 'back';
 export function register(database: Database, entry: AgentEntry): Registration {
   const { agent_id: agentId, version } = entry;
   const json = JSON.stringify(entry);
+  if (entry.contract.estimator_feeds) giveFeedsBack(database, entry);
   const earlier = versionsOf(database, agentId).find((each) => each.version === version);
   if (earlier && !isDeepStrictEqual(earlier, JSON.parse(json))) {
     throw new UsageError(
       `${agentId} ${version} is registered with other content, and a version never changes; give it a new version`,
     );
   }
-  if (!earlier) database.run('INSERT INTO contracts VALUES (?, ?, ?)', agentId, version, json);
+  if (!earlier)
+    database.run('INSERT INTO contracts (agent_id, version, entry) VALUES (?, ?, ?)', agentId, version, json);
   const changes = database.run(
     `INSERT INTO agents (agent_id, version) VALUES (?, ?)
      ON CONFLICT DO UPDATE SET version = excluded.version WHERE version != excluded.version`,

@@ -1,5 +1,5 @@
 // The thread that waits for the ledger's disk, so that neither the kernel's thread nor the API's does.
-import { lstatSync, watch } from 'node:fs';
+import { existsSync, lstatSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { errorCode, errorText } from '../../record/error-text.js';
@@ -115,15 +115,15 @@ function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void 
 }
 
 /**
- * A full disk is no reason to leave a vehicle unguarded. But a ledger that is there and can't be read may
- * hold contracts, and to start without them would lift every limit.
+ * A full disk is no reason to leave a vehicle unguarded. But a ledger that can't be read, or a folder that
+ * can't be reached, as on a disk that is not mounted, may hold contracts, and to start without them would lift every limit.
  */
 function openOrImprovise(stateDir: string | undefined): { database: Database; problem: string | null } {
   if (stateDir === undefined) return { database: Database.inMemory(), problem: null };
   try {
     return { database: Database.open(stateDir), problem: null };
   } catch (error) {
-    if (!isAbsent(join(stateDir, LEDGER_FILE))) throw error;
+    if (!existsSync(stateDir) || !isAbsent(join(stateDir, LEDGER_FILE))) throw error;
     const problem = `this run has no contracts and no tokens; ${errorText(error)}`;
     return { database: Database.inMemory(), problem };
   }

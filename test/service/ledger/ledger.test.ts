@@ -11,6 +11,7 @@ import {
   registeredAgent,
   saveStanding,
   setSuspension,
+  versionsOf,
 } from '../../../src/service/ledger/registry.js';
 import { issueToken, storedTokens } from '../../../src/service/ledger/tokens.js';
 import { type ApiFlow, ROUTES } from '../../../src/schema/api.js';
@@ -40,6 +41,20 @@ describe('the file', () => {
       dfid: saved?.dfid,
       isSameBody: true,
     });
+  });
+
+  it("takes an old MONITOR's feeds, and gives them back when its own file writes them out", () => {
+    const folder = scratchFolder();
+    const stored = readFileSync('test/service/ledger/formats/version-1.sql', 'utf8');
+    new Libsql(join(folder, LEDGER_FILE)).exec(stored.replaceAll('"EXECUTOR"', '"MONITOR"'));
+    const database = Database.open(folder);
+    const old = versionsOf(database, 'survey').at(-1);
+    expect(old.contract.estimator_feeds).toBe(false);
+    expect(register(database, { ...old, contract: { ...old.contract, estimator_feeds: true } })).toBe(
+      'again',
+    );
+    expect(registeredAgent(database, 'survey').contract.estimator_feeds).toBe(true);
+    expect(() => register(database, old)).toThrow('other content');
   });
 
   it.each([

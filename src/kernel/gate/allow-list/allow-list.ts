@@ -7,6 +7,7 @@ export type Objection =
   | 'unsupported_command'
   | 'unknown_field_value'
   | 'forced_arming'
+  | 'forced_disarming'
   | 'not_a_known_mode'
   | 'not_a_stick_channel'
   | 'only_while_disarmed';

@@ -13,6 +13,8 @@ const [GUIDED_ALTITUDE, DESCENT_SPEED, REPOSITION_FLAGS, TO_BOOTLOADER] = [3, 3,
 const AUX_INPUTS = 0b1111_1100;
 /** A read of one of these may never return. */
 const DEVICES = /(^|\/)(dev|proc|obj)(\/|$)/;
+/** ArduPilot's whole storage or memory, or a copy of it, with its signing key. */
+const SECRETS = /(storage|flash|crash_dump|eeprom)\.bin|\.stg|strg/i;
 
 /** Either may lack one, and then sends it on to a peripheral or says that it is unsupported. */
 export const ACTUATOR_COMMANDS =
@@ -54,16 +56,18 @@ export function modeRules(
 }
 
 function arming({ command, act }: Request): Objection | undefined {
-  if (act !== 'arm' || !command) return undefined;
+  if (!command) return undefined;
   // 2989 and 21196 skip the pre-arm checks, and so does a param3 of 1234 on PX4 1.14.
   const [, force, fromIo] = command.params;
-  return (isUnused(force) || force === 1) && (isUnused(fromIo) || fromIo === 1) ? undefined : 'forced_arming';
+  if ((isUnused(force) || force === 1) && (isUnused(fromIo) || fromIo === 1)) return undefined;
+  // A forced disarm skips the autopilot's own check that it has landed, and our reading may be a second old.
+  return act === 'arm' ? 'forced_arming' : 'forced_disarming';
 }
 
 /** PX4 serves files on the thread that takes the guard's holds, and a checksum reads a whole file at once. */
 const fileRequest: FieldRule = (request, setting) => {
   const { opcode, path } = ftpRequestIn(request.frame);
-  if ((opcode === FTP.openToRead || opcode === FTP.checksum) && DEVICES.test(path))
+  if ((opcode === FTP.openToRead || opcode === FTP.checksum) && (DEVICES.test(path) || SECRETS.test(path)))
     return 'unknown_field_value';
   return opcode === FTP.checksum ? whileDisarmed(request, setting) : undefined;
 };

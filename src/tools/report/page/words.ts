@@ -76,6 +76,7 @@ export const refusalWords = glossary({
     borrowed_ids: "It came under the autopilot's or the guard's ids",
     unsupported_command: 'This autopilot has no such command',
     unknown_field_value: 'A field had a value whose effect is not known to be safe',
+    forced_disarming: 'It would have stopped the motors even in the air',
     forced_arming: 'It would have skipped the checks before arming',
     not_a_known_mode: 'The autopilot could have taken it for another mode, or for its safety switch',
     not_a_stick_channel: "It would have worked one of the pilot's switches",
