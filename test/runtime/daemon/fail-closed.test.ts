@@ -1,5 +1,5 @@
 // The guard's own folders, files and ports are in trouble.
-import { copyFileSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pino from 'pino';
 import { expect, test } from 'vitest';
@@ -178,4 +178,10 @@ test('guards on in flight though another guard has its log folder, and deletes n
   await eventually(() => expect(statSync(restarted.logPath).size).toBeGreaterThan(10_000));
   await restarted.stop();
   expect(readFileSync(other.logPath).length).toBeGreaterThan(0);
+});
+
+test('does not start on a state folder that is out of reach, as on a disk that is not mounted', async () => {
+  const { settings, file } = await afterRun({ inFlight: false });
+  symlinkSync(file('unmounted/state'), file('link'));
+  await expect(start({ ...settings, state_dir: file('link') })).rejects.toThrow(file('link'));
 });
