@@ -54,7 +54,10 @@ async function fly(autopilot, [m, k, w], bands) {
     onProblem: expect.unreachable,
   };
   const log = await FlightLog.open(options);
-  const writer = new FrameWriter({ systemId: 1, componentId: 1 });
+  const writers = {
+    autopilot: new FrameWriter({ systemId: 1, componentId: 1 }),
+    agent: new FrameWriter({ systemId: 1, componentId: 191 }),
+  };
   const [decisions, passed] = [[], []];
   let timeNs = 0;
 
@@ -66,7 +69,7 @@ async function fly(autopilot, [m, k, w], bands) {
     }
     return effects;
   }
-  const frame = (link, message) => step({ type: 'frame', link, bytes: writer.encode(message) });
+  const frame = (link, message) => step({ type: 'frame', link, bytes: writers[link].encode(message) });
 
   for (const [index, band] of [...bands].entries()) {
     for (const message of [...HOVERING[autopilot], ...STEADY]) frame('autopilot', message);

@@ -9,6 +9,11 @@ import * as bug from './bugs.js';
 import { kindsIn, recordOf } from './flights.js';
 import { LOST_LAND, STRAY_LAND, SWITCH_TO_BRAKE, TAKE_OFF_BY_STICK } from './pilot-flights.js';
 
+const TAKES_STICKS = {
+  px4: { COM_RC_IN_MODE: 1 },
+  ardupilot: { MAV_GCS_SYSID: 1, RC_OPTIONS: 32, RC_OVERRIDE_TIME: 3 },
+};
+
 async function judge(autopilot, { options, fly }, broken = (kernel) => kernel) {
   const rig = new Rig(autopilot, options);
   rig.kernel = broken(rig.kernel, rig.config);
@@ -43,7 +48,16 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
 
   it('leaves a manual mode to an agent on the sticks, through a hold and until they lapse', async () => {
     const fly = (rig) => {
-      rig.run(3).setpoint = build(common.ManualControl, { target: 1, z: 500 });
+      // The simulator has no joystick, so these say that the autopilot takes the agent's.
+      const asFloat = (integer) =>
+        autopilot === 'px4' ? new Float32Array(Int32Array.of(integer).buffer)[0] : integer;
+      rig.run(3);
+      for (const [paramId, value] of Object.entries(TAKES_STICKS[autopilot]))
+        rig.send(
+          'autopilot',
+          build(common.ParamValue, { paramId, paramValue: asFloat(value), paramType: 6 }),
+        );
+      rig.setpoint = build(common.ManualControl, { target: 1, z: 500 });
       rig.run(0.5).send('agent', rig.setMode('pilot'));
       rig.run(1).falseAlarm('compass', 0.6).run(6);
       expect([rig.mode, rig.decision]).toEqual(['pilot', 'proceed']);

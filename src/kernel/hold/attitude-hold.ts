@@ -112,7 +112,8 @@ export function holdSetpoint(flight: Flight, goal: HoldGoal): HoldSetpoint | und
 
   const climb = believedClimbMps(flight);
   if (model.kind === 'climb_rate') {
-    const thrust = Math.max(NO_CLIMB_THRUST * (1 - goal.sinkMps / model.fullSinkMps), FASTEST_SINK_THRUST);
+    const sinkShare = goal.sinkMps / model.fullSinkMps || 0;
+    const thrust = Math.max(NO_CLIMB_THRUST * (1 - sinkShare), FASTEST_SINK_THRUST);
     return { hold, isSteady, attitude, thrust, arrest: model.arrest(climb) };
   }
 

@@ -90,6 +90,8 @@ export type Tracked = [modes: ModeTracker, ...events: ModeEvent[]];
 const FINISH_S = 0.6;
 /** Pre-arm checks may take this long, and PX4 goes back to its last mode this near a disarming. */
 const ARMING_S = 1;
+/** Either autopilot has acted on a switch by now. */
+const ACTED_S = 0.25;
 /** A switch that the autopilot has not followed by now was refused, or was no switch. */
 const IGNORED_AFTER_S = 0.8;
 /** If the autopilot says nothing of its receiver for this long, a switch is taken for the pilot's. */
@@ -189,10 +191,13 @@ export function noteSwitches(
 
 /** A human gives the vehicle to the agent, in the mode that it is in. A later take-off by hand is a pilot's. */
 export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
-  const { failsafe = false, airborne = false, mode } = modes.seen ?? {};
+  const { failsafe = false, airborne = false, mode, atS = NaN } = modes.seen ?? {};
   const { move } = modes.switches;
   // A switch whose mode had come before Resume is answered by it.
-  const answered = byResume && move && move.mode === mode ? settleMove(modes, move, false) : modes;
+  const answered =
+    byResume && move && move.mode === mode && atS - move.atS >= ACTED_S
+      ? settleMove(modes, move, false)
+      : modes;
   return {
     ...answered,
     deferred: undefined,

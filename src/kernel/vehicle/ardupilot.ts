@@ -193,7 +193,6 @@ export const ardupilot: Autopilot = {
     const { GUID_OPTIONS, MOT_THST_HOVER } = parameters;
     if (GUID_OPTIONS === undefined) return undefined;
     if (GUID_OPTIONS & THRUST_AS_THRUST) return rawThrust(MOT_THST_HOVER);
-    const { sinkMps } = ownSpeeds(parameters);
-    return Number.isNaN(sinkMps) ? undefined : { kind: 'climb_rate', fullSinkMps: sinkMps, arrest };
+    return { kind: 'climb_rate', fullSinkMps: ownSpeeds(parameters).sinkMps, arrest };
   },
 };

@@ -106,7 +106,7 @@ export interface Quirks {
 export type ThrustModel =
   | {
       kind: 'climb_rate';
-      /** What a thrust of 0 asks for. */
+      /** What a thrust of 0 asks for. NaN until it has been read, and a hold then keeps its height. */
       fullSinkMps: number;
       /** What must follow a hold setpoint for a climb or a descent this fast to end promptly. */
       arrest(climbMps: number): OutgoingCommand | undefined;

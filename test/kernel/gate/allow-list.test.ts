@@ -188,7 +188,9 @@ it.each([
   ['a large message, beside what was asked before', command(511, 331, 10_000), MUCH],
   ['what was asked before, again', command(511, 105, 4000), 'pass'],
   ["DroneKit's streams", message(66, { reqMessageRate: 4, startStop: 1 }), 'pass'],
-  ['all streams at 250 Hz', message(66, { reqMessageRate: 250, startStop: 1 }), 'pass'],
+  ['all streams at 100 Hz', message(66, { reqMessageRate: 100, startStop: 1 }), 'pass'],
+  ['all streams at 101 Hz', message(66, { reqMessageRate: 101, startStop: 1 }), MUCH],
+  ['one legacy stream at 250 Hz', message(66, { reqStreamId: 1, reqMessageRate: 250, startStop: 1 }), 'pass'],
   ['all streams at 1 kHz', message(66, { reqMessageRate: 1000, startStop: 1 }), MUCH],
 ])('judges a request for %s', (_name, request, expected) => {
   const facts = { neededHz: new Map([[30, 10]]), asked: { 105: { hz: 250 } }, mayInterrupt: true };

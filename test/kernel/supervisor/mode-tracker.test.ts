@@ -326,13 +326,13 @@ it('goes on timing its wait for the radio while it fails closed', () => {
 });
 
 it.each([
-  [true, GUIDED, false],
-  [true, LOITER, true],
-  [false, GUIDED, true],
-])('with Resume %s in Guided, a switch to mode %i stays open: %s', (byResume, mode, isOpen) => {
-  expect(tracker.adoptMode(modes({ switches: moved(mode) }), byResume).switches.move !== undefined).toBe(
-    isOpen,
-  );
+  [true, GUIDED, 9, false],
+  [true, GUIDED, 9.9, true],
+  [true, LOITER, 9, true],
+  [false, GUIDED, 9, true],
+])('with Resume %s in Guided, a switch to mode %i at %f s stays open: %s', (byResume, mode, atS, isOpen) => {
+  const { switches } = tracker.adoptMode(modes({ switches: moved(mode, { atS }) }), byResume);
+  expect(switches.move !== undefined).toBe(isOpen);
 });
 
 it("repairs a repair that lands after the pilot's next mode has shown", () => {

@@ -24,6 +24,9 @@ describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
   const shows = (part: ReturnType<Page['locator']>, pattern: RegExp) =>
     expect.poll(async () => (await part.innerText()).replace(/\s+/g, ' '), PATIENTLY).toMatch(pattern);
 
+  /** An order is recorded again as it is settled. */
+  const ordersGiven = () => [...new Map(field.orders().map((order) => [order.id, order])).values()];
+
   async function logIn(token: string) {
     await page.getByLabel("Operator's token").fill(token);
     await page.keyboard.press('Enter');
@@ -151,13 +154,13 @@ describe.skipIf(!existsSync(CHROMIUM))('the console', () => {
     await button('Kill…').click();
     await page.keyboard.press('Enter');
     await page.getByRole('dialog').waitFor({ state: 'detached' });
-    expect(field.orders()).toHaveLength(4);
+    expect(ordersGiven()).toHaveLength(4);
     await button('Kill…').click();
     await button('Kill the motors').click();
     await shows(banner(), /Motors killed/);
     await expect.poll(() => field.vehicle.armed, PATIENTLY).toBe(false);
     const commands = ['resume', 'stop', 'land', 'suspend', 'kill'];
-    expect(field.orders()).toMatchObject(
+    expect(ordersGiven()).toMatchObject(
       commands.map((command) => ({ operator: 'safety-pilot', order: { command } })),
     );
   });
