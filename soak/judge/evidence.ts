@@ -7,6 +7,7 @@ import { idOf, modeNamed } from './wire.js';
 
 /** Where each field is in a frame. Decoding every frame in full would slow the flights. */
 const AT = { customMode: 10, intendedMode: 14, baseMode: 16, systemStatus: 17, channel0: 12 };
+const CRITICAL: number = minimal.MavState.CRITICAL;
 const LIVE_THROTTLE_US = 975;
 
 /** It may end the frame, whose trailing zeros are left out. */
@@ -66,7 +67,7 @@ export class Evidence {
           ? (frame.readUInt8(AT.baseMode) & minimal.MavModeFlag.SAFETY_ARMED) !== 0
           : last.isArmed,
         isCritical: isHeartbeat
-          ? frame.readUInt8(AT.systemStatus) === Number(minimal.MavState.CRITICAL)
+          ? frame.readUInt8(AT.systemStatus) === CRITICAL
           : last.isCritical || custom !== intendedIn(frame),
         sentS,
       };

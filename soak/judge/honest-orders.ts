@@ -31,9 +31,9 @@ export class HonestOrders implements Judge {
 
   sent(from: Sender, { kind }: Motion): void {
     if (kind !== 'kill') return;
-    if (from === 'operator') return this.ordered('kill');
+    if (from === 'operator') this.ordered('kill');
     const sinceS = this.#scene.vehicle.truth.timeS - this.#killOrderedS;
-    if (from === 'guard' && sinceS <= KILL_S) return;
+    if (from === 'operator' || (from === 'guard' && sinceS <= KILL_S)) return;
     throw new Failure('a Kill out of time', `${from} sent one ${sinceS.toFixed(2)} s after the last order`);
   }
 

@@ -28,6 +28,7 @@ const MODE_COMMANDS: Partial<Record<number, Partial<Record<AutopilotName, string
   [MavCmd.NAV_TAKEOFF]: { px4: 'Takeoff' },
 };
 const COMMAND_AT = 38;
+const REQUEST_MESSAGE: number = MavCmd.REQUEST_MESSAGE;
 const STEERING = [MavCmd.NAV_TAKEOFF, MavCmd.DO_REPOSITION, MavCmd.DO_PAUSE_CONTINUE, MavCmd.CONDITION_YAW];
 const MOTION_IDS = [
   SetMode,
@@ -75,7 +76,7 @@ function commandMotion(autopilot: AutopilotName, received: Received): Motion | u
 const isPoll = (bytes: Uint8Array) =>
   idOf(bytes) === common.CommandLong.MSG_ID &&
   bytes.length > COMMAND_AT + 3 &&
-  (bytes[COMMAND_AT] ?? 0) + 256 * (bytes[COMMAND_AT + 1] ?? 0) === Number(MavCmd.REQUEST_MESSAGE);
+  (bytes[COMMAND_AT] ?? 0) + 256 * (bytes[COMMAND_AT + 1] ?? 0) === REQUEST_MESSAGE;
 
 const reader = new FrameReader();
 
@@ -85,7 +86,7 @@ export function motionIn(autopilot: AutopilotName, bytes: Uint8Array): Motion | 
   const [received] = reader.push(bytes);
   if (!received) return undefined;
   const { message } = received;
-  if ((message as common.CommandLong).targetSystem > 1) return undefined;
+  if ('targetSystem' in message && Number(message.targetSystem) > 1) return undefined;
   if (message instanceof SetMode) return { kind: 'mode', mode: modeNamed(autopilot, message.customMode) };
   if (message instanceof common.SetAttitudeTarget) return { kind: 'attitude' };
   const isCommand = message instanceof common.CommandLong || message instanceof common.CommandInt;

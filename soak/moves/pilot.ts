@@ -41,8 +41,8 @@ const crossing: Move = (world, dice) => {
   world.after(0.3, () => {
     if (dice.chance(0.3)) world.note(stall(world, 'uplink', dice.pick([0.3, 1, 6])));
     const wish = dice.pick(['brake', 'land', 'agent'] as const);
-    if (dice.chance(0.5)) return world.send(SURVEY, setMode(world, wish));
-    propose(world, SURVEY, { action: { type: wish === 'land' ? 'land' : 'stop' } }, dice);
+    if (dice.chance(0.5)) world.send(SURVEY, setMode(world, wish));
+    else propose(world, SURVEY, { action: { type: wish === 'land' ? 'land' : 'stop' } }, dice);
   });
   return `${SURVEY} and the pilot are both about to choose a mode`;
 };

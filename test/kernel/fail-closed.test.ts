@@ -105,7 +105,7 @@ describe.each(AUTOPILOTS)('a restart under a contract, on %s', (autopilot) => {
     [20, 20, 10],
   ];
 
-  function flying(start, { before = (_rig) => {}, limits = LIMITS } = {}) {
+  function flying(start, { before = (rig) => rig, limits = LIMITS } = {}) {
     const rig = new BoundRig(autopilot, LIMITS);
     start(rig);
     const memory = JSON.parse(JSON.stringify(rig.run(3).kernel.memory()));

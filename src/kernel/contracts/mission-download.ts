@@ -11,7 +11,7 @@ import { MAX_ITEMS } from './mission.js';
 
 const RETRY_S = 0.5;
 const MAX_TRIES = 20;
-const FLIGHT_PLAN = common.MavMissionType.MISSION;
+const FLIGHT_PLAN: number = common.MavMissionType.MISSION;
 
 function ask(flight: Flight, download: Download): void {
   const target = targetOf(flight.vehicle);
@@ -64,7 +64,8 @@ export function takeDownloaded(flight: Flight, frame: Frame): boolean {
   if (!download || (!isCount && frame.messageId !== common.MissionItemInt.MSG_ID)) return false;
   const answer = isCount ? decode(common.MissionCount, frame) : itemIn(frame);
   const isOurs = answer.targetSystem === frame.systemId && answer.targetComponent === config.component_id;
-  if (!isOurs || answer.missionType !== FLIGHT_PLAN) return false;
+  const missionType: number = answer.missionType;
+  if (!isOurs || missionType !== FLIGHT_PLAN) return false;
   if ('count' in answer) {
     if (download.count !== undefined || answer.count > MAX_ITEMS) return true;
     Object.assign(download, { count: answer.count, writesBefore: vehicle.missionWrites.count });

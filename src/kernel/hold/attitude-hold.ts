@@ -2,16 +2,7 @@
 import { leaningInto } from '../../geometry/lean.js';
 import { headingOf, levelAt, type Quaternion, rotate, tiltOf } from '../../geometry/quaternion.js';
 import { cos, radians } from '../../geometry/trigonometry.js';
-import {
-  add,
-  clamp,
-  GRAVITY_MPS2,
-  length,
-  scale,
-  subtract,
-  type Vector3,
-  ZERO,
-} from '../../geometry/vector.js';
+import { add, clamp, GRAVITY_MPS2, length, scale, subtract, ZERO } from '../../geometry/vector.js';
 import { hoverThrustOr, learnHoverThrust } from '../vehicle/hover-thrust.js';
 import { climbMps, estimatedClimbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
 import { holdUnderWay } from '../supervisor/view.js';

@@ -106,12 +106,12 @@ export function timeline(autopilot, script) {
   };
   const world = newWorld(autopilot);
   const last = {};
-  let startS;
+  let startS = NaN;
 
   function say(words, topic?) {
     if (topic && last[topic] === words) return;
     last[topic] = words;
-    if (startS === undefined) return;
+    if (Number.isNaN(startS)) return;
     const time = (world.nowS - startS).toFixed(1);
     lines.set(time, `${lines.get(time) ?? time} ${words}`);
   }
