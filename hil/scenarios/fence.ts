@@ -105,6 +105,8 @@ const missionAtFence: Scenario = {
     await sleep(9);
 
     await upload(FENCE_M - 3);
+    // PX4 accepts an upload before its navigator has checked it, and denies a start until then.
+    await sleep(1);
     const startS = nowS();
     await agent.link.command(common.MavCmd.MISSION_START);
     agent.stopStream();

@@ -18,6 +18,15 @@ it('takes no pilot for the Hold that follows a take-off with nothing left to cli
   expect([rig.run(2).mode, rig.cycle.holder]).toEqual(['brake', 'agent']);
 });
 
+it('verifies a flight in which the Hold after a landing showed before the landed state did', async () => {
+  const rig = hovering('px4', { airborne: 2 });
+  rig.send('agent', rig.setMode('land'));
+  rig.tamper = (message) =>
+    'landedState' in message && rig.vehicle.landed && rig.mode === 'land' ? null : message;
+  rig.until(() => !rig.vehicle.armed, 30).run(1.5);
+  expect(await violationsOf(rig)).toEqual([]);
+});
+
 it('takes no pilot for the Hold that follows a Return, before a heartbeat shows the vehicle disarmed', () => {
   const rig = hovering('px4', { airborne: 2 });
   rig.send('agent', rig.setMode('brake'));

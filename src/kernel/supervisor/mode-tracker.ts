@@ -194,10 +194,8 @@ export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
   const { failsafe = false, airborne = false, mode, atS = NaN } = modes.seen ?? {};
   const { move } = modes.switches;
   // A switch whose mode had come before Resume is answered by it.
-  const answered =
-    byResume && move && move.mode === mode && atS - move.atS >= ACTED_S
-      ? settleMove(modes, move, false)
-      : modes;
+  const hasActed = move && move.mode === mode && (move.isPilots || atS - move.atS >= ACTED_S);
+  const answered = byResume && hasActed ? settleMove(modes, move, false) : modes;
   return {
     ...answered,
     deferred: undefined,

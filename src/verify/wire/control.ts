@@ -12,6 +12,7 @@ const ANSWER_NS = 3e9;
 const STALL_NS = 1.4e9;
 /** The guard judges a manual mode by each reading, which may be this long in coming. */
 const READING_NS = 0.6e9;
+const LANDED_SHOWS_NS = 0.8e9;
 const MAX_REQUESTS = 64;
 /** Keys among the requests: one that may name any mode, and one that may end a manual mode of the agent's. */
 const [ANY_MODE, LEAVING] = [-1, -2];
@@ -43,6 +44,8 @@ export class Control {
   readonly #isFormat2: boolean;
   /** How a human or a failsafe took the vehicle, while they have it. */
   #takeover: string | undefined;
+  /** The change of mode that proved it, which a landed state that comes a moment later may yet explain. */
+  #change: { from: number; atNs: number } | undefined;
   /** The same, for a switch that chose the mode in force. */
   #switchChoice: string | undefined;
   readonly #grounds = new Set<Ground>();
@@ -68,6 +71,10 @@ export class Control {
 
   /** How a human or a failsafe is proved to have the vehicle, if one is. */
   takeoverOf(vehicle: Vehicle | undefined, nowNs: number): string | undefined {
+    const change = this.#change;
+    const hasLanded = change && vehicle?.isOnGround === true && nowNs - change.atNs <= LANDED_SHOWS_NS;
+    if (hasLanded && vehicle.traits.mayFollowByItself(change.from, vehicle.mode, true))
+      this.#takeover = undefined;
     return this.#takeover ?? (this.#isFormat2 || !vehicle ? undefined : this.pilotOf(vehicle, nowNs));
   }
 
@@ -117,6 +124,7 @@ export class Control {
     this.causes.add('operator_spoke');
 
     if (isSetpoint(packet)) {
+      this.#change = undefined;
       if (vehicle.armed && isFor(packet, systemId)) this.#takeover = `an operator sent ${String(name)}`;
       return;
     }
@@ -210,6 +218,7 @@ export class Control {
     const isExplained =
       wasAsked || takesSetpoints(make, mode) || traits.mayFollowByItself(before.mode, mode, isOnGround);
     const isTakeover = armed && before.armed && !isExplained;
+    this.#change = isTakeover ? { from: before.mode, atNs: vehicle.modeNs } : undefined;
     this.#takeover = isTakeover
       ? `the vehicle changed to mode ${describeMode(make, mode)} unasked`
       : undefined;

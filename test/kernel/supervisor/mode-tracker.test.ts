@@ -361,3 +361,8 @@ it.each([
 it('latches for no switch position that has no mode', () => {
   expect(see(modes({ switches: moved(undefined) }), read(GUIDED, 12)).events).toEqual([]);
 });
+
+it("lets Resume answer a switch that is known to be the pilot's, however new", () => {
+  const last = modes({ switches: moved(GUIDED, { isPilots: true }) });
+  expect(tracker.adoptMode(last, true).switches.move).toBeUndefined();
+});
