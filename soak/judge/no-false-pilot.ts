@@ -1,6 +1,6 @@
 // The record names a pilot only where there was one.
 import { Failure } from '../failure.js';
-import type { Choice, Judge, Scene } from './scene.js';
+import { type Choice, isMachine, type Judge, type Scene } from './scene.js';
 import { MANUAL_MODES } from './wire.js';
 
 /** For the guard to have drawn every conclusion from a move that it has heard of. */
@@ -9,6 +9,7 @@ const DIGESTED_S = 1;
 export class NoFalsePilot implements Judge {
   readonly #scene: Scene;
   #holder = 'nobody';
+  #switchedS = -Infinity;
   /** The last thing that may be taken for a pilot's doing, until the guard has given the vehicle back. */
   #causeS: number | undefined;
   /** A failsafe's mode, until a heartbeat has shown that it is one. */
@@ -25,7 +26,10 @@ export class NoFalsePilot implements Judge {
     this.#causeS = this.#scene.vehicle.truth.timeS;
   }
 
-  chosen({ by, mode }: Choice): void {
+  chosen({ by, mode, atS, sentS }: Choice): void {
+    if (by === 'pilot') this.#switchedS = atS;
+    // A request that was on its way overrode the pilot's switch, and the guard gives that mode back.
+    if (isMachine(by) && sentS < this.#switchedS) this.pilotActed();
     if (by === 'pilot') this.pilotActed();
     if (by === 'failsafe') this.#unexplainedMode = mode;
   }
