@@ -76,7 +76,7 @@ export class Kernel {
 
   /** What a restart should know. Undefined while this run knows no better than the last one did. */
   memory(): Memory | undefined {
-    return memoryOf(this.#state);
+    return memoryOf(this.#state, this.nextCycleNs / 1e9);
   }
 
   /** Once it has been told to stop: whether the vehicle is left in a mode that needs no guard. */

@@ -74,3 +74,17 @@ describe('verify finds no fault', () => {
     expect(await violationsOf(rig)).toEqual([]);
   });
 });
+
+it('knows its flight again after a restart that follows a long loss of telemetry', () => {
+  const rig = hovering('ardupilot');
+  rig.downlink.lossShare = 1;
+  rig.run(8).restart({ meanwhile: () => (rig.downlink.lossShare = 0) });
+  expect([rig.run(3).notices('restarted_in_flight').length, rig.cycle.holder]).toEqual([1, 'agent']);
+});
+
+it('asks for no mode after a restart until the uplink has carried something', () => {
+  const rig = hovering('ardupilot');
+  rig.uplink.stall(8);
+  order(rig.restart().run(2), 'stop');
+  expect(rig.run(4).modeRequests()).toEqual([]);
+});

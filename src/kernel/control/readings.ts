@@ -4,7 +4,7 @@ import { mayCommand } from '../output/wire.js';
 import type { Flight } from '../step.js';
 import { latchOf } from '../supervisor/state.js';
 import { settledS } from '../vehicle/link-clock.js';
-import { isOnGround } from '../vehicle/state.js';
+import { hasParameters, isOnGround } from '../vehicle/state.js';
 import { tell } from './tell.js';
 
 /** An autopilot applies the position that it finds its switch in within this time. */
@@ -30,7 +30,7 @@ export function tellReading(flight: Flight): void {
     mode,
     intendedMode,
     atS: modeS,
-    settledS: settledS(vehicle.clock, modeS, Object.keys(vehicle.parameters).length > 0),
+    settledS: settledS(vehicle.clock, modeS, hasParameters(vehicle)),
     radioSoundS: radio.soundS,
     startingUp: !armed && isStarting,
     agentIsOnSticks: agentIsOnSticks(flight),

@@ -44,14 +44,10 @@ function storedCause({ killed, latch, flight }: Memory): LatchCause | undefined 
 }
 
 /** Undefined while this run knows no better than the last one did. */
-export function memoryOf({
-  vehicle,
-  supervisor,
-  detector,
-  persisted,
-  raw,
-  awaited,
-}: GuardState): Memory | undefined {
+export function memoryOf(
+  { vehicle, supervisor, detector, persisted, raw, awaited }: GuardState,
+  nowS: number,
+): Memory | undefined {
   const { state, modes } = supervisor;
   const latch = latchOf(state);
   const bars = { killed: isKilled(supervisor), latch: latchCauseOf(supervisor) };
@@ -80,7 +76,8 @@ export function memoryOf({
     autopilot: vehicle.identity.autopilot,
     system_id: vehicle.identity.systemId,
     awaited_system_id: awaited?.systemId,
-    autopilot_boot_s: bootS,
+    // The autopilot's clock runs on while it is not heard. This errs low, as the next run needs it to.
+    autopilot_boot_s: bootS + (vehicle.armed ? Math.max(0, Math.floor(nowS - atS) - 1) : 0),
     ...bars,
     flight: vehicle.armed ? flight : null,
   };

@@ -6,7 +6,7 @@ import type { Decision } from '../supervisor/signals.js';
 import type { Latch } from '../supervisor/state.js';
 import { newSupervisor, type Signal, supervise } from '../supervisor/supervisor.js';
 import { uplinkIsLive } from '../vehicle/link-clock.js';
-import { isBlind } from '../vehicle/state.js';
+import { hasParameters, isBlind } from '../vehicle/state.js';
 
 export function tell(flight: Flight, signal: Signal): Decision | undefined {
   const { state, nowS, autopilot, config } = flight;
@@ -28,6 +28,6 @@ export function linkFacts({ vehicle, nowS }: Flight): LinkFacts {
     nowS,
     blind: isBlind(vehicle, nowS),
     roundTripS: clock.roundTripS,
-    uplinkIsLive: uplinkIsLive(clock, nowS),
+    uplinkIsLive: uplinkIsLive(clock, nowS, clock.answeredS > -Infinity || hasParameters(vehicle)),
   };
 }

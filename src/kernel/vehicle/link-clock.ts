@@ -113,8 +113,12 @@ export function settledS(
 }
 
 /** Answers keep coming, however late. Of an autopilot that answers no probe, silence says nothing. */
-export function uplinkIsLive({ echoes, probesNs, answeredS, delayS }: LinkClock, nowS: number): boolean {
+export function uplinkIsLive(
+  { echoes, probesNs, answeredS, delayS }: LinkClock,
+  nowS: number,
+  hasAnswered: boolean,
+): boolean {
   // Until the first answer, all that a new guard has heard may be seconds old.
-  if (echoes.length === 0) return probesNs.length * PROBE_PERIOD_S >= FIRST_ANSWER_S;
+  if (echoes.length === 0) return hasAnswered && probesNs.length * PROBE_PERIOD_S >= FIRST_ANSWER_S;
   return nowS - answeredS < UPLINK_SILENCE_S + Math.min(delayS, MAX_ROUND_TRIP_S);
 }

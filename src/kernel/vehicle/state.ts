@@ -304,3 +304,6 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
   }
 }
+
+/** The autopilot has answered a request, so the uplink has worked. */
+export const hasParameters = ({ parameters }: VehicleState): boolean => Object.keys(parameters).length > 0;

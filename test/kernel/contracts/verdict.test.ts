@@ -1,7 +1,9 @@
 import { common } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
+import { Kernel } from '../../../src/kernel/kernel.js';
+import { readSnapshot, writeSnapshot } from '../../../src/kernel/snapshot.js';
 import { registered } from '../flows/governed.js';
-import { ARM, AUTOPILOTS, command, position, velocity } from '../rig.js';
+import { ARM, AUTOPILOTS, command, position, velocity, LINKS } from '../rig.js';
 import { BoundRig, global, HOME_AMSL_M, item, lean, local, MASK, message, reposition } from './bound.js';
 
 const [FAR, HIGH, LOW] = [
@@ -127,6 +129,16 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     expect(verdicts).toEqual(
       FRAMES.map(([name, , px4, ardupilot = px4]) => `${name}: ${isPx4 ? px4 : ardupilot}`),
     );
+  });
+
+  it("lets an agent land, but fly nothing, until the autopilot's speeds have been read", () => {
+    const rig = hovering();
+    rig.upload([[20, 0, 10]]);
+    const state = readSnapshot(rig.kernel.snapshot());
+    for (const name of ['WPNAV_SPEED', 'MPC_XY_CRUISE']) state.vehicle.parameters[name] = undefined;
+    rig.kernel = new Kernel(rig.config, LINKS, { snapshot: writeSnapshot(state) });
+    const passes = [velocity(1), START_MISSION, command(21)].map((frame) => rig.send('agent', frame));
+    expect(passes).toEqual([false, false, true]);
   });
 
   it('passes a landing target only for an agent that may land or fly', () => {

@@ -366,3 +366,41 @@ it("lets Resume answer a switch that is known to be the pilot's, however new", (
   const last = modes({ switches: moved(GUIDED, { isPilots: true }) });
   expect(tracker.adoptMode(last, true).switches.move).toBeUndefined();
 });
+
+it.each([
+  ['switch_refused', 10, ['switch_refused']],
+  ['switch_refused', undefined, []],
+  ['handed_back', undefined, ['handed_back']],
+])('concludes %s, with the radio last live at %s, as %j', (type, liveS, types) => {
+  const last = modes({ deferred: { type, atS: 9 }, switches: { liveS } });
+  const [, ...events] = tracker.noteReading(last, read(GUIDED, 11), ardupilot, () => false);
+  const handBack = type === 'handed_back' ? { atS: 9, changedMode: true } : {};
+  expect(events).toEqual(types.map(() => ({ type, ...handBack })));
+});
+
+it('remembers a refused switch through a change of mode of its own', () => {
+  const deferred = { type: 'switch_refused', atS: 10 };
+  const last = modes({ deferred, seen: read(MODE.Offboard), pending: [asked(MODE.Hold)] });
+  expect(see(last, read(MODE.Hold, 10.1), px4).deferred).toEqual(deferred);
+});
+
+it('knows no mode while blind, even on the ground', () => {
+  const last = modes({ seen: read(GUIDED, 10, { airborne: false }) });
+  expect(requests.whoseMode(last, { ...link(10), blind: true }, ardupilot)).toBe('unknown');
+});
+
+it("leaves a vehicle to the human who armed it, whatever an agent's arming or a latch says", () => {
+  const latch = { cause: 'operator_stop', sinceS: 10 };
+  const armed = told({ name: 'disarmed', latch }, modes(), { type: 'armed', by: 'pilot', askedS: 9 });
+  expect(armed.path.at(-1)).toBe('human_flies');
+  const arming = modes({ arming: { byAgent: true, sentS: 10 } });
+  const stopped = told({ name: 'human_flies', human: 'pilot' }, arming, { type: 'stop' });
+  expect(stopped.supervisor.state.latch).toBeUndefined();
+});
+
+it("gives back to the pilot, and not to the agent, a vehicle whose operator's command is refused", () => {
+  const trial = { previous: AGENT_FLIES, atS: 9, by: 'mode_change' };
+  const pilots = { name: 'human_flies', human: 'pilot', trial };
+  const { state } = told(pilots, modes(), { type: 'operator_steers', by: { command: 192 } }).supervisor;
+  expect(state.trial.previous).toEqual(pilots);
+});
