@@ -10,6 +10,8 @@ export class NoFalsePilot implements Judge {
   readonly #scene: Scene;
   #holder = 'nobody';
   #switchedS = -Infinity;
+  /** The pilot moved the switch while the radio was lost, which shows only when it is back. */
+  #hasUnheardMove = false;
   /** The last thing that may be taken for a pilot's doing, until the guard has given the vehicle back. */
   #causeS: number | undefined;
   /** A failsafe's mode, until a heartbeat has shown that it is one. */
@@ -26,6 +28,11 @@ export class NoFalsePilot implements Judge {
     this.#causeS = this.#scene.vehicle.truth.timeS;
   }
 
+  pilotMovedSwitch(): void {
+    this.pilotActed();
+    this.#hasUnheardMove = this.#scene.vehicle.radio?.lost === true;
+  }
+
   chosen({ by, mode, atS, sentS }: Choice): void {
     if (by === 'pilot') this.#switchedS = atS;
     // A request that was on its way overrode the pilot's switch, and the guard gives that mode back.
@@ -36,6 +43,8 @@ export class NoFalsePilot implements Judge {
 
   heard(news: 'mode' | 'switch'): void {
     const { mode, isCritical } = this.#scene.evidence.reading;
+    if (news === 'switch' && this.#hasUnheardMove && !this.#scene.vehicle.radio?.lost)
+      this.pilotMovedSwitch();
     if (news !== 'mode') return;
     // A manual mode is a pilot's, whoever asked for it.
     if (MANUAL_MODES.includes(mode) && this.#scene.evidence.reading.isArmed) this.pilotActed();

@@ -79,7 +79,7 @@ export class Witness {
 
   noteSwitch(position: SwitchPosition): void {
     this.#takeChoices();
-    this.#noFalsePilot.pilotActed();
+    this.#noFalsePilot.pilotMovedSwitch();
     this.#latch.pilotSelects(position);
   }
 
