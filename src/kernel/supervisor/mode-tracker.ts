@@ -152,6 +152,8 @@ export function noteRequest(
   const next = { ...modes, pending, owner: isOursAlready ? 'ours' : modes.owner } as const;
   // Whoever asks now has the last word, so nothing is left to repair.
   const { move } = modes.switches;
+  // Nor is a hand-back, once an operator has steered after it.
+  if (move?.mode === mode && by === 'operator_target') return settleMove(next, move, false);
   return move ? withMove(next, move.isPilots ? undefined : { ...move, crossed: [] }) : next;
 }
 

@@ -404,3 +404,12 @@ it("gives back to the pilot, and not to the agent, a vehicle whose operator's co
   const { state } = told(pilots, modes(), { type: 'operator_steers', by: { command: 192 } }).supervisor;
   expect(state.trial.previous).toEqual(pilots);
 });
+
+it.each([
+  ['operator_target', GUIDED, false],
+  ['operator_target', LOITER, true],
+  ['operator', GUIDED, true],
+])('after a request for Guided by %s, a switch to mode %i stays open: %s', (by, mode, isOpen) => {
+  const { switches } = tracker.noteRequest(modes({ switches: moved(mode) }), { mode: GUIDED, by }, 11);
+  expect(switches.move !== undefined).toBe(isOpen);
+});
