@@ -22,14 +22,15 @@ const MAY_IMPORT = Object.entries({
   'runtime/links/': [...MAVLINK, ERROR_TEXT],
   'runtime/signing/': [...MAVLINK, 'kernel/vehicle/', 'record/keys.ts', ERROR_TEXT],
   'runtime/threads/': LEAVES,
-  'service/ledger/': [...LEAVES, 'runtime/threads/', ERROR_TEXT],
+  'wording/': [...LEAVES, 'kernel/', 'record/entries.ts'],
+  'service/ledger/': [...LEAVES, 'wording/', 'runtime/threads/', ERROR_TEXT],
   'service/api/': [
     ...[...LEAVES, 'runtime/threads/', 'runtime/links/address.ts', ERROR_TEXT],
     ...['service/ledger/', 'service/console/assets.ts'],
   ],
   'service/client/': ['schema/'],
   'service/mcp/': ['schema/', 'service/client/'],
-  'service/console/': [...LEAVES, 'tools/report/page/', 'kernel/limits/'],
+  'service/console/': [...LEAVES, 'wording/', 'kernel/limits/'],
   'tools/flight-logs/': MAVLINK,
   'verify/': [
     ...LEAVES,

@@ -21,6 +21,7 @@ import { tellAdvisories } from './output/advisories.js';
 import { reviewReadiness } from './upkeep/readiness.js';
 import { SUSPICION_S } from './hold/response.js';
 import { watchForSideSetpoints } from './upkeep/side-setpoints.js';
+import { noteScores, watchStatus } from './status/watch.js';
 import { type Flight, flightOf, record, type Step } from './step.js';
 import { keepUp } from './upkeep/requests.js';
 
@@ -76,7 +77,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   const assessment = calibrate(raw, state.detector.history, config.baud);
   state.level = assessment.adjusted_overall_level;
   state.levelReason = raw.reason;
-  Object.assign(state.scores, outcome?.scores, outcome?.unconfirmed);
+  if (outcome) noteScores(step, outcome);
   state.positionTrusted =
     positionIsKnown(raw.inputs, config.level) && nowS - state.detector.suspectedS.position > SUSPICION_S;
 
@@ -109,6 +110,7 @@ export function runCycle(step: Step, trigger: 'tick' | 'frame'): void {
   tellAdvisories(step);
 
   if (step.analysis) return;
+  if (flight) watchStatus(flight);
   if (flight) reviewOutcomes(flight);
   reviewFlows(step);
   if (flight) watchHoverThrust(flight);

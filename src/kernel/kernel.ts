@@ -1,12 +1,15 @@
 import { wouldStartDrift } from './detection/detector.js';
 import { parseFrame } from './mavlink/frame.js';
+import type { Ruling } from '../schema/action.js';
 import type { Config } from '../schema/config.js';
 import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.js';
+import type { Forecast } from '../schema/flow.js';
 import type { Memory } from '../schema/host.js';
 import type { Profile } from '../schema/profile.js';
 import type { AgentContext, GuardStatus } from '../schema/views.js';
 import { runCycle } from './cycle.js';
 import { govern } from './flows/inputs.js';
+import { dryRun } from './flows/rulings.js';
 import { hear } from './flows/silence.js';
 import { contextFor, statusOf } from './flows/views.js';
 import { fromAgent } from './input/from-agent.js';
@@ -96,6 +99,11 @@ export class Kernel {
 
   status(timeNs: number): GuardStatus {
     return statusOf(this.#stepAt(timeNs));
+  }
+
+  /** What would come of a ruling now. Undefined if the flow waits for none. */
+  dryRun(dfid: string, ruling: Ruling, timeNs: number): Forecast | undefined {
+    return dryRun(this.#stepAt(timeNs), dfid, ruling);
   }
 
   step(event: KernelEvent): Effect[] {

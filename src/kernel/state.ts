@@ -9,6 +9,7 @@ import { newRawMemory, type RawMemory } from './contracts/memory.js';
 import type { PendingEnding, TrackedOrder } from './control/pending.js';
 import { type FlowTable, newFlowTable } from './flows/state.js';
 import { type AttitudeHold, type GpsSwitch, newReckoning, type Reckoning } from './hold/state.js';
+import { newStatusMemory, type StatusMemory } from './status/state.js';
 import { newSupervisor, type Supervisor } from './supervisor/supervisor.js';
 import { newSideWatch, newUpkeep, type SideWatch, type Upkeep } from './upkeep/state.js';
 import { newSteering, type Steering } from './upkeep/steering.js';
@@ -26,6 +27,7 @@ export interface GuardState {
   /** For the operator: why the raw level is what it is, and each channel's latest score. */
   levelReason: string;
   scores: Record<string, number>;
+  status: StatusMemory;
 
   vehicle: VehicleState | undefined;
   foundS: number;
@@ -96,6 +98,7 @@ export function initialState(): GuardState {
     decision: 'abstain_uncertain',
     levelReason: 'starting',
     scores: {},
+    status: newStatusMemory(),
     vehicle: undefined,
     foundS: -Infinity,
     notReady: 'starting',

@@ -97,6 +97,19 @@ const receipt = z.object({
 });
 export type Receipt = z.infer<typeof receipt>;
 
+const givenRuling = z.object({
+  ruling: z.enum(['OVERRIDE', 'MODIFY', 'ABORT']),
+  operator: z.string(),
+  note: z.string().nullable(),
+});
+
+const pastRuling = givenRuling.extend({
+  about: actionSchema.nullable().describe('The action that waited for it'),
+  reasons: z.array(reasonSchema).describe('Why that waited'),
+  modified: actionSchema.nullable().describe('What a MODIFY put in its place'),
+});
+export type PastRuling = z.infer<typeof pastRuling>;
+
 export const flowSchema = z.object({
   dfid: z.string(),
   state: flowState,
@@ -115,19 +128,20 @@ export const flowSchema = z.object({
     .object({ reasons: z.array(reasonSchema), expires_ns: stampNs })
     .nullable()
     .describe('Stays after the ruling'),
-  ruling: z
-    .object({
-      ruling: z.enum(['OVERRIDE', 'MODIFY', 'ABORT']),
-      operator: z.string(),
-      note: z.string().nullable(),
-      context: situationSchema.describe('What the just-in-time check saw'),
-    })
-    .nullable(),
+  ruling: givenRuling
+    .extend({ context: situationSchema.describe('What the just-in-time check saw') })
+    .nullable()
+    .describe('On the last escalation'),
+  rulings: z.array(pastRuling).default([]).describe('On every escalation, oldest first'),
   receipt: receipt.nullable().describe('From telemetry, once it has stopped executing'),
   opened_ns: stampNs,
   changed_ns: stampNs,
 });
 export type Flow = z.infer<typeof flowSchema>;
+
+/** What a ruling would make of a flow. */
+export const forecastSchema = flowSchema.pick({ state: true, reasons: true, path: true });
+export type Forecast = z.infer<typeof forecastSchema>;
 
 export const isOpen = ({ state }: { state: FlowState }): boolean =>
   state === 'VALIDATING' || state === 'ESCALATED' || state === 'EXECUTING';

@@ -23,7 +23,64 @@ export const agentContextSchema = z.object({
 });
 export type AgentContext = z.infer<typeof agentContextSchema>;
 
+const fix = z.object({
+  latitude_deg: z.number(),
+  longitude_deg: z.number(),
+  age_s: z.number(),
+  speed_mps: z.number().describe('Over the ground'),
+});
+
+const observed = z.object({
+  live: z.boolean().describe('False: all of this is `age_s` old'),
+  age_s: z.number(),
+  hears_guard: z.boolean().nullable().describe('The autopilot answers. Null: that cannot be told.'),
+  activity: z.enum([
+    'on_ground',
+    'taking_off',
+    'flying',
+    'returning',
+    'landing',
+    'landed',
+    'stopped_in_flight',
+  ]),
+  vehicle,
+  home: situationSchema.shape.home,
+  place: fix
+    .extend({
+      trusted: z.boolean(),
+      last_trusted: fix
+        .extend({ flown_s: z.number().describe('How long it was seen to fly on') })
+        .nullable()
+        .describe('While the place is not trusted'),
+    })
+    .nullable()
+    .describe('The last estimate. On the ground, only a trusted one moves it.'),
+});
+export type Observed = z.infer<typeof observed>;
+
+const intervention = z.object({
+  cause: z.string().nullable().describe('The first fault: a channel, or a reason for the level'),
+  followed: z.boolean().describe('Telemetry shows the hold, landing or return of `guard.decision`'),
+  next: z
+    .object({ step: z.enum(['brake', 'land', 'return', 'kill']), in_s: z.number() })
+    .nullable()
+    .describe('What the guard does if the fault goes on and nobody acts'),
+});
+
+const trespass = z.object({
+  rule: z.string().describe('The key that names the area'),
+  zone: z.string().nullable().describe('Null for a fence'),
+  depth_m: z.number(),
+  since_ns: z.int(),
+});
+export type Trespass = z.infer<typeof trespass>;
+
 export const statusSchema = situationSchema.extend({
+  observed: observed.nullable().describe('What telemetry last showed. Null: nothing yet.'),
+  intervention: intervention.nullable().describe('While a fault, a hold or a latch stands'),
+  trespasses: z
+    .array(trespass)
+    .describe('The zones that the vehicle is in, and the fences that it is outside'),
   monitor: z.boolean(),
   autopilot: z.string().nullable(),
   level: z.string(),
@@ -39,6 +96,9 @@ export const statusSchema = situationSchema.extend({
   advisories,
   drift: z.object({
     scores: z.record(z.string(), z.number()).describe("Each channel's latest score, in sigmas"),
+    no_data: z
+      .array(z.string())
+      .describe('The channels that have stopped scoring, which `scores` leaves out'),
     bad_score: z.number().describe('A score from this up is a miss, and a bad outcome if it is confirmed'),
     window: z.array(z.string()).describe('The band of each outcome, oldest first'),
     max_history: z.int(),

@@ -2,7 +2,7 @@
 import type { CalibratedAssessment } from '../../schema/records.js';
 import { isObeyed, isTooLowToHold } from '../hold/attitude-hold.js';
 import { descentFacts, fallFacts, landEarlyIfHeldByS } from '../hold/landings.js';
-import { fixIsLost, holdTimeoutS, mayBrake, responseTo } from '../hold/response.js';
+import { fixIsLost, holdTimeoutS, mayBrake, operatorWaitS } from '../hold/response.js';
 import { steadyVelocityNedMps } from '../hold/steady-hold.js';
 import type { Flight } from '../step.js';
 import type { Facts } from '../supervisor/signals.js';
@@ -16,7 +16,7 @@ export const agentIsSilent = ({ state, nowS }: Flight): boolean =>
   nowS - state.agentSetpointS > AGENT_SILENCE_S;
 
 export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atLimit: boolean): Facts {
-  const { state, vehicle, config, nowS } = flight;
+  const { state, vehicle, nowS } = flight;
   const { raw_assessment: raw } = assessment;
   const lastBad = raw.overall_level === 'known' ? state.detector.lastBad : { channel: raw.reason, atS: nowS };
   const leans = steadyVelocityNedMps(flight) !== undefined;
@@ -35,7 +35,7 @@ export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atL
     overdueIfHeldByS: (lastBad?.atS ?? -Infinity) - holdTimeoutS(flight),
     fixIsLost: fixIsLost(flight),
     landEarlyIfHeldByS: landEarlyIfHeldByS(flight),
-    waitS: config.fallback === 'auto' ? responseTo(flight).wait * config.operator_wait_s : Infinity,
+    waitS: operatorWaitS(flight),
     obeys: isObeyed(flight),
     leans,
     paused: state.paused,

@@ -9,6 +9,7 @@ import { notify } from '../output/notices.js';
 import { mayCommand } from '../output/wire.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { barOf, holderOf, isDescending, isKilling, isLatched, isSeenLanding } from '../supervisor/view.js';
+import { isOnGround } from '../vehicle/state.js';
 import { noteConduct } from './agents.js';
 import { abort } from './lifecycle.js';
 import { agentNamed, executingFlow } from './table.js';
@@ -40,6 +41,15 @@ function stopOrLand(flight: Flight, operator: string, command: 'stop' | 'land'):
   ];
 }
 
+function whatResumeLeaves({ state }: Step, flight: Flight | undefined): string | undefined {
+  if (state.notReady !== undefined) return `the guard is not ready: ${state.notReady}`;
+  if (flight && !isOnGround(flight.vehicle) && isSeenLanding(flight)) return 'the vehicle is still landing';
+  if (state.level !== 'known') return 'the fault is still there';
+  const flyers = state.flowTable.agents.filter(({ entry }) => entry.contract.role !== 'MONITOR');
+  const areSuspended = flyers.length > 0 && flyers.every(({ suspension }) => suspension !== null);
+  return areSuspended ? 'every agent under contract is still suspended' : undefined;
+}
+
 /** It needs no autopilot: a latch outlasts the vehicle's battery. */
 function resume(step: Step): Answer {
   const { state } = step;
@@ -49,12 +59,8 @@ function resume(step: Step): Answer {
   if (flight) tell(flight, { type: 'resume' });
   else startOver(step, undefined);
   if (barOf(state.supervisor) === undefined) {
-    if (state.notReady !== undefined)
-      return ['confirmed', `resumed, but the guard is not ready: ${state.notReady}`];
-    return [
-      'confirmed',
-      state.level === 'known' ? 'the agent may fly' : 'resumed, but the fault is still there',
-    ];
+    const rest = whatResumeLeaves(step, flight);
+    return ['confirmed', rest === undefined ? 'the agent may fly' : `resumed, but ${rest}`];
   }
   const kept = "a manual mode is the pilot's, until the switch goes to Guided or Offboard";
   return wasLatched ? ['confirmed', `the latch is ended, but ${kept}`] : ['refused', kept];

@@ -1,6 +1,8 @@
 import { expiryFindings } from '../governance/proposal.js';
 import { reason } from '../governance/reason.js';
 import { checkAtT1 } from '../governance/ruling.js';
+import type { Action, Ruling } from '../../schema/action.js';
+import type { Forecast } from '../../schema/flow.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import { notify } from '../output/notices.js';
 import type { Step } from '../step.js';
@@ -23,21 +25,13 @@ export function expireIfDue(step: Step, open: OpenFlow): boolean {
   return true;
 }
 
-export function takeRuling(step: Step, input: Extract<GovernanceInput, { type: 'ruling' }>): void {
-  const { dfid, operator } = input;
-  const { ruling, note = null } = input.ruling;
-  const open = step.state.flowTable.open.find(({ flow }) => flow.dfid === dfid && flow.state === 'ESCALATED');
-  if (!open || expireIfDue(step, open)) return;
-  const { flow } = open;
-  const context = situationOf(step);
-  amendFlow(open, { ruling: { ruling, operator, note, context } });
-  notify(step, 'info', 'ruled', `${operator} ruled ${ruling} on flow ${dfid}`);
+function waitingFlow({ state }: Step, dfid: string): OpenFlow | undefined {
+  return state.flowTable.open.find(({ flow }) => flow.dfid === dfid && flow.state === 'ESCALATED');
+}
 
-  const action = ruling === 'MODIFY' ? input.ruling.action : flow.action;
-  if (ruling === 'ABORT' || !action) {
-    abort(step, open, [reason('operator_abort', `${operator} aborted it`, 'do not propose it again')]);
-    return;
-  }
+/** The just-in-time check of an approved action. It changes nothing. */
+function checkApproval(step: Step, open: OpenFlow, ruling: 'OVERRIDE' | 'MODIFY', action: Action) {
+  const { flow } = open;
   const agent = agentOf(step, open);
   // A take-off goes straight up from where it begins, and arming may have moved home since.
   const keepsTargets = ruling === 'OVERRIDE' && action.type !== 'takeoff';
@@ -46,9 +40,40 @@ export function takeRuling(step: Step, input: Extract<GovernanceInput, { type: '
     reasons: flow.reasons,
     validForS: flow.proposal?.valid_for_s,
     ageS: ageS(step, open),
-    changes: changesSinceFrozen(step, open, context),
+    changes: changesSinceFrozen(step, open, situationOf(step)),
   };
-  const findings = checkAtT1(agent, escalation, { ruling, action }, assessment);
+  return { assessment, findings: checkAtT1(agent, escalation, { ruling, action }, assessment) };
+}
+
+/** What would come of the ruling now. Undefined if the flow waits for none. */
+export function dryRun(step: Step, dfid: string, { ruling, action: modified }: Ruling): Forecast | undefined {
+  const open = waitingFlow(step, dfid);
+  if (!open) return undefined;
+  const action = modified ?? open.flow.action;
+  if (ruling === 'ABORT' || !action) return { state: 'ABORTED', reasons: [], path: [] };
+  const { assessment, findings } = checkApproval(step, open, ruling, action);
+  return { state: findings.length > 0 ? 'REJECTED' : 'EXECUTING', reasons: findings, path: assessment.path };
+}
+
+export function takeRuling(step: Step, input: Extract<GovernanceInput, { type: 'ruling' }>): void {
+  const { dfid, operator } = input;
+  const { ruling, note = null, action: modified = null } = input.ruling;
+  const open = waitingFlow(step, dfid);
+  if (!open || expireIfDue(step, open)) return;
+  const { flow } = open;
+  const given = { ruling, operator, note };
+  amendFlow(open, {
+    ruling: { ...given, context: situationOf(step) },
+    rulings: [...flow.rulings, { ...given, about: flow.action, reasons: flow.reasons, modified }],
+  });
+  notify(step, 'info', 'ruled', `${operator} ruled ${ruling} on flow ${dfid}`);
+
+  const action = modified ?? flow.action;
+  if (ruling === 'ABORT' || !action) {
+    abort(step, open, [reason('operator_abort', `${operator} aborted it`, 'do not propose it again')]);
+    return;
+  }
+  const { assessment, findings } = checkApproval(step, open, ruling, action);
   if (ruling === 'MODIFY' || findings.length === 0) amendFlow(open, { action, path: assessment.path });
   open.targetsNedM = assessment.targetsNedM;
   if (findings.length > 0) moveFlow(step, open, 'REJECTED', findings);

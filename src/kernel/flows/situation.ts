@@ -21,7 +21,7 @@ export function pointAt([north, east, down]: Vector3): Point {
   };
 }
 
-function describeVehicle(flight: Flight | undefined, nowS: number): Situation['vehicle'] {
+export function describeVehicle(flight: Flight | undefined, nowS: number): Situation['vehicle'] {
   const here = flight && navigationState(flight);
   const global = fresh(flight?.vehicle.global, nowS);
   const attitude = fresh(flight?.vehicle.attitude, nowS)?.attitude;

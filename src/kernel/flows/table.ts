@@ -53,6 +53,7 @@ export function openFlow(
     frozen_context: situationOf(step),
     escalation: null,
     ruling: null,
+    rulings: [],
     receipt: null,
     opened_ns: step.timeNs,
     changed_ns: step.timeNs,

@@ -6,6 +6,9 @@ import type { ContextField } from '../../schema/contract.js';
 import type { Situation } from '../../schema/flow.js';
 import type { AgentContext, GuardStatus } from '../../schema/views.js';
 import { isKilled, latchCauseOf } from '../supervisor/view.js';
+import { interventionOf } from '../status/intervention.js';
+import { observedOf } from '../status/observed.js';
+import { scoresOf } from '../status/watch.js';
 import { flightOf, type Step } from '../step.js';
 import { agentNamed, executingFlow } from './table.js';
 import { ENVELOPE } from './envelope.js';
@@ -52,10 +55,14 @@ export function contextFor(step: Step, agentId: string): AgentContext | undefine
 export function statusOf(step: Step): GuardStatus {
   const { state, config, nowS } = step;
   const { flowTable, detector } = state;
+  const flight = flightOf(step);
   return {
     ...situationOf(step),
     monitor: config.monitor,
-    autopilot: flightOf(step)?.autopilot.title ?? null,
+    autopilot: flight?.autopilot.title ?? null,
+    observed: flight ? observedOf(flight) : null,
+    intervention: flight ? interventionOf(flight) : null,
+    trespasses: state.status.trespasses,
     level: state.level,
     level_reason: state.levelReason,
     not_ready: state.notReady ?? null,
@@ -66,7 +73,7 @@ export function statusOf(step: Step): GuardStatus {
     envelope: ENVELOPE,
     advisories: openAdvisories(detector.advisories),
     drift: {
-      scores: { ...state.scores },
+      ...scoresOf(step),
       bad_score: BAD_SIGMAS,
       window: [...detector.history],
       max_history: config.baud.max_history,

@@ -110,6 +110,12 @@ export function holdTimeoutS(flight: Flight): number {
   return fallback === 'auto' ? responseTo(flight).timeout * timeoutS : timeoutS;
 }
 
+/** How long a latch brakes and waits for a human. */
+export function operatorWaitS(flight: Flight): number {
+  const { fallback, operator_wait_s: waitS } = flight.config;
+  return fallback === 'auto' ? responseTo(flight).wait * waitS : Infinity;
+}
+
 /** Whether the autopilot can be left to keep the vehicle's place and height. */
 export function mayBrake(flight: Flight): boolean {
   const { brake } = responseTo(flight);

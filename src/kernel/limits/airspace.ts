@@ -15,7 +15,7 @@ import { horizontalLength, length, type Vector3, ZERO } from '../../geometry/vec
 import { reason } from '../governance/reason.js';
 import type { Area, Contract } from '../../schema/contract.js';
 import type { Reason, Usage } from '../../schema/flow.js';
-import { overLimit, shown } from './over-limit.js';
+import { overLimit, shown, shownBeside } from './over-limit.js';
 
 interface Boundary {
   region: Region;
@@ -69,7 +69,7 @@ function fenceBoundary(fence: Area, home: Coordinates): Boundary {
 function distanceBoundary(limit: number): Boundary {
   const rule = 'max_distance_from_home_m';
   const explain = (depthM: number) => {
-    const value = shown(limit + depthM);
+    const value = shownBeside(limit + depthM, limit);
     const against = depthM > 0 ? 'and the limit is' : 'too near the limit of';
     const problem = `${rule}: the path reaches ${value ?? '?'}, ${against} ${limit}`;
     return reason('limit_exceeded', problem, `stay within ${limit} m of home`, { rule, limit, value });
@@ -96,6 +96,18 @@ function boundariesOf(contract: Contract, home: Coordinates): Boundary[] {
     laidOut.set(contract, known);
   }
   return known.boundaries;
+}
+
+/** Each zone that a point from home is in, and each fence that it is outside. */
+export function breachesAt(contract: Contract, home: Coordinates, pointNedM: Vector3) {
+  return boundariesOf(contract, home).flatMap((boundary) => {
+    const { region, forbidden } = boundary;
+    const isFar = forbidden === 'inside' && leastGapM(region, pointNedM, pointNedM) > 0;
+    const pastM = isFar ? 0 : depthM(region, forbidden, pointNedM);
+    if (!(pastM > 0)) return [];
+    const { rule = '', limit } = boundary.explain(pastM);
+    return { rule, zone: forbidden === 'inside' ? String(limit) : null, depthM: pastM };
+  });
 }
 
 function lingers({ start, end }: Path, startBeyondM: number, endBeyondM: number): boolean {

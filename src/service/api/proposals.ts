@@ -108,6 +108,7 @@ function unjudgedFlow(dfid: string, agent: Holder, proposal: Proposal): ApiFlow 
     frozen_context: UNKNOWN_SITUATION,
     escalation: null,
     ruling: null,
+    rulings: [],
     receipt: null,
     opened_ns: 0,
     changed_ns: 0,

@@ -1,4 +1,4 @@
-import { actionWords } from '../report/page/flow-words.js';
+import { actionWords } from '../../wording/flow-words.js';
 import type { Proposal } from '../../schema/action.js';
 import { type Flow, isOpen } from '../../schema/flow.js';
 import { type Errand, MISSION_HASH } from './mission.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { moment, score } from '../../../src/tools/report/page/figures.js';
+import { moment, score } from '../../../src/wording/figures.js';
 import { Peaks } from '../../../src/tools/report/peaks.js';
 import { Track, offsetM } from '../../../src/tools/report/track.js';
 

@@ -1,5 +1,5 @@
 // What misbehaves while the autopilot copes, and what to check.
-import { sentence } from '../../../tools/report/page/words.js';
+import { sentence } from '../../../wording/words.js';
 import type { Advisory } from '../../../schema/records.js';
 
 export function Advisories({ advisories }: { advisories: Advisory[] }) {

@@ -1,6 +1,6 @@
 // The drift detector: the window of outcomes, and each channel's score against its limit.
-import { channelWords } from '../../../tools/report/page/channel-words.js';
-import { score } from '../../../tools/report/page/figures.js';
+import { channelWords } from '../../../wording/channel-words.js';
+import { score } from '../../../wording/figures.js';
 import type { GuardStatus } from '../../../schema/views.js';
 import { Panel } from './panel.js';
 

@@ -1,6 +1,6 @@
 // Who has the vehicle and why, in words for a glance.
-import { channelWords } from '../../../tools/report/page/channel-words.js';
-import { latchWords, levelWords, sentence } from '../../../tools/report/page/words.js';
+import { channelWords } from '../../../wording/channel-words.js';
+import { latchWords, levelWords, sentence } from '../../../wording/words.js';
 import type { GuardStatus } from '../../../schema/views.js';
 import { actionWords } from './words.js';
 

@@ -1,6 +1,6 @@
 // The links, the record and the agents, a line each.
-import { count, counted } from '../../../tools/report/page/figures.js';
-import { sentence } from '../../../tools/report/page/words.js';
+import { count, counted } from '../../../wording/figures.js';
+import { sentence } from '../../../wording/words.js';
 import type { ApiStatus } from '../../../schema/api.js';
 import type { LinkHealth, RecorderHealth } from '../../../schema/health.js';
 import { Panel } from './panel.js';

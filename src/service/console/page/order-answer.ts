@@ -1,5 +1,5 @@
 // An order's fate in words. Only a confirmed order gets a tick.
-import { sentence } from '../../../tools/report/page/words.js';
+import { sentence } from '../../../wording/words.js';
 import type { OperatorOrder, OrderResult } from '../../../schema/action.js';
 
 export const ORDER_NAMES = { stop: 'Stop', land: 'Land', resume: 'Resume', suspend: 'Suspend', kill: 'Kill' };

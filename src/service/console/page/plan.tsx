@@ -1,5 +1,5 @@
 // The field from above, north up.
-import { distance, roundStep } from '../../../tools/report/page/figures.js';
+import { distance, roundStep } from '../../../wording/figures.js';
 import type { Contract } from '../../../schema/contract.js';
 import type { Situation } from '../../../schema/flow.js';
 import { boundariesOf, type Boundary, groundDistanceM, HOME, positionOf, type Spot } from './places.js';

@@ -1,5 +1,5 @@
 // What the console says beyond the report's words, which it shares.
-import * as report from '../../../tools/report/page/flow-words.js';
+import * as report from '../../../wording/flow-words.js';
 import type { Action } from '../../../schema/action.js';
 import type { FlowState, Reason } from '../../../schema/flow.js';
 

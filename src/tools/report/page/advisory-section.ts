@@ -1,7 +1,7 @@
 import type { FlightSummary } from '../summary.js';
-import { moment } from './figures.js';
+import { moment } from '../../../wording/figures.js';
 import { type Content, html } from './html.js';
-import { sentence } from './words.js';
+import { sentence } from '../../../wording/words.js';
 
 /** What to look at before the next flight. A flight with no advisory has no such section. */
 export function advisorySection({ advisories, durationS }: FlightSummary): Content {

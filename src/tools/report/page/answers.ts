@@ -2,7 +2,7 @@
 import { threeAnswers } from '../../../verify/describe.js';
 import type { LogReport } from '../../../verify/report.js';
 import type { FlightSummary } from '../summary.js';
-import { counted } from './figures.js';
+import { counted } from '../../../wording/figures.js';
 
 export interface Answer {
   question: string;

@@ -1,9 +1,9 @@
 import { CONTROLLERS, type Controller } from '../control.js';
 import type { FlightSummary } from '../summary.js';
-import { count, distance, duration, moment } from './figures.js';
+import { count, distance, duration, moment } from '../../../wording/figures.js';
 import { type Content, type Html, html } from './html.js';
 import type { TimeChart } from './time-chart.js';
-import { CONTROLLER_WORDS } from './words.js';
+import { CONTROLLER_WORDS } from './controller-words.js';
 
 const MAX_LISTED_SPANS = 200;
 const MAX_HEIGHT_GAP_S = 2;

@@ -1,7 +1,7 @@
 import type { LoggedFlow } from '../../../record/entries.js';
 import type { FlightSummary } from '../summary.js';
 import type { Flows, Story } from '../flows.js';
-import { count, counted, distance, duration, moment } from './figures.js';
+import { count, counted, distance, duration, moment } from '../../../wording/figures.js';
 import {
   actionWords,
   ORDER_STATE_WORDS,
@@ -9,9 +9,9 @@ import {
   placeWords,
   reasonWords,
   requestOf,
-} from './flow-words.js';
+} from '../../../wording/flow-words.js';
 import { type Content, type Html, html } from './html.js';
-import { glossary } from './words.js';
+import { glossary } from '../../../wording/words.js';
 
 const MAX_REASONS = 6;
 

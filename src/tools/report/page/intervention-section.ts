@@ -1,10 +1,10 @@
 import type { FlightSummary } from '../summary.js';
 import { type Action, type Intervention, SCORE_LIMIT, type Step } from '../interventions.js';
 import type { Refusals } from '../refusals.js';
-import { channelWords } from './channel-words.js';
-import { count, counted, distance, duration, moment, score } from './figures.js';
+import { channelWords } from '../../../wording/channel-words.js';
+import { count, counted, distance, duration, moment, score } from '../../../wording/figures.js';
 import { type Content, type Html, html } from './html.js';
-import { decisionWords, latchWords, levelWords, refusalWords, requestWords } from './words.js';
+import { decisionWords, latchWords, levelWords, refusalWords, requestWords } from '../../../wording/words.js';
 
 const MAX_NAMED_CHANNELS = 4;
 

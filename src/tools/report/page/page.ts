@@ -2,7 +2,7 @@ import type { LogReport } from '../../../verify/report.js';
 import type { FlightSummary } from '../summary.js';
 import { advisorySection } from './advisory-section.js';
 import { controlSection } from './control-section.js';
-import { date, duration } from './figures.js';
+import { date, duration } from '../../../wording/figures.js';
 import { flowSection, orderSection } from './flow-section.js';
 import { html } from './html.js';
 import { interventionSection } from './intervention-section.js';

@@ -1,6 +1,6 @@
 import type { LogReport } from '../../../verify/report.js';
 import type { FlightSummary } from '../summary.js';
-import { count, counted, date, moment } from './figures.js';
+import { count, counted, date, moment } from '../../../wording/figures.js';
 import { type Content, type Html, html } from './html.js';
 import { VERDICT_TONES } from './verdict-section.js';
 

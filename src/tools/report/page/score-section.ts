@@ -1,8 +1,8 @@
 import type { FlightSummary } from '../summary.js';
 import { SCORE_LIMIT } from '../interventions.js';
 import type { Peaks } from '../peaks.js';
-import { channelWords } from './channel-words.js';
-import { counted, moment, score } from './figures.js';
+import { channelWords } from '../../../wording/channel-words.js';
+import { counted, moment, score } from '../../../wording/figures.js';
 import { type Content, type Html, html } from './html.js';
 import type { TimeChart } from './time-chart.js';
 

@@ -2,7 +2,7 @@
 import type { Span } from '../control.js';
 import type { FlightSummary } from '../summary.js';
 import type { Point } from '../peaks.js';
-import { moment, roundStep } from './figures.js';
+import { moment, roundStep } from '../../../wording/figures.js';
 import { type Content, Html, html } from './html.js';
 
 const WIDTH = 1000;

@@ -2,9 +2,9 @@ import type { LoggedLocation } from '../../../record/entries.js';
 import { CONTROLLERS } from '../control.js';
 import type { FlightSummary } from '../summary.js';
 import { type TrackPoint, isAlike } from '../track.js';
-import { distance, moment, roundStep } from './figures.js';
+import { distance, moment, roundStep } from '../../../wording/figures.js';
 import { type Content, Html, html } from './html.js';
-import { CONTROLLER_WORDS } from './words.js';
+import { CONTROLLER_WORDS } from './controller-words.js';
 
 const WIDTH = 1500;
 const HEIGHT = 1000;

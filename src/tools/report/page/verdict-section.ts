@@ -2,11 +2,11 @@ import type { LogReport, PropertyReport } from '../../../verify/report.js';
 import { describeDepth, describeHolder } from '../../../verify/track/wording.js';
 import type { FlightSummary } from '../summary.js';
 import { fourAnswers } from './answers.js';
-import { count, counted, duration, moment } from './figures.js';
+import { count, counted, duration, moment } from '../../../wording/figures.js';
 import { flowSummary } from './flow-section.js';
 import { type Content, type Html, html } from './html.js';
 import { causeOf } from './intervention-section.js';
-import { sentence } from './words.js';
+import { sentence } from '../../../wording/words.js';
 
 const MAX_VIOLATIONS_EACH = 3;
 const MAX_EXCURSIONS = 20;

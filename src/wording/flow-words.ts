@@ -1,7 +1,7 @@
 // Actions and the reasons of flows, in plain words.
-import type { LoggedFlow, LoggedOrder } from '../../../record/entries.js';
-import type { Action, Waypoint } from '../../../schema/action.js';
-import type { ReasonCode } from '../../../schema/flow.js';
+import type { LoggedFlow, LoggedOrder } from '../record/entries.js';
+import type { Action, Waypoint } from '../schema/action.js';
+import type { ReasonCode } from '../schema/flow.js';
 import { counted, distance } from './figures.js';
 import { glossary } from './words.js';
 

@@ -1,25 +1,11 @@
 // The record's codes in plain words. A code that is not here, from a later version, is shown as it is.
-import type { Refusal } from '../../../kernel/gate/gate.js';
-import type { LatchCause } from '../../../kernel/supervisor/state.js';
-import type { Controller } from '../control.js';
+import type { Refusal } from '../kernel/gate/gate.js';
+import type { LatchCause } from '../kernel/supervisor/state.js';
 
 export function glossary(words: Record<string, string>): (code: string) => string {
   const known = new Map(Object.entries(words));
   return (code) => known.get(code) ?? code;
 }
-
-export const CONTROLLER_WORDS: Record<Controller, { name: string; means: string }> = {
-  agent: { name: 'Agent', means: 'The software was free to fly.' },
-  guard: { name: 'Guard', means: 'It kept the agent from flying.' },
-  unguarded: { name: 'Guard would have stepped in', means: 'It did not: the flight went on.' },
-  pilot: { name: 'Pilot', means: 'A person, by remote control.' },
-  operator: { name: 'Operator', means: 'A person, at a ground station.' },
-  failsafe: { name: 'Autopilot failsafe', means: "The autopilot's own emergency action." },
-  someone: { name: 'Pilot or software', means: 'An analysis cannot tell which.' },
-  starting: { name: 'Guard still starting', means: 'It was waiting for readings.' },
-  nobody: { name: 'Nobody', means: 'The motors were off.' },
-  missing: { name: 'Not recorded', means: 'The record has a hole here.' },
-};
 
 /** Why the autopilot's own reports were not trusted. */
 export const levelWords = glossary({

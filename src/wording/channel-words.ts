@@ -1,4 +1,4 @@
-import type { Prediction } from '../../../schema/records.js';
+import type { Prediction } from '../schema/records.js';
 
 export interface ChannelWords {
   name: string;

@@ -1,0 +1,79 @@
+// Why the guard has stepped in, whether the vehicle follows it, and what comes next.
+import type { GuardStatus } from '../../schema/views.js';
+import { linkFacts } from '../control/tell.js';
+import { hundredths } from '../flows/situation.js';
+import { isObeyed } from '../hold/attitude-hold.js';
+import { isSinking } from '../hold/landings.js';
+import { holdTimeoutS, mayBrake, operatorWaitS } from '../hold/response.js';
+import type { Flight } from '../step.js';
+import { isHumansStop, latchOf } from '../supervisor/state.js';
+import { holdUnderWay, isLatched } from '../supervisor/view.js';
+import { isBlind, isOnGround } from '../vehicle/state.js';
+
+type Intervention = NonNullable<GuardStatus['intervention']>;
+
+/** A gust can hide for this long that the vehicle follows. */
+const FOLLOWED_FOR_S = 1.5;
+
+function showsDecision(flight: Flight): boolean {
+  const { state, vehicle, autopilot } = flight;
+  const kind = autopilot.modeKind(vehicle.mode);
+  const isSteered = kind === 'setpoint' && linkFacts(flight).uplinkIsLive && isObeyed(flight);
+  switch (state.decision) {
+    case 'hold':
+      return kind === 'brake' || isSteered;
+    case 'engage_land':
+      return kind === 'land' || vehicle.landed?.state === 'landing' || (isSteered && isSinking(flight));
+    case 'engage_rtl':
+      return kind === 'return' || kind === 'land';
+    default:
+      return false;
+  }
+}
+
+/** Whether telemetry shows the hold, the landing or the return that the guard has decided on. */
+export function isFollowed({ state: { status, decision }, nowS }: Flight): boolean {
+  return status.followed?.decision === decision && nowS - status.followed.atS < FOLLOWED_FOR_S;
+}
+
+function faultOf({ state, vehicle, nowS }: Flight): string | undefined {
+  if (isOnGround(vehicle) || state.notReady !== undefined) return undefined;
+  if (isBlind(vehicle, nowS)) return 'mode_unknown';
+  if (state.level === 'known') return undefined;
+  return state.levelReason === 'within_thresholds' ? state.detector.lastBad?.channel : state.levelReason;
+}
+
+const isUnderWay = ({ state: { supervisor } }: Flight) => !!holdUnderWay(supervisor) || isLatched(supervisor);
+
+/** Call each cycle, after the decision. */
+export function watchIntervention(flight: Flight): void {
+  const { state, vehicle, nowS } = flight;
+  const { status } = state;
+  const fault = faultOf(flight);
+  status.cause = fault !== undefined || isUnderWay(flight) ? (status.cause ?? fault) : undefined;
+  if (!isBlind(vehicle, nowS) && showsDecision(flight))
+    status.followed = { decision: state.decision, atS: nowS };
+}
+
+function stepAtLatch(flight: Flight): NonNullable<Intervention['next']>['step'] {
+  const { fallback } = flight.config;
+  if (fallback === 'kill') return 'kill';
+  if (fallback === 'land' || !mayBrake(flight) || operatorWaitS(flight) === 0) return 'land';
+  return fallback === 'rtl' ? 'return' : 'brake';
+}
+
+function nextStep(flight: Flight): Intervention['next'] {
+  const { state, vehicle, nowS } = flight;
+  const hold = holdUnderWay(state.supervisor);
+  if (!hold || state.decision !== 'hold' || isBlind(vehicle, nowS)) return null;
+  const latch = latchOf(state.supervisor.state);
+  const dueS = latch ? latch.sinceS + operatorWaitS(flight) : hold.sinceS + holdTimeoutS(flight);
+  if (isHumansStop(latch) || !Number.isFinite(dueS)) return null;
+  return { step: latch ? 'land' : stepAtLatch(flight), in_s: hundredths(Math.max(0, dueS - nowS)) };
+}
+
+export function interventionOf(flight: Flight): Intervention | null {
+  const { cause = null } = flight.state.status;
+  if (cause === null && !isUnderWay(flight)) return null;
+  return { cause, followed: isFollowed(flight), next: nextStep(flight) };
+}
