@@ -24,12 +24,19 @@ const PROBES = [0.001, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1];
 const span = (north: number, east: number) => Math.sqrt(north * north + east * east);
 export const groundDistanceM = (a: Vector3, b: Vector3): number => span(a[0] - b[0], a[1] - b[1]);
 
-function distanceToLegM(point: Vector3, from: Vector3, to: Vector3): number {
+function nearestShare(point: Vector3, from: Vector3, to: Vector3): number {
   const north = to[0] - from[0];
   const east = to[1] - from[1];
   const along = (point[0] - from[0]) * north + (point[1] - from[1]) * east;
-  const share = clamp(along / (north * north + east * east || 1), 0, 1);
-  return span(from[0] + share * north - point[0], from[1] + share * east - point[1]);
+  return clamp(along / (north * north + east * east || 1), 0, 1);
+}
+
+function between(from: Vector3, to: Vector3, share: number): Vector3 {
+  return [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), 0];
+}
+
+function distanceToLegM(point: Vector3, from: Vector3, to: Vector3): number {
+  return groundDistanceM(between(from, to, nearestShare(point, from, to)), point);
 }
 
 export const circle = (centerNedM: Vector3, radiusM: number): Region => ({
@@ -106,6 +113,18 @@ function crossings(corners: readonly Vector3[], from: Vector3, to: Vector3): num
   return shares.sort((a, b) => a - b);
 }
 
+/** The most that a leg goes deeper into the forbidden side, from the least depth that it has had. */
+export function relapseM(region: Region, side: Side, from: Vector3, to: Vector3): number {
+  const nearest = (region.cornersNedM ?? [region.centerNedM]).map((point) => nearestShare(point, from, to));
+  let [leastM, worstM] = [Infinity, 0];
+  for (const share of [0, ...PROBES, ...nearest].sort((a, b) => a - b)) {
+    const hereM = Math.max(0, depthM(region, side, between(from, to, share)));
+    leastM = Math.min(leastM, hereM);
+    worstM = Math.max(worstM, hereM - leastM);
+  }
+  return worstM;
+}
+
 /** The worst of a straight leg, ends included. */
 export function trespass(region: Region, side: Side, from: Vector3, to: Vector3): Trespass {
   const startM = depthM(region, side, from);
@@ -116,8 +135,7 @@ export function trespass(region: Region, side: Side, from: Vector3, to: Vector3)
     return { depthM: deepestM, enters: gapM <= 0 && depthM(region, side, to) > 0 };
   }
 
-  const depthAt = (share: number) =>
-    depthM(region, side, [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), 0]);
+  const depthAt = (share: number) => depthM(region, side, between(from, to, share));
   let [start, enters] = [0, false];
   for (const end of [...crossings(region.cornersNedM, from, to), 1]) {
     if (depthAt((start + end) / 2) > 0) {

@@ -1,13 +1,15 @@
 // A target says where to fly, and the autopilot picks the speed. This keeps that speed to the contract's.
-import { add, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import { add, horizontal, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { Contract } from '../../schema/contract.js';
 import { isAloft } from '../vehicle/state.js';
 import { notePassedMotion } from '../flows/link-flows.js';
 import type { NavigationState } from '../limits/navigation.js';
+import { stoppableMps, stoppingOffsetNedM } from '../limits/stopping.js';
 import { type Flight, isDue } from '../step.js';
 import { sendCommand, sendToAutopilot, targetOf } from '../output/wire.js';
+import { checkLeg } from './checks.js';
 import { IN_HEIGHT, OVER_GROUND, type Part, POSITION_GAIN_PER_S, shortened, surging } from './forecast.js';
 import type { Demand, Flying } from './intent.js';
 import type { Aim } from './memory.js';
@@ -22,6 +24,9 @@ const REPEAT_S = 0.5;
 /** More than a gust or the estimate's noise adds. */
 const OVERSPEED_MPS = 0.3;
 
+/** From this near, no approach overshoots by more than the clearance. The autopilot is left to hold its place. */
+const GENTLE_M = 2;
+
 const isMoving = ({ velocityNedMps, accelerationNedMps2 }: Demand) =>
   velocityNedMps.some(Boolean) || accelerationNedMps2.some(Boolean);
 
@@ -35,6 +40,20 @@ function pacePart(part: Part, where: NavigationState, demand: Demand, ownMps: nu
     velocity: shortened(wanted, limitMps),
     isTooFast: length(closing) > 0 && length(wanted) > limitMps && length(soon) > limitMps,
   };
+}
+
+/**
+ * PX4 closes on a target faster than it can stop, and overshoots it. That is the agent's affair, unless a
+ * limit lies behind the target. Then this is the speed from which it stops there.
+ */
+function approachMps(flight: Flight, contract: Contract, where: NavigationState, demand: Demand): number {
+  const offset = horizontal(subtract(demand.targetNedM, where.positionNedM));
+  const rushes = flight.autopilot.quirks.rushesToTargets && !isMoving(demand);
+  if (!rushes || !(length(offset) > GENTLE_M)) return Infinity;
+  const wanted = shortened(scale(offset, POSITION_GAIN_PER_S), contract.max_speed_mps ?? Infinity);
+  const soon = surging(OVER_GROUND, horizontal(where.velocityNedMps), wanted, where.lateS);
+  const { findings } = checkLeg(flight, contract, where, stoppingOffsetNedM(soon, where.lateS));
+  return findings.length > 0 ? stoppableMps(length(offset), where.lateS) : Infinity;
 }
 
 /**
@@ -53,7 +72,8 @@ export function pacedVelocity(
   if (action !== 'setpoints' || obeysCommand || demand.targetNedM.every(Number.isNaN)) return undefined;
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const verticalMps = demand.targetNedM[2] > where.positionNedM[2] ? own.sinkMps : own.climbMps;
-  const ground = pacePart(OVER_GROUND, where, demand, own.topMps, contract.max_speed_mps);
+  const topMps = Math.min(contract.max_speed_mps ?? Infinity, approachMps(flight, contract, where, demand));
+  const ground = pacePart(OVER_GROUND, where, demand, own.topMps, topMps);
   const height = pacePart(IN_HEIGHT, where, demand, verticalMps, contract.max_climb_rate_mps);
   return ground.isTooFast || height.isTooFast ? add(ground.velocity, height.velocity) : undefined;
 }

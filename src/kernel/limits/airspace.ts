@@ -8,6 +8,7 @@ import {
   leastGapM,
   polygon,
   type Region,
+  relapseM,
   type Side,
   trespass,
 } from '../../geometry/region.js';
@@ -124,7 +125,10 @@ function breachM({ region, forbidden }: Boundary, path: Path, clearanceM: number
     if (to !== from && !(forbidden === 'inside' && leastGapM(region, from, to) > clearanceM)) {
       isNear = true;
       const leg = trespass(region, forbidden, from, to);
-      const allowedM = leg.enters ? -clearanceM : Math.max(-clearanceM, depthM(region, forbidden, from));
+      const fromM = depthM(region, forbidden, from);
+      // One that only passes by comes nearer first, and is then no further out than it began.
+      const goesOut = leg.enters || (fromM > 0 && relapseM(region, forbidden, from, to) > WELL_BEYOND_M);
+      const allowedM = goesOut ? -clearanceM : Math.max(-clearanceM, fromM);
       if (!(leg.depthM <= allowedM + ROUNDING_M)) worstM = Math.max(worstM ?? -Infinity, leg.depthM);
     }
     from = to;

@@ -15,6 +15,12 @@ export function stoppingOffsetNedM(velocityNedMps: Vector3, lateS = 0): Vector3 
   return [velocityNedMps[0] * acrossS, velocityNedMps[1] * acrossS, velocityNedMps[2] * downS];
 }
 
+/** The speed over the ground from which a stop takes this distance. */
+export function stoppableMps(distanceM: number, lateS = 0): number {
+  const lostMps = BRAKING_MPS2 * (DELAY_S + lateS);
+  return Math.sqrt(lostMps * lostMps + 2 * BRAKING_MPS2 * distanceM) - lostMps;
+}
+
 /** A measured velocity, with what is only noise taken for none. NaN stays NaN. */
 export function withoutNoise(velocityNedMps: Vector3): Vector3 {
   const [north, east] = horizontalLength(velocityNedMps) < NOISE_MPS ? [0, 0] : velocityNedMps;
