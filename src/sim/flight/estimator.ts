@@ -75,6 +75,7 @@ export class Estimator {
   #recent: Motion[] = [];
   #unaidedS = 0;
   #positionUnfusedS = 0;
+  #velocityUnfusedS = 0;
   #glitching = false;
   #resets = 0;
 
@@ -177,6 +178,7 @@ export class Estimator {
     this.#positionNedM = add(this.#positionNedM, scale(this.#velocityNedMps, STEP_S));
     this.#unaidedS += STEP_S;
     this.#positionUnfusedS += STEP_S;
+    this.#velocityUnfusedS += STEP_S;
     this.#recent.push({ positionNedM: this.#positionNedM, velocityNedMps: this.#velocityNedMps });
     if (this.#recent.length > GPS_LATENCY_STEPS + 1) this.#recent.shift();
   }
@@ -217,6 +219,11 @@ export class Estimator {
       this.#velocityNedMps = add(this.#velocityNedMps, scale(velocityError, VELOCITY_GAIN));
       this.#biasNedMps2 = subtract(this.#biasNedMps2, scale(velocityError, BIAS_GAIN_PER_S));
       this.#unaidedS = 0;
+      this.#velocityUnfusedS = 0;
+    } else if (this.#velocityUnfusedS > tuning.resetAfterS) {
+      // While positions are fused the barometer does not steady the climb rate, which would run away.
+      this.#velocityNedMps = [this.#velocityNedMps[0], this.#velocityNedMps[1], fix.velocityNedMps[2]];
+      this.#velocityUnfusedS = 0;
     }
 
     const [northM, eastM] = subtract(fix.positionNedM, then.positionNedM);
