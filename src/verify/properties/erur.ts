@@ -42,7 +42,8 @@ export function erur({ compat }: Terms): Property {
     hasGuarded &&= !isAfresh;
     excuse = decision && !compat ? excuseIn(decision, hindrance) : undefined;
     previousKind = decision?.decision.kind;
-    hasGuarded ||= !isAfresh && (previousKind === 'proceed' || previousKind === 'hold');
+    // An operator's Stop is obeyed before the guard is ready.
+    hasGuarded ||= !isAfresh && (previousKind === 'proceed' || (previousKind === 'hold' && !decision?.latch));
   }
 
   return {

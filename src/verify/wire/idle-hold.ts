@@ -41,6 +41,8 @@ export class IdleHoldWatch {
   #excusedNs: number;
   /** Since when a guard of format 2 has left the vehicle to a landing that telemetry doesn't show. */
   #believedNs: number | undefined;
+  /** Until it knows the vehicle's thrust and attitude, a guard obeys an operator by the mode alone. */
+  #isStarting = false;
 
   constructor(sinceNs = -Infinity) {
     this.#excusedNs = sinceNs;
@@ -58,6 +60,8 @@ export class IdleHoldWatch {
           'the guard left the vehicle to a landing that telemetry did not show',
         ),
       ];
+    if (cycle.decision?.decision.reason === 'not_ready') this.#isStarting = !isFormat2;
+    else if (actuation?.actuator_command || !cycle.decision?.latch) this.#isStarting = false;
     const isNeeded = vehicle !== undefined && needsHold(scene, cycle, vehicle);
     const mustWait = control.causes.has('vehicle_changed') || echoes.maxLagNs(nowNs) > LIVE_LINK_NS;
     if (actuation?.mode_request ?? (!isFormat2 && (!isNeeded || mustWait))) this.#excusedNs = nowNs;
@@ -74,7 +78,7 @@ export class IdleHoldWatch {
           )
         : finding(cycle, 'hold_not_commanded', `the decision was ${kind}, but ${what}`),
     ];
-    if (takesSetpoints(make, mode)) {
+    if (takesSetpoints(make, mode) && !this.#isStarting) {
       if (actuation.actuator_command) return [];
       const isHighEnough =
         (cycle.decision?.vehicle?.height_m ?? NaN) >= config.min_hold_height_m + ROUNDING_M;
