@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { HOME } from '../../src/sim/physics/geodesy.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { kindsIn, recordOf } from '../verify/flights.js';
-import { command, Rig } from './rig.js';
+import { AUTOPILOTS, command, Rig } from './rig.js';
 
 const order = (rig, command) => rig.govern({ type: 'order', operator: 'ada', order: { command } });
 const violationsOf = async (rig) => kindsIn(await verifyLog(await recordOf(rig)));
@@ -60,6 +60,15 @@ describe('verify finds no fault', () => {
     expect(await violationsOf(rig.run(0.5))).toEqual([]);
   });
 
+  it.each(['stop', 'land'])("in an operator's %s that is obeyed before the guard is ready", async (given) => {
+    const rig = new Rig('ardupilot', { airborne: 20 });
+    rig.tamper = (message) => ('paramId' in message ? null : message);
+    order(rig.run(2), given);
+    order(rig.run(0.5), 'resume');
+    expect(rig.run(0.5).modeRequests()).toContain(given === 'stop' ? 'brake' : 'land');
+    expect(await violationsOf(rig)).toEqual([]);
+  });
+
   it('in the stop that a stalled guard sends as it wakes', async () => {
     const rig = hovering('ardupilot').stallGuard(6).run(7);
     expect(rig.messages('/actuations').map(({ reason }) => reason)).toContain('stop_while_blind');
@@ -87,4 +96,28 @@ it('asks for no mode after a restart until the uplink has carried something', ()
   rig.uplink.stall(8);
   order(rig.restart().run(2), 'stop');
   expect(rig.run(4).modeRequests()).toEqual([]);
+});
+
+it("lets no Resume take a failsafe's manual mode that a pilot has chosen since, with no radio in telemetry", () => {
+  const rig = Rig.cruising('px4');
+  rig.setpoint = undefined;
+  rig.until(() => rig.cycle.holder === 'failsafe').vehicle.pilotSelects('position');
+  order(rig.run(1), 'resume');
+  expect([rig.run(0.5).mode, rig.decision]).toEqual(['pilot', 'yield_to_pilot']);
+});
+
+it('confirms no Stop by a landing that the guard did not ask for', () => {
+  const rig = hovering('ardupilot');
+  rig.uplink.stall(5);
+  order(rig, 'stop');
+  rig.run(0.2).vehicle.pilotSelects('land');
+  expect(rig.run(3.5).messages('/orders').at(-1).state).toBe('not_confirmed');
+});
+
+it.each(AUTOPILOTS)("%s: ends no latch for an operator's request that telemetry cannot show", (autopilot) => {
+  const rig = Rig.cruising(autopilot);
+  rig.uplink.lossShare = 1;
+  order(rig, 'stop');
+  rig.run(0.2).send('operator', rig.setMode('agent'));
+  expect(rig.run(0.3).cycle.latch).toBe('operator_stop');
 });

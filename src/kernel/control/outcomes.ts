@@ -60,8 +60,9 @@ function evidence(flight: Flight, { result, givenS }: TrackedOrder): string | un
   if (!vehicle.armed) return isArming(flight) ? undefined : 'the vehicle is disarmed';
   if (command === 'kill') return undefined;
   if (isOnGround(vehicle)) return 'the vehicle is on the ground';
-  if (isComingDown(flight))
-    return command === 'land' ? 'landing' : 'landing, as it cannot be kept in its place';
+  if (isComingDown(flight) && command === 'land') return 'landing';
+  if (isComingDown(flight) && endingOf(state.supervisor) === 'land')
+    return 'landing, as it cannot be kept in its place';
   const brake = fallbackMode(autopilot, 'brake');
   const isBraked = command === 'stop' && isIn(state.supervisor.modes, brake, autopilot);
   return isBraked ? `in ${autopilot.modeName(brake.mode)} until Resume` : undefined;

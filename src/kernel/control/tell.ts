@@ -28,6 +28,6 @@ export function linkFacts({ vehicle, nowS }: Flight): LinkFacts {
     nowS,
     blind: isBlind(vehicle, nowS),
     roundTripS: clock.roundTripS,
-    uplinkIsLive: uplinkIsLive(clock, nowS, clock.answeredS > -Infinity || hasParameters(vehicle)),
+    uplinkIsLive: uplinkIsLive(clock, nowS, hasParameters(vehicle)),
   };
 }

@@ -42,7 +42,7 @@ function noteSteering(flight: Flight, request: Request): void {
   if (mode !== undefined && !steers && autopilot.modeKind(mode) === 'setpoint') {
     // Otherwise the hand-back waits until the vehicle is seen in that mode.
     if (mode === vehicle.mode && !isBlind(vehicle, nowS))
-      tell(flight, { type: 'handed_back', atS: nowS, changedMode: false });
+      tell(flight, { type: 'handed_back', atS: nowS, changedMode: false, endsNoLatch: true });
   } else if (mode !== undefined || steers) {
     if (request.command?.id === CMD.DO_PAUSE_CONTINUE) state.paused = request.command.params[0] !== CONTINUE;
     tell(flight, {

@@ -21,6 +21,8 @@ export interface SwitchWatch {
   /** The last sample, while the radio is live. */
   readonly liveS: number | undefined;
   readonly move: SwitchMove | undefined;
+  /** A pilot's mode that Resume has answered, while the radio has yet to show the switch that chose it. */
+  readonly answeredMode?: number;
 }
 
 export const NO_RADIO: SwitchWatch = { settled: undefined, liveS: undefined, move: undefined };
@@ -40,10 +42,12 @@ export function seeSwitches(
   bounceS: number,
   crossedSince: (afterS: number) => number[],
 ): SwitchWatch {
-  if (!switches) return { ...NO_RADIO, settled: watch.settled };
+  if (!switches) return { ...watch, liveS: undefined, move: undefined };
   const { settled = switches, move } = watch;
   const moved = movedSwitch(move?.to ?? settled, switches);
   if (!moved) return { settled: move ? settled : switches, liveS: atS, move };
+  if (moved.mode !== undefined && moved.mode === watch.answeredMode)
+    return { settled: switches, liveS: atS, move: undefined };
   if (move && !movedSwitch(settled, switches) && atS - move.afterS < bounceS)
     return { settled, liveS: atS, move: undefined };
 
@@ -54,4 +58,38 @@ export function seeSwitches(
     liveS: atS,
     move: { to: switches, mode: moved.mode, afterS, atS, crossed, isPilots: false },
   };
+}
+
+export const withoutMove = (watch: SwitchWatch): SwitchWatch => ({ ...watch, move: undefined });
+
+/** The autopilot has the switches where the move left them. A pilot's move is kept while a request may cross it. */
+export function settleMove(watch: SwitchWatch, isPilots: boolean): SwitchWatch {
+  const { move } = watch;
+  return move ? { ...watch, settled: move.to, move: isPilots ? { ...move, isPilots } : undefined } : watch;
+}
+
+/** Our request for this mode has landed before the switch acted. */
+export function landedFirst(watch: SwitchWatch, mode: number): SwitchWatch {
+  const { move } = watch;
+  return move ? { ...watch, move: { ...move, crossed: move.crossed.filter((each) => each !== mode) } } : watch;
+}
+
+/** Whoever asks for a mode now has the last word, so nothing is left to repair. */
+export function overruled(watch: SwitchWatch): SwitchWatch {
+  const { move } = watch;
+  return { ...watch, move: move && !move.isPilots ? { ...move, crossed: [] } : undefined };
+}
+
+/** A switch whose mode had come before Resume is answered by it. One that had moved by `actedByS` has acted. */
+export function answerByResume(
+  watch: SwitchWatch,
+  { mode, isPilots }: { mode: number; isPilots: boolean },
+  actedByS: number,
+): SwitchWatch {
+  const { settled, liveS, move } = watch;
+  // A move that is found as the radio comes back may be of any age.
+  const hasActed = move && (move.isPilots || move.atS <= actedByS || (isPilots && move.afterS === move.atS));
+  if (hasActed && move.mode === mode) return settleMove(watch, false);
+  const isUnseen = isPilots && liveS === undefined && settled?.every((each) => each.mode !== mode);
+  return isUnseen ? { ...watch, answeredMode: mode } : watch;
 }

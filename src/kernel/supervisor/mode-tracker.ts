@@ -2,7 +2,7 @@
 // from what was seen. A change is ours only if a request of ours explains it.
 import type { Autopilot, ModeSwitch } from '../vehicle/autopilot.js';
 import { type Deferred, judgeDeferred } from './deferred.js';
-import { NO_RADIO, seeSwitches, type SwitchMove, type SwitchWatch } from './mode-switch.js';
+import { answerByResume, landedFirst, NO_RADIO, overruled, seeSwitches, settleMove, type SwitchWatch, withoutMove } from './mode-switch.js';
 import type { Human } from './state.js';
 
 /** What telemetry shows. */
@@ -82,7 +82,8 @@ export type ModeEvent =
   | { type: 'failsafe_flies' }
   /** The pilot reached for the vehicle, and the autopilot refused that mode. */
   | { type: 'switch_refused' }
-  | { type: 'handed_back'; atS: number; changedMode: boolean; byAgent?: boolean };
+  /** `endsNoLatch`: it is an agent's doing, or a request that changes nothing in telemetry. */
+  | { type: 'handed_back'; atS: number; changedMode: boolean; endsNoLatch?: boolean };
 
 export type Tracked = [modes: ModeTracker, ...events: ModeEvent[]];
 
@@ -90,8 +91,6 @@ export type Tracked = [modes: ModeTracker, ...events: ModeEvent[]];
 const FINISH_S = 0.6;
 /** Pre-arm checks may take this long, and PX4 goes back to its last mode this near a disarming. */
 const ARMING_S = 1;
-/** Either autopilot has acted on a switch by now. */
-const ACTED_S = 0.25;
 /** A switch that the autopilot has not followed by now was refused, or was no switch. */
 const IGNORED_AFTER_S = 0.8;
 /** If the autopilot says nothing of its receiver for this long, a switch is taken for the pilot's. */
@@ -121,17 +120,6 @@ export const isOurs = ({ by }: PendingRequest): boolean => by === 'guard' || by.
 /** A repair, too, may land after the pilot's next switch. */
 const mayCross = (request: PendingRequest) => isOurs(request) || request.by === 'repair';
 
-const withMove = (modes: ModeTracker, move: SwitchMove | undefined): ModeTracker => ({
-  ...modes,
-  switches: { ...modes.switches, move },
-});
-
-/** The autopilot has the switches where the move left them. */
-const settleMove = (modes: ModeTracker, move: SwitchMove, isPilots: boolean): ModeTracker => ({
-  ...modes,
-  switches: { ...modes.switches, settled: move.to, move: isPilots ? { ...move, isPilots } : undefined },
-});
-
 /** Call as a request for a mode leaves for the autopilot, whoever made it. */
 export function noteRequest(
   modes: ModeTracker,
@@ -149,12 +137,10 @@ export function noteRequest(
   };
   const isOursAlready = isOurs(request) && modes.seen?.armed === false && modes.seen.mode === mode;
   const pending = [...modes.pending.filter((each) => each !== same), request];
-  const next = { ...modes, pending, owner: isOursAlready ? 'ours' : modes.owner } as const;
-  // Whoever asks now has the last word, so nothing is left to repair.
-  const { move } = modes.switches;
-  // Nor is a hand-back, once an operator has steered after it.
-  if (move?.mode === mode && by === 'operator_target') return settleMove(next, move, false);
-  return move ? withMove(next, move.isPilots ? undefined : { ...move, crossed: [] }) : next;
+  // A hand-back means nothing once an operator has steered after it.
+  const isSpent = modes.switches.move?.mode === mode && by === 'operator_target';
+  const switches = isSpent ? settleMove(modes.switches, false) : overruled(modes.switches);
+  return { ...modes, pending, switches, owner: isOursAlready ? 'ours' : modes.owner };
 }
 
 /** `toGuard`: the acknowledgement may be of the guard's own request. It proves no mode: PX4 may still refuse. */
@@ -184,22 +170,21 @@ export function noteSwitches(
   };
   // Where a lost receiver's values look like a switch, one that comes back was the radio.
   const bounceS = radio.lossShowsWithinS > 0 ? Infinity : radio.debounceS;
-  const next = { ...modes, switches: seeSwitches(modes.switches, switches, atS, bounceS, crossedSince) };
-  const { move } = next.switches;
+  const watch = seeSwitches(modes.switches, switches, atS, bounceS, crossedSince);
+  const { move } = watch;
   // PX4's heartbeat may show a switch before its channel does.
   const isFollowed = change && change.requestedS === undefined && move && change.atS >= move.afterS;
-  return isFollowed && move.mode === seen?.mode && !seen?.failsafe ? settleMove(next, move, true) : next;
+  const isPilots = isFollowed && move.mode === seen?.mode && !seen?.failsafe;
+  return { ...modes, switches: isPilots ? settleMove(watch, true) : watch };
 }
 
 /** A human gives the vehicle to the agent, in the mode that it is in. A later take-off by hand is a pilot's. */
-export function adoptMode(modes: ModeTracker, byResume: boolean): ModeTracker {
-  const { failsafe = false, airborne = false, mode, atS = NaN } = modes.seen ?? {};
-  const { move } = modes.switches;
-  // A switch whose mode had come before Resume is answered by it.
-  const hasActed = move && move.mode === mode && (move.isPilots || atS - move.atS >= ACTED_S);
-  const answered = byResume && hasActed ? settleMove(modes, move, false) : modes;
+export function adoptMode(modes: ModeTracker, byResume: boolean, { radio }: Autopilot): ModeTracker {
+  const { failsafe = false, airborne = false, mode = NaN, atS = NaN } = modes.seen ?? {};
+  const inForce = { mode, isPilots: modes.owner === 'pilot' };
   return {
-    ...answered,
+    ...modes,
+    switches: byResume ? answerByResume(modes.switches, inForce, atS - radio.actsWithinS) : modes.switches,
     deferred: undefined,
     owner: 'ours',
     acceptsFailsafe: failsafe,
@@ -240,9 +225,9 @@ function followOwnChange(
       { type: 'taken', by: 'pilot' },
     ];
   if (move && now.atS < move.afterS + autopilot.radio.debounceS)
-    return [withMove(next, { ...move, crossed: move.crossed.filter((mode) => mode !== now.mode) })];
+    return [{ ...next, switches: landedFirst(modes.switches, now.mode) }];
   if (request.by !== 'agent_taking_over') return [next];
-  return [next, { type: 'handed_back', atS: now.atS, changedMode: true, byAgent: true }];
+  return [next, { type: 'handed_back', atS: now.atS, changedMode: true, endsNoLatch: true }];
 }
 
 function followChange(
@@ -271,8 +256,8 @@ function followChange(
   const isSetpoint = autopilot.modeKind(now.mode) === 'setpoint';
   const byFailsafe = !isSetpoint && failsafeChose(before, now, autopilot);
   const bySwitch = move?.mode === now.mode && !byFailsafe;
-  if (move && bySwitch) modes = settleMove(modes, move, true);
-  else if (move?.isPilots && request?.by !== 'repair') modes = withMove(modes, undefined);
+  if (bySwitch) modes = { ...modes, switches: settleMove(modes.switches, true) };
+  else if (move?.isPilots && request?.by !== 'repair') modes = { ...modes, switches: withoutMove(modes.switches) };
 
   if (isSetpoint) {
     const isChosen = request
@@ -285,9 +270,10 @@ function followChange(
   }
   const mayBeFinished = !request && !bySwitch && !now.failsafe;
   // A mode that had nothing left to do may be over before a reading shows it.
-  const mayHaveRun = [before.mode, ...pending.filter(isOurs).map(({ mode }) => mode)];
-  if (mayBeFinished && mayHaveRun.some(finished)) return [modes];
-  const by = byFailsafe ? 'failsafe' : request && request.by !== 'repair' ? 'operator' : 'pilot';
+  const hasRun = mayBeFinished ? pending.findLast(({ mode }) => finished(mode)) : undefined;
+  if (hasRun ? isOurs(hasRun) : mayBeFinished && finished(before.mode)) return [modes];
+  const cause = request ?? hasRun;
+  const by = byFailsafe ? 'failsafe' : cause && cause.by !== 'repair' ? 'operator' : 'pilot';
   return [
     { ...modes, owner: by },
     { type: 'taken', by, mayBeFinished },
@@ -301,14 +287,14 @@ function followSwitch(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
   if (move.isPilots) {
     const isOver =
       !modes.pending.some(mayCross) && (now.mode === move.mode || !move.crossed.includes(now.mode));
-    return [isOver ? withMove(modes, undefined) : modes];
+    return [isOver ? { ...modes, switches: withoutMove(modes.switches) } : modes];
   }
   const { actsWithinS, lossShowsWithinS } = autopilot.radio;
   const ageS = now.atS - move.atS;
   const isSound = now.radioSoundS >= move.atS + lossShowsWithinS || ageS >= RECEIVER_TIMEOUT_S;
   if (ageS < actsWithinS || !isSound) return [modes];
 
-  const pilots = settleMove(modes, move, true);
+  const pilots = { ...modes, switches: settleMove(modes.switches, true) };
   if (now.mode === move.mode && autopilot.modeKind(now.mode) === 'setpoint')
     return [pilots, { type: 'handed_back', atS: move.atS, changedMode: false }];
   const wasCrossed = move.mode !== undefined && move.crossed.includes(now.mode);
@@ -320,7 +306,7 @@ function followSwitch(modes: ModeTracker, now: Reading, autopilot: Autopilot): T
   if (ageS < IGNORED_AFTER_S) return [modes];
   const isReach = move.mode !== undefined && autopilot.modeKind(move.mode) !== 'setpoint';
   const deferred = isReach ? ({ type: 'switch_refused', atS: move.atS } as const) : undefined;
-  return [{ ...settleMove(modes, move, false), deferred }];
+  return [{ ...modes, switches: settleMove(modes.switches, false), deferred }];
 }
 
 function followDeferred(modes: ModeTracker, now: Reading, { radio }: Autopilot): Tracked {

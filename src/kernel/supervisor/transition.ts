@@ -83,12 +83,12 @@ function noticeOfReturn(latch: Latch | undefined) {
 
 function handBack(
   state: State,
-  { atS, changedMode, byAgent }: Of<'handed_back'>,
+  { atS, changedMode, endsNoLatch }: Of<'handed_back'>,
   context: Context,
 ): Transition {
   const latch = latchOf(state);
   // A hand that moved before the latch began cannot have meant to end it.
-  if (latch && (isKill(latch) || byAgent || atS < latch.sinceS)) return { state };
+  if (latch && (isKill(latch) || endsNoLatch || atS < latch.sinceS)) return { state };
   if (state.name === 'disarmed')
     return { state: { name: 'disarmed' }, notice: latch && noticeOfReturn(latch) };
   if (isGuarded(state) && !latch && state.name !== 'parked') return { state };
@@ -99,11 +99,14 @@ function handBack(
 function resume(state: State, context: Context): Transition {
   const latch = latchOf(state);
   const notice = latch && noticeOfReturn(latch);
-  if (!context.modes.seen?.armed) return { state: { name: 'disarmed' }, notice };
+  const { seen, switches } = context.modes;
+  if (!seen?.armed) return { state: { name: 'disarmed' }, notice };
   if (isGuarded(state) && !latch) return { state };
   const human = 'human' in state ? state.human : undefined;
-  const isUnmanned =
-    human === 'failsafe' && context.modes.switches.liveS === undefined && !context.modes.seen.mayHaveRadio;
+  const { mode, intendedMode, mayHaveRadio } = seen;
+  // PX4 shows when somebody has chosen the mode that its failsafe was already in.
+  const isFailsafes = human === 'failsafe' && intendedMode !== mode;
+  const isUnmanned = isFailsafes && switches.liveS === undefined && !mayHaveRadio;
   if (human && kindSeen(context) === 'manual' && isAirborne(context) && !isUnmanned)
     return { state: { name: 'human_flies', human }, notice };
   return { state: returnToAgent(state, context), notice: noticeOfReturn(latch) };

@@ -103,11 +103,11 @@ export function sentAtS({ newestS, delayS }: LinkClock, nowS: number): number {
 export function settledS(
   { echoes, answeredS, gap }: LinkClock,
   readingS: number,
-  hasAnswered: boolean,
+  hasParameters: boolean,
 ): number {
   if (echoes.length > 0)
     return echoes.findLast(({ atS }) => atS + ACTS_WITHIN_S <= readingS)?.sentS ?? -Infinity;
-  if (answeredS === -Infinity) return hasAnswered ? readingS - UNMEASURED_S : -Infinity;
+  if (answeredS === -Infinity) return hasParameters ? readingS - UNMEASURED_S : -Infinity;
   // After a gap the answers may be those of a backlog, with a request of ours still in it.
   return (readingS - gap.toS < UNMEASURED_S ? gap.fromS : Math.min(answeredS, readingS)) - UNMEASURED_S;
 }
@@ -116,8 +116,9 @@ export function settledS(
 export function uplinkIsLive(
   { echoes, probesNs, answeredS, delayS }: LinkClock,
   nowS: number,
-  hasAnswered: boolean,
+  hasParameters: boolean,
 ): boolean {
+  const hasAnswered = answeredS > -Infinity || hasParameters;
   // Until the first answer, all that a new guard has heard may be seconds old.
   if (echoes.length === 0) return hasAnswered && probesNs.length * PROBE_PERIOD_S >= FIRST_ANSWER_S;
   return nowS - answeredS < UPLINK_SILENCE_S + Math.min(delayS, MAX_ROUND_TRIP_S);

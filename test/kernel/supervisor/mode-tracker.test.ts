@@ -331,7 +331,7 @@ it.each([
   [true, LOITER, 9, true],
   [false, GUIDED, 9, true],
 ])('with Resume %s in Guided, a switch to mode %i at %f s stays open: %s', (byResume, mode, atS, isOpen) => {
-  const { switches } = tracker.adoptMode(modes({ switches: moved(mode, { atS }) }), byResume);
+  const { switches } = tracker.adoptMode(modes({ switches: moved(mode, { atS }) }), byResume, ardupilot);
   expect(switches.move !== undefined).toBe(isOpen);
 });
 
@@ -364,7 +364,7 @@ it('latches for no switch position that has no mode', () => {
 
 it("lets Resume answer a switch that is known to be the pilot's, however new", () => {
   const last = modes({ switches: moved(GUIDED, { isPilots: true }) });
-  expect(tracker.adoptMode(last, true).switches.move).toBeUndefined();
+  expect(tracker.adoptMode(last, true, ardupilot).switches.move).toBeUndefined();
 });
 
 it.each([
@@ -412,4 +412,38 @@ it.each([
 ])('after a request for Guided by %s, a switch to mode %i stays open: %s', (by, mode, isOpen) => {
   const { switches } = tracker.noteRequest(modes({ switches: moved(mode) }), { mode: GUIDED, by }, 11);
   expect(switches.move !== undefined).toBe(isOpen);
+});
+
+it.each([
+  ['pilot', 10.04, false],
+  ['pilot', 10, true],
+  ['failsafe', 10.04, true],
+])("with Resume from the %s, a switch to the mode in force that moved after %f s stays open: %s", (owner, afterS, isOpen) => {
+  const last = modes({ owner, seen: read(BRAKE), switches: moved(BRAKE, { afterS }) });
+  expect(tracker.adoptMode(last, true, ardupilot).switches.move !== undefined).toBe(isOpen);
+});
+
+it.each([
+  ['pilot', GUIDED, undefined, BRAKE, false],
+  ['pilot', GUIDED, undefined, LAND, true],
+  ['pilot', GUIDED, 10, BRAKE, true],
+  ['pilot', BRAKE, undefined, BRAKE, true],
+  ['failsafe', GUIDED, undefined, BRAKE, true],
+])(
+  'after Resume from the %s in Brake, with the switch last at %i and heard at %s, one found at %i has moved: %s',
+  (owner, settled, liveS, found, hasMoved) => {
+    const last = modes({ owner, seen: read(BRAKE), switches: { settled: lever(settled), liveS } });
+    const lost = tracker.noteSwitches(tracker.adoptMode(last, true, ardupilot), undefined, 10.5, ardupilot);
+    const { switches } = tracker.noteSwitches(lost, [{ ...lever(found)[0], position: 99 }], 11, ardupilot);
+    expect(switches.move !== undefined).toBe(hasMoved);
+  },
+);
+
+it.each([
+  ['operator', ['taken operator']],
+  ['agent', []],
+])("takes the Hold after a take-off of the %s's that no reading showed for no pilot's", (by, events) => {
+  const last = modes({ seen: read(MODE.Offboard), pending: [asked(MODE.Takeoff, by)] });
+  const [, ...told] = tracker.noteReading(last, read(MODE.Hold, 10.1), px4, (mode) => mode === MODE.Takeoff);
+  expect(told.map((event) => `${event.type} ${event.by}`)).toEqual(events);
 });
