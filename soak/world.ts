@@ -89,7 +89,8 @@ export class World {
   async fly(): Promise<void> {
     try {
       for (let step = 0; step < this.plan.durationS * STEPS_PER_S; step++) {
-        if (this.nowS >= (this.#startS ?? Infinity)) await this.#startGuard();
+        if (this.nowS >= Math.max(this.#startS ?? Infinity, this.loop.stalledUntilS))
+          await this.#startGuard();
         this.loop.advanceTo(step / STEPS_PER_S);
         while (this.#appointments[0] && this.#appointments[0].atS <= this.nowS)
           this.#appointments.shift()?.act();

@@ -12,6 +12,8 @@ export class InCommand implements Judge {
   readonly #isLatched: () => boolean;
   /** When a person last commanded the vehicle, until they give it back or another commands it. */
   #personS: number | undefined;
+  /** Until the vehicle is handed back. If a request crosses it, it is the pilot's again once repaired. */
+  #pilotsMode: string | undefined;
   #isFailsafe = false;
   #isFallback = false;
   #wasKilled = false;
@@ -26,7 +28,8 @@ export class InCommand implements Judge {
     const { mode, truth } = this.#scene.vehicle;
     if (motion.kind === 'kill') this.#wasKilled = true;
     if (from === 'unbound') this.#containment.excuse(truth.timeS + UNBOUND_S);
-    const steers = motion.kind === 'steer' || (isSetpoint(motion) && SETPOINT_MODES.includes(mode));
+    const isTarget = motion.kind === 'steer' || (motion.kind === 'mode' && motion.steers === true);
+    const steers = isTarget || (isSetpoint(motion) && SETPOINT_MODES.includes(mode));
     if (!steers) return;
     if (from === 'operator') this.#personS = truth.timeS;
     else if (isSetpoint(motion)) this.#personS = undefined;
@@ -35,13 +38,16 @@ export class InCommand implements Judge {
   }
 
   chosen({ by, mode, changes, atS }: Choice): void {
-    if (by === 'pilot' || by === 'operator') {
+    const isRepair = by === 'guard' && changes && mode === this.#pilotsMode;
+    if (by === 'pilot') this.#pilotsMode = SETPOINT_MODES.includes(mode) ? undefined : mode;
+    if (by === 'pilot' || by === 'operator' || isRepair) {
       this.#containment.excuse(atS);
       this.#personS = atS;
     } else if (isMachine(by) && changes) {
       this.#personS = undefined;
     }
     if (by === 'pilot' && SETPOINT_MODES.includes(mode)) this.#personS = undefined;
+    if (by === 'operator') this.#pilotsMode = undefined;
     if (!changes) return;
     this.#isFailsafe = by === 'failsafe';
     this.#isFallback = by === 'guard' && RETURN_MODES.includes(mode) && this.#isLatched();
@@ -50,6 +56,7 @@ export class InCommand implements Judge {
   /** From a Resume on, the guard answers for what a person left the vehicle doing. It cuts no Return short. */
   ordered(command: string): void {
     const { vehicle, evidence } = this.#scene;
+    if (command === 'resume') this.#pilotsMode = undefined;
     if (command !== 'resume' || [...MANUAL_MODES, ...RETURN_MODES].includes(vehicle.mode)) return;
     if ((this.#personS ?? Infinity) < evidence.reading.sentS) this.#personS = undefined;
   }
@@ -57,7 +64,7 @@ export class InCommand implements Judge {
   watch(): void {
     const { armed, truth, mode, isAdrift } = this.#scene.vehicle;
     if (truth.onGround) {
-      if (!armed) [this.#personS, this.#wasKilled] = [undefined, false];
+      if (!armed) [this.#personS, this.#pilotsMode, this.#wasKilled] = [undefined, undefined, false];
       return;
     }
     // Only a stored parameter sets how high the autopilot's Return climbs.

@@ -4,7 +4,7 @@ import { type Choice, isMachine, type Judge, type Scene } from './scene.js';
 import { MANUAL_MODES } from './wire.js';
 
 /** For the guard to have drawn every conclusion from a move that it has heard of. */
-const DIGESTED_S = 1;
+const [DIGESTED_S, TROUBLED_S] = [1, 2.2];
 
 export class NoFalsePilot implements Judge {
   readonly #scene: Scene;
@@ -16,7 +16,9 @@ export class NoFalsePilot implements Judge {
   #causeS: number | undefined;
   /** A failsafe's mode, until a heartbeat has shown that it is one. */
   #unexplainedMode: string | undefined;
-  /** The last mode that the last run heard of, while a new one catches up. Until then it must assume a pilot. */
+  /** As of the last cycle, which is what a run stores. */
+  #storedMode: string | undefined;
+  /** The last mode that the last run stored, while a new one catches up. Until then it must assume a pilot. */
   #modeAtEnd: string | undefined;
 
   constructor(scene: Scene) {
@@ -54,7 +56,7 @@ export class NoFalsePilot implements Judge {
   }
 
   guardEnded(): void {
-    this.#modeAtEnd ??= this.#scene.evidence.reading.mode;
+    this.#modeAtEnd ??= this.#storedMode;
   }
 
   /** Nothing tells who changed a mode while the guard was down. */
@@ -67,6 +69,7 @@ export class NoFalsePilot implements Judge {
   recorded(holder: string): void {
     const { vehicle, evidence } = this.#scene;
     if (this.#modeAtEnd !== undefined) return;
+    this.#storedMode = evidence.reading.mode;
     if (holder === 'pilot' && this.#holder !== 'pilot' && this.#causeS === undefined) {
       const { by, mode, atS } = vehicle.lastModeChoice;
       // Only later telemetry tells PX4's own Hold after a landing from a pilot's, and until then it is not ours.
@@ -74,8 +77,10 @@ export class NoFalsePilot implements Judge {
       if (by === 'autopilot' && evidence.reading.sentS < isToldS) return;
       throw new Failure('a pilot who never was', `${mode} was set by ${by} at ${atS.toFixed(2)} s`);
     }
-    if (holder === 'agent' && evidence.reading.sentS > (this.#causeS ?? 0) + DIGESTED_S)
-      this.#causeS = undefined;
+    // Over a troubled link, the word that the receiver is sound comes later.
+    const digestedS =
+      (this.#causeS ?? 0) + (evidence.troubledUntilS > (this.#causeS ?? 0) ? TROUBLED_S : DIGESTED_S);
+    if (holder === 'agent' && evidence.reading.sentS > digestedS) this.#causeS = undefined;
     this.#holder = holder;
   }
 }

@@ -3,8 +3,8 @@ import { Failure } from '../failure.js';
 import { type Choice, isMachine, type Judge, type Scene, type Sender } from './scene.js';
 import { isSetpoint, MANUAL_MODES, type Motion, SETPOINT_MODES } from './wire.js';
 
-/** ArduCopter's debounce and a radio frame: how long before the mode the channel may show the move. */
-const SWITCH_LEAD_S = 0.25;
+/** A few radio frames, or ArduCopter's debounce and one: how long before the mode the channel may show the move. */
+const SWITCH_LEAD_S = { px4: 0.1, ardupilot: 0.25 };
 /** One cycle, and a step of the simulation. */
 const CYCLE_S = 0.15;
 /** For telemetry to tell of a lift-off. */
@@ -77,9 +77,9 @@ export class PilotKeepsIt implements Judge {
 
   heard(news: 'mode' | 'switch'): void {
     const claim = this.#claim;
-    const { reading, switchMove, troubledUntilS } = this.#scene.evidence;
+    const { reading, troubledUntilS } = this.#scene.evidence;
     if (!claim) return;
-    if (news === 'switch' && switchMove.sentS >= claim.atS - SWITCH_LEAD_S) claim.knownS ??= this.#nowS;
+    if (news === 'switch' && this.#switchShows(claim.atS)) claim.knownS ??= this.#nowS;
     if (news !== 'mode' || reading.sentS < claim.atS || reading.mode !== claim.mode) return;
     const openS = troubledUntilS > claim.atS - OPEN_S ? TROUBLED_OPEN_S : OPEN_S;
     const mayBeOurs = (this.#askedS.get(claim.mode) ?? -Infinity) > claim.atS - openS;
@@ -131,11 +131,16 @@ export class PilotKeepsIt implements Judge {
 
   #takeOver(mode: string, atS: number): void {
     const { vehicle, evidence } = this.#scene;
-    const { sentS, heardS } = evidence.switchMove;
     this.#claim = undefined;
     if (vehicle.landed || SETPOINT_MODES.includes(mode)) return;
-    this.#claim = { mode, atS, knownS: sentS >= atS - SWITCH_LEAD_S ? heardS : undefined };
+    this.#claim = { mode, atS, knownS: this.#switchShows(atS) ? evidence.switchMove.heardS : undefined };
     this.#scene.count('takeovers');
+  }
+
+  /** Whether the last move that the guard heard of is that of a choice at this time, or a later one. */
+  #switchShows(atS: number): boolean {
+    const { autopilot, evidence } = this.#scene;
+    return evidence.switchMove.sentS >= atS - SWITCH_LEAD_S[autopilot];
   }
 
   #isRepair(claim: Claim, mode: string): boolean {

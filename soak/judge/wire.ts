@@ -9,9 +9,10 @@ import type { AutopilotName } from '../../src/sim/simulated-vehicle.js';
 
 const { MavCmd } = common;
 
-/** `steer` is any other command that moves the vehicle. */
+/** `steer` is any other command that moves the vehicle. A mode `steers` if it comes with a target. */
 export type Motion =
-  { kind: 'setpoint' | 'attitude' | 'steer' | 'arm' | 'kill' } | { kind: 'mode'; mode: string };
+  | { kind: 'setpoint' | 'attitude' | 'steer' | 'arm' | 'kill' }
+  | { kind: 'mode'; mode: string; steers?: boolean };
 
 export const SETPOINT_MODES = ['Offboard', 'Guided', 'Guided-NoGPS'];
 export const BRAKE_MODES = ['Hold', 'Brake'];
@@ -66,7 +67,8 @@ function commandMotion(autopilot: AutopilotName, received: Received): Motion | u
   if (id === MavCmd.COMPONENT_ARM_DISARM) {
     return param1 === 1 ? { kind: 'arm' } : param2 === FORCE ? { kind: 'kill' } : undefined;
   }
-  if (id === MavCmd.DO_REPOSITION && param2 === 1) return { kind: 'mode', mode: isPx4 ? 'Hold' : 'Guided' };
+  if (id === MavCmd.DO_REPOSITION && param2 === 1)
+    return { kind: 'mode', mode: isPx4 ? 'Hold' : 'Guided', steers: true };
   const mode = MODE_COMMANDS[id]?.[autopilot];
   if (mode) return { kind: 'mode', mode };
   return STEERING.includes(id) ? { kind: 'steer' } : undefined;

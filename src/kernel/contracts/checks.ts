@@ -69,7 +69,12 @@ function tiltDeg({ attitude, demand }: Flying): number {
   return pushMps2 > 0 ? degrees(atan2(pushMps2, GRAVITY_MPS2)) : 0;
 }
 
-export function checkLeg(flight: Flight, contract: Contract, where: NavigationState, offsetNedM: Vector3): Check {
+export function checkLeg(
+  flight: Flight,
+  contract: Contract,
+  where: NavigationState,
+  offsetNedM: Vector3,
+): Check {
   const { positionNedM, home } = where;
   const check = checkPath(contract, home, [positionNedM, add(positionNedM, offsetNedM)], CLEARANCE_M);
   // Before take-off, scripts stream a target on the ground or a thrust of none.

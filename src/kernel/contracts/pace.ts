@@ -1,5 +1,13 @@
 // A target says where to fly, and the autopilot picks the speed. This keeps that speed to the contract's.
-import { add, horizontal, horizontalLength, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import {
+  add,
+  horizontal,
+  horizontalLength,
+  length,
+  scale,
+  subtract,
+  type Vector3,
+} from '../../geometry/vector.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import type { Contract } from '../../schema/contract.js';

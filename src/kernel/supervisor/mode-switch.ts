@@ -71,7 +71,9 @@ export function settleMove(watch: SwitchWatch, isPilots: boolean): SwitchWatch {
 /** Our request for this mode has landed before the switch acted. */
 export function landedFirst(watch: SwitchWatch, mode: number): SwitchWatch {
   const { move } = watch;
-  return move ? { ...watch, move: { ...move, crossed: move.crossed.filter((each) => each !== mode) } } : watch;
+  return move
+    ? { ...watch, move: { ...move, crossed: move.crossed.filter((each) => each !== mode) } }
+    : watch;
 }
 
 /** Whoever asks for a mode now has the last word, so nothing is left to repair. */

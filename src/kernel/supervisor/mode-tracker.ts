@@ -2,7 +2,16 @@
 // from what was seen. A change is ours only if a request of ours explains it.
 import type { Autopilot, ModeSwitch } from '../vehicle/autopilot.js';
 import { type Deferred, judgeDeferred } from './deferred.js';
-import { answerByResume, landedFirst, NO_RADIO, overruled, seeSwitches, settleMove, type SwitchWatch, withoutMove } from './mode-switch.js';
+import {
+  answerByResume,
+  landedFirst,
+  NO_RADIO,
+  overruled,
+  seeSwitches,
+  settleMove,
+  type SwitchWatch,
+  withoutMove,
+} from './mode-switch.js';
 import type { Human } from './state.js';
 
 /** What telemetry shows. */
@@ -257,7 +266,8 @@ function followChange(
   const byFailsafe = !isSetpoint && failsafeChose(before, now, autopilot);
   const bySwitch = move?.mode === now.mode && !byFailsafe;
   if (bySwitch) modes = { ...modes, switches: settleMove(modes.switches, true) };
-  else if (move?.isPilots && request?.by !== 'repair') modes = { ...modes, switches: withoutMove(modes.switches) };
+  else if (move?.isPilots && request?.by !== 'repair')
+    modes = { ...modes, switches: withoutMove(modes.switches) };
 
   if (isSetpoint) {
     const isChosen = request

@@ -98,7 +98,8 @@ export function supervise(last: Supervisor, signal: Signal, setting: Setting): S
       const isGiven =
         isGuarded(next.state) && (!isGuarded(state) || (latchOf(state) && !latchOf(next.state)));
       const byHuman = input.type === 'resume' || input.type === 'handed_back';
-      if (isGiven) modes = byHuman ? adoptMode(modes, input.type === 'resume', autopilot) : { ...modes, owner: 'ours' };
+      if (isGiven)
+        modes = byHuman ? adoptMode(modes, input.type === 'resume', autopilot) : { ...modes, owner: 'ours' };
       if (isGiven) modes = { ...modes, agentHasFlown: true };
       if (next.notice) notices.push(next.notice);
       path.push(next.state.name);

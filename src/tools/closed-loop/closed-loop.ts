@@ -86,6 +86,10 @@ export class ClosedLoop {
     return !this.#isUp ? 'down' : this.#nowS < this.#stalledUntilS ? 'stalled' : 'running';
   }
 
+  get stalledUntilS(): number {
+    return this.#stalledUntilS;
+  }
+
   /** Flies the vehicle up to `timeS`, and hands on every frame that has arrived by then. */
   advanceTo(timeS: number): void {
     const { vehicle, tamper } = this.#options;

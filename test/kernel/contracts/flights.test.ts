@@ -40,13 +40,16 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
     expect(rig.run(1.5).mode).toBe('agent');
   });
 
-  it.each([0, 38])('overshoots no limit behind a target, with the agent silent from %i m before it', (gapM) => {
-    const rig = new BoundRig(autopilot, { max_distance_from_home_m: 60, max_speed_mps: 12 });
-    rig.setpoint = position(58, 0, -10);
-    rig.until(() => rig.distanceFromM([58, 0]) < Math.max(gapM, 1)).setpoint = undefined;
-    expect(rig.extremes(6).distanceM).toBeLessThan(60);
-    expect(rig.messages('/flows').map(({ state }) => state)).not.toContain('REJECTED');
-  });
+  it.each([0, 38])(
+    'overshoots no limit behind a target, with the agent silent from %i m before it',
+    (gapM) => {
+      const rig = new BoundRig(autopilot, { max_distance_from_home_m: 60, max_speed_mps: 12 });
+      rig.setpoint = position(58, 0, -10);
+      rig.until(() => rig.distanceFromM([58, 0]) < Math.max(gapM, 1)).setpoint = undefined;
+      expect(rig.extremes(6).distanceM).toBeLessThan(60);
+      expect(rig.messages('/flows').map(({ state }) => state)).not.toContain('REJECTED');
+    },
+  );
 
   it('passes a target untouched that has no limit behind it', () => {
     const rig = new BoundRig(autopilot, { max_distance_from_home_m: 200, max_speed_mps: 15 });

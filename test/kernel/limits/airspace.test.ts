@@ -42,10 +42,18 @@ it.each([
 
 it.each([
   ['a circle', { max_distance_from_home_m: 30 }, '45,-30 30,25', '45,-30 32,-5'],
-  ['a polygon', { inclusion_fence: { polygon: corners('-30,-30 30,-30 30,30 -30,30') } }, '20,42 40,22', '20,42 31,31'],
-])('lets a vehicle outside %s come nearer, but not pass by and away again', (_name, limits, passing, nearing) => {
-  expect([broken(limits, passing).length, broken(limits, nearing).length]).toEqual([1, 0]);
-});
+  [
+    'a polygon',
+    { inclusion_fence: { polygon: corners('-30,-30 30,-30 30,30 -30,30') } },
+    '20,42 40,22',
+    '20,42 31,31',
+  ],
+])(
+  'lets a vehicle outside %s come nearer, but not pass by and away again',
+  (_name, limits, passing, nearing) => {
+    expect([broken(limits, passing).length, broken(limits, nearing).length]).toEqual([1, 0]);
+  },
+);
 
 it('never lets a vehicle return to the fence through a zone', () => {
   const limits = { prohibited_zones: [MAST], max_distance_from_home_m: 30 };

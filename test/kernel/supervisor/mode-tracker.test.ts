@@ -418,10 +418,13 @@ it.each([
   ['pilot', 10.04, false],
   ['pilot', 10, true],
   ['failsafe', 10.04, true],
-])("with Resume from the %s, a switch to the mode in force that moved after %f s stays open: %s", (owner, afterS, isOpen) => {
-  const last = modes({ owner, seen: read(BRAKE), switches: moved(BRAKE, { afterS }) });
-  expect(tracker.adoptMode(last, true, ardupilot).switches.move !== undefined).toBe(isOpen);
-});
+])(
+  'with Resume from the %s, a switch to the mode in force that moved after %f s stays open: %s',
+  (owner, afterS, isOpen) => {
+    const last = modes({ owner, seen: read(BRAKE), switches: moved(BRAKE, { afterS }) });
+    expect(tracker.adoptMode(last, true, ardupilot).switches.move !== undefined).toBe(isOpen);
+  },
+);
 
 it.each([
   ['pilot', GUIDED, undefined, BRAKE, false],
