@@ -30,6 +30,11 @@ monitor: false # true: decide and record, but pass everything and send no comman
 http_hosts: # names to answer to, besides IP addresses, localhost and this computer's own
   # - drone.example.com
 
+# What the console's map is drawn on. Unset: a plain grid, and no outside server is asked.
+map:
+  # tiles: field.mbtiles # raster tiles, relative to this file; or a URL with {z}, {x} and {y}
+  # attribution: Imagery by our survey # shown on the map; without it, the file's own
+
 # This vehicle's sigmas, from `baudguard calibrate`; relative to this file. Unset: the built-in ones.
 # profile: my-quad.yaml
 

@@ -24,13 +24,14 @@ const MAY_IMPORT = Object.entries({
   'runtime/threads/': LEAVES,
   'wording/': [...LEAVES, 'kernel/', 'record/entries.ts'],
   'service/ledger/': [...LEAVES, 'wording/', 'runtime/threads/', ERROR_TEXT],
+  'service/tiles/': ['runtime/threads/', ERROR_TEXT],
   'service/api/': [
     ...[...LEAVES, 'runtime/threads/', 'runtime/links/address.ts', ERROR_TEXT],
-    ...['service/ledger/', 'service/console/assets.ts'],
+    ...['service/ledger/', 'service/tiles/', 'service/console/assets.ts'],
   ],
   'service/client/': ['schema/'],
   'service/mcp/': ['schema/', 'service/client/'],
-  'service/console/': [...LEAVES, 'wording/', 'kernel/limits/'],
+  'service/console/': [...LEAVES, 'wording/'],
   'tools/flight-logs/': MAVLINK,
   'verify/': [
     ...LEAVES,

@@ -7,7 +7,7 @@ import {
   type Ruling,
 } from '../../src/schema/action.js';
 import { type Flow, flowSchema } from '../../src/schema/flow.js';
-import { agentContextSchema } from '../../src/schema/views.js';
+import { agentContextSchema, type GuardStatus, statusSchema } from '../../src/schema/views.js';
 import { sleep } from './clock.js';
 import { AGENT_ID, type Guard, GUARD_URL } from './guard.js';
 
@@ -40,6 +40,10 @@ export class Desk {
   async order(order: OperatorOrder): Promise<OrderResult['state']> {
     const { id } = orderResultSchema.parse(await call(this.operatorToken, '/v1/orders', order));
     return orderResultSchema.parse(await call(this.operatorToken, `/v1/orders/${id}?wait_s=5`)).state;
+  }
+
+  async status(): Promise<GuardStatus> {
+    return statusSchema.parse(await call(this.operatorToken, '/v1/status'));
   }
 
   /** Resolves once the flow has stopped executing. */

@@ -27,7 +27,7 @@ const goto = (placeNedM: Vector3): Action => ({ type: 'goto', ...waypoint(placeN
 
 const verdict = ({ state, reasons }: Flow) => [state, ...new Set(reasons.map(({ code }) => code))];
 
-async function takeOffByProposal({ guard, check }: Flight): Promise<Desk> {
+export async function takeOffByProposal({ guard, check }: Flight): Promise<Desk> {
   const desk = await Desk.open(guard, CONTRACT);
   check.equal(
     'take-off',

@@ -1,5 +1,6 @@
 import type { Scenario } from '../flight/flight.js';
 import { CLIENTS } from '../gate/clients.js';
+import { CUT_ORDERS } from './cut-orders.js';
 import { EXAMINATIONS } from './doctor.js';
 import { AT_THE_FENCE } from './fence.js';
 import { GPS_LOSSES } from './gps-loss.js';
@@ -36,7 +37,7 @@ export const SCENARIOS: readonly Scenario[] = [
   ...[...FAR_TARGETS, mission, agentResumes],
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],
-  ...[...PILOTS_SWITCH, ...UNHEARD_LANDINGS, ...LATE_TELEMETRY, ...LINK_FAULTS],
+  ...[...PILOTS_SWITCH, ...UNHEARD_LANDINGS, ...LATE_TELEMETRY, ...LINK_FAULTS, ...CUT_ORDERS],
   ...[faultInLanding, faultAtLiftOff, faultOnGround, kill],
   ...GOVERNED,
   ...[...EXAMINATIONS, ...SIGNED_FLIGHTS],

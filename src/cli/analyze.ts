@@ -30,18 +30,24 @@ async function analyzeMany(paths: string[], { out, json }: AnalyzeFlags, options
   return { text: json ? asJson(fleet) : describeFleet(fleet), exitCode };
 }
 
-/** `baudguard analyze`. It exits 0 whatever it finds, unless a file that was named could not be read. */
-export async function runAnalyze(paths: string[], flags: AnalyzeFlags): Promise<number> {
+/** The config and the profile that the flags name. */
+export async function analysisSettings(
+  flags: AnalyzeFlags,
+): Promise<Pick<AnalyzeOptions, 'config' | 'profile'>> {
   for (const flag of ['config', 'profile', 'out'] as const) {
     if (flags[flag] === '') throw new UsageError(`--${flag} needs a file`);
   }
   const config = flags.config === undefined ? undefined : await readConfigFile(flags.config);
   const profileFile = flags.profile ?? config?.profile;
-  const profile = profileFile === undefined ? undefined : await readProfileFile(profileFile);
+  return { config, profile: profileFile === undefined ? undefined : await readProfileFile(profileFile) };
+}
 
+/** `baudguard analyze`. It exits 0 whatever it finds, unless a file that was named could not be read. */
+export async function runAnalyze(paths: string[], flags: AnalyzeFlags): Promise<number> {
+  const settings = await analysisSettings(flags);
   const progress = new Progress('analyzing');
   const onProgress = (fraction: number) => progress.show(fraction);
-  const options = { config, profile, onProgress };
+  const options = { ...settings, onProgress };
   const [file = ''] = paths;
   const isOne = paths.length === 1 && !(await isFolder(file));
   const { text, exitCode } = await (

@@ -1,5 +1,6 @@
 import { cautions } from '../tools/export/describe.js';
 import { chooseFormat, exportLog } from '../tools/export/export.js';
+import { LAYOUT_PATH } from '../tools/export/foxglove/foxglove.js';
 
 export interface ExportFlags {
   format: string;
@@ -9,8 +10,12 @@ export interface ExportFlags {
 /** `baudguard export`. It exits 0 once the file is written, whatever is wrong with the record. */
 export async function runExport(file: string, flags: ExportFlags): Promise<number> {
   const format = chooseFormat(flags.format);
-  const { path, source } = await exportLog(file, format, flags.out);
-  const lines = [`Wrote ${path}`, ...cautions(source, format).map((line) => `  ${line}`)];
+  const { path, source, isOpen } = await exportLog(file, format, flags.out);
+  const layout = format === 'foxglove' ? [`In Foxglove, import the layout ${LAYOUT_PATH}`] : [];
+  const lines = [
+    `Wrote ${path}`,
+    ...[...cautions(source, format, isOpen), ...layout].map((line) => `  ${line}`),
+  ];
   process.stdout.write(`${lines.join('\n')}\n`);
   return 0;
 }

@@ -215,10 +215,14 @@ program
 
 program
   .command('report')
-  .description('write a flight record up as one offline page')
-  .argument('<file>', 'an MCAP flight record')
+  .description(
+    "write a flight up as one offline page; of an autopilot's own log, what the guard would have done",
+  )
+  .argument('<file>', 'an MCAP flight record, a tlog, a ULog or a DataFlash log')
   .requiredOption('--out <file.html>', 'where to write the page', single)
   .option('--public-key <file>', "the vehicle's public key, to confirm who sealed the record", single)
+  .option('--config <file>', 'for a log: the config to judge it by', single)
+  .option('--profile <file>', "for a log: the vehicle's profile, from calibrate", single)
   .action(async (file: string, flags: Parameters<typeof runReport>[1]) => {
     process.exitCode = await (await import('./report.js')).runReport(file, flags);
   });
@@ -245,7 +249,7 @@ program
   .command('export')
   .description('write a flight record in another format, or repair it')
   .argument('<file>', 'an MCAP flight record')
-  .requiredOption('--format <format>', 'mcap (repaired and indexed), tlog, csv or ghost', single)
+  .requiredOption('--format <format>', 'mcap (repaired and indexed), tlog, csv, foxglove or ghost', single)
   .requiredOption('--out <path>', 'where to write it', single)
   .action(async (file: string, flags: ExportFlags) => {
     process.exitCode = await (await import('./export.js')).runExport(file, flags);

@@ -21,6 +21,7 @@ import { memoryOf } from './control/restart.js';
 import { isKilled, isSettled } from './supervisor/view.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
+import type { Fix } from './status/state.js';
 import { flightOf, type Step } from './step.js';
 import { linkState, mayCommand } from './output/wire.js';
 
@@ -69,6 +70,11 @@ export class Kernel {
 
   get killed(): boolean {
     return isKilled(this.#state.supervisor);
+  }
+
+  /** Where the vehicle was last placed. */
+  get fix(): Fix | undefined {
+    return this.#state.status.fix;
   }
 
   /** How late the newest telemetry came, by the autopilot's clock against ours. */

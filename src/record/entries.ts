@@ -7,6 +7,7 @@ import type { SealReport } from './seal-report.js';
 
 export type LoggedOpening = z.infer<typeof schemas.openingSchema>;
 export type LoggedLocation = z.infer<typeof schemas.locationSchema>;
+export type LoggedAreas = z.infer<typeof schemas.areasSchema>;
 export type LoggedFlow = z.infer<typeof schemas.flowSchema>;
 export type LoggedOrder = z.infer<typeof schemas.orderSchema>;
 export type LoggedDecision = z.infer<typeof schemas.decisionSchema>;
@@ -30,6 +31,8 @@ export type Entry = { timeS: number } & (
   | { type: 'decision'; decision: LoggedDecision; outcome: LoggedOutcome | undefined }
   | { type: 'frame'; frame: LoggedFrame }
   | { type: 'notice'; notice: z.infer<typeof schemas.noticeSchema> }
+  /** The areas of each contract that is in force from here on. */
+  | { type: 'areas'; areas: LoggedAreas[] }
   | { type: 'flow'; flow: LoggedFlow }
   /** Once, when it was given, in the last state that the file has for it. */
   | { type: 'order'; order: LoggedOrder }
@@ -46,7 +49,8 @@ export type Entry = { timeS: number } & (
   | { type: 'malformed'; topic: string }
   /** `library` is what the file's header names as its writer. */
   | { type: 'header'; library: string }
-  | { type: 'end'; truncated: boolean; seal: SealReport }
+  /** `isCopyOfOpen`: it notes that it was copied while it was still being recorded. */
+  | { type: 'end'; truncated: boolean; isCopyOfOpen: boolean; seal: SealReport }
 );
 
 export type EntryOf<T extends Entry['type']> = Extract<Entry, { type: T }>;

@@ -18,6 +18,7 @@ const reasons = z.array(
     rule: z.string().optional(),
     limit: z.unknown().optional(),
     value: z.unknown().optional(),
+    remedy: z.string().optional(),
   }),
 );
 
@@ -38,6 +39,7 @@ export const flowSchema = z.object({
     .transform((proposal) => ({ ...proposal, knownAction: action.parse(proposal.action) }))
     .nullable(),
   action,
+  path: recordedFlow.shape.path.catch([]),
   usage: z.record(z.string(), z.number()),
   frozen_context: context,
   escalation: z.object({ reasons }).nullable(),
@@ -68,6 +70,39 @@ export const orderSchema = z
     ...rest,
     state: state ?? stateInFormat2(rest.order.command, accepted),
   }));
+
+const pair = z.tuple([z.number(), z.number()]);
+const area = z
+  .object({
+    center: pair,
+    radius_m: z.number(),
+    polygon: z.array(pair),
+    holes: z.array(z.array(pair)),
+    center_from_origin_m: pair,
+    polygon_from_origin_m: z.array(pair),
+    floor_above_home_m: z.number(),
+    ceiling_above_home_m: z.number(),
+  })
+  .partial();
+
+export const areasSchema = z.object({
+  prohibited_zones: z.array(area.extend({ name: z.string() })),
+  inclusion_fence: area.optional(),
+  inside_any_of: z.array(area).optional(),
+  inside_all_of: z.array(area).optional(),
+  max_distance_from_home_m: z.number().optional(),
+});
+
+const contracts = z.array(z.object({ contract: areasSchema }).transform(({ contract }) => contract));
+const site = areasSchema.nullish().transform((areas) => (areas ? [areas] : []));
+
+export const contractsSchema = z
+  .object({ agents: contracts, site })
+  .transform((all) => [...all.site, ...all.agents]);
+
+export const openingAreasSchema = z
+  .object({ governance: z.object({ contracts, site }) })
+  .transform(({ governance }) => [...governance.site, ...governance.contracts]);
 
 export const versionSchema = z.object({ format_version: z.number() });
 

@@ -260,7 +260,8 @@ export class FlightLog {
       public_key: key ? spellPublicKey(key) : null,
       enforced: !config.monitor && !analysis,
       analysis,
-      config,
+      // A tile server's address may hold its key, and records are passed on.
+      config: { ...config, map: {} },
       profile,
       links: links.map(({ id, role }) => ({ id, role })),
       governance: this.#inForce.summary,

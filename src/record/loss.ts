@@ -6,8 +6,12 @@ const NAME = 'baudguard.loss';
 
 export const LEFT_OUT = 'a repair left out bytes that could not be read';
 
-/** `cut` stands after the last chunk, and `damage` where unreadable bytes were left out. */
-export type Loss = 'cut' | 'damage';
+/**
+ * `cut` stands after the last chunk, and `damage` where unreadable bytes were left out. `open` is a cut that
+ * the copying made: the record was still being written.
+ */
+const LOSSES = ['cut', 'damage', 'open'] as const;
+export type Loss = (typeof LOSSES)[number];
 
 /** The MCAP metadata that notes a loss. No seal covers it, so it holds no free text. */
 export function lossMetadata(kind: Loss): { name: string; metadata: Map<string, string> } {
@@ -20,9 +24,13 @@ function lossRecord(kind: Loss): Buffer {
   return Buffer.from(builder.buffer);
 }
 
-export const LOSS_RECORDS = { cut: lossRecord('cut'), damage: lossRecord('damage') };
+export const LOSS_RECORDS = {
+  cut: lossRecord('cut'),
+  damage: lossRecord('damage'),
+  open: lossRecord('open'),
+};
 
 export function lossNotedBy(record: Buffer): Loss | undefined {
   if (opcodeOf(record) !== Opcode.METADATA) return undefined;
-  return (['cut', 'damage'] as const).find((kind) => LOSS_RECORDS[kind].equals(record));
+  return LOSSES.find((kind) => LOSS_RECORDS[kind].equals(record));
 }

@@ -17,7 +17,7 @@ export type ReadEvent =
   | { type: 'messages'; messages: LogMessage[] }
   | Damage
   /** Always the last event. `truncated`: the file lacks its closing bytes, or its closing seal. */
-  | { type: 'end'; truncated: boolean; sha256: string; seal: SealReport };
+  | { type: 'end'; truncated: boolean; isCopyOfOpen: boolean; sha256: string; seal: SealReport };
 
 export interface ReadOptions {
   /** The key that the seals must have been made with. */
@@ -35,18 +35,20 @@ export interface ReadOptions {
 export async function* readMcap(path: string, options: ReadOptions = {}): AsyncGenerator<ReadEvent, void> {
   const seals = new SealCheck(options.publicKey);
   const topics = new Map<number, string>();
-  let wasCut = false;
+  let [wasCut, isCopyOfOpen] = [false, false];
   for await (const found of scanMcap(path)) {
     if (found.type === 'end') {
-      wasCut ||= !found.hasClosingBytes;
+      wasCut ||= isCopyOfOpen || !found.hasClosingBytes;
       const seal = seals.report(wasCut);
       const truncated = wasCut || (seal.status === 'valid' && !seal.closed);
-      yield { type: 'end', truncated, sha256: found.sha256, seal };
+      yield { type: 'end', truncated, isCopyOfOpen, sha256: found.sha256, seal };
     } else if (found.type === 'damage') {
       seals.takeDamage(found);
       yield found;
     } else {
-      wasCut ||= lossNotedBy(found.bytes) === 'cut';
+      const loss = lossNotedBy(found.bytes);
+      wasCut ||= loss === 'cut';
+      isCopyOfOpen ||= loss === 'open';
       for (const event of eventsOf(found, topics)) {
         if (event.type === 'messages') for (const message of event.messages) seals.takeMessage(message);
         yield event;

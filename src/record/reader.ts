@@ -18,6 +18,7 @@ const TOPICS: Partial<Record<EntryType, readonly string[]>> = {
   decision: ['/predictions/outcomes', '/decisions'],
   frame: [FRAMES_TOPIC],
   notice: ['/notices'],
+  areas: ['/contracts'],
   flow: ['/flows'],
   order: ['/orders'],
   location: ['/vehicle/location'],
@@ -87,10 +88,12 @@ class Decoder {
       case 'damage':
         this.#lose('damage', `the file is damaged at byte ${event.offset}: ${event.reason}`);
         break;
-      case 'end':
+      case 'end': {
+        const { truncated, isCopyOfOpen, seal } = event;
         this.#endCycle();
-        if (event.truncated) this.#lose('cut', 'the record is cut off here');
-        this.#entries.push({ type: 'end', timeS: this.#timeS, truncated: event.truncated, seal: event.seal });
+        if (truncated) this.#lose('cut', 'the record is cut off here');
+        this.#entries.push({ type: 'end', timeS: this.#timeS, truncated, isCopyOfOpen, seal });
+      }
     }
     return this.#entries.splice(0);
   }
@@ -122,10 +125,15 @@ class Decoder {
         const version = contentOf(message, schemas.versionSchema)?.format_version;
         if (version !== undefined) checkFormatVersion(this.#path, version);
         add(schemas.openingSchema, (opening) => ({ type: 'opening', timeS, opening, message }));
+        if (this.#wanted.has('areas'))
+          add(schemas.openingAreasSchema, (areas) => ({ type: 'areas', timeS, areas }));
         break;
       }
       case '/notices':
         add(schemas.noticeSchema, (notice) => ({ type: 'notice', timeS, notice }));
+        break;
+      case '/contracts':
+        add(schemas.contractsSchema, (areas) => ({ type: 'areas', timeS, areas }));
         break;
       case '/flows':
         add(schemas.flowSchema, (flow) => ({ type: 'flow', timeS, flow }));

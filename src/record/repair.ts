@@ -15,14 +15,17 @@ const NEW_CHUNK_BYTES = 1 << 20;
  * The bytes of a whole, indexed MCAP file with every readable chunk of `path`, unchanged. So the seals
  * still check. A cut or damage is noted in it. Throws a `UsageError` if `path` can't be read.
  */
-export async function* repairedMcap(path: string): AsyncGenerator<Uint8Array, void> {
+export async function* repairedMcap(
+  path: string,
+  cut: 'cut' | 'open' = 'cut',
+): AsyncGenerator<Uint8Array, void> {
   const repair = new Repair(await loadZstd());
   let isFirstDamage = true;
   try {
     for await (const found of scanMcap(path)) {
       if (found.type === 'record') yield* repair.take(found);
       else if (found.type === 'damage') yield* repair.note('damage');
-      else if (!found.hasClosingBytes) yield* repair.note('cut');
+      else if (!found.hasClosingBytes) yield* repair.note(cut);
       if (found.type !== 'damage' || !isFirstDamage) continue;
       isFirstDamage = false;
       for await (const declaration of declarationsInSummary(path)) yield* repair.restore(declaration);

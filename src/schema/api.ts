@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { orderResultSchema, orderSchema, proposalSchema, rulingSchema } from './action.js';
 import { registeredAgentSchema } from './contract.js';
-import { flowSchema, flowState } from './flow.js';
+import { flowSchema, flowState, forecastSchema } from './flow.js';
 import { healthSchema } from './health.js';
 import { unquoted } from './lenient.js';
 import { agentContextSchema, statusSchema } from './views.js';
@@ -66,7 +66,7 @@ const flowsQuery = z.strictObject({
     .string()
     .max(200)
     .optional()
-    .describe('For operators. Words that must all be in the DFID, agent, state, action, reasons or notes.'),
+    .describe('For operators. Words that must all be in the flow, or in what the console shows of it.'),
   limit: unquoted(z.int().min(1).max(100)).default(20),
   before: unquoted(z.int().min(0)).optional().describe('The `next` of the page before'),
 });
@@ -77,8 +77,56 @@ const flowPage = z.object({
 });
 export type FlowPage = z.infer<typeof flowPage>;
 
-const status = statusSchema.extend({ operator: z.string().describe('Who asked'), health: healthSchema });
+const statusQuery = z.object({
+  following: z
+    .stringbool()
+    .optional()
+    .describe('The caller polls, so a guard that stops waits a second to tell it'),
+});
+
+const status = statusSchema.extend({
+  operator: z.string().describe('Who asked'),
+  run_id: z.string().describe('Changes when the guard restarts'),
+  health: healthSchema,
+  ended_escalations: z.array(z.string()).describe("The DFIDs of this run's last few, oldest first"),
+  stopped: z
+    .string()
+    .nullable()
+    .describe('Why the guard has stopped, on purpose. This is then its last status.'),
+});
 export type ApiStatus = z.infer<typeof status>;
+
+const trackQuery = z.strictObject({
+  edition: z.string().max(64).optional().describe('Of the points that the caller has'),
+  have: unquoted(z.int().min(0)).default(0).describe('How many those are'),
+});
+
+const track = z.object({
+  edition: z.string().describe('Changes with a new flight, and when the points are thinned'),
+  from: z.int().describe('The index of the first of `points`'),
+  points: z.array(
+    z.object({
+      latitude_deg: z.number(),
+      longitude_deg: z.number(),
+      trusted: z.boolean().describe('False also after a silence, when the way to it is not known'),
+    }),
+  ),
+});
+export type TrackPage = z.infer<typeof track>;
+
+const baseMap = z.object({
+  tiles: z
+    .object({
+      url: z.string().nullable().describe("A tile server's template. Null: the guard serves them."),
+      min_zoom: z.int(),
+      max_zoom: z.int(),
+      attribution: z.string(),
+    })
+    .nullable()
+    .describe('Null: a plain grid'),
+  problem: z.string().nullable().describe('Why the tile file cannot be used'),
+});
+export type BaseMap = z.infer<typeof baseMap>;
 
 const logFile = z.object({
   name: z.string(),
@@ -99,6 +147,8 @@ export interface Route {
   roles: readonly Role[];
   /** Who may call it with no token. */
   open?: 'anyone' | 'loopback';
+  /** Its requests are limited apart from all others. */
+  ownLimit?: true;
   query?: z.ZodObject;
   body?: z.ZodType;
   /** The schema of a JSON answer, or the media type of a download. */
@@ -152,12 +202,45 @@ export const ROUTES = {
     body: rulingSchema,
     answer: flow,
   },
+  dryRun: {
+    method: 'POST',
+    path: '/v1/escalations/{dfid}/dry-run',
+    summary: 'What the just-in-time check would make of a ruling now. Nothing is flown or recorded.',
+    roles: ['operator'],
+    ownLimit: true,
+    body: rulingSchema,
+    answer: forecastSchema,
+  },
   status: {
     method: 'GET',
     path: '/v1/status',
     summary: 'The vehicle, the guard, the agents and the open flows, as they are now',
     roles: ['operator'],
+    query: statusQuery,
     answer: status,
+  },
+  track: {
+    method: 'GET',
+    path: '/v1/track',
+    summary: 'Where the vehicle has been since it last armed',
+    roles: ['operator'],
+    query: trackQuery,
+    answer: track,
+  },
+  map: {
+    method: 'GET',
+    path: '/v1/map',
+    summary: "What the console's map is drawn on",
+    roles: ['operator'],
+    answer: baseMap,
+  },
+  tile: {
+    method: 'GET',
+    path: '/v1/map/{tile}',
+    summary: 'One image from the tile file, named ZOOM-X-Y',
+    roles: ['operator'],
+    ownLimit: true,
+    answer: 'image/*',
   },
   order: {
     method: 'POST',
@@ -211,6 +294,15 @@ export const ROUTES = {
     roles: ['operator'],
     open: 'loopback',
     answer: healthSchema,
+  },
+  metrics: {
+    method: 'GET',
+    path: '/metrics',
+    summary:
+      "The same for Prometheus, with the vehicle's state. On the vehicle's computer it needs no token.",
+    roles: ['operator'],
+    open: 'loopback',
+    answer: 'text/plain',
   },
   openapi: {
     method: 'GET',

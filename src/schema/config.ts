@@ -22,6 +22,20 @@ const classesById = z.preprocess(
   z.record(z.string().regex(/^(0|[1-9]\d{0,7})$/, 'expected a numeric id'), assignableClass),
 );
 
+export const isTileServer = (tiles: string): boolean => /^[a-z]+:\/\//i.test(tiles);
+
+/** Its host goes into the console's content security policy. */
+const TILE_SERVER =
+  /^https?:\/\/[\w.-]+(:\d+)?\/(?=\S*\{z\})(?=\S*\{x\})(?=\S*\{-?y\})([^\s{}]|\{([xz]|-?y)\})+$/i;
+
+const mapTiles = z
+  .string()
+  .min(1)
+  .refine(
+    (tiles) => !isTileServer(tiles) || TILE_SERVER.test(tiles),
+    'expected an MBTiles file, or a URL such as https://tiles.example.com/{z}/{x}/{y}.png',
+  );
+
 export const configSchema = section({
   version: unquoted(z.literal(CONFIG_VERSION)).default(CONFIG_VERSION),
   autopilot: z.string().optional(),
@@ -32,6 +46,7 @@ export const configSchema = section({
   state_dir: z.string().min(1).optional(),
   http: z.union([z.string(), z.int().transform(String).pipe(z.string())], 'expected HOST:PORT').optional(),
   http_hosts: list(z.string().min(1)),
+  map: section({ tiles: mapTiles.optional(), attribution: z.string().max(300).optional() }),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   max_log_file_mb: number(0.01, 4096, 256),
   max_log_dir_mb: unquoted(z.number().min(0.01).max(1e7)).optional(),

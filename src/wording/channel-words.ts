@@ -1,4 +1,5 @@
 import type { Prediction } from '../schema/records.js';
+import { levelWords } from './words.js';
 
 export interface ChannelWords {
   name: string;
@@ -187,4 +188,10 @@ const CHANNELS: Record<Channel, ChannelWords> = {
 export function channelWords(channel: string): ChannelWords {
   if (Object.hasOwn(CHANNELS, channel)) return CHANNELS[channel as Channel];
   return { name: channel, failure: `The check “${channel}” failed` };
+}
+
+/** For a reason why the state is not trusted: the autopilot's own complaint, or a channel. */
+export function faultWords(cause: string): string {
+  const complaint = levelWords(cause);
+  return complaint === cause ? channelWords(cause).failure : complaint;
 }

@@ -27,6 +27,23 @@ export function distance(lengthM: number): string {
   return `${Number(value.toFixed(Math.abs(value) < 10 ? 1 : 0))}\u00A0${unit}`;
 }
 
+/** A measurement. */
+export const figure = (value: number | null, unit: string, decimals = 1): string =>
+  value === null ? 'unknown' : `${Number(value.toFixed(decimals))}\u00A0${unit}`;
+
+/** What somebody asked for, or a limit. Rounding could put it on the other side of that limit. */
+export const exact = (value: number, unit: string): string => figure(value, unit, 6);
+
+/** As a phone's map takes them. */
+export const coordinates = (latitudeDeg: number, longitudeDeg: number): string =>
+  `${latitudeDeg.toFixed(6)}, ${longitudeDeg.toFixed(6)}`;
+
+/** Minutes and seconds, such as `1:05`. */
+export function clock(lengthS: number): string {
+  const seconds = Math.max(0, Math.floor(lengthS));
+  return `${Math.floor(seconds / 60)}:${two(seconds % 60)}`;
+}
+
 export const count = (value: number): string => value.toLocaleString('en-US');
 
 export const counted = (value: number, noun: string): string =>

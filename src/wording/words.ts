@@ -9,7 +9,8 @@ export function glossary(words: Record<string, string>): (code: string) => strin
 
 /** Why the autopilot's own reports were not trusted. */
 export const levelWords = glossary({
-  attitude_stale: 'The autopilot stopped reporting which way up the vehicle was',
+  mode_unknown: 'Telemetry from the vehicle stopped, or came late',
+  attitude_stale: 'Telemetry stopped showing which way up the vehicle was',
   estimator_stale: 'The autopilot stopped reporting the health of its position estimate',
   estimate_invalid: 'The autopilot said that its position was not valid',
   position_stale: 'The autopilot stopped reporting its position',
@@ -20,6 +21,7 @@ export const levelWords = glossary({
 /** Why the guard stepped in while the vehicle's state was trusted. */
 export const decisionWords = glossary({
   killed: 'The motors were ordered to stop',
+  mode_unknown: 'Telemetry from the vehicle stopped, or came late',
   asked_by_agent: 'The agent asked to end the flight',
 });
 
@@ -40,12 +42,12 @@ export const latchWords = glossary({
   mode_unknown: 'telemetry was too old to show who had the vehicle',
   state_unreadable: 'the state that the last run left could not be read, and may have held a latch',
   restarted_in_hold: 'the guard restarted in a hold, and could not tell whether the fault had passed',
-  killed: 'an operator killed the motors',
+  killed: 'a Kill was ordered',
 } satisfies Record<LatchCause, string>);
 
 export const refusalWords = glossary({
   ...({
-    killed: 'The motors had been stopped',
+    killed: 'A Kill had been ordered',
     pilot_has_the_vehicle: 'A person had control',
     failsafe_has_the_vehicle: "The autopilot's failsafe had control",
     latched: 'The agent was locked out',
@@ -109,4 +111,15 @@ export const requestWords = glossary({
   SERIAL_CONTROL: "Open the autopilot's shell",
 });
 
-export const sentence = (phrase: string): string => `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}.`;
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const sentence = (phrase: string): string =>
+  capitalised(phrase).replace(/[.!?]?$/, (end) => end || '.');
+
+/** One of the guard's messages, without the spelling that is meant for programs. What is quoted stays. */
+export function plain(message: string): string {
+  return message.replace(/"[^"]*"|`|(?<![\w.-])[a-z]+(?:_[a-z]+)+(?![\w-])/g, (found) => {
+    if (found.startsWith('"')) return found;
+    return found === '`' ? '' : found.replace(/_(m|mps|s|deg|percent)$/, '').replaceAll('_', ' ');
+  });
+}

@@ -49,7 +49,7 @@ it('judges it by the rules that it was made under', async () => {
 
 it('still reports, exports and audits it, with no order to the vehicle taken for confirmed', async () => {
   const { cycles, flows } = await FlightSummary.read(GOVERNED);
-  expect([cycles > 0, flows.counts.escalated > 0]).toEqual([true, true]);
+  expect([cycles > 0, flows.totals.handlings.size > 0]).toEqual([true, true]);
   expect(flows.orders.map(({ order, state }) => `${order.command} ${state}`)).toEqual([
     'stop not_confirmed',
     'resume confirmed',

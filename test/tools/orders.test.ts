@@ -49,7 +49,7 @@ it('lists each order in the report at the time that it was given', async () => {
     [5.8, 'land', 'pending'],
   ]);
   const page = reportPage(summary, await verifyLog(path), 'flight.mcap');
-  expect([...page.matchAll(/([^>]+)<small>now (\w+)/g)].map(([, words]) => words.trim())).toEqual([
+  expect([...page.matchAll(/<td class="text">([^<]+)<small>/g)].map(([, words]) => words.trim())).toEqual([
     'Confirmed',
     'Refused',
     'Not confirmed: it may have acted',

@@ -8,17 +8,26 @@ import { holdTimeoutS, mayBrake, operatorWaitS } from '../hold/response.js';
 import type { Flight } from '../step.js';
 import { isHumansStop, latchOf } from '../supervisor/state.js';
 import { holdUnderWay, isLatched } from '../supervisor/view.js';
-import { isBlind, isOnGround } from '../vehicle/state.js';
+import { settledS } from '../vehicle/link-clock.js';
+import { hasParameters, isBlind, isOnGround } from '../vehicle/state.js';
 
 type Intervention = NonNullable<GuardStatus['intervention']>;
 
 /** A gust can hide for this long that the vehicle follows. */
 const FOLLOWED_FOR_S = 1.5;
 
+/** A hovering vehicle looks like one that holds, so it must also have heard the guard since the hold began. */
+function takesSetpoints(flight: Flight): boolean {
+  const { state, vehicle } = flight;
+  const heardS = settledS(vehicle.clock, vehicle.attitude?.atS ?? -Infinity, hasParameters(vehicle));
+  const hasHeard = heardS >= (holdUnderWay(state.supervisor)?.sinceS ?? Infinity);
+  return hasHeard && linkFacts(flight).uplinkIsLive && isObeyed(flight);
+}
+
 function showsDecision(flight: Flight): boolean {
   const { state, vehicle, autopilot } = flight;
   const kind = autopilot.modeKind(vehicle.mode);
-  const isSteered = kind === 'setpoint' && linkFacts(flight).uplinkIsLive && isObeyed(flight);
+  const isSteered = kind === 'setpoint' && takesSetpoints(flight);
   switch (state.decision) {
     case 'hold':
       return kind === 'brake' || isSteered;
@@ -49,8 +58,8 @@ const isUnderWay = ({ state: { supervisor } }: Flight) => !!holdUnderWay(supervi
 export function watchIntervention(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
   const { status } = state;
-  const fault = faultOf(flight);
-  status.cause = fault !== undefined || isUnderWay(flight) ? (status.cause ?? fault) : undefined;
+  const isOver = state.level === 'known' && !isBlind(vehicle, nowS) && !isUnderWay(flight);
+  status.cause = isOver ? undefined : (status.cause ?? faultOf(flight));
   if (!isBlind(vehicle, nowS) && showsDecision(flight))
     status.followed = { decision: state.decision, atS: nowS };
 }

@@ -13,6 +13,8 @@ import type { Fix } from './state.js';
 const TOUCHDOWN_M = 2;
 /** In a longer silence it may have landed. */
 const UNSEEN_LANDING_S = 2;
+/** A lossy link misses a few answers in a row. */
+const DEAF_AFTER_S = 1.5;
 
 function activityOf(flight: Flight): Observed['activity'] {
   const { state, vehicle, autopilot } = flight;
@@ -52,7 +54,8 @@ export function watchPlace(flight: Flight): void {
   const { global } = vehicle;
   const here = navigationState(flight);
   // Without a fix the estimate wanders, even that of a vehicle which lies still.
-  const isTrusted = state.positionTrusted && (vehicle.hasFix || status.cause === undefined);
+  const isTrusted =
+    (state.positionTrusted || state.level === 'known') && (vehicle.hasFix || status.cause === undefined);
   if (!global || !here || (!isTrusted && isOnGround(vehicle))) return;
   const { latitudeDeg, longitudeDeg, atS, altitudeAboveHomeM: heightM } = global;
   const speedMps = horizontalLength(here.velocityNedMps);
@@ -90,7 +93,8 @@ export function observedOf(flight: Flight): Observed | null {
     live: !blind,
     age_s: hundredths(Math.max(0, nowS - heardS)),
     // Of an autopilot that answers no probe, silence says nothing.
-    hears_guard: blind || clock.echoes.length === 0 ? null : uplinkIsLive,
+    hears_guard:
+      blind || clock.echoes.length === 0 ? null : uplinkIsLive || nowS - clock.answeredS < DEAF_AFTER_S,
     activity: activityOf(flight),
     vehicle: describeVehicle({ ...flight, nowS: heardS }, heardS),
     home: home ? { latitude_deg: home.latitudeDeg, longitude_deg: home.longitudeDeg } : null,

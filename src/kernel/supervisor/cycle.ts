@@ -310,7 +310,11 @@ function killing(state: Named<'killing'>, now: Now): Transition {
   if (forS < KILL_S) return { state, decision: { ...KILLED, command: { type: 'kill' } } };
   const interrupted = { cause: 'kill_interrupted', sinceS: now.nowS } as const;
   if (human) return { state: { name: 'human_flies', human, latch: interrupted } };
-  return latchUp(state, interrupted, firstFallback(now), now, 'kill not confirmed');
+  const next = latchUp(state, interrupted, firstFallback(now), now, 'kill not confirmed');
+  // A Kill gives a blind guard no more time to send stops.
+  return now.blind && 'hold' in next.state
+    ? { ...next, state: amended(next.state, { blindSinceS: seen?.atS }) }
+    : next;
 }
 
 export function cycle(last: State, now: Now): Transition {

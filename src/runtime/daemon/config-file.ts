@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { configSchema, type Config } from '../../schema/config.js';
+import { configSchema, type Config, isTileServer } from '../../schema/config.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { expandHome } from './folders.js';
 import { parseHttpAddress } from './http-address.js';
@@ -28,11 +28,21 @@ export async function readConfigFile(file: string): Promise<Config> {
     log_dir: expandHome(config.log_dir),
     state_dir: config.state_dir && expandHome(config.state_dir),
   };
-  return { ...config, ...folders, profile: beside(config.profile), signing };
+  const map = { ...config.map, tiles: beside(tileFileOf(config)) ?? config.map.tiles };
+  return { ...config, ...folders, profile: beside(config.profile), signing, map };
 }
 
-function pathProblem({ log_dir, state_dir, profile, signing }: Config): Problem | undefined {
-  const paths = { log_dir, state_dir, profile, 'signing.key_file': signing.key_file };
+const tileFileOf = ({ map: { tiles } }: Config) => (tiles && isTileServer(tiles) ? undefined : tiles);
+
+function pathProblem(config: Config): Problem | undefined {
+  const { log_dir, state_dir, profile, signing } = config;
+  const paths = {
+    log_dir,
+    state_dir,
+    profile,
+    'signing.key_file': signing.key_file,
+    'map.tiles': tileFileOf(config),
+  };
   for (const [key, path = ''] of Object.entries(paths)) {
     try {
       expandHome(path);

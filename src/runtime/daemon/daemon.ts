@@ -61,8 +61,12 @@ export interface Daemon {
   health(): Health;
   /** Fails closed on an error that nothing else has caught. */
   fail(error: unknown): void;
-  /** Leaves the vehicle in a mode that needs no guard, then closes the links and the record. Each wait is bounded. */
-  stop(): Promise<void>;
+  /**
+   * Leaves the vehicle in a mode that needs no guard, then closes the links and the record. Each wait is bounded.
+   *
+   * @param why The headline that an open console is left with.
+   */
+  stop(why?: string): Promise<void>;
 }
 
 /**
@@ -169,6 +173,7 @@ async function guard(
   const recorderWatch = new RecorderWatch();
   const news = new KernelNews(kernel);
   let fail: () => void;
+  let hasFailed = false;
   const failed = new Promise<void>((resolve) => (fail = resolve));
   const loop = new KernelLoop({
     kernel,
@@ -197,6 +202,7 @@ async function guard(
         { code: 'kernel_fault_trace', err: error },
         'this is a bug in baudguard; please report it',
       );
+      hasFailed ||= fatal;
       if (fatal) fail();
     },
   });
@@ -261,6 +267,15 @@ async function guard(
       config.monitor ? ONLY_MONITORS : governor.order(operator, { command: 'resume' }),
     );
 
+  async function stop(why: string): Promise<void> {
+    try {
+      await settleVehicle(kernel, loop, logger);
+      if (!hasFailed) governor.sayFarewell(why);
+    } finally {
+      await close();
+    }
+  }
+
   let stopped: Promise<void> | undefined;
   return {
     get logPath() {
@@ -273,6 +288,6 @@ async function guard(
     failed,
     health,
     fail: (error) => loop.fail(error),
-    stop: () => (stopped ??= settleVehicle(kernel, loop, logger).finally(close)),
+    stop: (why = 'The guard has stopped') => (stopped ??= stop(why)),
   };
 }

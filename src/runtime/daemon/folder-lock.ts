@@ -35,6 +35,22 @@ export async function lockFolder(
   }
 }
 
+/** Whether a guard has the folder now. It changes nothing there. */
+export async function isLocked(kind: keyof typeof LOCK_FILES, directory: string): Promise<boolean> {
+  const path = join(directory, LOCK_FILES[kind]);
+  let connection;
+  try {
+    await stat(path);
+    connection = new Libsql(path, { timeout: 0 });
+    connection.exec('SELECT count(*) FROM sqlite_master');
+    return false;
+  } catch (error) {
+    return errorCode(error) === 'SQLITE_BUSY';
+  } finally {
+    connection?.close();
+  }
+}
+
 /** It never opens a file that is there: closing that would drop this process's own lock on it. */
 async function ensureFile(path: string): Promise<number> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });

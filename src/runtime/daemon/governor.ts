@@ -18,6 +18,7 @@ import type { StartUp } from './start-up.js';
 
 const RETRY_MS = 1000;
 const FLUSH_TIMEOUT_MS = 2000;
+const TRACK_PERIOD_S = 0.3;
 /** A ground station that connects later must hear of a problem too. */
 const REMINDER_MS = 30_000;
 
@@ -47,6 +48,7 @@ export class Governor {
   readonly #startMs: number;
   #registered: RegisteredAgent[] = [];
   #inForce: RegisteredAgent[] = [];
+  #placeS = -Infinity;
   #retry: NodeJS.Timeout | undefined;
   readonly #problems = new Map<Service, Health['problems'][number]>();
   /** What the start lacks, as the kernel was last told. Nothing would limit an agent, or nobody could stop it. */
@@ -127,6 +129,7 @@ export class Governor {
       this.#ledger.tell('saveFlow', flow);
       this.#api?.tell('flowChanged', flow);
     }
+    if (topic === '/decisions') this.#passOnPlace();
     if (topic === '/orders') this.#api?.tell('orderChanged', message);
     if (topic === '/contracts') this.#inForce = message.agents;
     if (topic === '/contracts' || topic === '/agents') this.#saveStandings();
@@ -142,6 +145,12 @@ export class Governor {
     const result = results.findLast(({ id }) => id === newestId);
     if (!result) throw new Error(`the kernel did not answer the order ${order.command}`);
     return result;
+  }
+
+  /** Leaves the consoles a last status, for a guard that stops on purpose. */
+  sayFarewell(why: string): void {
+    const { kernel, loop, health } = this.#options;
+    this.#api?.tell('stopped', why, { ...kernel.status(loop.nowNs), health: health() });
   }
 
   async close(): Promise<void> {
@@ -182,6 +191,7 @@ export class Governor {
         const flow = flows.findLast(({ dfid }) => dfid === input.dfid);
         return flow && this.#dated(flow);
       },
+      dryRun: (dfid, ruling) => kernel.dryRun(dfid, ruling, upToDate().nowNs),
       order: ({ operator, order }) => this.order(operator, order),
       escalations: () =>
         status()
@@ -198,6 +208,13 @@ export class Governor {
       health,
       problem: (message) => logger.error({ code: 'api_problem' }, message),
     };
+  }
+
+  #passOnPlace(): void {
+    const { fix, armed } = this.#options.kernel;
+    if (!this.#api || !fix || fix.atS < this.#placeS + TRACK_PERIOD_S) return;
+    this.#placeS = fix.atS;
+    this.#api.tell('moved', fix, armed);
   }
 
   #noteProblem(service: Service, message: string): void {

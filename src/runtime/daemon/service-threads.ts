@@ -37,7 +37,7 @@ export class ServiceThreads {
 
   /** Without a `stateDir`, the ledger lasts for this run only. A thread that can't start keeps trying. */
   constructor(config: Config, stateDir: string | undefined, startUp: StartUp, logger: Logger) {
-    const { http, http_hosts, log_dir } = config;
+    const { http, http_hosts, log_dir, map } = config;
     const plan = http === undefined ? undefined : planHttp(http, http_hosts);
     this.#logger = logger;
     this.#startUp = startUp;
@@ -51,7 +51,7 @@ export class ServiceThreads {
     const [api, between] = [new MessageChannel(), new MessageChannel()];
     this.apiPort = api.port1;
     this.#start('ledger', { ...ledgerSetup, apiPort: between.port1 });
-    this.#start('api', { ...plan, logDir: log_dir, guardPort: api.port2, ledgerPort: between.port2 });
+    this.#start('api', { ...plan, logDir: log_dir, map, guardPort: api.port2, ledgerPort: between.port2 });
   }
 
   get httpUrl(): string | undefined {

@@ -25,9 +25,13 @@ export async function endThread(worker: Worker): Promise<void> {
 }
 
 /** The thread's side of `startThread`. It tries `start` until that works, or the thread is ended. */
-export async function greet(parent: MessagePort, start: () => unknown): Promise<void> {
+export async function greet(
+  parent: MessagePort,
+  start: () => unknown,
+  beforeEnd = () => Promise.resolve(),
+): Promise<void> {
   // In a worker this ends the thread alone.
-  parent.once('message', () => process.exit());
+  parent.once('message', () => void beforeEnd().finally(() => process.exit()));
   for (;;) {
     try {
       parent.postMessage({ ready: await start() } satisfies Greeting);

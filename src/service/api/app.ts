@@ -11,7 +11,7 @@ import { ApiError } from './error.js';
 import { handlers, type Services } from './handlers.js';
 import { RateLimit } from './rate-limit.js';
 import { checked, jsonIn, readBody } from './request.js';
-import { checkSameSite, SECURITY_HEADERS } from './same-site.js';
+import { checkSameSite, securityHeaders } from './same-site.js';
 
 /** A client that retries at once is slowed by this, and leaves the thread to the others. */
 const REFUSAL_DELAY_MS = 100;
@@ -24,12 +24,14 @@ export function createApp(services: Services, connections: Connections, hostName
   const app = new Hono<Environment>();
   const handle = handlers(services);
   const rate = new RateLimit();
+  const { files, inlineScript } = loadConsoleAssets();
+  const headers = Object.entries(securityHeaders(inlineScript, services.tiles.origin));
 
   async function answer(name: RouteName, route: Route, context: Context<Environment>): Promise<Response> {
     const { incoming } = context.env;
     const caller = await admit(incoming, route, services.ledger);
     // Reads and writes are counted apart, so that nobody's polling uses up their own Stop.
-    const account = caller ? `${route.method} ${caller.role} ${caller.name}` : name;
+    const account = caller ? `${route.ownLimit ? name : route.method} ${caller.role} ${caller.name}` : name;
     rate.spend(account, 1);
     if (caller) connections.usedBy(incoming.socket, caller.role);
 
@@ -54,7 +56,7 @@ export function createApp(services: Services, connections: Connections, hostName
 
   app.use((context, next) => {
     const { incoming, outgoing } = context.env;
-    for (const [header, value] of Object.entries(SECURITY_HEADERS)) outgoing.setHeader(header, value);
+    for (const [header, value] of headers) outgoing.setHeader(header, value);
     checkSameSite(incoming.headers.host ?? '', incoming.headers.origin, hostNames);
     return next();
   });
@@ -68,7 +70,7 @@ export function createApp(services: Services, connections: Connections, hostName
       });
     });
   }
-  for (const [path, { body, type }] of loadConsoleAssets()) {
+  for (const [path, { body, type }] of files) {
     app.get(path, (context) => context.body(body, 200, { 'Content-Type': type }));
   }
   app.notFound(() => new ApiError('not_found', 'no such route; /openapi.json lists them').toResponse());

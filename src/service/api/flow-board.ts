@@ -3,14 +3,18 @@ import { isOpen } from '../../schema/flow.js';
 import { type Waiter, Waits } from './waits.js';
 
 const MAX_FLOWS = 200;
+const MAX_ENDED_ESCALATIONS = 10;
 
 /** This run's newest flows, which can be read and waited for whatever the ledger's disk does. */
 export class FlowBoard {
   /** In the order of their last change. */
   readonly #flows = new Map<string, ApiFlow>();
   readonly #waits = new Waits<ApiFlow>(({ dfid }) => dfid);
+  #endedEscalations: string[] = [];
 
   post(flow: ApiFlow): void {
+    if (flow.escalation && !isOpen(flow))
+      this.#endedEscalations = [...this.#endedEscalations, flow.dfid].slice(-MAX_ENDED_ESCALATIONS);
     this.#flows.delete(flow.dfid);
     this.#flows.set(flow.dfid, flow);
     if (this.#flows.size > MAX_FLOWS) {
@@ -27,6 +31,11 @@ export class FlowBoard {
   /** The last to change comes first. */
   of(agentId: string): ApiFlow[] {
     return [...this.#flows.values()].filter((flow) => flow.agent_id === agentId).reverse();
+  }
+
+  /** The DFIDs of the last few flows to end that had waited for a ruling, oldest first. */
+  get endedEscalations(): string[] {
+    return this.#endedEscalations;
   }
 
   wait(flow: ApiFlow, isDone: (flow: ApiFlow) => boolean, waiter: Waiter): Promise<ApiFlow> {

@@ -28,6 +28,11 @@ export class GuardClient {
     return this.#lanes[caller?.role ?? 'stranger'].run(() => this.#peer.call(method, ...args));
   }
 
+  /** Takes now what the guard has already said. */
+  catchUp(): void {
+    this.#peer.catchUp();
+  }
+
   reportProblem(message: string): void {
     this.#peer.tell('problem', message);
   }

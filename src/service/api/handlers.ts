@@ -1,17 +1,22 @@
 // What each route does, once its caller and its input have been checked.
+import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import type { Holder } from '../ledger/tokens.js';
 import { MAX_WAIT_S } from '../../schema/api.js';
 import type { AnswerOf, ApiFlow, RecentFlow, RouteName, ROUTES } from '../../schema/api.js';
 import { isOpen } from '../../schema/flow.js';
 import { ApiError } from './error.js';
+import type { Farewell } from './farewell.js';
 import type { FlowBoard } from './flow-board.js';
 import type { GuardClient } from './guard-client.js';
 import type { LedgerClient } from './ledger-client.js';
 import type { LogFiles } from './log-files.js';
+import type { MapTiles } from './map-tiles.js';
+import { METRICS_TYPE, metricsOf } from './metrics.js';
 import { openApiDocument } from './openapi.js';
 import type { OrderBoard } from './order-board.js';
 import { notRegistered, Proposals } from './proposals.js';
+import type { Track } from './track.js';
 import type { Waiter } from './waits.js';
 import { showingOnly } from './withheld.js';
 
@@ -23,6 +28,9 @@ export interface Services {
   board: FlowBoard;
   orders: OrderBoard;
   logs: LogFiles;
+  track: Track;
+  tiles: MapTiles;
+  farewell: Farewell;
 }
 
 interface Call<Route> {
@@ -43,14 +51,17 @@ function waiterOf({ role, name }: Holder, waitS: number, signal: AbortSignal): W
   return { caller: `${role} ${name}`, timeoutS: Math.min(waitS, MAX_WAIT_S), signal };
 }
 
-export function handlers({ guard, ledger, board, orders, logs }: Services): Handlers {
+export function handlers({ guard, ledger, board, orders, logs, track, tiles, farewell }: Services): Handlers {
   const proposals = new Proposals({ guard, ledger, board });
+  const runId = randomUUID();
   let openApi: AnswerOf<'openapi'> | undefined;
 
   const shownTo = (caller: Holder, flow: ApiFlow) =>
     caller.role === 'agent' ? showingOnly(ledger.contextFields(caller.name), flow) : flow;
   const maySeeHistory = ({ role, name }: Holder) =>
     role === 'operator' || ledger.contextFields(name).includes('recent_flows');
+
+  const recordingPath = async (caller: Holder) => (await guard.call(caller, 'health')).recorder.path;
 
   /** What a caller has been told must outlast a crash, unless the disk has failed. */
   async function onceSaved(caller: Holder, flow: ApiFlow): Promise<ApiFlow> {
@@ -63,6 +74,12 @@ export function handlers({ guard, ledger, board, orders, logs }: Services): Hand
     if (flow && (caller.role === 'operator' || flow.agent_id === caller.name)) return flow;
     if (flow) throw new ApiError('forbidden', "that flow is another agent's");
     throw new ApiError('not_found', 'no flow has that DFID; GET /v1/flows lists the recent ones');
+  }
+
+  async function tooLate(caller: Holder, dfid: string): Promise<never> {
+    const { state, ruling } = await findFlow(caller, dfid);
+    const after = ruling ? `, after ${ruling.ruling} by ${ruling.operator}` : '';
+    throw new ApiError('not_escalated', `the flow is ${state}${after}, so it takes no ruling`);
   }
 
   async function recentFlows(agent: Holder): Promise<RecentFlow[]> {
@@ -112,12 +129,27 @@ export function handlers({ guard, ledger, board, orders, logs }: Services): Hand
         ruling: body,
       });
       if (typeof flow === 'string') throw new ApiError('busy', flow, { 'Retry-After': '1' });
-      if (flow) return onceSaved(caller, flow);
-      const { state } = await findFlow(caller, id);
-      throw new ApiError('not_escalated', `the flow is ${state}, so it takes no ruling`);
+      return flow ? onceSaved(caller, flow) : tooLate(caller, id);
     },
 
-    status: async ({ caller }) => ({ ...(await guard.call(caller, 'status')), operator: caller.name }),
+    dryRun: async ({ caller, id, body }) =>
+      (await guard.call(caller, 'dryRun', id, body)) ?? tooLate(caller, id),
+
+    async status({ caller, query }) {
+      if (query.following) farewell.noteFollower();
+      const { why: stopped = null, status = await guard.call(caller, 'status') } = farewell.last ?? {};
+      return {
+        ...status,
+        operator: caller.name,
+        run_id: runId,
+        ended_escalations: board.endedEscalations,
+        stopped,
+      };
+    },
+
+    track: ({ query }) => Promise.resolve(track.since(query.edition, query.have)),
+    map: () => Promise.resolve(tiles.base),
+    tile: ({ id }) => tiles.tile(id),
 
     async order({ caller, body }) {
       const result = await guard.call(caller, 'order', { type: 'order', operator: caller.name, order: body });
@@ -128,10 +160,14 @@ export function handlers({ guard, ledger, board, orders, logs }: Services): Hand
     orderResult: ({ caller, id, query, signal }) =>
       orders.settled(id, waiterOf(caller, query.wait_s, signal())),
     agents: ({ caller }) => guard.call(caller, 'agents'),
-    logs: async ({ caller }) => logs.list((await guard.call(caller, 'health')).recorder.path),
-    log: ({ id }) => logs.download(id),
+    logs: async ({ caller }) => logs.list(await recordingPath(caller)),
+    log: async ({ caller, id, signal }) => logs.download(id, await recordingPath(caller), signal()),
     report: ({ id, signal }) => logs.report(id, signal()),
     health: ({ caller }) => guard.call(caller, 'health'),
+    metrics: async ({ caller }) =>
+      new Response(metricsOf(await guard.call(caller, 'status')), {
+        headers: { 'Content-Type': METRICS_TYPE },
+      }),
     openapi: () => Promise.resolve((openApi ??= openApiDocument())),
   };
 }

@@ -15,14 +15,22 @@ import { ApiError } from './error.js';
 const LOG_NAME = /^flight-\d+\.mcap$/;
 const MAX_LISTED = 1000;
 const DISK_TIMEOUT_MS = 5000;
-const REPORT_TIMEOUT_MS = 600_000;
+const JOB_TIMEOUT_MS = 600_000;
+const RECORD_TYPE = 'application/octet-stream';
 const CLI = fileURLToPath(new URL('../../../dist/cli/main.js', import.meta.url));
+
+/** A command of ours that writes `file`. */
+interface Job {
+  command: string[];
+  file: string;
+  type: string;
+}
 
 export class LogFiles {
   readonly #directory: string;
   /** The whole process shares four threads for files, and a stalled disk keeps each one that it gets. */
   readonly #disk = new Lane(16);
-  readonly #reports = new Lane(2);
+  readonly #jobs = new Lane(2);
 
   constructor(directory: string) {
     this.#directory = resolve(directory);
@@ -44,27 +52,35 @@ export class LogFiles {
     });
   }
 
-  async download(name: string): Promise<Response> {
+  /** A record that is still being written has no index yet, so a copy with one is made of it. */
+  async download(name: string, recordingPath: string, signal: AbortSignal): Promise<Response> {
     const path = await this.#find(name);
-    return this.#fromDisk(() => attachment(path, 'application/octet-stream'));
+    if (name !== basename(recordingPath)) return this.#fromDisk(() => attachment(path, RECORD_TYPE));
+    const job = { command: ['export', path, '--format', 'mcap'], file: name, type: RECORD_TYPE };
+    return this.#make(job, `no copy of ${name}`, signal);
   }
 
-  /** A report takes seconds of CPU and much memory, so another process makes it, at a low priority. */
   async report(name: string, signal: AbortSignal): Promise<Response> {
-    const path = await this.#find(name);
-    return this.#reports.run(async () => {
+    const command = ['report', await this.#find(name)];
+    const job = { command, file: name.replace(/mcap$/, 'html'), type: 'text/html; charset=utf-8' };
+    return this.#make(job, `no report of ${name}`, signal);
+  }
+
+  /** It takes seconds of CPU and much memory, so another process does it, at a low priority. */
+  #make({ command, file, type }: Job, failure: string, signal: AbortSignal): Promise<Response> {
+    return this.#jobs.run(async () => {
       let folder;
       try {
-        folder = await mkdtemp(join(tmpdir(), 'baudguard-report-'));
-        const out = join(folder, name.replace(/mcap$/, 'html'));
-        const options = { signal, timeout: REPORT_TIMEOUT_MS };
-        const run = promisify(execFile)(process.execPath, [CLI, 'report', path, '--out', out], options);
+        folder = await mkdtemp(join(tmpdir(), 'baudguard-download-'));
+        const out = join(folder, file);
+        const options = { signal, timeout: JOB_TIMEOUT_MS };
+        const run = promisify(execFile)(process.execPath, [CLI, ...command, '--out', out], options);
         if (run.child.pid !== undefined) lowerPriority(run.child.pid);
         await run;
-        return await attachment(out, 'text/html; charset=utf-8');
+        return await attachment(out, type);
       } catch (error) {
         const [said] = (error as { stderr?: string }).stderr?.replace(/^baudguard: /, '').split('\n') ?? [];
-        throw new ApiError('unreadable_log', `no report of ${name}: ${said || errorText(error)}`);
+        throw new ApiError('unreadable_log', `${failure}: ${said || errorText(error)}`);
       } finally {
         if (folder) await rm(folder, { recursive: true, force: true });
       }
@@ -93,7 +109,6 @@ function lowerPriority(pid: number): void {
   }
 }
 
-/** The file as it is now: one that is being recorded goes on growing. */
 async function attachment(path: string, type: string): Promise<Response> {
   const file = await open(path);
   const { size } = await file.stat();

@@ -1,8 +1,11 @@
 // What the API's thread and the kernel's say to each other.
 import type { MessagePort } from 'node:worker_threads';
-import type { OrderResult } from '../../schema/action.js';
+import type { Coordinates } from '../../geometry/place.js';
+import type { OrderResult, Ruling } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
+import type { Config } from '../../schema/config.js';
 import type { RegisteredAgent } from '../../schema/contract.js';
+import type { Forecast } from '../../schema/flow.js';
 import type { Health } from '../../schema/health.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import type { AgentContext, GuardStatus } from '../../schema/views.js';
@@ -13,20 +16,27 @@ export interface ApiSetup {
   /** The names that a request may give as its Host, besides any IP address. */
   hostNames: string[];
   logDir: string;
+  map: Config['map'];
   guardPort: MessagePort;
   ledgerPort: MessagePort;
 }
 
 type Input<Type> = Extract<GovernanceInput, { type: Type }>;
 
+export type StatusAndHealth = GuardStatus & { health: Health };
+
+export type TrackFix = Coordinates & { atS: number; isTrusted: boolean };
+
 export interface GuardForApi {
   /** Undefined if the agent is not registered. */
   context(agentId: string): AgentContext | undefined;
   /** Undefined if the agent is not registered, or the flow is not ESCALATED. A string: why agents are barred. */
   judge(input: Input<'proposal' | 'ruling'>): ApiFlow | string | undefined;
+  /** Undefined if the flow is not ESCALATED. */
+  dryRun(dfid: string, ruling: Ruling): Forecast | undefined;
   order(input: Input<'order'>): OrderResult;
   escalations(): ApiFlow[];
-  status(): GuardStatus & { health: Health };
+  status(): StatusAndHealth;
   agents(): RegisteredAgent[];
   health(): Health;
   problem(message: string): void;
@@ -35,4 +45,6 @@ export interface GuardForApi {
 export interface ApiForGuard {
   flowChanged(flow: ApiFlow): void;
   orderChanged(order: OrderResult): void;
+  moved(fix: TrackFix, isArmed: boolean): void;
+  stopped(why: string, last: StatusAndHealth): void;
 }

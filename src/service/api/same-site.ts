@@ -1,17 +1,25 @@
 // A page on another site must not be able to use an operator's browser to reach the guard.
+import { createHash } from 'node:crypto';
 import { isIP } from 'node:net';
 import { ApiError } from './error.js';
 
-/** What the console needs, and no more. */
-export const SECURITY_HEADERS = {
-  'Content-Security-Policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-  'X-Content-Type-Options': 'nosniff',
-  'Cross-Origin-Resource-Policy': 'same-origin',
-  'Referrer-Policy': 'no-referrer',
-  'Cache-Control': 'no-store',
-};
+/** What the console needs, and no more. `tileOrigin` is that of a tile server which the config names. */
+export function securityHeaders(
+  inlineScript: string,
+  tileOrigin: string | undefined,
+): Record<string, string> {
+  const scriptHash = createHash('sha256').update(inlineScript).digest('base64');
+  const images = ["'self'", 'data:', ...(tileOrigin === undefined ? [] : [tileOrigin])].join(' ');
+  return {
+    'Content-Security-Policy':
+      `default-src 'none'; script-src 'self'; script-src-elem 'self' 'sha256-${scriptHash}'; style-src 'self'; ` +
+      `img-src ${images}; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
+    'X-Content-Type-Options': 'nosniff',
+    'Cross-Origin-Resource-Policy': 'same-origin',
+    'Referrer-Policy': 'no-referrer',
+    'Cache-Control': 'no-store',
+  };
+}
 
 /**
  * DNS rebinding needs a name that a stranger controls, so an IP address is always a safe Host.

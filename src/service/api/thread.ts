@@ -10,26 +10,37 @@ import { errorText } from '../../record/error-text.js';
 import { greet } from '../../runtime/threads/start.js';
 import { createApp } from './app.js';
 import { Connections } from './connections.js';
+import { Farewell } from './farewell.js';
 import { FlowBoard } from './flow-board.js';
 import { GuardClient } from './guard-client.js';
+import type { Services } from './handlers.js';
 import { LedgerClient } from './ledger-client.js';
 import { LogFiles } from './log-files.js';
+import { MapTiles } from './map-tiles.js';
 import { OrderBoard } from './order-board.js';
 import type { ApiSetup } from './protocol.js';
+import { Track } from './track.js';
 
 /** To send a whole request. An answer may take longer. */
 const REQUEST_TIMEOUT_MS = 10_000;
 
-function serverFor({ hostNames, logDir, guardPort, ledgerPort }: ApiSetup): Server {
-  const board = new FlowBoard();
-  const orders = new OrderBoard();
+function servicesFor({ logDir, map, guardPort, ledgerPort }: ApiSetup): Services {
+  const [board, orders, track, farewell] = [new FlowBoard(), new OrderBoard(), new Track(), new Farewell()];
   const guard = new GuardClient(guardPort, {
     flowChanged: (flow) => board.post(flow),
     orderChanged: (order) => orders.post(order),
+    moved: (fix, isArmed) => track.add(fix, isArmed),
+    stopped: (why, status) => void (farewell.last = { why, status }),
   });
+  const tiles = new MapTiles(map, (problem) => guard.reportProblem(problem));
+  const [ledger, logs] = [new LedgerClient(ledgerPort), new LogFiles(logDir)];
+  return { board, orders, track, farewell, guard, tiles, ledger, logs };
+}
+
+function serverFor(services: Services, hostNames: readonly string[]): Server {
+  const { guard } = services;
   // An operator's Stop comes through this thread, so it outlives a bug in one request.
   process.on('uncaughtException', (error) => guard.reportProblem(`a request failed: ${inspect(error)}`));
-  const services = { board, orders, guard, ledger: new LedgerClient(ledgerPort), logs: new LogFiles(logDir) };
   const connections = new Connections();
   const listener = getRequestListener(createApp(services, connections, hostNames).fetch);
   const server = createServer(
@@ -54,8 +65,19 @@ async function listen(server: Server, given: Address): Promise<Address> {
   return { host, port: (server.address() as AddressInfo).port };
 }
 
+async function end({ guard, farewell, tiles }: Services): Promise<void> {
+  guard.catchUp();
+  await farewell.whenTold();
+  await tiles.close();
+}
+
 if (parentPort) {
-  const { host, port } = workerData as ApiSetup;
-  const server = serverFor(workerData as ApiSetup);
-  await greet(parentPort, () => listen(server, { host, port }));
+  const { host, port, hostNames } = workerData as ApiSetup;
+  const services = servicesFor(workerData as ApiSetup);
+  const server = serverFor(services, hostNames);
+  await greet(
+    parentPort,
+    () => listen(server, { host, port }),
+    () => end(services),
+  );
 }

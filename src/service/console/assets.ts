@@ -16,12 +16,15 @@ const FILES = [
   { path: '/icon.svg', file: 'icon.svg', type: 'image/svg+xml' },
 ];
 
-/** All of the console, by URL path. It holds no secret, and needs no inline script or style. */
-export function loadConsoleAssets(): ReadonlyMap<string, Asset> {
-  return new Map(
+/** All of the console, by URL path, and the one script that is in the page itself. None holds a secret. */
+export function loadConsoleAssets(): { files: ReadonlyMap<string, Asset>; inlineScript: string } {
+  const files = new Map(
     FILES.map(({ path, file, type }) => [
       path,
       { body: readFileSync(new URL(file, BUILT), 'utf8'), type: `${type}; charset=utf-8` },
     ]),
   );
+  const [, inlineScript = ''] = /<script>(.*?)<\/script>/s.exec(files.get('/')?.body ?? '') ?? [];
+  // A browser hashes it with its line ends made plain.
+  return { files, inlineScript: inlineScript.replaceAll('\r\n', '\n') };
 }

@@ -6,11 +6,12 @@ const PAGE = 'src/service/console/page';
 await build({
   entryPoints: [
     ...['index.html', 'icon.svg', 'main.tsx', 'style.css'].map((file) => `${PAGE}/${file}`),
-    // Preact is inside the bundle, so its licence ships beside it.
-    { in: 'node_modules/preact/LICENSE', out: 'LICENSE.preact' },
+    // These are inside the bundle, so their licences ship beside it.
+    ...['preact', 'leaflet'].map((name) => ({ in: `node_modules/${name}/LICENSE`, out: `LICENSE.${name}` })),
   ],
   entryNames: '[name]',
-  loader: { '.html': 'copy', '.svg': 'copy', '': 'copy' },
+  // Leaflet's images are for controls and markers that the console does not use.
+  loader: { '.html': 'copy', '.svg': 'copy', '': 'copy', '.png': 'empty' },
   outdir: 'dist/service/console/page',
   bundle: true,
   minify: true,

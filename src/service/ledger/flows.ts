@@ -1,11 +1,13 @@
 // Each flow as it last was. The flight record has every transition, and keeps what is pruned here.
 import type { ApiFlow, FlowPage } from '../../schema/api.js';
 import type { Database } from './database.js';
+import { folded, WORDING, wordsOf } from './search-words.js';
 
 const MAX_FLOW_BYTES = 32e6;
 /** Flows between two prunings. */
 const PRUNE_EVERY = 100;
-const MAX_SEARCH_WORDS = 8;
+const MAX_SEARCH_WORDS = 40;
+const REWORDED_AT_ONCE = 200;
 
 export interface FlowFilter {
   agentId?: string;
@@ -43,6 +45,29 @@ export function pruneFlows(database: Database, maxBytes: number): void {
   );
 }
 
+/**
+ * Words some of the flows that an earlier release stored, newest first.
+ *
+ * @returns The `before` of the next call, or undefined once none is left.
+ */
+export function rewordFlows(database: Database, before = Number.MAX_SAFE_INTEGER): number | undefined {
+  const rows = database.all<Row & { sequence: number }>(
+    'SELECT sequence, flow FROM flows WHERE sequence < ? AND substr(words, 1, 1) <> ? ORDER BY sequence DESC LIMIT ?',
+    before,
+    WORDING,
+    REWORDED_AT_ONCE,
+  );
+  if (rows.length === 0) return undefined;
+  database.transaction(() => {
+    for (const row of rows) {
+      const words = wordsOf(parse(row));
+      const bytes = Buffer.byteLength(row.flow + words);
+      database.run('UPDATE flows SET words = ?, bytes = ? WHERE sequence = ?', words, bytes, row.sequence);
+    }
+  });
+  return rows.at(-1)?.sequence;
+}
+
 export function findFlow(database: Database, dfid: string): ApiFlow | undefined {
   return database.all<Row>('SELECT flow FROM flows WHERE dfid = ?', dfid).map(parse)[0];
 }
@@ -74,26 +99,15 @@ interface Row {
   flow: string;
 }
 
-const parse = ({ flow }: Row) => JSON.parse(flow) as ApiFlow;
-
-function wordsOf({ dfid, agent_id, state, source, action, reasons, escalation, proposal, ruling }: ApiFlow) {
-  const findings = [...reasons, ...(escalation?.reasons ?? [])].flatMap(({ code, message }) => [
-    code,
-    message,
-  ]);
-  const rulingWords = [ruling?.ruling, ruling?.operator, ruling?.note];
-  return folded(
-    [dfid, agent_id, state, source, action?.type, ...findings, proposal?.justification, ...rulingWords].join(
-      ' ',
-    ),
-  );
-}
-
-/** Without case or accents, and without the control characters that SQLite would take for the end. */
-function folded(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .replace(/[\p{C}\s]+/gu, ' ')
-    .toLowerCase();
+/** Version 1 kept only the last ruling. */
+function parse(row: Row): ApiFlow {
+  const flow = JSON.parse(row.flow) as Omit<ApiFlow, 'rulings'> & Partial<ApiFlow>;
+  const { rulings, ruling: last, action, proposal, escalation } = flow;
+  if (rulings || !last) return { ...flow, rulings: rulings ?? [] };
+  const { ruling, operator, note } = last;
+  const [about, modified] = ruling === 'MODIFY' ? [proposal?.action ?? null, action] : [action, null];
+  return {
+    ...flow,
+    rulings: [{ ruling, operator, note, about, reasons: escalation?.reasons ?? [], modified }],
+  };
 }

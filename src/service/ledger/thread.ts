@@ -9,7 +9,7 @@ import { Peer } from '../../runtime/threads/peer.js';
 import { greet } from '../../runtime/threads/start.js';
 import { Backlog } from './backlog.js';
 import { Database, LEDGER_FILE } from './database.js';
-import { findFlow, listFlows, openFlows } from './flows.js';
+import { findFlow, listFlows, openFlows, rewordFlows } from './flows.js';
 import { claimKey, releaseKey } from './idempotency.js';
 import type { ApiForLedger, GuardForLedger, LedgerForApi, LedgerForGuard, LedgerSetup } from './protocol.js';
 import { registeredAgents } from './registry.js';
@@ -102,10 +102,21 @@ function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void 
     }
   }
 
+  /** A little at a time, so that no call waits long. */
+  function reword(before?: number): void {
+    try {
+      const next = rewordFlows(database, before);
+      if (next !== undefined) setImmediate(reword, next);
+    } catch {
+      // A search then finds older flows by their codes alone, and the backlog reports a disk that fails.
+    }
+  }
+
   // The versions in force go first, so that a restart in flight can't change a mission.
   if (inForce.length > 0) passOnRegistry(inForce);
   passOn(current);
   for (const flow of leftOpen) backlog.addFlow(abandoned(flow));
+  if (api) setImmediate(reword);
   setInterval(look, POLL_MS);
   try {
     if (stateDir !== undefined) watch(join(stateDir, LEDGER_FILE), look).on('error', () => undefined);

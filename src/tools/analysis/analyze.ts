@@ -3,7 +3,7 @@ import { Kernel } from '../../kernel/kernel.js';
 import { configSchema, type Config } from '../../schema/config.js';
 import type { Profile } from '../../schema/profile.js';
 import type { LogRecord } from '../../schema/records.js';
-import type { AutopilotName } from '../../schema/samples.js';
+import type { AutopilotName, Sample } from '../../schema/samples.js';
 import { AUTOPILOTS } from '../../kernel/vehicle/identity.js';
 import { type Advised, Findings, type Intervention } from './findings.js';
 import { openFlight } from './recorded-flight.js';
@@ -17,6 +17,7 @@ export interface AnalyzeOptions {
   /** Where to write the kernel's records, as a flight record marked as an analysis. */
   out?: string;
   onRecord?: (record: LogRecord) => void;
+  onSample?: (sample: Sample, timeS: number) => void;
   /** From 0 to 1. */
   onProgress?: (fraction: number) => void;
 }
@@ -43,7 +44,7 @@ export interface Analysis {
  * @throws UsageError if the file can't be read or is no flight log, or `out` can't be written.
  */
 export async function analyzeFile(path: string, options: AnalyzeOptions = {}): Promise<Analysis> {
-  const { profile, onRecord, out } = options;
+  const { profile, onRecord, onSample, out } = options;
   if (out !== undefined) await (await outFile()).checkOutFile(out);
   const flight = await openFlight(path, options.config ?? configSchema.parse({}), options.onProgress);
   const { config, vehicle } = flight;
@@ -53,6 +54,7 @@ export async function analyzeFile(path: string, options: AnalyzeOptions = {}): P
   async function run(write?: (record: LogRecord) => void): Promise<void> {
     for await (const events of flight.events) {
       for (const event of events) {
+        if (event.type === 'sample') onSample?.(event.sample, event.timeNs / 1e9);
         for (const effect of kernel.step(event)) {
           if (effect.type !== 'record') continue;
           findings.take(effect.record);

@@ -5,7 +5,7 @@ import type { Analysis } from './analyze.js';
 import type { Advised, Intervention } from './findings.js';
 import { inSeconds } from './warnings.js';
 
-const FORMATS: Record<Analysis['format'], string> = {
+export const FORMAT_NAMES: Record<Analysis['format'], string> = {
   tlog: 'telemetry log',
   ulog: 'ULog',
   dataflash: 'DataFlash log',
@@ -94,7 +94,7 @@ export function describeAnalysis(analysis: Analysis): string {
   const { format, autopilot, airframe, duration_s, airborne_s, warnings, interventions } = analysis;
   const vehicle = autopilot === null ? '' : ` of ${AUTOPILOTS[autopilot].title} (${airframe ?? 'unknown'})`;
   return [
-    `A ${FORMATS[format]}${vehicle}: ${inSeconds(duration_s)} long, ${inSeconds(airborne_s)} airborne.`,
+    `A ${FORMAT_NAMES[format]}${vehicle}: ${inSeconds(duration_s)} long, ${inSeconds(airborne_s)} airborne.`,
     ...conclusion(analysis),
     ...interventions.flatMap(describeIntervention),
     ...describeAdvisories(analysis.advisories),

@@ -114,7 +114,7 @@ async function fly(flight: DemoFlight, stateDir: string, options: Options): Prom
       if (flight.isOver) break;
     }
   } finally {
-    await Promise.all([daemon.stop(), ...links.map((link) => link.close())]);
+    await Promise.all([daemon.stop('The demo is over'), ...links.map((link) => link.close())]);
   }
   return daemon.logPath;
 }

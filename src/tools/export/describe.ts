@@ -5,15 +5,17 @@ const KEPT: Record<Format, string> = {
   mcap: 'The copy opens in any MCAP reader, and baudguard verify still finds this in it.',
   tlog: 'A tlog cannot show this: keep the record.',
   csv: 'The table has what could be read. It is no evidence: keep the record.',
+  foxglove: 'The export has what could be read. It is no evidence: keep the record.',
   ghost: "Ghost's verifier may not see this: keep the record.",
 };
 
 /** What a person must know about the input before passing its export on. Empty for a sound record. */
-export function cautions(source: LogReport, format: Format): string[] {
+export function cautions(source: LogReport, format: Format, isOpen = false): string[] {
   const lines = source.doubts.map(({ message, count }) =>
     count > 1 ? `${message} (and ${count - 1} more)` : message,
   );
-  if (source.truncated)
+  if (isOpen) lines.unshift('the record is still being written, so this is only its part so far');
+  else if (source.truncated)
     lines.unshift('the record is cut at its end; whatever came after its last whole chunk is lost');
   if (source.seal.first_break) lines.unshift(`the seal is broken: ${source.seal.first_break.message}`);
   else if (source.verdict === 'violated')

@@ -1,8 +1,10 @@
 import { repairedMcap } from '../../record/repair.js';
+import { isBeingRecorded } from '../../runtime/daemon/open-record.js';
 import { UsageError } from '../../schema/usage-error.js';
 import type { LogReport } from '../../verify/report.js';
 import { verifyLog } from '../../verify/verify.js';
 import { csvOf } from './csv.js';
+import { foxgloveLogOf } from './foxglove/foxglove.js';
 import { ghostLogOf } from './ghost.js';
 import { chooseOutput, writeWhole } from './output-file.js';
 import { tlogOf } from './tlog.js';
@@ -10,13 +12,17 @@ import { tlogOf } from './tlog.js';
 interface Exporter {
   /** Follows the input's name when `--out` is a folder. */
   suffix: string;
-  parts: (path: string, source: LogReport) => AsyncIterable<Uint8Array | string>;
+  parts: (path: string, source: LogReport, isOpen: boolean) => AsyncIterable<Uint8Array | string>;
 }
 
 const EXPORTERS = {
-  mcap: { suffix: '.repaired.mcap', parts: repairedMcap },
+  mcap: {
+    suffix: '.repaired.mcap',
+    parts: (path, _source, isOpen) => repairedMcap(path, isOpen ? 'open' : 'cut'),
+  },
   tlog: { suffix: '.tlog', parts: tlogOf },
   csv: { suffix: '.csv', parts: csvOf },
+  foxglove: { suffix: '.foxglove.mcap', parts: foxgloveLogOf },
   ghost: { suffix: '.ghost.mcap', parts: ghostLogOf },
 } satisfies Record<string, Exporter>;
 
@@ -34,18 +40,20 @@ export async function exportLog(
   input: string,
   format: Format,
   out: string,
-): Promise<{ path: string; source: LogReport }> {
+): Promise<{ path: string; source: LogReport; isOpen: boolean }> {
   const { suffix, parts }: Exporter = EXPORTERS[format];
   const path = await chooseOutput(input, out, suffix);
+  const isLive = await isBeingRecorded(input);
   const source = await verifyLog(input);
+  const isOpen = isLive && source.truncated;
   const approve = async (draft: string) => {
     if (!looksSounder(await verifyLog(draft), source)) return;
     throw new UsageError(
       `cannot repair ${input}: the copy would hide what baudguard verify finds wrong with it`,
     );
   };
-  await writeWhole(path, parts(input, source), format === 'mcap' ? approve : undefined);
-  return { path, source };
+  await writeWhole(path, parts(input, source, isOpen), format === 'mcap' ? approve : undefined);
+  return { path, source, isOpen };
 }
 
 function looksSounder(copy: LogReport, source: LogReport): boolean {

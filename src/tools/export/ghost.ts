@@ -1,17 +1,15 @@
-import { McapWriter } from '@mcap/core';
 import { z } from 'zod';
 import { contentOf } from '../../record/json.js';
 import { lossMetadata } from '../../record/loss.js';
 import type { LogMessage } from '../../record/message.js';
 import { readEntries } from '../../record/reader.js';
-import { type Zstd, loadZstd } from '../../record/zstd.js';
+import { loadZstd } from '../../record/zstd.js';
 import { TOPIC_SCHEMAS } from '../../schema/records.js';
 import { UsageError } from '../../schema/usage-error.js';
 import type { LogReport } from '../../verify/report.js';
 import * as ghost from './ghost-records.js';
+import { EXPORT_LIBRARY, writerInto } from './mcap-output.js';
 
-/** Neither Ghost nor our recorder wrote this file, so it bears the name of neither. */
-const LIBRARY = 'baudguard-export';
 /** The largest `baud.max_history`. */
 const MAX_HISTORY = 1024;
 
@@ -34,7 +32,7 @@ export async function* ghostLogOf(path: string, source: LogReport): AsyncGenerat
     throw refusal(path, "its seal is broken, which Ghost's verifier would not see");
   const written: Uint8Array[] = [];
   const writer = writerInto(written, await loadZstd());
-  await writer.start({ profile: '', library: LIBRARY });
+  await writer.start({ profile: '', library: EXPORT_LIBRARY });
   await writer.addMetadata({ name: 'baudguard.source', metadata: provenance(source) });
   const channelIds = new Map<string, number>();
   for (const [topic, name] of Object.entries(SCHEMA_NAMES)) {
@@ -68,20 +66,6 @@ function provenance({ mcap_sha256, verdict, complete, sealed, enforced }: LogRep
 
 function refusal(path: string, cause: string): UsageError {
   return new UsageError(`cannot write ${path} in Ghost's format: ${cause}`);
-}
-
-function writerInto(written: Uint8Array[], zstd: Zstd): McapWriter {
-  let position = 0n;
-  const write = (bytes: Uint8Array) => {
-    // The writer uses its buffer again.
-    written.push(Buffer.from(bytes));
-    position += BigInt(bytes.length);
-    return Promise.resolve();
-  };
-  return new McapWriter({
-    writable: { write, position: () => position },
-    compressChunk: (chunk) => ({ compression: 'zstd', compressedData: zstd.compress(chunk) }),
-  });
 }
 
 /** Record by record, so that one that is missing or doubled stays so. */

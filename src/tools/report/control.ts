@@ -13,6 +13,8 @@ export const CONTROLLERS = [
   'failsafe',
   /** The guard had not found the autopilot, or was not ready for a vehicle that was already armed. */
   'starting',
+  /** Telemetry had stopped, so nobody can say. */
+  'unheard',
   'nobody',
   'missing',
 ] as const;
@@ -26,6 +28,10 @@ export interface Span {
 
 const MAX_SPANS = 2000;
 
+/** What such a cycle says of the vehicle is only what was last heard. */
+export const isUnheard = ({ assessment, situation }: LoggedCycle): boolean =>
+  assessment.raw_assessment.reason === 'attitude_stale' && situation.vehicle?.armed === true;
+
 export function controllerOf(
   { situation, actuation }: LoggedCycle,
   opening: LoggedOpening | undefined,
@@ -34,6 +40,8 @@ export function controllerOf(
   if (situation.vehicle?.armed === false) return situation.vehicle.mode === null ? 'starting' : 'nobody';
   if (!actuation) return 'missing';
   const { kind, reason } = actuation.decision;
+  // After a gap in a log, its streams get a moment to come back.
+  if (opening?.analysis && reason === 'not_ready') return 'missing';
   if (opening?.analysis) return kind === 'hold' ? 'unguarded' : 'someone';
   if (kind === 'proceed') return 'agent';
   if (reason === 'not_ready') return 'starting';

@@ -1,6 +1,6 @@
 // Each stretch in which the guard kept the agent from flying an armed vehicle, or would have.
 import type { LoggedCycle } from '../../record/entries.js';
-import type { Controller } from './control.js';
+import { type Controller, isUnheard } from './control.js';
 import { Refusals } from './refusals.js';
 
 /** A prediction that misses by this many sigmas is a bad outcome. */
@@ -15,7 +15,7 @@ export type Action =
 export type Step = { timeS: number } & (
   | { type: 'action'; action: Action; detail: string }
   | { type: 'latch' | 'mode' | 'loss'; detail: string }
-  | { type: 'touchdown'; detail: '' }
+  | { type: 'touchdown' | 'silence'; detail: '' }
 );
 
 export interface Intervention {
@@ -37,6 +37,7 @@ export class Interventions {
   /** The first of them, if there are too many to read. */
   readonly listed: Intervention[] = [];
   count = 0;
+  totalS = 0;
   current: Intervention | undefined;
   #outcomes = 0;
   readonly #recentMisses: { outcome: number; scores: [string, number][] }[] = [];
@@ -48,7 +49,10 @@ export class Interventions {
     this.#noteMisses(cycle);
     // A cycle whose actuation is lost neither begins nor ends one.
     if (controller === 'missing') return;
-    if (this.current) this.current.endS = timeS;
+    if (this.current) {
+      this.totalS += timeS - this.current.endS;
+      this.current.endS = timeS;
+    }
     if (controller === 'guard' || controller === 'unguarded') {
       this.current ??= this.#begin(timeS, cycle);
       for (const step of stepsOf(timeS, cycle, this.#previous)) this.#tell(step);
@@ -113,6 +117,7 @@ function stepsOf(timeS: number, cycle: LoggedCycle, previous: LoggedCycle | unde
   if (vehicle?.landed_state === 'on_ground' && before?.landed_state && before.landed_state !== 'on_ground') {
     steps.push({ type: 'touchdown', timeS, detail: '' });
   }
+  if (isUnheard(cycle)) steps.push({ type: 'silence', timeS, detail: '' });
   if (latch) steps.push({ type: 'latch', timeS, detail: latch });
   const action = actionOf(cycle);
   const detail = action === 'other_command' ? (cycle.actuation?.reason ?? '') : '';

@@ -1,24 +1,26 @@
-import { decode } from '../../kernel/mavlink/codec.js';
 import { common } from '../../kernel/mavlink/dialect.js';
-import { parseFrame } from '../../kernel/mavlink/frame.js';
-import type { EntryOf, LoggedCycle, LoggedLocation, LoggedOpening } from '../../record/entries.js';
+import type { EntryOf, LoggedCycle, LoggedOpening } from '../../record/entries.js';
 import type { LoggedFrame } from '../../record/frames.js';
 import { readEntries } from '../../record/reader.js';
-import { ControlTimeline, controllerOf } from './control.js';
+import { ControlTimeline, controllerOf, isUnheard } from './control.js';
 import { Flows } from './flows.js';
+import { Ground } from './ground.js';
 import { Interventions } from './interventions.js';
 import { Peaks } from './peaks.js';
 import { Refusals } from './refusals.js';
-import { type Moment, Track, offsetM } from './track.js';
+import { POSITION_IDS, sampleOf } from './telemetry.js';
+import type { Moment } from './track.js';
 
 // prettier-ignore
-const SHOWN = ['opening', 'cycle', 'frame', 'notice', 'flow', 'order', 'location', 'position', 'date', 'loss'] as const;
+const SHOWN = ['opening', 'cycle', 'frame', 'notice', 'areas', 'flow', 'order', 'location', 'position', 'date', 'loss', 'end'] as const;
 const MAX_CHANNELS = 40;
 const MAX_NOTICES = 200;
 /** Cycles come ten times a second. After this long without one, the record doesn't say who had control. */
 const MAX_CYCLE_GAP_S = 2;
-/** MAV_COMP_ID_AUTOPILOT1. A camera or a gimbal on the same link may report a position too. */
-const AUTOPILOT_COMPONENT = 1;
+const SAMPLED_IDS = [...POSITION_IDS, common.HomePosition.MSG_ID, common.SysStatus.MSG_ID];
+
+/** The vehicle at the last cycle that had telemetry. */
+export type LastSeen = NonNullable<LoggedCycle['situation']['vehicle']> & { timeS: number };
 
 /** What a report shows of a log, gathered in one pass and in bounded memory. Times count from its start. */
 export class FlightSummary {
@@ -28,7 +30,9 @@ export class FlightSummary {
   /** Those outside every intervention. */
   readonly otherRefusals = new Refusals();
   readonly scores = new Map<string, Peaks>();
+  readonly ground = new Ground();
   readonly heightM = new Peaks();
+  batteryPercent = new Peaks();
   readonly notices: { timeS: number; severity: string; message: string }[] = [];
   readonly advisories: { timeS: number; message: string; check: string }[] = [];
   opening: LoggedOpening | undefined;
@@ -43,10 +47,11 @@ export class FlightSummary {
   wasEverArmed = false;
   unlistedNotices = 0;
   hasUnlistedChannels = false;
-  firstLocation: LoggedLocation | undefined;
-  lastLocation: LoggedLocation | undefined;
-  readonly #globalTrack = new Track();
-  readonly #localTrack = new Track();
+  lastSeen: LastSeen | undefined;
+  /** The last time that the vehicle was seen in the air, and whether its readings were then trusted. */
+  lastAirborne: Moment | undefined;
+  /** It has no end yet, or had none when it was copied. */
+  isOpen = false;
   /** As of the latest cycle. */
   #moment: Moment | undefined;
   /** A disarmed vehicle has no track: it is being carried, or its estimator is still settling. */
@@ -58,15 +63,8 @@ export class FlightSummary {
     return flight;
   }
 
-  /** Indoors there is only the local position, and a flight that was mostly indoors is better shown by it. */
-  get track(): { track: Track; source: 'global' | 'local' } {
-    return this.firstLocation && this.#globalTrack.coveredS >= this.#localTrack.coveredS / 2
-      ? { track: this.#globalTrack, source: 'global' }
-      : { track: this.#localTrack, source: 'local' };
-  }
-
   #take(entry: EntryOf<(typeof SHOWN)[number]>): void {
-    if (entry.type === 'loss' && this.startS === undefined) return;
+    if ((entry.type === 'loss' || entry.type === 'end') && this.startS === undefined) return;
     this.startS ??= entry.timeS;
     // Time never runs back on the page, whatever the stamps of a faulty log do.
     const timeS = (this.durationS = Math.max(this.durationS, entry.timeS - this.startS));
@@ -90,17 +88,30 @@ export class FlightSummary {
       case 'notice':
         this.#takeNotice(timeS, entry.notice);
         break;
-      case 'location':
-        this.#takeLocation(timeS, entry.location);
+      case 'areas':
+        this.ground.addAreas(entry.areas);
         break;
-      case 'position':
-        this.#takePosition(this.#localTrack, timeS, entry.enuM[0], entry.enuM[1]);
-        this.heightM.add(timeS, entry.enuM[2]);
+      case 'location': {
+        const moment = this.#flyingAt(timeS);
+        const { latitude: latitudeDeg, longitude: longitudeDeg } = entry.location;
+        if (moment) this.ground.addPlace(moment, { latitudeDeg, longitudeDeg });
+        break;
+      }
+      case 'position': {
+        const [eastM, northM, heightM] = entry.enuM;
+        const moment = this.#flyingAt(timeS);
+        this.ground.addLocal(moment && { ...moment, heightM }, [northM, eastM, -heightM]);
+        this.heightM.add(timeS, heightM);
+        break;
+      }
+      case 'end':
+        this.isOpen = entry.isCopyOfOpen;
         break;
       case 'date':
         this.startUnixMs ??= entry.originUnixUs / 1e3 + this.startS * 1e3;
         break;
       case 'loss':
+        if (entry.cause === 'cut') break;
         this.control.add(timeS, 'missing');
         this.interventions.noteLoss(timeS, entry.message);
     }
@@ -110,16 +121,21 @@ export class FlightSummary {
     const last = this.#moment;
     if (last && timeS - last.timeS > MAX_CYCLE_GAP_S) this.control.addSilence();
     const controller = controllerOf(cycle, this.opening);
-    this.#moment = { timeS, controller, trusted: cycle.assessment.adjusted_overall_level === 'known' };
+    const { vehicle } = cycle.situation;
+    const trusted = cycle.assessment.adjusted_overall_level === 'known';
+    this.#moment = { timeS, controller, trusted, heightM: vehicle?.height_m ?? 0 };
     // Ghost's logs don't say.
-    this.#isArmed = cycle.situation.vehicle?.armed !== false;
+    this.#isArmed = vehicle?.armed !== false;
     this.wasEverArmed ||= this.#isArmed;
     this.cycles++;
-    this.control.add(timeS, controller);
+    this.control.add(timeS, isUnheard(cycle) && !this.opening?.analysis ? 'unheard' : controller);
     this.interventions.add(timeS, cycle, controller);
 
-    const heightM = cycle.situation.vehicle?.height_m;
-    if (typeof heightM === 'number') this.heightM.add(timeS, heightM);
+    if (vehicle?.mode && !isUnheard(cycle)) {
+      this.lastSeen = { ...vehicle, timeS };
+      if (vehicle.armed && vehicle.landed_state !== 'on_ground') this.lastAirborne = this.#moment;
+      if (vehicle.height_m !== null) this.heightM.add(timeS, vehicle.height_m);
+    }
     for (const [channel, score] of Object.entries(cycle.scores)) {
       if (!this.scores.has(channel) && this.scores.size < MAX_CHANNELS) this.scores.set(channel, new Peaks());
       this.scores.get(channel)?.add(timeS, score);
@@ -132,14 +148,12 @@ export class FlightSummary {
       (this.interventions.current?.refusals ?? this.otherRefusals).add(timeS, logged);
       return;
     }
-    const frame = parseFrame(logged.bytes);
-    if (frame.messageId !== common.LocalPositionNed.MSG_ID && frame.messageId !== common.Odometry.MSG_ID)
-      return;
-    const role = this.opening?.links.find(({ id }) => id === logged.link)?.role;
-    if (role !== 'autopilot' || frame.componentId !== AUTOPILOT_COMPONENT) return;
-    const isOdometry = frame.messageId === common.Odometry.MSG_ID;
-    const { x, y } = isOdometry ? decode(common.Odometry, frame) : decode(common.LocalPositionNed, frame);
-    this.#takePosition(this.#localTrack, timeS, y, x);
+    const sample = sampleOf(logged, this.opening, SAMPLED_IDS);
+    if (sample?.type === 'position') this.ground.addLocal(this.#flyingAt(timeS), sample.positionNedM);
+    // Once disarmed, an autopilot moves its home to wherever it stands.
+    if (sample?.type === 'home' && (this.#isArmed || !this.wasEverArmed)) this.ground.home = sample;
+    if (sample?.type === 'battery' && sample.percent !== undefined)
+      this.batteryPercent.add(timeS, sample.percent);
   }
 
   #takeNotice(timeS: number, { code, severity, message, advisory }: EntryOf<'notice'>['notice']): void {
@@ -152,14 +166,7 @@ export class FlightSummary {
     else this.unlistedNotices++;
   }
 
-  #takeLocation(timeS: number, location: LoggedLocation): void {
-    if (!this.#isArmed) return;
-    this.firstLocation ??= location;
-    this.lastLocation = location;
-    this.#takePosition(this.#globalTrack, timeS, ...offsetM(this.firstLocation, location));
-  }
-
-  #takePosition(track: Track, timeS: number, eastM: number, northM: number): void {
-    if (this.#moment && this.#isArmed) track.add({ ...this.#moment, timeS }, eastM, northM);
+  #flyingAt(timeS: number): Moment | undefined {
+    return this.#moment && this.#isArmed ? { ...this.#moment, timeS } : undefined;
   }
 }

@@ -1,5 +1,4 @@
 // Where the vehicle believed it was, thinned to what a map can show.
-import type { LoggedLocation } from '../../record/entries.js';
 import type { Controller } from './control.js';
 
 const MAX_POINTS = 2000;
@@ -8,12 +7,13 @@ const FIRST_SPACING_M = 0.02;
 const MAX_SILENCE_S = 3;
 /** No estimate of a multicopter's position is further than around the world. */
 const MAX_OFFSET_M = 4e7;
-const METRES_PER_DEGREE = 111_195;
 
 export interface Moment {
   timeS: number;
   controller: Controller;
   trusted: boolean;
+  /** Above home. */
+  heightM: number;
 }
 
 export interface TrackPoint extends Moment {
@@ -49,7 +49,10 @@ export class Track {
   /** By distance and not by time, so that a jump or an excursion stays however brief it was. */
   #offer(point: TrackPoint): void {
     const last = this.#kept.at(-1);
-    const isFar = !last || Math.hypot(point.eastM - last.eastM, point.northM - last.northM) >= this.#spacingM;
+    const isFar =
+      !last ||
+      Math.hypot(point.eastM - last.eastM, point.northM - last.northM, point.heightM - last.heightM) >=
+        this.#spacingM;
     if (isFar || !isAlike(point, last)) this.#kept.push(point);
   }
 
@@ -70,11 +73,4 @@ export class Track {
 /** Whether one stroke can join the two. */
 export function isAlike(a: TrackPoint, b: TrackPoint): boolean {
   return a.leg === b.leg && a.controller === b.controller && a.trusted === b.trusted;
-}
-
-/** On a flat Earth, which is right to about 0.1% over a few kilometres. */
-export function offsetM(from: LoggedLocation, to: LoggedLocation): [eastM: number, northM: number] {
-  const eastDeg = ((to.longitude - from.longitude + 540) % 360) - 180;
-  const shrink = Math.cos((from.latitude * Math.PI) / 180);
-  return [eastDeg * shrink * METRES_PER_DEGREE, (to.latitude - from.latitude) * METRES_PER_DEGREE];
 }

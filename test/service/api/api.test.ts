@@ -1,14 +1,18 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { connect } from 'node:net';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Daemon } from '../../../src/runtime/daemon/daemon.js';
 import { setSuspension } from '../../../src/service/ledger/registry.js';
 import { issueToken, revokeToken } from '../../../src/service/ledger/tokens.js';
 import { ROUTES, type Route } from '../../../src/schema/api.js';
+import { reportOnRecord } from '../../../src/tools/report/report.js';
+import { verifyLog } from '../../../src/verify/verify.js';
+import { openIndexed } from '../../record/library-reader.js';
 import { eventually, udpEnd } from '../../runtime/links/far-ends.js';
 import { clientHeartbeat, GROUND_STATION } from '../../runtime/links/frames.js';
 import { goto, guardedVehicle, request, stateFolder } from './rig.js';
@@ -76,12 +80,13 @@ describe.concurrent('who may call', () => {
     expect(response.resume().statusCode).toBe(status);
   });
 
-  it('serves the console under a policy that allows no inline script', async () => {
+  it('serves the console under a policy that allows no script but its own, and no outside server', async () => {
     const response = await fetch(`${daemon.httpUrl}/`);
     expect(response.headers.get('Content-Type')).toContain('text/html');
     expect(response.headers.get('Content-Security-Policy')).toMatch(
       /^default-src 'none'; script-src 'self';/,
     );
+    expect(response.headers.get('Content-Security-Policy')).not.toMatch(/unsafe|http|\*/);
   });
 });
 
@@ -175,14 +180,38 @@ it('answers as its table of routes and its OpenAPI document say', async () => {
   }
 });
 
-it('gives an operator the record being written, and its report', async () => {
+describe('the metrics', () => {
+  const metrics = async () => (await fetch(`${daemon.httpUrl}/metrics`)).text();
+
+  it('are open as the health is, and tell of the guard, the vehicle and each link', async () => {
+    const text = await metrics();
+    expect([ROUTES.metrics.open, ROUTES.metrics.roles]).toEqual([ROUTES.health.open, ROUTES.health.roles]);
+    expect(text.split('\n').filter((line) => !/^(# (HELP|TYPE) )?baudguard_/.test(line))).toEqual(['']);
+    expect(text).toMatch(/^baudguard_vehicle_armed 1$/m);
+    expect(text).toMatch(/^baudguard_link_frames_total{link="autopilot",role="autopilot"} [1-9]/m);
+  });
+
+  it.skipIf(spawnSync('promtool', ['--version']).error)('pass promtool', async () => {
+    const { status, stderr } = spawnSync('promtool', ['check', 'metrics'], {
+      input: await metrics(),
+      encoding: 'utf8',
+    });
+    expect([status, stderr]).toEqual([0, '']);
+  });
+});
+
+it('gives an operator the record being written with an index, and a report that says so', async () => {
   const name = basename(daemon.logPath);
   expect((await call('/v1/logs', operator)).body).toMatchObject([{ name, recording: true }]);
   const download = (path: string) =>
     fetch(`${daemon.httpUrl}${path}`, { headers: { Authorization: `Bearer ${operator}` } });
-  const log = Buffer.from(await (await download(`/v1/logs/${name}`)).arrayBuffer());
-  expect(log.length > 0 && log.equals(readFileSync(daemon.logPath).subarray(0, log.length))).toBe(true);
-  expect(await (await download(`/v1/logs/${name}/report`)).text()).toMatch(/^<!doctype html>/i);
+  const copy = join(state.path, 'copy.mcap');
+  writeFileSync(copy, Buffer.from(await (await download(`/v1/logs/${name}`)).arrayBuffer()));
+  expect((await openIndexed(readFileSync(copy))).chunkIndexes.length).toBeGreaterThan(0);
+  expect(await verifyLog(copy)).toMatchObject({ sealed: 'valid', complete: false });
+  const pages = [await (await download(`/v1/logs/${name}/report`)).text(), (await reportOnRecord(copy)).page];
+  for (const page of pages)
+    expect([/still being recorded/.test(page), /loss of power/.test(page)]).toEqual([true, false]);
 });
 
 it('lets an operator through while an agent floods and strangers hold every connection', async () => {

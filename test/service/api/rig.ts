@@ -71,15 +71,20 @@ export async function simulatedVehicle(
   options: SimulatedVehicleOptions = { autopilot: 'ardupilot', airborne: true },
 ) {
   const vehicle = new SimulatedVehicle(options);
-  const link = await openLink('udpin://127.0.0.1:0', { onFrame: (bytes) => vehicle.receive(bytes) });
+  const cut = { uplink: false, downlink: false };
+  const link = await openLink('udpin://127.0.0.1:0', {
+    onFrame: (bytes) => cut.uplink || vehicle.receive(bytes),
+  });
   let [flownMs, lastMs] = [0, performance.now()];
   const timer = setInterval(() => {
     flownMs += Math.min(performance.now() - lastMs, MAX_STEP_MS);
     lastMs = performance.now();
-    for (const frame of vehicle.advanceTo(flownMs / 1e3)) link.send(frame);
+    for (const frame of vehicle.advanceTo(flownMs / 1e3)) if (!cut.downlink) link.send(frame);
   }, STEP_MS);
   return {
     vehicle,
+    /** Set either to lose every frame that goes that way. */
+    cut,
     url: `udpout://127.0.0.1:${link.address?.port}`,
     flownNs: () => BigInt(Math.round(flownMs * 1e6)),
     close() {
@@ -119,7 +124,7 @@ export async function guardedVehicle(
     expect((await request(`${url}/v1/status`, state.operator)).body).toMatchObject(ready);
   });
   return {
-    ...{ vehicle: simulator.vehicle, daemon, url, logDir, lines },
+    ...{ vehicle: simulator.vehicle, cut: simulator.cut, daemon, url, logDir, lines },
     orders: () => records.map(({ message }) => message),
     async close() {
       await daemon.stop().finally(() => (process.hrtime.bigint = bigint));

@@ -4,7 +4,14 @@ import Libsql from 'libsql';
 import { describe, expect, it, vi } from 'vitest';
 import { Backlog } from '../../../src/service/ledger/backlog.js';
 import { Database, LEDGER_FILE } from '../../../src/service/ledger/database.js';
-import { findFlow, listFlows, openFlows, pruneFlows, saveFlow } from '../../../src/service/ledger/flows.js';
+import {
+  findFlow,
+  listFlows,
+  openFlows,
+  pruneFlows,
+  rewordFlows,
+  saveFlow,
+} from '../../../src/service/ledger/flows.js';
 import { claimKey, releaseKey } from '../../../src/service/ledger/idempotency.js';
 import {
   register,
@@ -19,7 +26,15 @@ import { entry } from '../api/rig.js';
 import { scratchFolder } from '../../runtime/links/far-ends.js';
 
 const flow = (dfid: string, rest: object = {}) =>
-  ({ dfid, agent_id: 'survey', state: 'CLOSED', reasons: [], proposal: {}, ...rest }) as unknown as ApiFlow;
+  ({
+    dfid,
+    agent_id: 'survey',
+    state: 'CLOSED',
+    reasons: [],
+    rulings: [],
+    proposal: {},
+    ...rest,
+  }) as unknown as ApiFlow;
 const dfids = ({ flows }: { flows: ApiFlow[] }) => flows.map(({ dfid }) => dfid);
 
 describe('the file', () => {
@@ -41,6 +56,19 @@ describe('the file', () => {
       dfid: saved?.dfid,
       isSameBody: true,
     });
+  });
+
+  it('finds an older flow by the words that are shown of it, and tells its one ruling', () => {
+    const folder = scratchFolder();
+    const ruling = '"ruling":{"ruling":"OVERRIDE","operator":"ann","note":"Fine"}';
+    const stored = readFileSync('test/service/ledger/formats/version-1.sql', 'utf8');
+    new Libsql(join(folder, LEDGER_FILE)).exec(stored.replace('"ruling":null', ruling));
+    const database = Database.open(folder);
+    const found = () => listFlows(database, { limit: 1, search: 'OVERRIDE by ann. Fine' }).flows;
+    expect(found()).toEqual([]);
+    expect(rewordFlows(database, rewordFlows(database))).toBeUndefined();
+    const [{ rulings, action }] = found();
+    expect(rulings).toMatchObject([{ ruling: 'OVERRIDE', note: 'Fine', about: action, modified: null }]);
   });
 
   it("takes an old MONITOR's feeds, and gives them back when its own file writes them out", () => {
@@ -120,7 +148,7 @@ describe('flows', () => {
     saveFlow(database, flow('open', { state: 'EXECUTING' }));
     claimKey(database, 'key', flow('old'));
     saveFlow(database, flow('new'));
-    pruneFlows(database, 150);
+    pruneFlows(database, 250);
     expect(dfids(listFlows(database, { limit: 9 }))).toEqual(['new', 'open']);
     expect(claimKey(database, 'key', flow('again')).dfid).toBe('old');
   });

@@ -117,7 +117,7 @@ describe('the command', () => {
   it('refuses an unknown format and a file that is no record, in one line, writing nothing', () => {
     const folder = newFolder();
     for (const [input, format, cause] of [
-      [sealed, 'xlsx', 'choose one of: mcap, tlog, csv, ghost'],
+      [sealed, 'xlsx', 'choose one of: mcap, tlog, csv, foxglove, ghost'],
       ['package.json', 'csv', 'not an MCAP file'],
     ]) {
       const { status, stderr } = baudguard('export', input, '--format', format, '--out', join(folder, 'out'));

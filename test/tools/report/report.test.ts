@@ -3,10 +3,13 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { analyzeFile } from '../../../src/tools/analysis/analyze.js';
+import { exportLog } from '../../../src/tools/export/export.js';
+import { reportOnLog } from '../../../src/tools/report/report.js';
 import { FlightSummary } from '../../../src/tools/report/summary.js';
 import { reportPage } from '../../../src/tools/report/page/page.js';
 import { verifyLog } from '../../../src/verify/verify.js';
-import { Rig } from '../../kernel/rig.js';
+import { goto, GovernedRig, registered } from '../../kernel/flows/governed.js';
+import { GPS_LOSS, Rig } from '../../kernel/rig.js';
 import { baudguard, cut, damaged, editing, eventfulFlight, newFolder, recordOf } from './flights.js';
 
 const CORPUS = process.env.BAUDGUARD_CORPUS;
@@ -74,8 +77,8 @@ describe('the story', () => {
       await FlightSummary.read(record),
       await FlightSummary.read(await recordOf(rig, { edit })),
     ];
-    expect([outdoor.track.source, indoor.track.source]).toEqual(['global', 'local']);
-    const northAt = ({ track: { track } }, atS) => track.points.find(({ timeS }) => timeS >= atS).northM;
+    expect([outdoor.ground.isOnGlobe, indoor.ground.isOnGlobe]).toEqual([true, false]);
+    const northAt = ({ ground: { track } }, atS) => track.points.find(({ timeS }) => timeS >= atS).northM;
     expect(northAt(outdoor, 8)).toBeGreaterThan(10);
     expect(Math.abs(northAt(indoor, 8) - northAt(outdoor, 8))).toBeLessThan(2.5);
   });
@@ -117,6 +120,31 @@ describe('the verdicts', () => {
       expect(text).toContain('would have stepped in');
       expect(text).not.toMatch(/guard (stepped|commanded|asked|locked)|Refused:/);
     }
+  });
+
+  it('name and draw a zone that a hold coasted into, though the rules held', async () => {
+    const coasted = new GovernedRig('ardupilot');
+    coasted.register(registered('survey', { prohibited_zones: [coasted.zone(45, 0, 20)] }, { version: '2' }));
+    coasted.propose(goto(24, 0, 10, { speed_mps: 5 }));
+    coasted.until(() => coasted.vehicle.truth.positionNedM[0] > 15).vehicle.inject(GPS_LOSS);
+    coasted.run(2).vehicle.clearFaults();
+    const { headline, markup, text, answers } = await pageOf(
+      await recordOf(coasted.run(3), { allTelemetry: true }),
+    );
+    expect([headline, answers[0]]).toEqual(['The vehicle went inside the prohibited zone “mast”', 'Yes']);
+    expect(markup).toMatch(/class="verdict unsure".*class="zone crossed"/s);
+    expect(text).toMatch(/by up to [\d.]+ m.*Battery \d+ % to \d+ %/);
+    expect(text).not.toMatch(/`|\b[a-z]+_[a-z]+\b|W outcomes/);
+  });
+
+  it('claim nothing of a vehicle that was no longer heard', async () => {
+    const lost = new GovernedRig('ardupilot');
+    lost.downlink.lossShare = lost.uplink.lossShare = 1;
+    lost.run(1.5).order('kill');
+    const { headline, text } = await pageOf(await recordOf(lost.run(4), { allTelemetry: true }));
+    expect(headline).toContain('contact with the vehicle was lost');
+    expect(text).toMatch(/last heard at [34]\.\d s, in the air, 10 m up, at 47\..*1 order .* not confirmed/);
+    expect(text).not.toMatch(/guard stopped the motors|motors (stopped|are off)/);
   });
 
   it('say so when there is no flight', async () => {
@@ -175,6 +203,33 @@ describe('the command', () => {
     const { status, stdout } = baudguard('report', record, '--out', out, '--public-key', key);
     expect([status, stdout]).toEqual([0, expect.stringContaining('cannot be trusted')]);
     expect(readFileSync(out, 'utf8')).toContain('not signed with the key that was given');
+  });
+
+  it("says of an autopilot's own log what the guard would have done, as analyze does", async () => {
+    const watched = Rig.cruising('ardupilot', { config: { monitor: true } })
+      .falseAlarm('compass', 0.5)
+      .run(3);
+    const { path: tlog } = await exportLog(
+      await recordOf(watched, { allTelemetry: true }),
+      'tlog',
+      newFolder(),
+    );
+    const out = join(newFolder(), 'report.html');
+    expect(baudguard('report', tlog, '--out', out).stdout).toContain('The guard would have stepped in once.');
+    const [{ start_s }] = (await analyzeFile(tlog)).interventions;
+    const page = readFileSync(out, 'utf8');
+    expect(page).toMatch(
+      new RegExp(`once, at ${start_s.toFixed(1)}.s.*compass.*Battery.*Where it flew`, 's'),
+    );
+    expect(page).not.toMatch(/NaN|undefined|rules held|SHA-256/);
+  });
+
+  it.skipIf(!CORPUS)('takes a ULog', async () => {
+    const { headline, page } = await reportOnLog(join(CORPUS, 'real-logs', 'px4-ground-only.ulg'));
+    expect([headline, page]).toEqual([
+      'The guard would not have stepped in',
+      expect.stringContaining('ULog'),
+    ]);
   });
 
   it('refuses to write over its input', () => {

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { moment, score } from '../../../src/wording/figures.js';
+import { Ground } from '../../../src/tools/report/ground.js';
 import { Peaks } from '../../../src/tools/report/peaks.js';
-import { Track, offsetM } from '../../../src/tools/report/track.js';
+import { Track } from '../../../src/tools/report/track.js';
 
 const HOUR_OF_CYCLES = 36_000;
 
@@ -26,7 +27,11 @@ it("keeps one sample's jump in an hour's track", () => {
   const track = new Track();
   for (let cycle = 0; cycle < HOUR_OF_CYCLES; cycle++) {
     const northM = cycle === 12_345 ? 500 : 100 * Math.cos(cycle / 200);
-    track.add({ timeS: cycle / 10, controller: 'agent', trusted: true }, 100 * Math.sin(cycle / 200), northM);
+    track.add(
+      { timeS: cycle / 10, controller: 'agent', trusted: true, heightM: 0 },
+      100 * Math.sin(cycle / 200),
+      northM,
+    );
   }
   expect(track.points.length).toBeLessThan(2100);
   expect(Math.max(...track.points.map(({ northM }) => northM))).toBe(500);
@@ -37,7 +42,7 @@ it('stays small when control changes with every position, and drops what is not 
   const track = new Track();
   for (let cycle = 0; cycle < HOUR_OF_CYCLES; cycle++) {
     track.add(
-      { timeS: cycle / 10, controller: cycle % 3 ? 'agent' : 'guard', trusted: true },
+      { timeS: cycle / 10, controller: cycle % 3 ? 'agent' : 'guard', trusted: true, heightM: 0 },
       cycle,
       cycle % 7 ? 0 : NaN,
     );
@@ -47,10 +52,11 @@ it('stays small when control changes with every position, and drops what is not 
 });
 
 it('measures across the date line the short way', () => {
-  const [eastM, northM] = offsetM(
-    { latitude: 60, longitude: 179.9995 },
-    { latitude: 60.001, longitude: -179.9995 },
-  );
+  const ground = new Ground();
+  const moment = { timeS: 0, controller: 'agent', trusted: true, heightM: 0 } as const;
+  ground.addPlace(moment, { latitudeDeg: 60, longitudeDeg: 179.9995 });
+  ground.addPlace(moment, { latitudeDeg: 60.001, longitudeDeg: -179.9995 });
+  const { eastM, northM } = ground.track.points.at(-1);
   expect([eastM, northM]).toEqual([expect.closeTo(55.6, 1), expect.closeTo(111.2, 1)]);
 });
 

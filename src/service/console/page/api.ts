@@ -1,20 +1,41 @@
 // The routes that the console calls. Only their types are imported, which keeps zod out of the page.
-import type { AnswerOf, ApiErrorBody, BodyOf, ROUTES } from '../../../schema/api.js';
+import type { AnswerOf, ApiErrorBody, BodyOf, ErrorCode, RouteName, ROUTES } from '../../../schema/api.js';
+import { plain, sentence } from '../../../wording/words.js';
 
-type Name =
-  'status' | 'agents' | 'flow' | 'flows' | 'rule' | 'order' | 'orderResult' | 'logs' | 'log' | 'report';
-
-const PATHS: { [N in Name]: (typeof ROUTES)[N]['path'] } = {
+const PATHS = {
   status: '/v1/status',
+  track: '/v1/track',
+  map: '/v1/map',
+  tile: '/v1/map/{tile}',
   agents: '/v1/agents',
   flow: '/v1/flows/{dfid}',
   flows: '/v1/flows',
   rule: '/v1/escalations/{dfid}',
+  dryRun: '/v1/escalations/{dfid}/dry-run',
   order: '/v1/orders',
-  orderResult: '/v1/orders/{id}',
   logs: '/v1/logs',
   log: '/v1/logs/{name}',
   report: '/v1/logs/{name}/report',
+} as const satisfies { [N in RouteName]?: (typeof ROUTES)[N]['path'] };
+
+type Name = keyof typeof PATHS;
+type Download = 'log' | 'report' | 'tile';
+
+const GET_A_TOKEN = "Make one on the vehicle's computer: baudguard token --operator NAME --state-dir DIR";
+const A_BUG = 'The guard could not handle that. This is a bug in baudguard; please report it.';
+
+/** The API's own messages are written for programmers. Those that are not here tell a person something too. */
+const FAILURES: Partial<Record<ErrorCode, string>> = {
+  unauthorized: `This token is wrong, revoked or another vehicle's. ${GET_A_TOKEN}`,
+  forbidden: `This is an agent's token, and the console needs an operator's. ${GET_A_TOKEN}`,
+  malformed_request: 'The guard cannot use one of these values.',
+  body_too_large: 'That is more than the guard takes at once.',
+  not_found: 'The guard no longer has that.',
+  not_escalated: 'Too late: it no longer waits for a ruling.',
+  rate_limited: 'The guard is being asked too often. Try again in a moment.',
+  ledger_unavailable: 'The guard cannot use its disk just now. Try again in a moment.',
+  method_not_allowed: A_BUG,
+  internal_error: A_BUG,
 };
 
 const ANSWER_TIMEOUT_MS = 5000;
@@ -28,7 +49,7 @@ interface Request<N extends Name> {
 
 /** Its message is for the operator. */
 export class ApiFailure extends Error {
-  readonly code: ApiErrorBody['error']['code'] | 'no_answer';
+  readonly code: ErrorCode | 'no_answer';
 
   constructor(code: ApiFailure['code'], message: string) {
     super(message);
@@ -49,13 +70,13 @@ export class Api {
   }
 
   /** @throws ApiFailure */
-  call<N extends Exclude<Name, 'log' | 'report'>>(name: N, request: Request<N> = {}): Promise<AnswerOf<N>> {
+  call<N extends Exclude<Name, Download>>(name: N, request: Request<N> = {}): Promise<AnswerOf<N>> {
     const read = (response: Response) => response.json() as Promise<AnswerOf<N>>;
     return this.#fetch(name, request, read, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
   }
 
   /** With no time limit: a long flight takes minutes over a radio link. */
-  download(name: 'log' | 'report', file: string): Promise<Blob> {
+  download(name: Download, file: string): Promise<Blob> {
     return this.#fetch(name, { id: file }, (response) => response.blob());
   }
 
@@ -85,10 +106,7 @@ export class Api {
     } catch {
       // A browser does not say why a request failed.
     }
-    if (error) throw new ApiFailure(error.code, error.message);
-    const advice = json
-      ? 'It may have arrived or not, so watch the vehicle.'
-      : 'Check the network, and that baudguard is running with --http.';
-    throw new ApiFailure('no_answer', `The guard did not answer. ${advice}`);
+    if (!error) throw new ApiFailure('no_answer', 'The guard did not answer.');
+    throw new ApiFailure(error.code, FAILURES[error.code] ?? sentence(plain(error.message)));
   }
 }

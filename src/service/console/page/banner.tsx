@@ -1,12 +1,11 @@
 import { useEffect } from 'preact/hooks';
 import type { ApiStatus } from '../../../schema/api.js';
-import { type Control, controlOf } from './control.js';
-import { clock } from './words.js';
-
-type Shown = Omit<Control, 'who'> & { who: Control['who'] | 'stale'; ageS?: number };
+import type { RegisteredAgent } from '../../../schema/contract.js';
+import { clock } from '../../../wording/figures.js';
+import { type Control, controlOf, countdownOf } from './control.js';
 
 /** A shape for each, on a 24-unit square, so that colour is never the only sign. */
-const ICONS: Record<Shown['who'], string> = {
+const ICONS: Record<Control['who'], string> = {
   agent: 'M12 2 21 22 12 17 3 22z',
   guard: 'M12 1 3 5v7c0 5 4 9 9 11 5-2 9-6 9-11V5zM8.5 8H11v8H8.5zM13 8h2.5v8H13z',
   human: 'M12 2a5 5 0 1 0 .01 0zM2 22c0-11 20-11 20 0z',
@@ -15,24 +14,15 @@ const ICONS: Record<Shown['who'], string> = {
   stale: 'M5 2 12 9 19 2 22 5 15 12 22 19 19 22 12 15 5 22 2 19 9 12 2 5z',
 };
 
-function shownOf(status: ApiStatus, staleS: number | undefined): Shown {
-  const control = controlOf(status);
-  const why = `Last known: ${control.headline}.`;
-  if (staleS !== undefined) return { who: 'stale', headline: 'No contact with the guard', why, ageS: staleS };
-  const silentS = autopilotSilenceS(status);
-  if (silentS !== undefined)
-    return { who: 'stale', headline: 'No word from the vehicle', why, ageS: silentS };
-  return control;
+interface Props {
+  status: ApiStatus;
+  agents: readonly RegisteredAgent[];
+  staleS: number | undefined;
 }
 
-/** How long an autopilot that was once heard has been silent. */
-export function autopilotSilenceS({ health }: ApiStatus): number | undefined {
-  const link = health.links.find(({ role }) => role === 'autopilot');
-  return link?.state === 'receiving' ? undefined : (link?.last_heard_s ?? undefined);
-}
-
-export function Banner({ status, staleS }: { status: ApiStatus; staleS: number | undefined }) {
-  const { who, headline, why, ageS } = shownOf(status, staleS);
+export function Banner({ status, agents, staleS }: Props) {
+  const { who, headline, why, ageS } = controlOf(status, agents, staleS);
+  const countdown = staleS === undefined ? countdownOf(status) : undefined;
   useEffect(() => {
     document.title = `${headline} · baudguard`;
   }, [headline]);
@@ -44,6 +34,11 @@ export function Banner({ status, staleS }: { status: ApiStatus; staleS: number |
       <div role="status" aria-label="Who has the vehicle">
         <h1>{headline}</h1>
         <p>{why}</p>
+        {countdown && (
+          <p role="timer" aria-live="off">
+            <b>{countdown}</b>
+          </p>
+        )}
       </div>
       {ageS !== undefined && (
         <p class="age">

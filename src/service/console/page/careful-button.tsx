@@ -7,8 +7,7 @@ const WAKING_MS = 700;
 interface Props {
   class?: string;
   disabled?: boolean;
-  /** Without one, it submits its form. */
-  onClick?: () => void;
+  onClick: () => void;
   children: ComponentChildren;
 }
 
@@ -19,5 +18,5 @@ export function CarefulButton({ disabled = false, ...props }: Props) {
     const timer = setTimeout(() => setAwake(true), WAKING_MS);
     return () => clearTimeout(timer);
   }, []);
-  return <button {...props} type={props.onClick ? 'button' : 'submit'} disabled={disabled || !isAwake} />;
+  return <button {...props} type="button" disabled={disabled || !isAwake} />;
 }

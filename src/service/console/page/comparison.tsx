@@ -1,58 +1,46 @@
-// The context that was frozen at the escalation (T0), beside a later one.
-import type { Situation } from '../../../schema/flow.js';
-import type { GuardStatus } from '../../../schema/views.js';
+// The context that was frozen at the escalation, beside a later one.
+import type { Reason, Situation } from '../../../schema/flow.js';
+import { figure } from '../../../wording/figures.js';
 import { groundDistanceM, HOME, positionOf } from './places.js';
-import { figure } from './words.js';
 
-type Envelope = GuardStatus['envelope'];
-
-export interface Row {
-  name: string;
-  before: string;
-  after: string;
-  /** By enough for the just-in-time check to object. Only the guard can say for sure. */
-  changed: boolean;
+interface Props {
+  before: Situation;
+  after: Situation;
+  when: string;
+  /** What the guard's check has against the ruling. A row is marked only if that names it. */
+  objections: readonly Reason[];
 }
 
-export function compare(before: Situation, after: Situation, envelope: Envelope): Row[] {
+function rowsOf(before: Situation, after: Situation) {
   const [from, to] = [positionOf(before), positionOf(after)];
   const climbM = from && to ? to.altitude_above_home_m - from.altitude_above_home_m : 0;
   const movedM = from && to ? Math.hypot(groundDistanceM(from, to), climbM) : null;
-  const drained = (before.vehicle.battery_percent ?? 0) - (after.vehicle.battery_percent ?? 0);
   const holds = after.guard.interruptions - before.guard.interruptions;
-  const row = (name: string, words: (situation: Situation) => string, changed = false): Row => ({
-    name,
-    before: words(before),
-    after: words(after),
-    changed,
-  });
+  const both = (words: (situation: Situation) => string) => [before, after].map(words);
+  const fromHomeM = (situation: Situation) => {
+    const here = positionOf(situation);
+    return here ? groundDistanceM(HOME, here) : null;
+  };
   return [
-    row('Height', ({ vehicle }) => figure(vehicle.altitude_above_home_m, 'm')),
-    row('From home', (situation) => {
-      const here = positionOf(situation);
-      return figure(here ? groundDistanceM(HOME, here) : null, 'm');
-    }),
+    { name: 'Height', cells: both(({ vehicle }) => figure(vehicle.altitude_above_home_m, 'm')), rules: [] },
+    { name: 'From home', cells: both((situation) => figure(fromHomeM(situation), 'm')), rules: [] },
+    { name: 'Moved', cells: ['–', figure(movedM, 'm')], rules: ['position'] },
     {
-      name: 'Moved',
-      before: '–',
-      after: figure(movedM, 'm'),
-      changed: (movedM ?? Infinity) > envelope.position_m,
+      name: 'Battery',
+      cells: both(({ vehicle }) => figure(vehicle.battery_percent, '%', 0)),
+      rules: ['battery'],
     },
-    row(
-      'Battery',
-      ({ vehicle }) => figure(vehicle.battery_percent, '%', 0),
-      drained > envelope.battery_percent,
-    ),
-    row(
-      'Mode',
-      ({ vehicle }) => (vehicle.armed ? (vehicle.mode ?? 'unknown') : 'Disarmed'),
-      before.vehicle.armed !== after.vehicle.armed,
-    ),
-    { name: 'Holds', before: '–', after: holds > 0 ? String(holds) : 'none', changed: holds > 0 },
+    {
+      name: 'Mode',
+      cells: both(({ vehicle }) => (vehicle.armed ? (vehicle.mode ?? 'unknown') : 'Disarmed')),
+      rules: ['mode', 'armed'],
+    },
+    { name: 'Holds', cells: ['–', holds > 0 ? String(holds) : 'none'], rules: ['guard'] },
   ];
 }
 
-export function Comparison({ rows, when }: { rows: readonly Row[]; when: string }) {
+export function Comparison({ before, after, when, objections }: Props) {
+  const changes = objections.filter(({ code }) => code === 'state_changed').map(({ rule }) => rule);
   return (
     <table class="comparison">
       <thead>
@@ -63,13 +51,19 @@ export function Comparison({ rows, when }: { rows: readonly Row[]; when: string 
         </tr>
       </thead>
       <tbody>
-        {rows.map(({ name, before, after, changed }) => (
-          <tr key={name} class={changed ? 'failed' : ''}>
-            <th scope="row">{name}</th>
-            <td>{before}</td>
-            <td>{changed ? `✕ ${after}` : after}</td>
-          </tr>
-        ))}
+        {rowsOf(before, after).map(({ name, cells: [then, now], rules }) => {
+          const hasChanged = rules.some((rule) => changes.includes(rule));
+          return (
+            <tr key={name} class={hasChanged ? 'failed' : ''}>
+              <th scope="row">{name}</th>
+              <td>{then}</td>
+              <td>
+                {hasChanged && '✕ '}
+                {now}
+              </td>
+            </tr>
+          );
+        })}
       </tbody>
     </table>
   );

@@ -1,41 +1,47 @@
-import { useEffect, useReducer, useState } from 'preact/hooks';
-import { Advisories } from './advisories.js';
-import type { Api } from './api.js';
-import { autopilotSilenceS, Banner } from './banner.js';
+import { useRef, useState } from 'preact/hooks';
+import type { ApiStatus } from '../../../schema/api.js';
+import { Alerts } from './alerts.js';
+import { Banner } from './banner.js';
 import { Checks } from './checks.js';
 import { Desk } from './desk.js';
 import { Health } from './health.js';
 import { History } from './history.js';
 import { Logs } from './logs.js';
+import { MapView } from './map/map-view.js';
 import { Orders } from './orders.js';
+import { Outcomes } from './queue.js';
 import { Vehicle } from './vehicle.js';
 import type { Watch } from './watch.js';
 
 const TABS = ['Live', 'History', 'Logs'] as const;
 
-export function Console({ api, watch, onLogOut }: { api: Api; watch: Watch; onLogOut: () => void }) {
+export function Console({
+  watch,
+  status,
+  onLogOut,
+}: {
+  watch: Watch;
+  status: ApiStatus;
+  onLogOut: () => void;
+}) {
   const [tab, setTab] = useState<(typeof TABS)[number]>('Live');
-  const [, redraw] = useReducer((count: number, step: 1) => count + step, 0);
-  useEffect(() => {
-    watch.onChange = () => redraw(1);
-  }, [watch]);
-
-  const { status, staleS } = watch;
-  const waiting = status.open_flows.filter(({ state }) => state === 'ESCALATED').length;
+  const [dfid, setDfid] = useState<string>();
+  const main = useRef<HTMLElement>(null);
+  const { api, agents, staleS } = watch;
+  const waiting = watch.escalations.waiting.length;
   const isOld = staleS !== undefined;
-  const isVehicleOld = isOld || autopilotSilenceS(status) !== undefined;
-  const { problems } = status.health;
+  const isVehicleOld = isOld || status.observed?.live !== true;
 
   function liveLabel(): string {
     if (waiting > 0) return `${waiting} to rule on`;
-    return problems.length > 0 ? '⚠ Live' : 'Live';
+    return status.health.problems.length > 0 ? '⚠ Live' : 'Live';
   }
 
   // A tab that is left is only hidden, so that what was typed in it stays.
   return (
     <>
       <header>
-        <Banner status={status} staleS={staleS} />
+        <Banner status={status} agents={agents} staleS={staleS} />
         <nav aria-label="Views">
           {TABS.map((name) => (
             <button
@@ -44,7 +50,7 @@ export function Console({ api, watch, onLogOut }: { api: Api; watch: Watch; onLo
               aria-current={name === tab}
               onClick={() => {
                 setTab(name);
-                scrollTo(0, 0);
+                main.current?.scrollTo(0, 0);
               }}
             >
               {name === 'Live' ? liveLabel() : name}
@@ -55,16 +61,18 @@ export function Console({ api, watch, onLogOut }: { api: Api; watch: Watch; onLo
           {waiting > 0 && `Escalations that wait for your ruling: ${waiting}`}
         </p>
       </header>
-      <Orders api={api} agents={status.agents} />
-      <main>
-        <Advisories advisories={status.advisories} />
-        <div class="live" hidden={tab !== 'Live'}>
-          <Desk api={api} watch={watch} isOld={isOld} />
-          <Vehicle watch={watch} isOld={isVehicleOld} />
-          <Health status={status} isOld={isOld} />
+      <Orders watch={watch} agents={status.agents} />
+      <main ref={main} class={tab === 'Live' ? `live ${dfid === undefined ? '' : 'ruling'}` : ''}>
+        <Alerts status={status} isOld={isOld} />
+        <div class="panels" hidden={tab !== 'Live'}>
+          <Desk watch={watch} status={status} dfid={dfid} onChoose={setDfid} />
+          <Vehicle status={status} staleS={staleS} />
+          <MapView watch={watch} status={status} asked={dfid} isOld={isVehicleOld} />
+          <Outcomes escalations={watch.escalations} shown={dfid} />
           <Checks drift={status.drift} isOld={isVehicleOld} />
+          <Health status={status} isOld={isOld} />
         </div>
-        <History api={api} agents={watch.agents} isShown={tab === 'History'} />
+        <History api={api} agents={agents} isShown={tab === 'History'} />
         {tab === 'Logs' && <Logs api={api} />}
         <p class="operator">
           <span>

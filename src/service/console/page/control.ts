@@ -1,91 +1,212 @@
-// Who has the vehicle and why, in words for a glance.
-import { channelWords } from '../../../wording/channel-words.js';
-import { latchWords, levelWords, sentence } from '../../../wording/words.js';
-import type { GuardStatus } from '../../../schema/views.js';
-import { actionWords } from './words.js';
+// The banner's words. A headline says what the vehicle does only if telemetry shows it.
+import type { ApiStatus } from '../../../schema/api.js';
+import type { RegisteredAgent } from '../../../schema/contract.js';
+import type { GuardStatus, Observed } from '../../../schema/views.js';
+import { faultWords } from '../../../wording/channel-words.js';
+import { actionTitle } from '../../../wording/flow-story.js';
+import { latchWords, plain, sentence } from '../../../wording/words.js';
+import { activityWords, lastSeenWords } from './seen.js';
 
 export interface Control {
-  who: 'agent' | 'guard' | 'human' | 'alarm' | 'nobody';
+  who: 'agent' | 'guard' | 'human' | 'alarm' | 'nobody' | 'stale';
   headline: string;
+  /** It holds no live figure, so that it stays still for long enough to be read. */
   why: string;
+  /** Of what is shown, where that is not the present. */
+  ageS?: number;
 }
 
-const GUARD_DOES: Partial<Record<string, string>> = {
-  hold: 'holding',
-  engage_land: 'landing',
-  engage_rtl: 'flying home',
+type Seen = GuardStatus & { observed: Observed };
+
+const control = (who: Control['who'], headline: string, ...why: (string | false | undefined)[]): Control => ({
+  who,
+  headline,
+  why: why.filter(Boolean).join(' '),
+});
+
+const SILENT = 'The guard sends nothing.';
+const OTHERS: Partial<Record<string, [who: Control['who'], headline: string, wayBack: string]>> = {
+  pilot: ['human', 'Pilot has control', 'Switching to Guided or Offboard hands it back.'],
+  operator: ['human', 'Ground station has control', 'Resume hands it back.'],
+  failsafe: ['alarm', 'Autopilot failsafe', 'Resume hands it back.'],
 };
 
-const SILENT = 'The guard sends nothing. Resume hands it back.';
-const OTHERS: Partial<Record<string, Control>> = {
-  pilot: {
-    who: 'human',
-    headline: 'Pilot has control',
-    why: 'The guard sends nothing. Switching to Guided or Offboard hands it back.',
-  },
-  operator: { who: 'human', headline: 'Ground station has control', why: SILENT },
-  failsafe: { who: 'alarm', headline: 'Autopilot failsafe', why: SILENT },
+/** By the guard's decision: the headline once the vehicle follows it, and until then. */
+const GUARD_DOES: Partial<Record<string, [followed: string, asked: string]>> = {
+  hold: ['Guard is holding', 'Hold not confirmed'],
+  engage_land: ['Guard is landing', 'Landing not confirmed'],
+  engage_rtl: ['Guard is flying home', 'Return not confirmed'],
 };
 
-const WAYS_TO_END_A_LATCH = 'Locked until Resume, baudguard resume, or a switch to Guided or Offboard.';
-const WAYS_TO_END_A_KILL = 'No agent may arm or fly until Resume or baudguard resume.';
-
-/** Why the vehicle's state is not trusted. */
-function doubt({ level_reason: reason, drift }: GuardStatus): string {
-  // The autopilot's own complaint has words. Otherwise a check has failed.
-  const complaint = levelWords(reason);
-  if (complaint !== reason || drift.last_bad_channel === null) return sentence(complaint);
-  return sentence(channelWords(drift.last_bad_channel).failure);
+/** The first fault of a flight. On the ground, with none, whatever is wrong now. */
+function faultOf({ intervention, level, level_reason: reason, drift }: GuardStatus): string | undefined {
+  const present = level === 'known' ? null : reason === 'within_thresholds' ? drift.last_bad_channel : reason;
+  const cause = intervention?.cause ?? present;
+  return cause === null ? undefined : sentence(faultWords(cause));
 }
 
-function guardsReason(status: GuardStatus): string {
-  const { latch, level } = status;
-  if (latch === null) return level === 'known' ? 'It was asked to end the flight.' : doubt(status);
-  return `${level === 'known' ? sentence(latchWords(latch)) : doubt(status)} ${status.killed ? WAYS_TO_END_A_KILL : WAYS_TO_END_A_LATCH}`;
+function lockOf({ killed, latch, intervention }: GuardStatus): string | undefined {
+  if (killed) return 'A Kill was ordered. No agent may arm or fly until Resume.';
+  if (latch === null) return undefined;
+  const isImplied =
+    intervention?.cause && ['fault_persists', 'mode_unknown', intervention.cause].includes(latch);
+  return `${isImplied ? '' : `${sentence(latchWords(latch))} `}Locked until Resume, or a switch to Guided or Offboard.`;
 }
 
-function agentsControl({ open_flows: flows }: GuardStatus): Control {
+const itIs = ({ observed }: Seen) => `It is ${activityWords(observed)}.`;
+
+function taskOf({ open_flows: flows }: GuardStatus): string | undefined {
   const flow = flows.find(({ state }) => state === 'EXECUTING');
-  const why = flow ? `${flow.agent_id}: ${actionWords(flow.action)}` : 'All checks pass. It is free to fly.';
-  return { who: 'agent', headline: 'Agent has control', why };
+  return flow && `${flow.agent_id}: ${actionTitle(flow.action)}.`;
 }
 
-/** `killed` is the guard's wish. Only telemetry says that the motors are off. */
-function killControl({ vehicle, guard }: GuardStatus): Control | undefined {
-  if (!vehicle.armed && vehicle.mode !== null)
-    return { who: 'alarm', headline: 'Motors killed', why: WAYS_TO_END_A_KILL };
-  if (guard.decision !== 'engage_kill') return undefined;
-  return {
-    who: 'alarm',
-    headline: 'Kill sent, not confirmed',
-    why: 'Telemetry does not show the motors off.',
-  };
+function disarmed(status: Seen): Control {
+  const { observed, killed, monitor, orders, not_ready: missing } = status;
+  const [fault, lock] = [faultOf(status), lockOf(status)];
+  const kill = orders.findLast(({ order }) => order.command === 'kill');
+  if (killed && !monitor)
+    return control('alarm', !kill || kill.state === 'confirmed' ? 'Motors killed' : 'Motors are off', lock);
+  if (observed.activity === 'stopped_in_flight')
+    return control('alarm', 'Motors stopped in flight', fault, lock);
+  const mayArm = !fault && !lock && missing === null && 'An agent may start them again.';
+  if (observed.activity === 'landed') {
+    const doubt = observed.place?.trusted === false && 'Its position is not certain.';
+    return control(lock ? 'guard' : 'nobody', 'Landed, motors off', doubt, fault, lock, mayArm);
+  }
+  if (lock) return control('guard', 'Agents are locked out', 'The motors are off.', lock);
+  if (missing !== null) return control('nobody', 'Guard is not ready', sentence(plain(missing)));
+  return control('nobody', 'Nobody is flying', 'The motors are off.', fault ?? 'An agent may start them.');
 }
 
-function lockWords({ killed, latch }: GuardStatus): string | undefined {
-  if (killed) return `A Kill was ordered. ${WAYS_TO_END_A_KILL}`;
-  return latch === null ? undefined : `${sentence(latchWords(latch))} ${WAYS_TO_END_A_LATCH}`;
+function guardsControl(status: Seen): Control {
+  const { guard, observed, intervention } = status;
+  const [fault, lock] = [faultOf(status), lockOf(status)];
+  const why = [fault, lock, !fault && !lock && 'It was asked to end the flight.'];
+  const [followed, asked] = GUARD_DOES[guard.decision] ?? [];
+  if (followed === undefined || asked === undefined)
+    return control('guard', 'Guard is blocking the agent', fault, lock, itIs(status));
+  const isFollowed =
+    guard.decision === 'engage_land' ? observed.activity === 'landing' : intervention?.followed;
+  return control(observed.hears_guard === false ? 'alarm' : 'guard', isFollowed ? followed : asked, ...why);
+}
+
+function agentsControl(status: Seen, agents: readonly RegisteredAgent[]): Control {
+  const { observed } = status;
+  if (observed.hears_guard === false)
+    return control('alarm', 'Vehicle does not hear the guard', itIs(status), 'No order may reach it.');
+  const task = taskOf(status);
+  if (!task && (observed.activity === 'landing' || observed.activity === 'returning'))
+    return control(
+      'guard',
+      `Still ${activityWords(observed)}`,
+      'It goes on unless an agent or a pilot takes over.',
+    );
+  if (status.trespasses.some(({ zone }) => zone !== null))
+    return control('alarm', 'Inside a prohibited zone', itIs(status), task);
+  if (task) return control('agent', 'Agent has control', task);
+
+  const mayFly = (id: string) => agents.find(({ agent_id }) => agent_id === id)?.contract.role !== 'MONITOR';
+  const flyers = status.agents.filter(({ agent_id }) => mayFly(agent_id));
+  const suspended = flyers.filter(({ suspension }) => suspension !== null).map(({ agent_id }) => agent_id);
+  const barred =
+    suspended.length > 0 && `${suspended.join(', ')} ${suspended.length > 1 ? 'are' : 'is'} suspended.`;
+  if (barred && suspended.length === flyers.length)
+    return control('guard', `Suspended, and ${activityWords(observed)}`, barred, 'Land brings it down.');
+  return control(
+    'agent',
+    'Agent has control',
+    itIs(status),
+    barred ? `${barred} The others may fly.` : 'An agent may fly it.',
+  );
 }
 
 /** The first that fits wins, as in the guard's own decision. */
-export function controlOf(status: GuardStatus): Control {
-  const { guard, vehicle, not_ready: missing } = status;
-  const kill = status.killed && !status.monitor ? killControl(status) : undefined;
-  if (kill) return kill;
-  const lock = lockWords(status);
+function armed(status: Seen, agents: readonly RegisteredAgent[]): Control {
+  const { guard, observed, monitor, not_ready: missing } = status;
+  const [fault, lock] = [faultOf(status), lockOf(status)];
+  if (guard.decision === 'engage_kill' && !monitor)
+    return control('alarm', 'Kill sent, not confirmed', 'Telemetry shows the motors running.');
   const other = OTHERS[guard.holder];
-  if (other) return lock ? { ...other, why: `The guard sends nothing. ${lock}` } : other;
-  if (lock && !vehicle.armed) return { who: 'guard', headline: 'Agents are locked out', why: lock };
-  if (missing !== null) return { who: 'nobody', headline: 'Guard is not ready', why: sentence(missing) };
-  if (!vehicle.armed) {
-    const why = status.level === 'known' ? 'The motors are off. An agent may start them.' : doubt(status);
-    return { who: 'nobody', headline: 'Nobody is flying', why };
+  if (other) return control(other[0], other[1], SILENT, lock ?? other[2]);
+  if (missing !== null)
+    return control('nobody', 'Guard is not ready', sentence(plain(missing)), itIs(status));
+  if (monitor) {
+    const verdict = guard.decision !== 'proceed' && 'It would step in.';
+    return control('alarm', 'Agent flies unguarded', 'The guard only monitors.', verdict, fault);
   }
-  if (status.monitor) {
-    const verdict = guard.decision === 'proceed' ? 'All checks pass.' : `It would step in. ${doubt(status)}`;
-    return { who: 'alarm', headline: 'Agent flies unguarded', why: `The guard only monitors. ${verdict}` };
+  if (!observed.vehicle.airborne)
+    return control('guard', 'On the ground, motors running', 'Keep clear.', taskOf(status), fault, lock);
+  return guard.decision === 'proceed' ? agentsControl(status, agents) : guardsControl(status);
+}
+
+function vehiclesControl(status: GuardStatus, agents: readonly RegisteredAgent[]): Control {
+  const { observed, not_ready: missing } = status;
+  const lock = lockOf(status);
+  if (!observed)
+    return control(
+      'nobody',
+      'Guard is not ready',
+      'Nothing is known of the vehicle.',
+      sentence(plain(missing ?? 'starting')),
+      lock,
+    );
+  if (!observed.live) {
+    const unheard = control(
+      'stale',
+      'No word from the vehicle',
+      `Last seen ${lastSeenWords(observed)}.`,
+      status.killed && lock,
+    );
+    return { ...unheard, ageS: observed.age_s };
   }
-  if (guard.decision === 'proceed') return agentsControl(status);
-  const headline = `Guard is ${GUARD_DOES[guard.decision] ?? 'blocking the agent'}`;
-  return { who: 'guard', headline, why: guardsReason(status) };
+  return observed.vehicle.armed ? armed({ ...status, observed }, agents) : disarmed({ ...status, observed });
+}
+
+/** `staleS` is the age of a status that is too old to act on. */
+export function controlOf(status: ApiStatus, agents: readonly RegisteredAgent[], staleS?: number): Control {
+  const { observed, stopped } = status;
+  const present = vehiclesControl(status, agents);
+  if (staleS === undefined) return present;
+  const seen = observed ? `The vehicle was last seen ${lastSeenWords(observed)}.` : undefined;
+  if (stopped === null)
+    return {
+      ...control(
+        'stale',
+        'No contact with the guard',
+        `Last known: ${present.headline}.`,
+        observed?.vehicle.armed && seen,
+        'Reconnecting…',
+      ),
+      ageS: staleS,
+    };
+  return control(
+    observed?.vehicle.armed ? 'guard' : 'nobody',
+    stopped,
+    seen,
+    'The guard was shut down on purpose.',
+  );
+}
+
+const NEXT_STEPS = {
+  brake: 'locks the agents out and brakes',
+  land: 'lands',
+  return: 'flies home',
+  kill: 'stops the motors',
+};
+
+/** What comes next in a hold, and when. */
+export function countdownOf({
+  intervention,
+  latch,
+  guard,
+  observed,
+  monitor,
+}: GuardStatus): string | undefined {
+  if (guard.decision !== 'hold' || !observed?.live || monitor) return undefined;
+  const next = intervention?.next;
+  if (!next) return 'Next: it waits for you.';
+  const unless = latch === null ? 'the fault clears' : 'you act';
+  if (next.in_s > 0)
+    return `Next: it ${NEXT_STEPS[next.step]} in ${Math.ceil(next.in_s)}\u00A0s, unless ${unless}.`;
+  return `Next: the agent flies on once the checks pass. At another failure it ${NEXT_STEPS[next.step]}.`;
 }

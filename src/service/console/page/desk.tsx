@@ -1,19 +1,29 @@
-// Shows one escalation at a time. It stays, with its result, until the operator moves on: another never
-// takes its place under a finger.
-import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Api } from './api.js';
+// Shows one escalation at a time, the most urgent first. It stays, with its result, until the operator moves
+// on: another never takes its place under a finger.
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { ApiStatus } from '../../../schema/api.js';
+import type { Flow } from '../../../schema/flow.js';
 import { Escalation } from './escalation.js';
+import { deadlineNs } from './escalations.js';
+import { Queue } from './queue.js';
 import type { Watch } from './watch.js';
 
-export function Desk({ api, watch, isOld }: { api: Api; watch: Watch; isOld: boolean }) {
-  const [dfid, setDfid] = useState<string>();
-  const waiting = [...watch.escalations.values()].filter(({ state }) => state === 'ESCALATED');
+interface Props {
+  watch: Watch;
+  status: ApiStatus;
+  dfid: string | undefined;
+  onChoose: (dfid: string | undefined) => void;
+}
+
+export function Desk({ watch, status, dfid, onChoose }: Props) {
+  const desk = useRef<HTMLDivElement>(null);
   const flow = dfid === undefined ? undefined : watch.escalations.get(dfid);
-  const next =
-    waiting[waiting.findIndex((each) => each === flow) + 1] ?? waiting.find((each) => each !== flow);
+  const others = watch.escalations.waiting.filter((each) => each !== flow);
+  const next = others[0]?.dfid;
   useLayoutEffect(() => {
-    if (!flow && next) setDfid(next.dfid);
+    if (!flow && dfid !== next) onChoose(next);
   });
+  useLayoutEffect(() => desk.current?.closest('main.live')?.scrollTo(0, 0), [flow?.dfid]);
 
   if (!flow) {
     return (
@@ -23,19 +33,20 @@ export function Desk({ api, watch, isOld }: { api: Api; watch: Watch; isOld: boo
       </section>
     );
   }
+  const leftS = (each: Flow) => (deadlineNs(each) - status.stamp_ns) / 1e9 - (watch.staleS ?? 0);
   return (
-    <Escalation
-      // A flow that escalates a second time is a new question.
-      key={`${flow.dfid} ${flow.escalation?.expires_ns ?? 0}`}
-      api={api}
-      watch={watch}
-      flow={flow}
-      isOld={isOld}
-      othersWaiting={waiting.filter((each) => each !== flow).length}
-      onNext={() => {
-        setDfid(next?.dfid);
-        scrollTo(0, 0);
-      }}
-    />
+    <div ref={desk} class="desks">
+      <Queue flows={others} leftS={leftS} shown={flow} onOpen={onChoose} />
+      <Escalation
+        // A flow that escalates a second time is a new question.
+        key={`${flow.dfid} ${deadlineNs(flow)}`}
+        watch={watch}
+        status={status}
+        flow={flow}
+        leftS={leftS(flow)}
+        othersWaiting={others.length}
+        onNext={() => onChoose(next)}
+      />
+    </div>
   );
 }

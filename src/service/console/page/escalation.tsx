@@ -1,93 +1,73 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Ruling } from '../../../schema/action.js';
+import type { ApiStatus } from '../../../schema/api.js';
 import type { Flow } from '../../../schema/flow.js';
-import { type Api, messageOf } from './api.js';
+import { clock } from '../../../wording/figures.js';
+import { actionTitle } from '../../../wording/flow-story.js';
+import { ApiFailure, messageOf } from './api.js';
 import { CarefulButton } from './careful-button.js';
-import { compare, Comparison } from './comparison.js';
+import { Comparison } from './comparison.js';
 import { AgentsWords, contractOf, Drawings, Reasons } from './flow-parts.js';
+import { OutlookLine, useOutlook } from './forecast.js';
 import { ModifyForm } from './modify-form.js';
+import { Result, type Sent } from './result.js';
 import type { Watch } from './watch.js';
-import { actionWords, clock } from './words.js';
 
 const MAX_NOTE_LENGTH = 2000;
 
 interface Props {
-  api: Api;
   watch: Watch;
+  status: ApiStatus;
   flow: Flow;
-  isOld: boolean;
+  leftS: number;
   othersWaiting: number;
   onNext: () => void;
 }
 
-function resultWords({ state, ruling }: Flow): string {
-  if (!ruling) return '✕ It ended with no ruling';
-  if (ruling.ruling === 'ABORT') return '✓ Aborted: it will not be flown';
-  if (state === 'REJECTED') return '✕ Refused by the just-in-time check';
-  if (state === 'ABORTED') return '✕ The check passed, but the flight was cut short';
-  return `✓ The check passed: ${state === 'CLOSED' ? 'flown to the end' : 'flying now'}`;
-}
-
-function Result({ flow, othersWaiting, onNext }: Pick<Props, 'flow' | 'othersWaiting' | 'onNext'>) {
-  const { state, ruling, reasons } = flow;
-  const isAsRuled = ruling?.ruling === 'ABORT' || state === 'EXECUTING' || state === 'CLOSED';
-  return (
-    <>
-      <div role="alert" class={`result ${isAsRuled ? 'accepted' : 'failed'}`}>
-        <h3>{resultWords(flow)}</h3>
-        {ruling && (
-          <p>
-            {ruling.ruling} by {ruling.operator}
-            {ruling.ruling === 'MODIFY' && `: ${actionWords(flow.action)}`}
-          </p>
-        )}
-        {!isAsRuled && <Reasons reasons={reasons} />}
-      </div>
-      <CarefulButton class={othersWaiting > 0 ? 'calling' : ''} onClick={onNext}>
-        {othersWaiting > 0 ? `Next escalation (${othersWaiting} waiting)` : 'Done'}
-      </CarefulButton>
-    </>
-  );
-}
-
-export function Escalation({ api, watch, flow, isOld, othersWaiting, onNext }: Props) {
+export function Escalation({ watch, status, flow, leftS, othersWaiting, onNext }: Props) {
   const [isModifying, setModifying] = useState(false);
-  const [isSending, setSending] = useState(false);
+  const [sent, setSent] = useState<Sent>();
   const [note, setNote] = useState('');
-  const [problem, setProblem] = useState('');
+  /** Of the last send. It stands until the ruling is edited or sent again. */
+  const [failure, setFailure] = useState<string>();
   // As it was first seen: a ruling changes the flow's action and path.
   const [asked] = useState(flow);
   const footer = useRef<HTMLElement>(null);
 
-  const { status } = watch;
+  const { api } = watch;
+  const isOld = watch.staleS !== undefined;
   const isWaiting = flow.state === 'ESCALATED';
   const contract = contractOf(flow, watch.agents);
   const ruledIn = isWaiting ? undefined : flow.ruling?.context;
-  const rows = compare(asked.frozen_context, ruledIn ?? status, status.envelope);
-  const hasChanged = rows.some(({ changed }) => changed);
-  const leftS = ((flow.escalation?.expires_ns ?? 0) - status.stamp_ns) / 1e9 - (watch.staleS ?? 0);
-  const cannotRule = isOld || isSending;
+  const outlook = useOutlook(api, flow.dfid, isWaiting && !isModifying ? { ruling: 'OVERRIDE' } : undefined);
+  const isSending = sent?.fate === 'sending' || sent?.fate === 'too_late';
+  const problem = failure ?? (isOld ? 'No ruling without live data' : undefined);
 
   // The button that had the keyboard's focus is gone.
   useLayoutEffect(() => {
-    if (isSending && !isWaiting) footer.current?.focus({ preventScroll: true });
-  }, [isSending, isWaiting]);
+    if (sent && !isWaiting) footer.current?.focus({ preventScroll: true });
+  }, [sent, isWaiting]);
 
-  async function rule(ruling: Ruling): Promise<void> {
-    setSending(true);
-    setProblem('');
+  async function rule(body: Ruling): Promise<void> {
+    const { ruling } = body;
+    setSent({ ruling, fate: 'sending' });
+    setFailure(undefined);
     try {
-      watch.noteFlow(await api.call('rule', { id: flow.dfid, body: { ...ruling, note: note || undefined } }));
+      const ruled = await api.call('rule', { id: flow.dfid, body: { ...body, note: note || undefined } });
+      setSent({ ruling, fate: 'taken' });
+      watch.escalations.noteAll([ruled]);
     } catch (error) {
-      setProblem(`✕ ${ruling.ruling} failed: ${messageOf(error)}`);
-      setSending(false);
+      const code = error instanceof ApiFailure ? error.code : undefined;
+      const fate = code === 'not_escalated' ? 'too_late' : 'unknown';
+      setSent({ ruling, fate });
+      const doubt = code === 'no_answer' ? ' It may have arrived, so watch the vehicle.' : '';
+      setFailure(`${ruling} failed: ${messageOf(error)}${doubt}`);
     }
   }
 
-  function outlook(): string {
-    if (problem) return problem;
-    if (isOld) return '✕ No ruling without live data';
-    return hasChanged ? '✕ Things have changed: expect a refusal' : '✓ Little has changed since it asked';
+  function modify(isOn: boolean): void {
+    setModifying(isOn);
+    setFailure(undefined);
   }
 
   const noteField = (
@@ -100,10 +80,43 @@ export function Escalation({ api, watch, flow, isOld, othersWaiting, onNext }: P
       />
     </label>
   );
-  const outlookLine = (
-    <p role="status" class={problem || isOld || hasChanged ? 'outlook failed' : 'outlook'}>
-      {outlook()}
-    </p>
+
+  const choices = (
+    <>
+      <OutlookLine outlook={outlook} problem={problem} />
+      <div class="choices">
+        <CarefulButton
+          class="calling"
+          disabled={isOld || isSending}
+          onClick={() => void rule({ ruling: 'OVERRIDE' })}
+        >
+          OVERRIDE <small>fly it as asked</small>
+        </CarefulButton>
+        <CarefulButton disabled={isSending} onClick={() => modify(true)}>
+          MODIFY <small>change it first</small>
+        </CarefulButton>
+        <CarefulButton class="solid" disabled={isSending} onClick={() => void rule({ ruling: 'ABORT' })}>
+          ABORT <small>do not fly it</small>
+        </CarefulButton>
+      </div>
+    </>
+  );
+
+  const result = (
+    <>
+      <Result flow={flow} sent={sent} />
+      <div class="choices">
+        <CarefulButton class={othersWaiting > 0 ? 'calling' : ''} onClick={onNext}>
+          {othersWaiting > 0 ? `Next escalation (${othersWaiting} waiting)` : 'Done'}
+        </CarefulButton>
+        {/* Where ABORT was: a press that was meant for that stops the flight. */}
+        {flow.state === 'EXECUTING' && sent?.fate !== 'taken' && sent?.fate !== 'sending' && (
+          <button class="solid" onClick={() => void watch.orders.give(api, { command: 'stop' })}>
+            Stop the vehicle
+          </button>
+        )}
+      </div>
+    </>
   );
 
   return (
@@ -118,62 +131,42 @@ export function Escalation({ api, watch, flow, isOld, othersWaiting, onNext }: P
           </span>
         )}
       </div>
-      <h2>{actionWords(asked.action)}</h2>
+      <h2>{actionTitle(asked.action)}</h2>
       <Reasons reasons={asked.reasons} />
       {isWaiting && isModifying ? (
         <ModifyForm
+          api={api}
           flow={asked}
           contract={contract}
           situation={status}
-          disabled={cannotRule}
+          disabled={isOld || isSending}
           noteField={noteField}
-          outlook={outlookLine}
-          onSubmit={(action) => void rule({ ruling: 'MODIFY', action })}
-          onCancel={() => setModifying(false)}
+          problem={problem}
+          onEdit={() => setFailure(undefined)}
+          onFly={(action) => void rule({ ruling: 'MODIFY', action })}
+          onCancel={() => modify(false)}
         />
       ) : (
         <>
-          <Drawings path={asked.path} situation={status} contract={contract} reasons={asked.reasons} />
+          <Drawings
+            path={asked.path}
+            situation={status.observed ?? status}
+            contract={contract}
+            reasons={asked.reasons}
+          />
           <div class="grounds">
             <AgentsWords proposal={flow.proposal} />
-            <Comparison rows={rows} when={ruledIn ? 'At the ruling' : 'Now'} />
+            <Comparison
+              before={asked.frozen_context}
+              after={ruledIn ?? status}
+              when={ruledIn ? 'At the ruling' : 'Now'}
+              objections={isWaiting ? (outlook.forecast?.reasons ?? []) : flow.reasons}
+            />
           </div>
           {isWaiting && noteField}
-          <p class="soft dfid">
-            DFID {flow.dfid}
-            {isWaiting && (
-              <button class={othersWaiting > 0 ? '' : 'absent'} onClick={onNext}>
-                Skip to the next
-              </button>
-            )}
-          </p>
+          <p class="soft">Flow {flow.dfid}</p>
           <footer ref={footer} tabIndex={-1}>
-            {isWaiting ? (
-              <>
-                {outlookLine}
-                <div class="choices">
-                  <CarefulButton
-                    class="calling"
-                    disabled={cannotRule}
-                    onClick={() => void rule({ ruling: 'OVERRIDE' })}
-                  >
-                    OVERRIDE <small>fly it as asked</small>
-                  </CarefulButton>
-                  <CarefulButton disabled={isSending} onClick={() => setModifying(true)}>
-                    MODIFY <small>change it first</small>
-                  </CarefulButton>
-                  <CarefulButton
-                    class="solid"
-                    disabled={isSending}
-                    onClick={() => void rule({ ruling: 'ABORT' })}
-                  >
-                    ABORT <small>do not fly it</small>
-                  </CarefulButton>
-                </div>
-              </>
-            ) : (
-              <Result flow={flow} othersWaiting={othersWaiting} onNext={onNext} />
-            )}
+            {isWaiting ? choices : result}
           </footer>
         </>
       )}

@@ -1,10 +1,8 @@
 // The links, the record and the agents, a line each.
-import { count, counted } from '../../../wording/figures.js';
-import { sentence } from '../../../wording/words.js';
+import { clock, count, counted } from '../../../wording/figures.js';
 import type { ApiStatus } from '../../../schema/api.js';
 import type { LinkHealth, RecorderHealth } from '../../../schema/health.js';
 import { Panel } from './panel.js';
-import { clock } from './words.js';
 
 interface Line {
   name: string;
@@ -43,7 +41,7 @@ function agentLine({
 }
 
 export function Health({ status, isOld }: { status: ApiStatus; isOld: boolean }) {
-  const { links, recorder, problems } = status.health;
+  const { links, recorder } = status.health;
   const lines = [...links.map(linkLine), recordLine(recorder), ...status.agents.map(agentLine)];
   return (
     <Panel title="Links and record" class="health" isOld={isOld}>
@@ -59,11 +57,6 @@ export function Health({ status, isOld }: { status: ApiStatus; isOld: boolean })
           ))}
         </tbody>
       </table>
-      {problems.map(({ message }) => (
-        <p key={message} class="problem">
-          {sentence(message)}
-        </p>
-      ))}
     </Panel>
   );
 }

@@ -2,46 +2,25 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ApiFlow, FlowPage } from '../../../schema/api.js';
 import type { RegisteredAgent } from '../../../schema/contract.js';
+import { actionTitle, storyOf } from '../../../wording/flow-story.js';
 import { type Api, messageOf } from './api.js';
-import { AgentsWords, contractOf, Drawings, Reasons } from './flow-parts.js';
-import { actionWords, dateWords, figure, STATE_WORDS } from './words.js';
+import { dateWords } from './date.js';
+import { AgentsWords, contractOf, Drawings, Lines, OutcomeTag } from './flow-parts.js';
 
 const MAX_SEARCH_LENGTH = 200;
 
 function Story({ flow, agents }: { flow: ApiFlow; agents: readonly RegisteredAgent[] }) {
-  const { proposal, escalation, ruling, receipt, reasons } = flow;
+  const { proposal, escalation, ruling, reasons } = flow;
   return (
     <div class="story">
-      {escalation && (
-        <>
-          <h3>It asked for a ruling: {actionWords(proposal?.action ?? null)}</h3>
-          <Reasons reasons={escalation.reasons} />
-        </>
-      )}
-      {ruling && (
-        <p>
-          <b>
-            {ruling.ruling} by {ruling.operator}.
-          </b>{' '}
-          {ruling.note}
-        </p>
-      )}
-      {flow.state !== 'ESCALATED' && reasons.length > 0 && <Reasons reasons={reasons} />}
-      {receipt && (
-        <p>
-          It flew for {figure(receipt.duration_s, 's')}, at up to {figure(receipt.max_speed_mps, 'm/s')}
-          {receipt.miss_m !== null && `, and ended ${figure(receipt.miss_m, 'm')} from its target`}.
-        </p>
-      )}
+      <Lines lines={storyOf(flow)} />
       <AgentsWords proposal={proposal} />
-      {flow.path.length > 1 && (
-        <Drawings
-          path={flow.path}
-          situation={flow.frozen_context}
-          contract={contractOf(flow, agents)}
-          reasons={ruling?.ruling === 'MODIFY' ? reasons : (escalation?.reasons ?? reasons)}
-        />
-      )}
+      <Drawings
+        path={flow.path}
+        situation={flow.frozen_context}
+        contract={contractOf(flow, agents)}
+        reasons={ruling?.ruling === 'MODIFY' ? reasons : (escalation?.reasons ?? reasons)}
+      />
     </div>
   );
 }
@@ -51,7 +30,7 @@ function Entry({ flow, agents }: { flow: ApiFlow; agents: readonly RegisteredAge
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <b>{actionWords(flow.action)}</b> <span class={`tag ${flow.state}`}>{STATE_WORDS[flow.state]}</span>
+        <b>{actionTitle(flow.action)}</b> <OutcomeTag flow={flow} />
         <small>
           {flow.agent_id} {flow.contract_version} · {dateWords(flow.opened_at)} · {flow.dfid}
         </small>
@@ -102,7 +81,7 @@ export function History({
         }}
       >
         <label>
-          DFID, agent or any word
+          Any words that a flow shows
           <input
             type="search"
             autocapitalize="off"

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { TOKEN_PATTERN } from './token.js';
 
-export function Login({ problem, onToken }: { problem: string; onToken: (token: string) => Promise<void> }) {
+export function Login({ problem, onToken }: { problem: string; onToken: (token: string) => void }) {
   const [token, setToken] = useState('');
   return (
     <main class="login">
@@ -9,7 +9,7 @@ export function Login({ problem, onToken }: { problem: string; onToken: (token: 
         class="panel"
         onSubmit={(event) => {
           event.preventDefault();
-          void onToken(token.trim());
+          onToken(token.trim());
         }}
       >
         <h1>
@@ -34,6 +34,23 @@ export function Login({ problem, onToken }: { problem: string; onToken: (token: 
           {problem}
         </p>
       </form>
+    </main>
+  );
+}
+
+/** With a token, until the guard first answers. */
+export function Connecting({ problem, onLogOut }: { problem: string; onLogOut: () => void }) {
+  return (
+    <main class="login">
+      <div class="panel" role="status">
+        <h1>Connecting to the guard…</h1>
+        {problem && (
+          <>
+            <p>{problem} Nothing is known of the vehicle. This page keeps trying by itself.</p>
+            <button onClick={onLogOut}>Log out</button>
+          </>
+        )}
+      </div>
     </main>
   );
 }

@@ -1,8 +1,9 @@
 // Flight records and their reports, to download.
 import { useEffect, useState } from 'preact/hooks';
 import type { LogFile } from '../../../schema/api.js';
+import { figure } from '../../../wording/figures.js';
 import { type Api, messageOf } from './api.js';
-import { dateWords, figure } from './words.js';
+import { dateWords } from './date.js';
 
 /** A browser reads the blob some time after the click. */
 const BLOB_KEPT_MS = 60_000;
@@ -67,7 +68,7 @@ export function Logs({ api }: { api: Api }) {
   return (
     <section class="panel list" aria-label="Logs">
       <p class="soft">
-        A record is for baudguard verify and Foxglove. A report is a page for anyone to read.
+        A record is the sealed evidence of a flight. A report is a page about it, for anyone to read.
       </p>
       <p role="alert" class="problem">
         {problem}

@@ -1,52 +1,46 @@
 import { render } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useReducer, useState } from 'preact/hooks';
 import { Api, messageOf } from './api.js';
 import { Console } from './console.js';
-import { Login } from './login.js';
-import { forgetToken, keepToken, takeToken, tokenProblem } from './token.js';
+import { Connecting, Login } from './login.js';
+import { forgetToken, keepToken, takeToken } from './token.js';
 import { Watch } from './watch.js';
 
+/** The token is kept until the guard refuses it, so that a guard which is away costs no login. */
+function watchWith(token: string | undefined): Watch | undefined {
+  if (token === undefined) return undefined;
+  keepToken(token);
+  return new Watch(new Api(token));
+}
+
 function App() {
-  const [session, setSession] = useState<{ api: Api; watch: Watch }>();
+  const [watch, setWatch] = useState(() => watchWith(takeToken()));
   const [problem, setProblem] = useState('');
+  const [, redraw] = useReducer((count: number, step: 1) => count + step, 0);
 
   function logOut(why = ''): void {
     forgetToken();
-    setSession(undefined);
+    setWatch(undefined);
     setProblem(why);
   }
 
-  async function logIn(token: string): Promise<void> {
-    setProblem('');
-    const api = new Api(token);
-    try {
-      const watch = new Watch(api, await api.call('status'));
-      keepToken(token);
-      setSession({ api, watch });
-    } catch (error) {
-      setProblem(tokenProblem(error) ?? messageOf(error));
-    }
-  }
-
   useEffect(() => {
-    const enter = () => {
-      const token = takeToken();
-      if (token) void logIn(token);
-    };
-    enter();
-    addEventListener('hashchange', enter);
+    addEventListener('hashchange', () => setWatch(watchWith(takeToken())));
   }, []);
 
   useEffect(() => {
-    void session?.watch.run().catch((error: unknown) => logOut(tokenProblem(error) ?? messageOf(error)));
-    return () => session?.watch.stop();
-  }, [session]);
+    void watch?.run(() => redraw(1)).catch((error: unknown) => logOut(messageOf(error)));
+    return () => watch?.stop();
+  }, [watch]);
 
-  return session ? (
-    <Console {...session} onLogOut={() => logOut()} />
-  ) : (
-    <Login problem={problem} onToken={logIn} />
-  );
+  if (!watch) return <Login problem={problem} onToken={(token) => setWatch(watchWith(token))} />;
+  const { status } = watch;
+  if (!status) return <Connecting problem={watch.problem} onLogOut={() => logOut()} />;
+  return <Console watch={watch} status={status} onLogOut={() => logOut()} />;
 }
 
-render(<App />, document.body);
+// Without its style sheet the map would grow for ever. The page's own script then loads it all again.
+if (getComputedStyle(document.documentElement).getPropertyValue('--ink') !== '') {
+  document.querySelector('#loading')?.remove();
+  render(<App />, document.body);
+}

@@ -1,144 +1,151 @@
+// It is no <form>, so that Enter in a field can send nothing. Only the button flies.
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Action } from '../../../schema/action.js';
 import type { Contract } from '../../../schema/contract.js';
 import type { Flow, Situation } from '../../../schema/flow.js';
+import type { Api } from './api.js';
 import { CarefulButton } from './careful-button.js';
-import {
-  type ActionType,
-  type DraftPoint,
-  firstDraft,
-  limitsBroken,
-  readDraft,
-  typesAllowed,
-} from './draft.js';
+import { type Draft, firstDraft, readDraft, typesAllowed, type Values } from './draft.js';
 import { Drawings } from './flow-parts.js';
-import { reasonWords } from './words.js';
+import { OutlookLine, useOutlook } from './forecast.js';
+import { type ActionType, type Field, FIELDS, FORMS } from './forms.js';
 
-const AXES: Record<keyof DraftPoint, string> = {
-  north_of_home_m: 'North (m)',
-  east_of_home_m: 'East (m)',
-  altitude_above_home_m: 'Height (m)',
-};
-const PLACE = Object.keys(AXES) as (keyof DraftPoint)[];
+const POINTS_SHOWN = 5;
 
-const TYPES: Record<ActionType, { name: string; axes: (keyof DraftPoint)[]; hasSpeed: boolean }> = {
-  goto: { name: 'Fly to a place', axes: PLACE, hasSpeed: true },
-  move: { name: 'Fly to a place', axes: PLACE, hasSpeed: true },
-  route: { name: 'Fly a route', axes: PLACE, hasSpeed: true },
-  takeoff: { name: 'Take off', axes: ['altitude_above_home_m'], hasSpeed: true },
-  stop: { name: 'Stop and hover', axes: [], hasSpeed: false },
-  land: { name: 'Land here', axes: [], hasSpeed: false },
-  rtl: { name: 'Return home and land', axes: [], hasSpeed: true },
-};
-
-interface Props {
-  flow: Flow;
-  contract: Contract | undefined;
-  situation: Situation;
-  disabled: boolean;
-  noteField: ComponentChildren;
-  /** The line over the buttons, unless the draft breaks a limit. */
-  outlook: ComponentChildren;
-  onSubmit: (action: Action) => void;
-  onCancel: () => void;
-}
-
-export function ModifyForm({ flow, contract, situation, ...props }: Props) {
-  const [draft, setDraft] = useState(() => firstDraft(flow, contract));
-  const form = useRef<HTMLFormElement>(null);
-  useLayoutEffect(() => {
-    form.current?.focus({ preventScroll: true });
-    form.current?.scrollIntoView();
-  }, []);
-
-  const { axes, hasSpeed } = TYPES[draft.type];
-  const { action, path } = readDraft(draft, situation);
-  const broken = limitsBroken(draft, situation, contract);
-  const isRoute = draft.type === 'route';
-
-  const pointFields = (point: DraftPoint, index: number) => (
-    <fieldset key={index}>
-      <legend>{isRoute ? `Point ${index + 1}, from home` : 'From home. South and west are negative.'}</legend>
-      {axes.map((axis) => (
-        <label key={axis}>
-          {AXES[axis]}
+function Fields(props: {
+  legend?: string;
+  fields: readonly Field[];
+  values: Values;
+  onEdit: (values: Values) => void;
+}) {
+  const { legend, fields, values, onEdit } = props;
+  return (
+    <fieldset hidden={fields.length === 0}>
+      <legend>{legend}</legend>
+      {fields.map((field) => (
+        <label key={field}>
+          {FIELDS[field].label}
           <input
             type="number"
             step="any"
-            required
-            value={point[axis]}
-            onInput={({ currentTarget: { value } }) =>
-              setDraft({ ...draft, points: draft.points.with(index, { ...point, [axis]: value }) })
-            }
+            placeholder={FIELDS[field].unset}
+            value={values[field] ?? ''}
+            onInput={(event) => onEdit({ ...values, [field]: event.currentTarget.value })}
           />
         </label>
       ))}
     </fieldset>
   );
+}
+
+function Points({ draft, onEdit }: { draft: Draft; onEdit: (draft: Draft) => void }) {
+  const [first, setFirst] = useState(0);
+  const { points } = draft;
+  const { pointFields } = FORMS[draft.type];
+  if (!pointFields) return null;
+  const firsts = points.map((_point, index) => index).filter((index) => index % POINTS_SHOWN === 0);
+  return (
+    <>
+      <label hidden={firsts.length < 2}>
+        Show, of {points.length} points
+        <select value={first} onChange={(event) => setFirst(Number(event.currentTarget.value))}>
+          {firsts.map((index) => (
+            <option key={index} value={index}>
+              {index + 1} to {Math.min(points.length, index + POINTS_SHOWN)}
+            </option>
+          ))}
+        </select>
+      </label>
+      {points.slice(first, first + POINTS_SHOWN).map((point, offset) => (
+        <Fields
+          key={first + offset}
+          legend={`Point ${first + offset + 1}, from home`}
+          fields={pointFields}
+          values={point}
+          onEdit={(values) => onEdit({ ...draft, points: points.with(first + offset, values) })}
+        />
+      ))}
+    </>
+  );
+}
+
+interface Props {
+  api: Api;
+  flow: Flow;
+  contract: Contract | undefined;
+  situation: Situation;
+  disabled: boolean;
+  noteField: ComponentChildren;
+  /** Shown in place of the forecast. */
+  problem: string | undefined;
+  onEdit: () => void;
+  onFly: (action: Action) => void;
+  onCancel: () => void;
+}
+
+export function ModifyForm({ api, flow, contract, situation, ...props }: Props) {
+  const [draft, setDraft] = useState(() => firstDraft(flow, contract));
+  const form = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    form.current?.focus({ preventScroll: true });
+    form.current?.scrollIntoView({ block: 'nearest' });
+  }, []);
+
+  // A move counts from the vehicle, which never holds quite still. So the dry run's is that of the last edit.
+  const { action, problem } = useMemo(() => readDraft(draft, situation), [draft]);
+  const outlook = useOutlook(api, flow.dfid, action && { ruling: 'MODIFY', action });
+  const { fields } = FORMS[draft.type];
+
+  function edit(edited: Draft): void {
+    setDraft(edited);
+    props.onEdit();
+  }
+
+  function fly(): void {
+    const { action: present } = readDraft(draft, situation);
+    if (present) props.onFly(present);
+  }
 
   return (
-    <form
-      ref={form}
-      tabIndex={-1}
-      aria-label="Modified action"
-      onSubmit={(event) => {
-        event.preventDefault();
-        props.onSubmit(action);
-      }}
-    >
-      <div class="fields">
-        <label>
-          Instead
-          <select
-            value={draft.type}
-            onChange={(event) => setDraft({ ...draft, type: event.currentTarget.value as ActionType })}
-          >
-            {typesAllowed(contract).map((type) => (
-              <option key={type} value={type}>
-                {TYPES[type].name}
-              </option>
-            ))}
-          </select>
-        </label>
-        {hasSpeed && (
-          <label>
-            Speed (m/s)
-            <input
-              type="number"
-              step="any"
-              min={0.1}
-              placeholder="usual"
-              value={draft.speed}
-              onInput={(event) => setDraft({ ...draft, speed: event.currentTarget.value })}
-            />
-          </label>
-        )}
-      </div>
-      {axes.length > 0 && draft.points.map(pointFields).slice(isRoute ? 0 : -1)}
+    <div ref={form} role="form" tabIndex={-1} aria-label="Modified action">
+      <label>
+        Instead
+        <select
+          value={draft.type}
+          onChange={(event) => edit({ ...draft, type: event.currentTarget.value as ActionType })}
+        >
+          {typesAllowed(contract).map((type) => (
+            <option key={type} value={type}>
+              {FORMS[type].name}
+            </option>
+          ))}
+        </select>
+      </label>
+      <Fields
+        legend={fields.includes('north_of_home_m') ? 'From home. South and west are negative.' : undefined}
+        fields={fields}
+        values={draft.values}
+        onEdit={(values) => edit({ ...draft, values })}
+      />
+      <Points draft={draft} onEdit={edit} />
       <Drawings
-        path={path}
+        path={outlook.path}
         situation={situation}
         contract={contract}
-        reasons={broken}
+        reasons={outlook.forecast?.reasons ?? []}
         orderedBy={flow.reasons}
       />
       {props.noteField}
       <footer>
-        {broken[0] ? (
-          <p role="status" class="outlook failed">
-            ✕ {reasonWords(broken[0]).title}. Expect a refusal.
-          </p>
-        ) : (
-          props.outlook
-        )}
+        <OutlookLine outlook={outlook} problem={props.problem ?? problem} />
         <div class="choices">
-          <CarefulButton class="calling" disabled={props.disabled}>
+          <CarefulButton class="calling" disabled={props.disabled || !action} onClick={fly}>
             Fly this instead
           </CarefulButton>
           <CarefulButton onClick={props.onCancel}>Back</CarefulButton>
         </div>
       </footer>
-    </form>
+    </div>
   );
 }

@@ -1,12 +1,11 @@
 // A path from the side: its height along its length, between the contract's floor and ceiling.
 import type { Contract } from '../../../schema/contract.js';
 import type { Point } from '../../../schema/flow.js';
+import { exact, figure } from '../../../wording/figures.js';
 import { groundDistanceM } from './places.js';
-import { DRAWING_WIDTH } from './plan.js';
-import { figure } from './words.js';
+import { DRAWING_HEIGHT as HEIGHT, DRAWING_WIDTH } from './plan.js';
 
-const HEIGHT = 150;
-const [LEFT, RIGHT, TOP, BOTTOM] = [24, DRAWING_WIDTH - 60, 22, HEIGHT - 22];
+const [LEFT, RIGHT, TOP, BOTTOM] = [24, DRAWING_WIDTH - 72, 22, HEIGHT - 22];
 /** A shorter path is drawn as a climb on the spot. */
 const LEAST_LENGTH_M = 10;
 
@@ -24,16 +23,17 @@ export function Profile({ path, contract }: { path: readonly Point[]; contract: 
   const alongM = path.map((point, index) => (lengthM += groundDistanceM(path[index - 1] ?? point, point)));
   const x = (atM = 0) => LEFT + (atM / Math.max(LEAST_LENGTH_M, lengthM)) * (RIGHT - LEFT);
   const [endX, endY] = [x(lengthM), y(end.altitude_above_home_m)];
+  const endsLeft = endX < DRAWING_WIDTH / 2;
 
-  const summary = `Side view. The path is between ${figure(lowM, 'm')} and ${figure(highM, 'm')} high.`;
+  const summary = `Side view. The path is between ${figure(lowM, 'm')} and ${exact(highM, 'm')} high.`;
   return (
     <svg class="drawing" viewBox={`0 0 ${DRAWING_WIDTH} ${HEIGHT}`} role="img" aria-label={summary}>
       {ceilingM !== undefined && (
         <g class={highM > ceilingM ? 'beyond broken' : 'beyond'}>
           <rect width={DRAWING_WIDTH} height={Math.max(0, y(ceilingM))} />
           <path d={`M0 ${y(ceilingM)}h${DRAWING_WIDTH}`} />
-          <text x={8} y={y(ceilingM) - 6}>
-            Limit: {figure(ceilingM, 'm')} high
+          <text class={endsLeft ? 'right' : ''} x={endsLeft ? DRAWING_WIDTH - 8 : 8} y={y(ceilingM) - 6}>
+            Limit: {exact(ceilingM, 'm')} high
           </text>
         </g>
       )}
@@ -42,7 +42,7 @@ export function Profile({ path, contract }: { path: readonly Point[]; contract: 
           <rect y={y(floorM)} width={DRAWING_WIDTH} height={Math.max(0, BOTTOM - y(floorM))} />
           <path d={`M0 ${y(floorM)}h${DRAWING_WIDTH}`} />
           <text class="right" x={DRAWING_WIDTH - 8} y={y(floorM) - 6}>
-            Limit: at least {figure(floorM, 'm')} high
+            Limit: at least {exact(floorM, 'm')} high
           </text>
         </g>
       )}
@@ -61,7 +61,7 @@ export function Profile({ path, contract }: { path: readonly Point[]; contract: 
       />
       <circle class="end" cx={endX} cy={endY} r={5} />
       <text x={endX + 10} y={endY + 4}>
-        {figure(end.altitude_above_home_m, 'm')}
+        {exact(end.altitude_above_home_m, 'm')}
       </text>
     </svg>
   );

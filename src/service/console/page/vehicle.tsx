@@ -1,41 +1,54 @@
-import { useState } from 'preact/hooks';
+// The vehicle as telemetry last showed it. When that is old it stays, greyed, with its age.
+import type { GuardStatus } from '../../../schema/views.js';
+import { clock, figure } from '../../../wording/figures.js';
+import { capitalised } from '../../../wording/words.js';
 import { Panel } from './panel.js';
 import { groundSpeedMps } from './places.js';
-import { Plan } from './plan.js';
-import type { Watch } from './watch.js';
-import { figure } from './words.js';
+import { activityWords, whereabouts } from './seen.js';
 
-export function Vehicle({ watch, isOld }: { watch: Watch; isOld: boolean }) {
-  const [isClose, setClose] = useState(false);
-  const { status, agents, track } = watch;
-  const { vehicle } = status;
-  const vitals = {
-    Height: figure(vehicle.altitude_above_home_m, 'm'),
-    Speed: figure(groundSpeedMps(status), 'm/s'),
+function Facts({ facts, ...props }: { facts: [string, string][]; class: string }) {
+  return (
+    <dl class={props.class}>
+      {facts.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Vehicle({ status, staleS }: { status: GuardStatus; staleS: number | undefined }) {
+  const { observed } = status;
+  if (!observed) {
+    return (
+      <Panel title="Vehicle" class="vehicle" isOld={false}>
+        <p>Nothing has been heard from it yet.</p>
+      </Panel>
+    );
+  }
+  const { vehicle, place } = observed;
+  const isLive = observed.live && staleS === undefined;
+  // A vehicle that lies still has no speed or height, whatever an estimate without a fix says.
+  const isAdrift = !vehicle.airborne && place?.trusted === false;
+  const vitals = Object.entries({
+    Height: figure(isAdrift ? null : vehicle.altitude_above_home_m, 'm'),
+    Speed: figure(isAdrift ? null : groundSpeedMps(observed), 'm/s'),
     Battery: figure(vehicle.battery_percent, '%', 0),
     Mode: vehicle.mode ?? 'unknown',
-  };
+  });
+  const age = isLive ? undefined : `${clock(observed.age_s + (staleS ?? 0))} ago`;
   return (
-    <Panel title="Vehicle" class="vehicle" isOld={isOld}>
-      <dl class="vitals">
-        {Object.entries(vitals).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
-      <div class="zoomable">
-        <Plan
-          situation={status}
-          contracts={agents.map(({ contract }) => contract)}
-          track={track}
-          path={status.open_flows.find(({ state }) => state === 'EXECUTING')?.path ?? []}
-          height={270}
-          showsWholeFence={!isClose}
-        />
-        <button onClick={() => setClose(!isClose)}>{isClose ? 'Zoom out' : 'Zoom in'}</button>
-      </div>
+    <Panel
+      title="Vehicle"
+      note={capitalised(activityWords(observed))}
+      class="vehicle"
+      isOld={!isLive}
+      age={age}
+    >
+      <Facts class="vitals" facts={vitals} />
+      <Facts class="whereabouts" facts={whereabouts(observed, isLive)} />
     </Panel>
   );
 }

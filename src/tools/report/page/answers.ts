@@ -1,12 +1,13 @@
 // The verifier's answers, reworded for a reader who doesn't program. The answers themselves are its own.
 import { threeAnswers } from '../../../verify/describe.js';
+import { DOUBTS } from '../../../verify/doubts.js';
 import type { LogReport } from '../../../verify/report.js';
 import type { FlightSummary } from '../summary.js';
 import { counted } from '../../../wording/figures.js';
 
 export interface Answer {
   question: string;
-  answer: 'yes' | 'no' | 'cannot tell';
+  answer: 'yes' | 'no' | 'not yet' | 'cannot tell';
   text: string;
 }
 
@@ -14,7 +15,11 @@ export function fourAnswers(flight: FlightSummary, report: LogReport): Answer[] 
   const { rules, complete, unaltered } = threeAnswers(report);
   return [
     { question: 'Did the rules hold?', answer: rules.answer, text: rulesText(report) },
-    { question: 'Is the record complete?', answer: complete.answer, text: completeText(report) },
+    {
+      question: 'Is the record complete?',
+      answer: isStillGrowing(flight, report) ? 'not yet' : complete.answer,
+      text: completeText(flight, report),
+    },
     { question: 'Is the record unaltered?', answer: unaltered.answer, text: sealText(report) },
     { question: 'Was the guard in charge?', ...enforcement(flight, report) },
   ];
@@ -27,12 +32,17 @@ function rulesText(report: LogReport): string {
   if (report.sealed === 'broken') return 'No violation shows, but the record may have been changed.';
   if (!report.enforced) return 'No violation shows, but the decisions were not carried out.';
   if (threeAnswers(report).rules.answer !== 'yes') return 'No violation shows, but the record leaves doubt.';
-  return `The guard made ${counted(report.cycles_total, 'decision')}. Each was checked, and none broke a rule.`;
+  const limit = report.excursion_count > 0 ? ' The track crossed a limit all the same.' : '';
+  return `The guard made ${counted(report.cycles_total, 'decision')}. Each was checked, and none broke a rule.${limit}`;
 }
 
-function completeText(report: LogReport): string {
+const isStillGrowing = ({ isOpen }: FlightSummary, { doubts, sealed }: LogReport) =>
+  isOpen && sealed !== 'broken' && !doubts.some(({ kind }) => DOUBTS[kind].incomplete);
+
+function completeText(flight: FlightSummary, report: LogReport): string {
   if (report.complete) return 'It runs to its proper end, with nothing missing.';
-  if (report.truncated)
+  if (isStillGrowing(flight, report)) return 'It was still being recorded. What came later is not in it yet.';
+  if (report.truncated && !flight.isOpen)
     return 'It is cut off, as a loss of power would leave it. What came later is not known.';
   if (threeAnswers(report).complete.answer === 'no') return 'Part of it is damaged or missing.';
   return 'With its seal broken, parts could have been removed.';

@@ -3,6 +3,7 @@ import type { FlightSummary } from '../summary.js';
 import { count, distance, duration, moment } from '../../../wording/figures.js';
 import { type Content, type Html, html } from './html.js';
 import type { TimeChart } from './time-chart.js';
+import { batteryRow } from './battery-row.js';
 import { CONTROLLER_WORDS } from './controller-words.js';
 
 const MAX_LISTED_SPANS = 200;
@@ -12,13 +13,14 @@ const MAX_BADGES = 12;
 
 export function controlSection(flight: FlightSummary, chart: TimeChart): Html {
   const { totalsS, spans, unlisted } = flight.control;
-  // A cut end leaves a hole of no length.
+  // A loss can leave a hole of no length.
   const shown = CONTROLLERS.filter((each) => (each === 'missing' ? totalsS.get(each) : totalsS.has(each)));
   const lastS = spans.at(-1)?.endS ?? 0;
   return html`<section>
     <h2>Who had control</h2>
     <div class="panel">
-      ${shown.map((controller) => lane(flight, chart, controller))} ${height(flight, chart)} ${chart.axis()}
+      ${shown.map((controller) => lane(flight, chart, controller))} ${height(flight, chart)}
+      ${batteryRow(flight, chart)} ${chart.axis()}
     </div>
     ${
       unlisted > 0 &&

@@ -9,6 +9,7 @@ export const CONTROLLER_WORDS: Record<Controller, { name: string; means: string 
   failsafe: { name: 'Autopilot failsafe', means: "The autopilot's own emergency action." },
   someone: { name: 'Pilot or software', means: 'An analysis cannot tell which.' },
   starting: { name: 'Guard still starting', means: 'It was waiting for readings.' },
+  unheard: { name: 'Not known', means: 'Telemetry from the vehicle had stopped.' },
   nobody: { name: 'Nobody', means: 'The motors were off.' },
   missing: { name: 'Not recorded', means: 'The record has a hole here.' },
 };

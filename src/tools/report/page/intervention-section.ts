@@ -4,7 +4,14 @@ import type { Refusals } from '../refusals.js';
 import { channelWords } from '../../../wording/channel-words.js';
 import { count, counted, distance, duration, moment, score } from '../../../wording/figures.js';
 import { type Content, type Html, html } from './html.js';
-import { decisionWords, latchWords, levelWords, refusalWords, requestWords } from '../../../wording/words.js';
+import {
+  decisionWords,
+  latchWords,
+  levelWords,
+  plain,
+  refusalWords,
+  requestWords,
+} from '../../../wording/words.js';
 
 const MAX_NAMED_CHANNELS = 4;
 
@@ -16,10 +23,13 @@ const ACTION_WORDS: Record<Action, string> = {
   brake: 'asked the autopilot to brake and stay in place.',
   land: 'asked the autopilot to land.',
   return: 'asked the autopilot to return home.',
-  kill: 'stopped the motors.',
+  kill: 'asked the autopilot to stop the motors.',
   refuse: "blocked the agent's commands to move.",
   other_command: 'sent a command of its own:',
 };
+
+const WOULD_HAVE_HELD =
+  'Had software been flying, the guard would have blocked its commands and held the vehicle. A pilot would have kept it.';
 
 const isEnforced = (flight: FlightSummary) => flight.opening?.enforced !== false;
 
@@ -61,7 +71,7 @@ export function causeOf({ first, misses }: Intervention): string {
 function card(flight: FlightSummary, intervention: Intervention): Html {
   const { number, startS, endS, steps, unlistedSteps, refusals } = intervention;
   const at = (timeS: number) => moment(timeS, flight.durationS);
-  // An analysis only marks the stretch: it works out no action.
+  // An analysis only marks the stretch: after the hold's start, the flight would have been another.
   const told = steps.filter(({ type }) => type !== 'action' || !flight.opening?.analysis);
   return html`<article class="panel" id="intervention-${number}">
     <h3><span class="badge">${number}</span>${causeOf(intervention)}</h3>
@@ -69,6 +79,7 @@ function card(flight: FlightSummary, intervention: Intervention): Html {
       From ${at(startS)}, for ${duration(endS - startS)}. ${situation(intervention)} ${evidence(intervention)}
     </p>
     <ol class="steps">
+      ${flight.opening?.analysis && html`<li><time>${at(startS)}</time><span>${WOULD_HAVE_HELD}</span></li>`}
       ${told.map((step) => html`<li><time>${at(step.timeS)}</time><span>${stepWords(flight, step)}</span></li>`)}
       ${unlistedSteps > 0 && html`<li><time>…</time><span>${counted(unlistedSteps, 'more step')}.</span></li>`}
       <li><time>${at(endS)}</time><span>${ending(flight, intervention)}</span></li>
@@ -109,13 +120,15 @@ function stepWords(flight: FlightSummary, step: Step): string {
   const guard = isEnforced(flight) ? 'The guard' : 'The guard would have';
   switch (step.type) {
     case 'action':
-      return `${guard} ${ACTION_WORDS[step.action]} ${step.detail}`;
+      return `${guard} ${ACTION_WORDS[step.action]} ${plain(step.detail)}`;
     case 'latch':
       return `${guard} locked the agent out, because ${latchWords(step.detail)}.`;
     case 'mode':
       return `The autopilot was now in ${step.detail} mode.`;
     case 'touchdown':
       return 'The autopilot reported being on the ground.';
+    case 'silence':
+      return 'Telemetry had stopped, so nothing showed what the vehicle did.';
     case 'loss':
       return `Part of the story is missing: ${step.detail}.`;
   }
@@ -124,7 +137,7 @@ function stepWords(flight: FlightSummary, step: Step): string {
 function ending(flight: FlightSummary, { next }: Intervention): string {
   switch (next) {
     case undefined:
-      return 'The record ends before the intervention does.';
+      return flight.isOpen ? 'It is still going on.' : 'The record ends before the intervention does.';
     case 'nobody':
       return 'The motors stopped.';
     case 'pilot':
@@ -145,10 +158,9 @@ function ending(flight: FlightSummary, { next }: Intervention): string {
 function refusalTable({ durationS }: FlightSummary, { kinds, total }: Refusals): Html {
   const unlisted = kinds.reduce((left, kind) => left - kind.count, total);
   const rows = kinds.map(({ link, name, reason, count: times, firstS }) => {
-    const words = requestWords(name);
     return html`<tr>
-      <td>${words}<small>${words !== name && `${name}, `}from ${link}</small></td>
-      <td>${refusalWords(reason)}</td>
+      <td title="${name}">${requestWords(name)}<small>from ${link}</small></td>
+      <td>${plain(refusalWords(reason))}</td>
       <td class="figure">${moment(firstS, durationS)}</td>
       <td class="figure">${count(times)}</td>
     </tr>`;

@@ -1,10 +1,13 @@
 import type { LogReport } from '../../../verify/report.js';
+import { date, duration } from '../../../wording/figures.js';
+import type { Analysis } from '../../analysis/analyze.js';
 import type { FlightSummary } from '../summary.js';
 import { advisorySection } from './advisory-section.js';
+import { analysisVerdict, logSection } from './analysis-sections.js';
 import { controlSection } from './control-section.js';
-import { date, duration } from '../../../wording/figures.js';
+import { excursionsOf, type ToldExcursion } from './excursions.js';
 import { flowSection, orderSection } from './flow-section.js';
-import { html } from './html.js';
+import { type Content, html } from './html.js';
 import { interventionSection } from './intervention-section.js';
 import { recordSection, ruleSection } from './record-section.js';
 import { scoreSection } from './score-section.js';
@@ -13,24 +16,28 @@ import { TimeChart } from './time-chart.js';
 import { trackSection } from './track-section.js';
 import { verdictSection } from './verdict-section.js';
 
-/** The whole page. It has no script, and its policy forbids the browser to fetch anything. */
-export function reportPage(flight: FlightSummary, report: LogReport, fileName: string): string {
+function story(flight: FlightSummary, excursions?: readonly ToldExcursion[]): Content {
   const chart = new TimeChart(flight);
+  return (
+    flight.cycles > 0 && [
+      advisorySection(flight),
+      controlSection(flight, chart),
+      trackSection(flight, excursions),
+      scoreSection(flight, chart),
+      interventionSection(flight),
+      flowSection(flight),
+      orderSection(flight),
+    ]
+  );
+}
+
+/** It has no script, and its policy forbids the browser to fetch anything. */
+function page(flight: FlightSummary, fileName: string, sections: Content): string {
   const about = [
     fileName,
     flight.vehicle,
     date(flight.startUnixMs ?? NaN),
     `${duration(flight.durationS)} long`,
-  ];
-  const story = flight.cycles > 0 && [
-    advisorySection(flight),
-    controlSection(flight, chart),
-    trackSection(flight),
-    scoreSection(flight, chart),
-    interventionSection(flight),
-    flowSection(flight),
-    orderSection(flight),
-    ruleSection(report),
   ];
   return html`<!doctype html>
     <html lang="en">
@@ -48,8 +55,27 @@ export function reportPage(flight: FlightSummary, report: LogReport, fileName: s
           <p class="about">
             <b>baudguard flight report</b>${about.map((fact) => fact && html` · <bdi>${fact}</bdi>`)}
           </p>
-          ${verdictSection(flight, report)} ${story} ${recordSection(flight, report, fileName)}
+          ${sections}
         </main>
       </body>
     </html> `.markup;
+}
+
+/** The whole page, for a flight record. */
+export function reportPage(flight: FlightSummary, report: LogReport, fileName: string): string {
+  return page(flight, fileName, [
+    verdictSection(flight, report),
+    story(flight, excursionsOf(flight, report)),
+    flight.cycles > 0 && ruleSection(report),
+    recordSection(flight, report, fileName),
+  ]);
+}
+
+/** The whole page, for a log of a flight that had no guard. */
+export function analysisPage(flight: FlightSummary, analysis: Analysis, fileName: string): string {
+  return page(flight, fileName, [
+    analysisVerdict(flight, analysis),
+    story(flight),
+    logSection(analysis, fileName),
+  ]);
 }

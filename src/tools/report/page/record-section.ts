@@ -1,10 +1,24 @@
 import type { LogReport } from '../../../verify/report.js';
 import type { FlightSummary } from '../summary.js';
 import { count, counted, date, moment } from '../../../wording/figures.js';
+import { plain } from '../../../wording/words.js';
 import { type Content, type Html, html } from './html.js';
+import { claimWords } from './rule-words.js';
 import { VERDICT_TONES } from './verdict-section.js';
 
 const VERDICT_WORDS = { holds: 'Held', violated: 'Violated', inconclusive: 'Cannot tell' };
+
+/** A fact with no value is left out. */
+export function factList(facts: Record<string, Content>): Html {
+  return html`<dl class="facts">
+    ${Object.entries(facts).map(
+      ([name, value]) =>
+        value &&
+        html`<dt>${name}</dt>
+          <dd>${value}</dd>`,
+    )}
+  </dl>`;
+}
 
 /** What a reader needs to check the report against the record. */
 export function recordSection(flight: FlightSummary, report: LogReport, fileName: string): Html {
@@ -12,7 +26,9 @@ export function recordSection(flight: FlightSummary, report: LogReport, fileName
   const { fingerprint, confirmed } = report.seal;
   const facts: Record<string, Content> = {
     File: fileName,
-    'Its SHA-256': html`<code>${report.mcap_sha256}</code>`,
+    [flight.isOpen ? 'The SHA-256 of what had been recorded' : 'Its SHA-256']: html`<code
+      >${report.mcap_sha256}</code
+    >`,
     "The signing key's fingerprint": fingerprint !== null && html`<code>${fingerprint}</code>`,
     'Recorded by': opening && `baudguard ${opening.package_version}`,
     'It continues': opening?.previous_file ?? undefined,
@@ -22,14 +38,7 @@ export function recordSection(flight: FlightSummary, report: LogReport, fileName
   return html`<section>
     <h2>About this record</h2>
     <div class="panel">
-      <dl class="facts">
-        ${Object.entries(facts).map(
-          ([name, value]) =>
-            value &&
-            html`<dt>${name}</dt>
-              <dd>${value}</dd>`,
-        )}
-      </dl>
+      ${factList(facts)}
       <p class="note">
         This page is not evidence: anyone can edit it. The record is. To check it yourself, run
         <code>baudguard verify</code> on that file.
@@ -42,10 +51,10 @@ export function recordSection(flight: FlightSummary, report: LogReport, fileName
 
 export function ruleSection(report: LogReport): Html {
   const rows = Object.values(report.properties).map((property) => {
-    const { claim, property_version: name, verdict, cycles_precondition_held: checked } = property;
+    const { property_version: name, verdict, cycles_precondition_held: checked } = property;
     const extent = checked === 0 ? 'nothing to check' : `applied to ${counted(checked, 'decision')}`;
     return html`<tr>
-      <td>${claim}<small>${name}: ${extent}</small></td>
+      <td>${claimWords(property)}<small>${name}: ${extent}</small></td>
       <td class="figure ${VERDICT_TONES[verdict]}"><b>${VERDICT_WORDS[verdict]}</b></td>
     </tr>`;
   });
@@ -64,13 +73,15 @@ function notices({ notices: listed, unlistedNotices, durationS }: FlightSummary)
     ({ timeS, severity, message }) =>
       html`<tr>
         <td class="when">${moment(timeS, durationS)}</td>
-        <td class="text">${severity === 'critical' ? html`<strong>${message}</strong>` : message}</td>
+        <td class="text">
+          ${severity === 'critical' ? html`<strong>${plain(message)}</strong>` : plain(message)}
+        </td>
       </tr>`,
   );
   return (
     rows.length > 0 &&
     html`<details>
-      <summary>The guard's messages, in its own words</summary>
+      <summary>The guard's own log</summary>
       <table>
         ${rows}
       </table>

@@ -29,6 +29,7 @@ small { display: block; line-height: 1.35; }
 .unsure { --tone: #8a5300; --tint: #fdf4e1; }
 .neutral { --tone: #24466f; --tint: #e6eef9; }
 .verdict { background: var(--tint); border-left: 6px solid var(--tone); border-radius: 10px; padding: 18px 22px; }
+.verdict p + p { margin-top: 4px; }
 .verdict h1 { color: var(--tone); margin-bottom: 6px; }
 .answers { display: grid; grid-template-columns: repeat(4, 1fr); gap: 10px; margin-top: 10px; }
 .answers .panel { margin: 0; padding: 12px 14px; font-size: .82rem; line-height: 1.4; }
@@ -47,7 +48,7 @@ td b { color: var(--tone); white-space: nowrap; }
 .operator { --hue: #7c4bc0; }
 .failsafe { --hue: #c0271c; }
 .nobody, .starting { --hue: #b3bcc9; }
-.missing { --hue: #39424f; }
+.missing, .unheard { --hue: #39424f; }
 svg { display: block; width: 100%; overflow: visible; }
 svg * { vector-effect: non-scaling-stroke; }
 .row { display: grid; grid-template-columns: 290px minmax(0, 1fr); gap: 4px 20px; align-items: center; padding: 4px 0; }
@@ -67,7 +68,7 @@ svg * { vector-effect: non-scaling-stroke; }
 .shade { fill: #fdeed6; }
 .lane .shade { display: none; }
 .grid { stroke: var(--rule); fill: none; }
-.limit { stroke: #7b8494; stroke-dasharray: 4 4; }
+.limit { fill: none; stroke: #7b8494; stroke-dasharray: 4 4; }
 .line, .route { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .line { stroke: #3b4a61; stroke-width: 1.5; }
 .failed .line { stroke: #c0271c; }
@@ -79,16 +80,25 @@ a.badge, .pin { position: absolute; top: 50%; transform: translate(-50%, -50%); 
 
 .track { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); gap: 16px 24px; }
 .map { background: #f7f8fb; align-self: start; }
+.map svg { overflow: hidden; }
+path.fence { fill: none; stroke: var(--ink); stroke-width: 1.5; stroke-dasharray: 7 5; }
+path.zone { fill: #e5484d; fill-opacity: .22; fill-rule: evenodd; stroke: #b42318; }
+path.crossed { stroke: #b42318; stroke-width: 3; }
+.name { position: absolute; transform: translate(-50%, -50%); color: #7a1810; font-size: .75rem; font-weight: 600; }
 .route { stroke: var(--hue); stroke-width: 3; }
 .route.doubted { stroke-dasharray: 1 6; stroke-width: 3.5; }
 .pin { width: 11px; height: 11px; border: 2px solid var(--ink); border-radius: 50%; background: #fff; }
 .pin.last { background: var(--ink); border-radius: 2px; }
+.pin.crossing { border-color: #b42318; border-radius: 0; background: #ffd21f; transform: translate(-50%, -50%) rotate(45deg); }
 .scale { position: absolute; left: 4px; bottom: 4px; padding: 0 4px; background: #f7f8fbd9; color: var(--soft);
   font-size: .75rem; }
 dt .pin { position: static; display: inline-block; transform: none; margin-right: 6px; vertical-align: -1px; }
 .legend { list-style: none; font-size: .875rem; }
 .legend i { display: inline-block; width: 24px; margin-right: 10px; vertical-align: middle; border-top: 3px solid var(--hue); }
 .legend .doubted { border-top: 4px dotted var(--soft); }
+.legend .fence { border-top: 2px dashed var(--ink); }
+.legend .zone { height: 12px; border: 1px solid #b42318; background: #f6cfd1; }
+.legend .pin { position: static; display: inline-block; margin: 0 17px 0 6px; transform: rotate(45deg); }
 dt { margin-top: 10px; }
 .facts { display: grid; grid-template-columns: 290px minmax(0, 1fr); gap: 4px 20px; align-items: baseline; font-size: .875rem; }
 .facts dt { margin: 0; }

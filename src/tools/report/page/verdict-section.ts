@@ -1,19 +1,21 @@
 import type { LogReport, PropertyReport } from '../../../verify/report.js';
-import { describeDepth, describeHolder } from '../../../verify/track/wording.js';
+import { trespassWords } from '../../../wording/areas.js';
+import { count, counted, moment } from '../../../wording/figures.js';
+import { plain, sentence } from '../../../wording/words.js';
 import type { FlightSummary } from '../summary.js';
 import { fourAnswers } from './answers.js';
-import { count, counted, duration, moment } from '../../../wording/figures.js';
+import { excursionPanel, excursionsOf, worstExcursion } from './excursions.js';
+import { endingWords, endsUnheard, interventionWords, unconfirmedWords } from './flight-words.js';
 import { flowSummary } from './flow-section.js';
 import { type Content, type Html, html } from './html.js';
-import { causeOf } from './intervention-section.js';
-import { sentence } from '../../../wording/words.js';
+import { claimWords } from './rule-words.js';
 
 const MAX_VIOLATIONS_EACH = 3;
-const MAX_EXCURSIONS = 20;
 export const VERDICT_TONES = { holds: 'yes', violated: 'no', inconclusive: 'unsure' } as const;
 const ANSWER_LOOKS = {
   yes: ['yes', 'Yes'],
   no: ['no', 'No'],
+  'not yet': ['neutral', 'Not yet'],
   'cannot tell': ['unsure', 'Cannot tell'],
 } as const;
 
@@ -26,21 +28,35 @@ export function verdictSection(flight: FlightSummary, report: LogReport): Html {
       <p>${text}</p>
     </div>`;
   });
-  // An analysis that holds says nothing good of the flight, so it must not look like a pass.
-  const isNeutral = report.analysis && report.verdict === 'holds';
-  return html`<div class="verdict ${isNeutral ? 'neutral' : VERDICT_TONES[report.verdict]}">
-      <h1>${headline(report)}</h1>
-      <p>${summary(flight, report)}</p>
+  return html`<div class="verdict ${toneOf(flight, report)}">
+      <h1>${headline(flight, report)}</h1>
+      ${summary(flight, report).map((text) => text && html`<p>${text}</p>`)}
     </div>
+    ${excursionPanel(flight, report)}
     <div class="answers">${cards}</div>
-    ${findings(flight, report)} ${excursions(flight, report)}`;
+    ${findings(flight, report)}`;
 }
 
-export function headline(report: LogReport): string {
+/** Rules that held say nothing good of a flight that strayed or was lost, so that must not look like a pass. */
+function toneOf(flight: FlightSummary, report: LogReport): string {
+  if (report.verdict !== 'holds') return VERDICT_TONES[report.verdict];
+  if (report.analysis) return 'neutral';
+  const isTroubled =
+    worstExcursion(excursionsOf(flight, report)) ?? (endsUnheard(flight) || unconfirmedWords(flight));
+  return isTroubled ? 'unsure' : 'yes';
+}
+
+export function headline(flight: FlightSummary, report: LogReport): string {
   if (report.sealed === 'broken') return 'This record cannot be trusted: its seal is broken';
-  if (report.verdict === 'violated') return 'A safety rule was violated';
+  const excursion = worstExcursion(excursionsOf(flight, report));
+  const strayed = excursion && `vehicle went ${trespassWords(excursion)}`;
+  if (report.verdict === 'violated')
+    return `A safety rule was violated${strayed ? `, and the ${strayed}` : ''}`;
+  if (strayed) return `The ${strayed}`;
   if (report.analysis) return 'An analysis of a flight that the guard did not fly';
   if (report.verdict === 'holds') {
+    if (endsUnheard(flight)) return 'The safety rules held, but contact with the vehicle was lost';
+    if (flight.isOpen) return 'The safety rules held so far. This flight is still being recorded';
     return report.truncated ? 'The safety rules held, as far as the record goes' : 'The safety rules held';
   }
   if (report.cycles_total === 0) return 'This record holds no flight to judge';
@@ -48,27 +64,17 @@ export function headline(report: LogReport): string {
   return 'This record cannot show that the safety rules held';
 }
 
-function summary(flight: FlightSummary, report: LogReport): Content {
+/** As paragraphs. */
+function summary(flight: FlightSummary, report: LogReport): string[] {
   if (report.sealed === 'broken')
-    return 'This page shows what the file says now, which may not be what happened.';
-  if (flight.cycles === 0) return 'It has none of the decisions that the guard makes ten times a second.';
-  const caution = report.verdict === 'violated' && "By the guard's own account, which may be wrong: ";
-  return [caution, story(flight, report), flight.flows.counts.flows > 0 && ` ${flowSummary(flight.flows)}`];
-}
-
-function story(flight: FlightSummary, { enforced, complete }: LogReport): string {
-  const { totalsS } = flight.control;
-  const scope = complete ? '' : ' in what the record holds';
-  if (!flight.wasEverArmed) return `The guard never saw the motors running${scope}.`;
-  const { count: times, listed } = flight.interventions;
-  const [first] = listed;
-  if (!first) return `The guard ${enforced ? 'never stepped' : 'would never have stepped'} in${scope}.`;
-  const total = duration(totalsS.get(enforced ? 'guard' : 'unguarded') ?? 0);
-  const start = moment(first.startS, flight.durationS);
-  const did = enforced ? 'The guard stepped in' : 'The guard would have stepped in';
-  if (times === 1) return `${did} once, at ${start}, for ${total}. ${causeOf(first)}.`;
-  const often = times === 2 ? 'twice' : `${count(times)} times`;
-  return `${did} ${often}, for ${total} in all. The first was at ${start}. ${causeOf(first)}.`;
+    return ['This page shows what the file says now, which may not be what happened.'];
+  if (flight.cycles === 0) return ['It has none of the decisions that the guard makes ten times a second.'];
+  const caution = report.verdict === 'violated' ? "By the guard's own account, which may be wrong: " : '';
+  return [
+    caution + interventionWords(flight, report.enforced, report.complete ? '' : ' in what the record holds'),
+    `${endingWords(flight)} ${unconfirmedWords(flight)}`.trim(),
+    flowSummary(flight.flows),
+  ];
 }
 
 function findings(flight: FlightSummary, report: LogReport): Content {
@@ -85,26 +91,9 @@ function findings(flight: FlightSummary, report: LogReport): Content {
       ${doubts.map(
         ({ message, count: times }) =>
           html`<li>
-            ${sentence(message)} ${times > 1 && `There are ${count(times)} faults of this kind.`}
+            ${sentence(plain(message))} ${times > 1 && `There are ${count(times)} faults of this kind.`}
           </li>`,
       )}
-    </ul>
-  </div>`;
-}
-
-function excursions({ startS = 0, durationS }: FlightSummary, report: LogReport): Content {
-  if (report.excursion_count === 0) return undefined;
-  const listed = report.excursions.slice(0, MAX_EXCURSIONS).map((excursion) => {
-    const start = moment(Math.max(0, Number(excursion.start_ns) / 1e9 - startS), durationS);
-    return html`<li>
-      From ${start} it went up to ${describeDepth(excursion)}. ${describeHolder(excursion)}
-    </li>`;
-  });
-  const unlisted = report.excursion_count - listed.length;
-  return html`<div class="panel findings unsure">
-    <h2>Where the vehicle should not have been</h2>
-    <ul>
-      ${listed} ${unlisted > 0 && html`<li>And ${count(unlisted)} more.</li>`}
     </ul>
   </div>`;
 }
@@ -113,12 +102,12 @@ function violations({ startS = 0, durationS }: FlightSummary, property: Property
   const listed = property.violations.slice(0, MAX_VIOLATIONS_EACH).map(({ stamp_ns: stampNs, message }) => {
     const timeS = Math.max(0, Number(stampNs) / 1e9 - startS);
     return html`<small
-      >${stampNs === null ? sentence(message) : `At ${moment(timeS, durationS)}: ${message}.`}</small
+      >${stampNs === null ? sentence(plain(message)) : `At ${moment(timeS, durationS)}: ${plain(message)}.`}</small
     >`;
   });
   const unlisted = property.violation_count - listed.length;
   return html`<li>
     ${counted(property.violation_count, 'violation')} of the rule ${property.property_version}:
-    “${property.claim}” ${listed}${unlisted > 0 && html`<small>And ${count(unlisted)} more.</small>`}
+    “${claimWords(property)}” ${listed}${unlisted > 0 && html`<small>And ${count(unlisted)} more.</small>`}
   </li>`;
 }

@@ -1,0 +1,42 @@
+// What the MODIFY form asks for, for each type of action. The ranges are those of schema/action.ts.
+import type { Action } from '../../../schema/action.js';
+
+interface FieldSpec {
+  label: string;
+  min: number;
+  max: number;
+  /** What it means to leave it empty. Without this it is needed. */
+  unset?: string;
+}
+
+const ANY_M = { min: -1e6, max: 1e6 };
+
+const SPECS = {
+  north_of_home_m: { label: 'North (m)', ...ANY_M },
+  east_of_home_m: { label: 'East (m)', ...ANY_M },
+  altitude_above_home_m: { label: 'Height (m)', ...ANY_M },
+  speed_mps: { label: 'Speed (m/s)', min: 0.1, max: 1000, unset: 'usual' },
+};
+export type Field = keyof typeof SPECS;
+export const FIELDS: Record<Field, FieldSpec> = SPECS;
+
+interface Form {
+  name: string;
+  fields: readonly Field[];
+  /** Of each of its points, if it has a list of them. */
+  pointFields?: readonly Field[];
+}
+
+export type ActionType = Action['type'];
+
+const PLACE = ['north_of_home_m', 'east_of_home_m', 'altitude_above_home_m'] as const;
+
+export const FORMS: Record<ActionType, Form> = {
+  goto: { name: 'Fly to a place', fields: [...PLACE, 'speed_mps'] },
+  move: { name: 'Fly to a place', fields: [...PLACE, 'speed_mps'] },
+  route: { name: 'Fly a route', fields: ['speed_mps'], pointFields: PLACE },
+  takeoff: { name: 'Take off', fields: ['altitude_above_home_m', 'speed_mps'] },
+  stop: { name: 'Stop and hover', fields: [] },
+  land: { name: 'Land here', fields: [] },
+  rtl: { name: 'Return home and land', fields: ['speed_mps'] },
+};

@@ -1,0 +1,49 @@
+// The flight in a few sentences: what the guard did, and how the vehicle was seen to end.
+import { coordinates, count, counted, distance, duration, moment } from '../../../wording/figures.js';
+import type { FlightSummary } from '../summary.js';
+import { causeOf } from './intervention-section.js';
+
+/** Longer than the guard takes to notice a silence. */
+const UNHEARD_S = 1;
+
+export const timesWords = (times: number): string => ['once', 'twice'][times - 1] ?? `${count(times)} times`;
+
+/** `scope` limits a "never". */
+export function interventionWords(flight: FlightSummary, isEnforced: boolean, scope = ''): string {
+  if (!flight.wasEverArmed) return `The guard never saw the motors running${scope}.`;
+  const { count: times, totalS, listed } = flight.interventions;
+  const [first] = listed;
+  if (!first) return `The guard ${isEnforced ? 'never stepped' : 'would never have stepped'} in${scope}.`;
+  const start = moment(first.startS, flight.durationS);
+  const did = `The guard ${isEnforced ? 'stepped' : 'would have stepped'} in ${timesWords(times)}`;
+  if (times === 1) return `${did}, at ${start}, for ${duration(totalS)}. ${causeOf(first)}.`;
+  return `${did}, for ${duration(totalS)} in all. The first was at ${start}. ${causeOf(first)}.`;
+}
+
+export const endsUnheard = ({ lastSeen, durationS }: FlightSummary): boolean =>
+  lastSeen !== undefined && lastSeen.armed && durationS - lastSeen.timeS > UNHEARD_S;
+
+/** By telemetry alone. Empty if the vehicle never flew. */
+export function endingWords(flight: FlightSummary): string {
+  const { lastSeen, lastAirborne, ground, durationS } = flight;
+  if (!lastSeen || !lastAirborne) return '';
+  const { lastPlace: place } = ground;
+  const at = place && ground.isOnGlobe ? ` at ${coordinates(place.latitudeDeg, place.longitudeDeg)}` : '';
+  const when = moment(lastAirborne.timeS, durationS);
+  if (lastAirborne.timeS === lastSeen.timeS) {
+    const how = `in the air${lastSeen.height_m === null ? '' : `, ${distance(lastSeen.height_m)} up`}${at && `,${at}`}`;
+    return endsUnheard(flight)
+      ? `The vehicle was last heard at ${when}, ${how}. What it did after that is not known.`
+      : `At the end, the vehicle is ${how}.`;
+  }
+  const doubt = at && !lastAirborne.trusted ? ', which was not trusted' : '';
+  const where = at && ` Its own estimate put it${at}${doubt}.`;
+  return `The flight ended at ${when}, ${lastSeen.armed ? 'on the ground with the motors still running' : 'and the motors are off'}.${where}`;
+}
+
+export function unconfirmedWords({ flows: { counts } }: FlightSummary): string {
+  const { unconfirmedOrders: times } = counts;
+  return times === 0
+    ? ''
+    : `${counted(times, 'order')} of an operator ${times === 1 ? 'was' : 'were'} not confirmed by telemetry, and may have acted.`;
+}
