@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { HOME } from '../../src/sim/physics/geodesy.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { kindsIn, recordOf } from '../verify/flights.js';
-import { AUTOPILOTS, command, Rig } from './rig.js';
+import { AUTOPILOTS, command, position, Rig } from './rig.js';
 
 const order = (rig, command) => rig.govern({ type: 'order', operator: 'ada', order: { command } });
 const violationsOf = async (rig) => kindsIn(await verifyLog(await recordOf(rig)));
@@ -69,6 +69,15 @@ describe('verify finds no fault', () => {
     expect(await violationsOf(rig)).toEqual([]);
   });
 
+  it("in the stop that ends an operator's target after a Resume, with telemetry long lost", async () => {
+    const rig = hovering('ardupilot');
+    rig.send('operator', position(50, 0, -20));
+    rig.run(0.5).downlink.stall(10);
+    order(rig.run(6), 'resume');
+    expect(rig.run(0.5).guardCommands(8).length).toBeGreaterThan(0);
+    expect(await violationsOf(rig)).toEqual([]);
+  });
+
   it('in the stop that a stalled guard sends as it wakes', async () => {
     const rig = hovering('ardupilot').stallGuard(6).run(7);
     expect(rig.messages('/actuations').map(({ reason }) => reason)).toContain('stop_while_blind');
@@ -120,4 +129,21 @@ it.each(AUTOPILOTS)("%s: ends no latch for an operator's request that telemetry 
   order(rig, 'stop');
   rig.run(0.2).send('operator', rig.setMode('agent'));
   expect(rig.run(0.3).cycle.latch).toBe('operator_stop');
+});
+
+it('asks for no mode on the answers to a backlog, when nothing newer has got through', () => {
+  const rig = hovering('ardupilot');
+  rig.uplink.stall(5);
+  rig.run(2).uplink.lossShare = 1;
+  order(rig.run(2), 'stop');
+  expect(rig.run(3).modeRequests()).toEqual([]);
+});
+
+it("confirms no Land by a pilot's Return that has yet to sink", () => {
+  const rig = Rig.cruising('ardupilot');
+  rig.uplink.lossShare = 1;
+  order(rig, 'land');
+  rig.vehicle.pilotSelects('return');
+  rig.run(0.5).tamper = (message) => void ('landedState' in message && (message.landedState = 4));
+  expect(rig.run(1).messages('/orders').at(-1).state).toBe('pending');
 });

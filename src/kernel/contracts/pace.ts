@@ -161,6 +161,8 @@ function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): 
 
 /** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */
 export function slowAutopilot(flight: Flight, contract: Contract, where: NavigationState, aim: Aim): void {
+  // This cycle has yet to decide, and the last one may have barred all motion.
+  if (flight.state.decision !== 'proceed') return;
   const { max_speed_mps: speedMps = Infinity, max_climb_rate_mps: climbMps = Infinity } = contract;
   // Both autopilots go back to their own speeds when a mode or a kind of target begins.
   const isTooFast =

@@ -49,8 +49,12 @@ export function noteRefusal(flight: Flight, command: number): void {
       order.result.order.command === 'kill' ? command === CMD.COMPONENT_ARM_DISARM : isModeRequest;
 }
 
-const isComingDown = (flight: Flight) =>
-  isSeenLanding(flight) || (isDescending(flight.state.supervisor) && isSinking(flight));
+/** Low down, ArduCopter reports a landing as soon as a Return begins. */
+function isComingDown(flight: Flight): boolean {
+  const { state, vehicle, autopilot } = flight;
+  if (isSeenLanding(flight)) return autopilot.modeKind(vehicle.mode) === 'land' || isSinking(flight);
+  return isDescending(state.supervisor) && isSinking(flight);
+}
 
 /** What telemetry from after the order shows of it, if that is what was ordered. */
 function evidence(flight: Flight, { result, givenS }: TrackedOrder): string | undefined {

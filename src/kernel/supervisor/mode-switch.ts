@@ -1,6 +1,6 @@
 // The pilot's mode switches, as the radio's channels show them. A switch shows before the autopilot acts
 // on it, and also when it selects the mode that is already in force, which no heartbeat shows.
-import type { ModeSwitch } from '../vehicle/autopilot.js';
+import type { ModeSwitch, Radio } from '../vehicle/autopilot.js';
 
 export interface SwitchMove {
   readonly to: readonly ModeSwitch[];
@@ -25,22 +25,42 @@ export interface SwitchWatch {
   readonly answeredMode?: number;
 }
 
+/** PX4's COM_RC_LOSS_T. */
+const UNREPORTED_LOSS_S = 0.5;
+
 export const NO_RADIO: SwitchWatch = { settled: undefined, liveS: undefined, move: undefined };
 
 function movedSwitch(from: readonly ModeSwitch[], to: readonly ModeSwitch[]): ModeSwitch | undefined {
   return to.findLast((now) => from.some((was) => was.name === now.name && was.position !== now.position));
 }
 
-/**
- * `switches` is undefined without a live radio. A switch that is back within `bounceS` has not moved.
- * `crossedSince` gives our requests that a move may have met.
- */
+export interface Surroundings {
+  readonly radio: Radio;
+  /** Whether a switch to this mode takes the vehicle with nothing else to show it: the mode is in force. */
+  isTakeover(mode: number | undefined): boolean;
+  /** Our requests that a move may have met. */
+  crossedSince(afterS: number): number[];
+}
+
+/** A switch that is back within this time has not moved. */
+function bounceS(mode: number | undefined, { radio, isTakeover }: Surroundings): number {
+  // Where a lost receiver's values look like a switch, one that comes back was the radio: the autopilot would
+  // have followed a hand. Only if its mode is in force can nothing tell, and then the pilot has the benefit.
+  return radio.lossShowsWithinS > 0 && !isTakeover(mode) ? Infinity : radio.debounceS;
+}
+
+/** A takeover that waits for word of the receiver outlasts the values of one that is lost just after it. */
+function awaitsProof(move: SwitchMove, isBack: boolean, atS: number, around: Surroundings): boolean {
+  if (move.isPilots || around.radio.lossShowsWithinS <= 0 || !around.isTakeover(move.mode)) return false;
+  return !isBack || atS - move.atS > UNREPORTED_LOSS_S;
+}
+
+/** `switches` is undefined without a live radio. */
 export function seeSwitches(
   watch: SwitchWatch,
   switches: readonly ModeSwitch[] | undefined,
   atS: number,
-  bounceS: number,
-  crossedSince: (afterS: number) => number[],
+  around: Surroundings,
 ): SwitchWatch {
   if (!switches) return { ...watch, liveS: undefined, move: undefined };
   const { settled = switches, move } = watch;
@@ -48,11 +68,13 @@ export function seeSwitches(
   if (!moved) return { settled: move ? settled : switches, liveS: atS, move };
   if (moved.mode !== undefined && moved.mode === watch.answeredMode)
     return { settled: switches, liveS: atS, move: undefined };
-  if (move && !movedSwitch(settled, switches) && atS - move.afterS < bounceS)
+  const isBack = !movedSwitch(settled, switches);
+  if (move && awaitsProof(move, isBack, atS, around)) return { settled, liveS: atS, move };
+  if (move && isBack && atS - move.afterS < bounceS(moved.mode, around))
     return { settled, liveS: atS, move: undefined };
 
   const afterS = watch.liveS ?? atS;
-  const crossed = [...new Set([...(move?.crossed ?? []), ...crossedSince(afterS)])];
+  const crossed = [...new Set([...(move?.crossed ?? []), ...around.crossedSince(afterS)])];
   return {
     settled,
     liveS: atS,
@@ -80,6 +102,12 @@ export function landedFirst(watch: SwitchWatch, mode: number): SwitchWatch {
 export function overruled(watch: SwitchWatch): SwitchWatch {
   const { move } = watch;
   return { ...watch, move: move && !move.isPilots ? { ...move, crossed: [] } : undefined };
+}
+
+/** The move selects nothing any more. It may still prove to be a lost receiver's. */
+export function spent(watch: SwitchWatch): SwitchWatch {
+  const { move } = watch;
+  return { ...watch, move: move && !move.isPilots ? { ...move, mode: undefined } : undefined };
 }
 
 /** A switch whose mode had come before Resume is answered by it. One that had moved by `actedByS` has acted. */

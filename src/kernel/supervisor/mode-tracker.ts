@@ -9,6 +9,7 @@ import {
   overruled,
   seeSwitches,
   settleMove,
+  spent,
   type SwitchWatch,
   withoutMove,
 } from './mode-switch.js';
@@ -148,7 +149,7 @@ export function noteRequest(
   const pending = [...modes.pending.filter((each) => each !== same), request];
   // A hand-back means nothing once an operator has steered after it.
   const isSpent = modes.switches.move?.mode === mode && by === 'operator_target';
-  const switches = isSpent ? settleMove(modes.switches, false) : overruled(modes.switches);
+  const switches = isSpent ? spent(modes.switches) : overruled(modes.switches);
   return { ...modes, pending, switches, owner: isOursAlready ? 'ours' : modes.owner };
 }
 
@@ -170,16 +171,16 @@ export function noteSwitches(
   modes: ModeTracker,
   switches: readonly ModeSwitch[] | undefined,
   atS: number,
-  { radio }: Autopilot,
+  autopilot: Autopilot,
 ): ModeTracker {
   const { seen, change, pending } = modes;
+  const { radio } = autopilot;
   const crossedSince = (afterS: number) => {
     const hasLanded = seen && change?.requestedS !== undefined && change.atS >= afterS + radio.debounceS;
     return [...pending.filter(mayCross).map(({ mode }) => mode), ...(hasLanded ? [seen.mode] : [])];
   };
-  // Where a lost receiver's values look like a switch, one that comes back was the radio.
-  const bounceS = radio.lossShowsWithinS > 0 ? Infinity : radio.debounceS;
-  const watch = seeSwitches(modes.switches, switches, atS, bounceS, crossedSince);
+  const isTakeover = (mode?: number) => mode === seen?.mode && autopilot.modeKind(mode ?? NaN) !== 'setpoint';
+  const watch = seeSwitches(modes.switches, switches, atS, { radio, isTakeover, crossedSince });
   const { move } = watch;
   // PX4's heartbeat may show a switch before its channel does.
   const isFollowed = change && change.requestedS === undefined && move && change.atS >= move.afterS;

@@ -120,6 +120,10 @@ export function uplinkIsLive(
 ): boolean {
   const hasAnswered = answeredS > -Infinity || hasParameters;
   // Until the first answer, all that a new guard has heard may be seconds old.
-  if (echoes.length === 0) return hasAnswered && probesNs.length * PROBE_PERIOD_S >= FIRST_ANSWER_S;
+  const [first, last] = [echoes[0], echoes.at(-1)];
+  if (!first || !last) return hasAnswered && probesNs.length * PROBE_PERIOD_S >= FIRST_ANSWER_S;
+  // Probes that arrived in a rush were a backlog, whose answers say nothing of what has been sent since.
+  const wasBacklog = last.atS - first.atS < (last.sentS - first.sentS) / 2;
+  if (wasBacklog && nowS - last.sentS > UNMEASURED_S) return false;
   return nowS - answeredS < UPLINK_SILENCE_S + Math.min(delayS, MAX_ROUND_TRIP_S);
 }

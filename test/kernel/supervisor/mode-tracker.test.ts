@@ -29,6 +29,11 @@ const modes = (more = {}) => ({
   ...tracker.newModeTracker(0),
   ...{ seen: read(GUIDED), owner: 'ours', switches: { settled: lever(GUIDED), liveS: 10 }, ...more },
 });
+const around = (radio = ardupilot.radio, inForce = NaN) => ({
+  radio,
+  isTakeover: (mode) => mode === inForce,
+  crossedSince: () => [],
+});
 const link = (nowS) => ({ nowS, blind: false, roundTripS: 0, uplinkIsLive: true });
 
 function see(last, reading, autopilot = ardupilot, finished = false) {
@@ -38,12 +43,12 @@ function see(last, reading, autopilot = ardupilot, finished = false) {
 
 it('tells two switches apart, and learns of one whose parameters come late', () => {
   const both = [...lever(GUIDED), { name: 'RC7', position: 0, mode: GUIDED }];
-  const once = seeSwitches({ settled: lever(GUIDED) }, both, 1, 0.2, () => []);
-  expect([once.settled, seeSwitches(once, both, 2, 0.2, () => []).move]).toEqual([both, undefined]);
+  const once = seeSwitches({ settled: lever(GUIDED) }, both, 1, around());
+  expect([once.settled, seeSwitches(once, both, 2, around()).move]).toEqual([both, undefined]);
 });
 
 it('follows a switch through one position to the next', () => {
-  expect(seeSwitches(moved(BRAKE), lever(LOITER), 10.08, 0.2, () => []).move.mode).toBe(LOITER);
+  expect(seeSwitches(moved(BRAKE), lever(LOITER), 10.08, around()).move.mode).toBe(LOITER);
 });
 
 it('counts the copies of a request, apart from the same mode asked for by another', () => {
@@ -411,7 +416,7 @@ it.each([
   ['operator', GUIDED, true],
 ])('after a request for Guided by %s, a switch to mode %i stays open: %s', (by, mode, isOpen) => {
   const { switches } = tracker.noteRequest(modes({ switches: moved(mode) }), { mode: GUIDED, by }, 11);
-  expect(switches.move !== undefined).toBe(isOpen);
+  expect(switches.move?.mode !== undefined).toBe(isOpen);
 });
 
 it.each([
@@ -449,4 +454,36 @@ it.each([
   const last = modes({ seen: read(MODE.Offboard), pending: [asked(MODE.Takeoff, by)] });
   const [, ...told] = tracker.noteReading(last, read(MODE.Hold, 10.1), px4, (mode) => mode === MODE.Takeoff);
   expect(told.map((event) => `${event.type} ${event.by}`)).toEqual(events);
+});
+
+it.each([
+  [GUIDED, 10.01, undefined],
+  [GUIDED, 10.2, GUIDED],
+  [LAND, 10.6, undefined],
+])('on PX4 in mode %i, a switch that is back at %f s has moved to %s', (inForce, atS, mode) => {
+  expect(seeSwitches(moved(BRAKE), lever(GUIDED), atS, around(px4.radio, inForce)).move?.mode).toBe(mode);
+});
+
+it.each([
+  ['px4', BRAKE, false, BRAKE],
+  ['px4', BRAKE, true, LOITER],
+  ['px4', LAND, false, LOITER],
+  ['ardupilot', BRAKE, false, LOITER],
+])('on %s in mode %i, a switch to Brake (proved: %s) that moves on selects %i', (name, inForce, isPilots, mode) => {
+  const { radio } = { px4, ardupilot }[name];
+  expect(seeSwitches(moved(BRAKE, { isPilots }), lever(LOITER), 10.3, around(radio, inForce)).move.mode).toBe(mode);
+});
+
+it("leaves a hand-back that an operator has steered after open, in case it was a lost receiver's", () => {
+  const target = { mode: BRAKE, by: 'operator_target', command: SET_MODE };
+  const after = (isPilots) => tracker.noteRequest(modes({ switches: moved(BRAKE, { isPilots }) }), target, 11).switches;
+  expect(after(false)).toMatchObject({ settled: lever(GUIDED), move: { mode: undefined } });
+  expect(after(true).move).toBeUndefined();
+});
+
+it.each([
+  [10.3, undefined],
+  [10.6, BRAKE],
+])('on PX4 a switch to the mode in force that seems to go back at %f s selects %s', (atS, mode) => {
+  expect(seeSwitches(moved(BRAKE), lever(GUIDED), atS, around(px4.radio, BRAKE)).move?.mode).toBe(mode);
 });
