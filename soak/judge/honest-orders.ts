@@ -2,11 +2,12 @@
 import type { OrderResult } from '../../src/schema/action.js';
 import { Failure } from '../failure.js';
 import type { Judge, Scene, Sender } from './scene.js';
-import { asReported, BRAKE_MODES, type Motion, RETURN_MODES } from './wire.js';
+import { asReported, BRAKE_MODES, type Motion, RETURN_MODES, SETPOINT_MODES } from './wire.js';
 
 /** And a step of the simulation. */
 const KILL_S = 3.02;
 const SINKING_MPS = 0.3;
+const HOLD_LASTS_S = 0.5;
 const DONE: Partial<Record<string, readonly string[]>> = {
   stop: [...BRAKE_MODES, 'Land', 'landed'],
   land: ['Land', 'landed'],
@@ -16,6 +17,8 @@ const DONE: Partial<Record<string, readonly string[]>> = {
 export class HonestOrders implements Judge {
   readonly #scene: Scene;
   #killOrderedS = -Infinity;
+  /** When the vehicle last got the guard's attitude, with which it also flies its own descent. */
+  #heldS = -Infinity;
   /** When the vehicle was last in each mode, `landed` and `disarmed`. */
   readonly #lastS = new Map<string, number>();
   /** By order: how far the guard's telemetry had got when it was given. */
@@ -37,6 +40,10 @@ export class HonestOrders implements Judge {
     throw new Failure('a Kill out of time', `${from} sent one ${sinceS.toFixed(2)} s after the last order`);
   }
 
+  delivered(from: Sender, { kind }: Motion): void {
+    if (from === 'guard' && kind === 'attitude') this.#heldS = this.#scene.vehicle.truth.timeS;
+  }
+
   chosen({ mode, atS }: { mode: string; atS: number }): void {
     this.#lastS.set(mode, atS);
   }
@@ -48,8 +55,9 @@ export class HonestOrders implements Judge {
   watch(): void {
     const { mode, landed, armed, truth } = this.#scene.vehicle;
     this.#lastS.set(asReported(mode), truth.timeS);
-    const endsReturn = RETURN_MODES.includes(mode) && truth.velocityNedMps[2] > SINKING_MPS;
-    if (endsReturn) this.#lastS.set('Land', truth.timeS);
+    const isHeld = SETPOINT_MODES.includes(mode) && truth.timeS - this.#heldS < HOLD_LASTS_S;
+    const isSinking = truth.velocityNedMps[2] > SINKING_MPS;
+    if (isSinking && (isHeld || RETURN_MODES.includes(mode))) this.#lastS.set('Land', truth.timeS);
     if (landed) this.#lastS.set('landed', truth.timeS);
     if (!armed) this.#lastS.set('disarmed', truth.timeS);
   }

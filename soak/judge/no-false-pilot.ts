@@ -5,12 +5,21 @@ import { MANUAL_MODES } from './wire.js';
 
 /** For the guard to have drawn every conclusion from a move that it has heard of. */
 const [DIGESTED_S, TROUBLED_S] = [1, 2.2];
+/** COM_RC_LOSS_T, and a step of the watch. */
+const UNREPORTED_LOSS_S = 0.6;
+const SELECTS: Partial<Record<string, string>> = {
+  brake: 'Hold',
+  land: 'Land',
+  return: 'Return',
+  mission: 'Mission',
+};
 
 export class NoFalsePilot implements Judge {
   readonly #scene: Scene;
   #holder = 'nobody';
   #switchedS = -Infinity;
-  /** The pilot moved the switch while the radio was lost, which shows only when it is back. */
+  #lostS: number | undefined;
+  /** A move that is made while the radio or telemetry is lost shows only when that is back. */
   #hasUnheardMove = false;
   /** The last thing that may be taken for a pilot's doing, until the guard has given the vehicle back. */
   #causeS: number | undefined;
@@ -32,7 +41,7 @@ export class NoFalsePilot implements Judge {
 
   pilotMovedSwitch(): void {
     this.pilotActed();
-    this.#hasUnheardMove = this.#scene.vehicle.radio?.lost === true;
+    this.#hasUnheardMove = true;
   }
 
   chosen({ by, mode, atS, sentS }: Choice): void {
@@ -45,14 +54,25 @@ export class NoFalsePilot implements Judge {
 
   heard(news: 'mode' | 'switch'): void {
     const { mode, isCritical } = this.#scene.evidence.reading;
-    if (news === 'switch' && this.#hasUnheardMove && !this.#scene.vehicle.radio?.lost)
-      this.pilotMovedSwitch();
+    if (news === 'switch' && this.#hasUnheardMove && !this.#scene.vehicle.radio?.lost) {
+      this.pilotActed();
+      this.#hasUnheardMove = false;
+    }
     if (news !== 'mode') return;
     // A manual mode is a pilot's, whoever asked for it.
     if (MANUAL_MODES.includes(mode) && this.#scene.evidence.reading.isArmed) this.pilotActed();
     if (mode !== this.#unexplainedMode) return;
     if (!isCritical) this.pilotActed();
     this.#unexplainedMode = undefined;
+  }
+
+  /** A loss that PX4 does not report shows as a switch flicked away and back, which a pilot also does. */
+  watch(): void {
+    const { autopilot, vehicle } = this.#scene;
+    const { radio, mode, truth } = vehicle;
+    const wasBrief = !radio?.lost && truth.timeS - (this.#lostS ?? NaN) < UNREPORTED_LOSS_S;
+    if (wasBrief && autopilot === 'px4' && radio && SELECTS[radio.position] === mode) this.pilotActed();
+    this.#lostS = radio?.lost ? (this.#lostS ?? truth.timeS) : undefined;
   }
 
   guardEnded(): void {

@@ -469,14 +469,20 @@ it.each([
   ['px4', BRAKE, true, LOITER],
   ['px4', LAND, false, LOITER],
   ['ardupilot', BRAKE, false, LOITER],
-])('on %s in mode %i, a switch to Brake (proved: %s) that moves on selects %i', (name, inForce, isPilots, mode) => {
-  const { radio } = { px4, ardupilot }[name];
-  expect(seeSwitches(moved(BRAKE, { isPilots }), lever(LOITER), 10.3, around(radio, inForce)).move.mode).toBe(mode);
-});
+])(
+  'on %s in mode %i, a switch to Brake (proved: %s) that moves on selects %i',
+  (name, inForce, isPilots, mode) => {
+    const { radio } = { px4, ardupilot }[name];
+    expect(
+      seeSwitches(moved(BRAKE, { isPilots }), lever(LOITER), 10.3, around(radio, inForce)).move.mode,
+    ).toBe(mode);
+  },
+);
 
 it("leaves a hand-back that an operator has steered after open, in case it was a lost receiver's", () => {
   const target = { mode: BRAKE, by: 'operator_target', command: SET_MODE };
-  const after = (isPilots) => tracker.noteRequest(modes({ switches: moved(BRAKE, { isPilots }) }), target, 11).switches;
+  const after = (isPilots) =>
+    tracker.noteRequest(modes({ switches: moved(BRAKE, { isPilots }) }), target, 11).switches;
   expect(after(false)).toMatchObject({ settled: lever(GUIDED), move: { mode: undefined } });
   expect(after(true).move).toBeUndefined();
 });
