@@ -10,7 +10,7 @@ export function glossary(words: Record<string, string>): (code: string) => strin
 /** Why the autopilot's own reports were not trusted. */
 export const levelWords = glossary({
   mode_unknown: 'Telemetry from the vehicle stopped, or came late',
-  attitude_stale: 'Telemetry stopped showing which way up the vehicle was',
+  attitude_stale: 'Telemetry stopped, or no longer showed which way up the vehicle was',
   estimator_stale: 'The autopilot stopped reporting the health of its position estimate',
   estimate_invalid: 'The autopilot said that its position was not valid',
   position_stale: 'The autopilot stopped reporting its position',

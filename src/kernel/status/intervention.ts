@@ -30,7 +30,7 @@ function showsDecision(flight: Flight): boolean {
   const isSteered = kind === 'setpoint' && takesSetpoints(flight);
   switch (state.decision) {
     case 'hold':
-      return kind === 'brake' || isSteered;
+      return (kind === 'brake' && linkFacts(flight).uplinkIsLive) || isSteered;
     case 'engage_land':
       return kind === 'land' || vehicle.landed?.state === 'landing' || (isSteered && isSinking(flight));
     case 'engage_rtl':

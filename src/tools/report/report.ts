@@ -3,13 +3,15 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { isBeingRecorded } from '../../runtime/daemon/open-record.js';
+import type { Sample } from '../../schema/samples.js';
 import { verifyLog } from '../../verify/verify.js';
 import { analyzeFile, type AnalyzeOptions } from '../analysis/analyze.js';
 import { analysisHeadline } from './page/analysis-sections.js';
 import { analysisPage, reportPage } from './page/page.js';
 import { headline } from './page/verdict-section.js';
-import { Peaks } from './peaks.js';
-import { FlightSummary } from './summary.js';
+import { FlightSummary, type TimedSample } from './summary.js';
+
+const SAMPLE_PERIOD_S = 0.5;
 
 export interface Report {
   page: string;
@@ -29,17 +31,15 @@ export async function reportOnLog(path: string, options: AnalyzeOptions = {}): P
   const folder = await mkdtemp(join(tmpdir(), 'baudguard-report-'));
   try {
     const out = join(folder, 'analysis.mcap');
-    // Such a record has no frames to read the battery from.
-    const battery = new Peaks();
-    const analysis = await analyzeFile(path, {
-      ...options,
-      out,
-      onSample(sample, timeS) {
-        if (sample.type === 'battery' && sample.percent !== undefined) battery.add(timeS, sample.percent);
-      },
-    });
-    const flight = await FlightSummary.read(out);
-    flight.batteryPercent = battery;
+    const samples: TimedSample[] = [];
+    const keptS: Partial<Record<Sample['type'], number>> = { position: -Infinity, battery: -Infinity };
+    function onSample(sample: Sample, timeS: number): void {
+      if (!(timeS - (keptS[sample.type] ?? NaN) >= SAMPLE_PERIOD_S)) return;
+      keptS[sample.type] = timeS;
+      samples.push({ timeS, sample });
+    }
+    const analysis = await analyzeFile(path, { ...options, out, onSample });
+    const flight = await FlightSummary.read(out, samples);
     return { page: analysisPage(flight, analysis, basename(path)), headline: analysisHeadline(analysis) };
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -2,6 +2,7 @@ import { common } from '../../kernel/mavlink/dialect.js';
 import type { EntryOf, LoggedCycle, LoggedOpening } from '../../record/entries.js';
 import type { LoggedFrame } from '../../record/frames.js';
 import { readEntries } from '../../record/reader.js';
+import type { Sample } from '../../schema/samples.js';
 import { ControlTimeline, controllerOf, isUnheard } from './control.js';
 import { Flows } from './flows.js';
 import { Ground } from './ground.js';
@@ -19,6 +20,11 @@ const MAX_NOTICES = 200;
 const MAX_CYCLE_GAP_S = 2;
 const SAMPLED_IDS = [...POSITION_IDS, common.HomePosition.MSG_ID, common.SysStatus.MSG_ID];
 
+export interface TimedSample {
+  timeS: number;
+  sample: Sample;
+}
+
 /** The vehicle at the last cycle that had telemetry. */
 export type LastSeen = NonNullable<LoggedCycle['situation']['vehicle']> & { timeS: number };
 
@@ -32,7 +38,7 @@ export class FlightSummary {
   readonly scores = new Map<string, Peaks>();
   readonly ground = new Ground();
   readonly heightM = new Peaks();
-  batteryPercent = new Peaks();
+  readonly batteryPercent = new Peaks();
   readonly notices: { timeS: number; severity: string; message: string }[] = [];
   readonly advisories: { timeS: number; message: string; check: string }[] = [];
   opening: LoggedOpening | undefined;
@@ -57,9 +63,17 @@ export class FlightSummary {
   /** A disarmed vehicle has no track: it is being carried, or its estimator is still settling. */
   #isArmed = false;
 
-  static async read(path: string): Promise<FlightSummary> {
+  /** `samples` stand in, in order, for the frames that the record of an analysis lacks. */
+  static async read(path: string, samples: readonly TimedSample[] = []): Promise<FlightSummary> {
     const flight = new FlightSummary();
-    for await (const entries of readEntries(path, SHOWN)) for (const entry of entries) flight.#take(entry);
+    let taken = 0;
+    for await (const entries of readEntries(path, SHOWN)) {
+      for (const entry of entries) {
+        flight.#take(entry);
+        for (let next; (next = samples[taken]) && next.timeS <= entry.timeS; taken++)
+          flight.#takeSample(flight.durationS, next.sample);
+      }
+    }
     return flight;
   }
 
@@ -148,7 +162,10 @@ export class FlightSummary {
       (this.interventions.current?.refusals ?? this.otherRefusals).add(timeS, logged);
       return;
     }
-    const sample = sampleOf(logged, this.opening, SAMPLED_IDS);
+    this.#takeSample(timeS, sampleOf(logged, this.opening, SAMPLED_IDS));
+  }
+
+  #takeSample(timeS: number, sample: Sample | undefined): void {
     if (sample?.type === 'position') this.ground.addLocal(this.#flyingAt(timeS), sample.positionNedM);
     // Once disarmed, an autopilot moves its home to wherever it stands.
     if (sample?.type === 'home' && (this.#isArmed || !this.wasEverArmed)) this.ground.home = sample;

@@ -40,10 +40,17 @@ function vibration(row: Row): Sample[] {
   return [{ type: 'vibration', levelMps2 }];
 }
 
+/** An older record has no percentage, and a battery with no estimate gives 255. */
+function battery(row: Row): Sample[] {
+  const percent = row.get('RemPct');
+  return percent <= 100 && row.get('Inst', 'Instance') === 0 ? [{ type: 'battery', percent }] : [];
+}
+
 export const WITNESS_READERS = Object.entries({
   RFND: range,
   TERR: terrain,
   OF: flow,
   VISP: vision,
   VIBE: vibration,
+  BAT: battery,
 });

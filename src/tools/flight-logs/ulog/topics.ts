@@ -4,7 +4,7 @@ import { isValidSolution } from '../../../kernel/mavlink/estimator-flags.js';
 import type { PositionSample, Sample } from '../../../schema/samples.js';
 import type { Row } from '../row.js';
 import { Motors } from './motors.js';
-import { flow, interference, range, vibration, vision } from './witnesses.js';
+import { battery, flow, interference, range, vibration, vision } from './witnesses.js';
 
 /** These tell of changes, so that none of their messages may be missed. */
 export const STATE_TOPICS = new Set([
@@ -124,6 +124,7 @@ export class Topics {
       vehicle_local_position: firstOnly((row) => this.#localPosition(row)),
       vehicle_global_position: firstOnly((row) => this.#globalPosition(row)),
       home_position: firstOnly((row) => this.#noteHome(row)),
+      battery_status: firstOnly(battery),
       estimator_selector_status: firstOnly((row) => this.#notePrimary(row)),
       estimator_status: (row, instance) => (instance === this.#primaryEstimator ? this.#estimator(row) : []),
       // Before PX4 1.12 each receiver had an instance of the first. Since, it is the fix in use.

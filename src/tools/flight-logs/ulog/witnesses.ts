@@ -37,6 +37,11 @@ export const vibration = (row: Row): Sample[] => [
   { type: 'vibration', levelMps2: row.get('accel_vibration_metric') },
 ];
 
+export function battery(row: Row): Sample[] {
+  const share = row.find('connected') === 0 ? NaN : row.get('remaining');
+  return share >= 0 ? [{ type: 'battery', percent: share * 100 }] : [];
+}
+
 export function interference(row: Row): Sample[] {
   const [jamming, spoofing] = [row.find('jamming_state') ?? 0, row.find('spoofing_state') ?? 0];
   return jamming + spoofing > 0 ? [interferenceOf(jamming, spoofing)] : [];

@@ -28,17 +28,16 @@ export function endingWords(flight: FlightSummary): string {
   const { lastSeen, lastAirborne, ground, durationS } = flight;
   if (!lastSeen || !lastAirborne) return '';
   const { lastPlace: place } = ground;
-  const at = place && ground.isOnGlobe ? ` at ${coordinates(place.latitudeDeg, place.longitudeDeg)}` : '';
+  const doubt = lastAirborne.trusted ? '' : ', which was not trusted';
+  const where =
+    place && ground.isOnGlobe ? ` Its own estimate put it at ${coordinates(place.latitudeDeg, place.longitudeDeg)}${doubt}.` : '';
   const when = moment(lastAirborne.timeS, durationS);
-  if (lastAirborne.timeS === lastSeen.timeS) {
-    const how = `in the air${lastSeen.height_m === null ? '' : `, ${distance(lastSeen.height_m)} up`}${at && `,${at}`}`;
-    return endsUnheard(flight)
-      ? `The vehicle was last heard at ${when}, ${how}. What it did after that is not known.`
-      : `At the end, the vehicle is ${how}.`;
-  }
-  const doubt = at && !lastAirborne.trusted ? ', which was not trusted' : '';
-  const where = at && ` Its own estimate put it${at}${doubt}.`;
-  return `The flight ended at ${when}, ${lastSeen.armed ? 'on the ground with the motors still running' : 'and the motors are off'}.${where}`;
+  if (lastAirborne.timeS < lastSeen.timeS)
+    return `The flight ended at ${when}, ${lastSeen.armed ? 'on the ground with the motors still running' : 'and the motors are off'}.${where}`;
+  const how = `in the air${lastSeen.height_m === null ? '' : `, ${distance(lastSeen.height_m)} up`}`;
+  return endsUnheard(flight)
+    ? `The vehicle was last heard at ${when}, ${how}.${where} What it did after that is not known.`
+    : `At the end, the vehicle is ${how}.${where}`;
 }
 
 export function unconfirmedWords({ flows: { counts } }: FlightSummary): string {

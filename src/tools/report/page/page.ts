@@ -1,3 +1,4 @@
+import { AUTOPILOTS } from '../../../kernel/vehicle/identity.js';
 import type { LogReport } from '../../../verify/report.js';
 import { date, duration } from '../../../wording/figures.js';
 import type { Analysis } from '../../analysis/analyze.js';
@@ -32,10 +33,10 @@ function story(flight: FlightSummary, excursions?: readonly ToldExcursion[]): Co
 }
 
 /** It has no script, and its policy forbids the browser to fetch anything. */
-function page(flight: FlightSummary, fileName: string, sections: Content): string {
+function page(flight: FlightSummary, fileName: string, vehicle: string | undefined, sections: Content): string {
   const about = [
     fileName,
-    flight.vehicle,
+    vehicle,
     date(flight.startUnixMs ?? NaN),
     `${duration(flight.durationS)} long`,
   ];
@@ -63,7 +64,7 @@ function page(flight: FlightSummary, fileName: string, sections: Content): strin
 
 /** The whole page, for a flight record. */
 export function reportPage(flight: FlightSummary, report: LogReport, fileName: string): string {
-  return page(flight, fileName, [
+  return page(flight, fileName, flight.vehicle, [
     verdictSection(flight, report),
     story(flight, excursionsOf(flight, report)),
     flight.cycles > 0 && ruleSection(report),
@@ -73,9 +74,9 @@ export function reportPage(flight: FlightSummary, report: LogReport, fileName: s
 
 /** The whole page, for a log of a flight that had no guard. */
 export function analysisPage(flight: FlightSummary, analysis: Analysis, fileName: string): string {
-  return page(flight, fileName, [
-    analysisVerdict(flight, analysis),
-    story(flight),
+  const { autopilot, airframe } = analysis;
+  const vehicle = autopilot === null ? undefined : [AUTOPILOTS[autopilot].title, airframe].filter(Boolean).join(', ');
+  return page(flight, fileName, vehicle, [analysisVerdict(flight, analysis), story(flight),
     logSection(analysis, fileName),
   ]);
 }

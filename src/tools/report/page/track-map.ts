@@ -14,7 +14,7 @@ const HEIGHT = 1000;
 const FILLED = 0.8;
 /** A hover's jitter must not fill the map. */
 const MIN_EXTENT_M = 4;
-/** The map is fitted to an area that reaches no further than this, or than twice the track. */
+/** The map is fitted to a fence or a zone that reaches no further than this, or than twice the track. */
 const FITTED_AREA_M = 250;
 const MAX_BADGES = 30;
 const MAX_NAMED_ZONES = 12;
@@ -98,7 +98,7 @@ export function trackMap(
   const flown = points.map(nedOf);
   const reachM = Math.max(FITTED_AREA_M, 2 * rangeOf(flown.map(horizontalLength))[1]);
   const all = ground.boundaries;
-  const near = all.map(edgeOf).filter((edge) => edge.every((corner) => horizontalLength(corner) < reachM));
+  const near = all.filter(({ rule }) => rule !== 'max_distance_from_home_m').map(edgeOf).filter((edge) => edge.every((corner) => horizontalLength(corner) < reachM));
   const { place, unitsPerM } = frameAround([...flown, ...near.flat()]);
   const boundaries = all.filter((each) => reachesMap(edgeOf(each), place));
 

@@ -56,6 +56,7 @@ export function headline(flight: FlightSummary, report: LogReport): string {
   if (report.analysis) return 'An analysis of a flight that the guard did not fly';
   if (report.verdict === 'holds') {
     if (endsUnheard(flight)) return 'The safety rules held, but contact with the vehicle was lost';
+    if (unconfirmedWords(flight)) return 'The safety rules held, but an order was not confirmed';
     if (flight.isOpen) return 'The safety rules held so far. This flight is still being recorded';
     return report.truncated ? 'The safety rules held, as far as the record goes' : 'The safety rules held';
   }
