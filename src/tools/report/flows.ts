@@ -66,7 +66,8 @@ export class Flows {
 
   addOrder(timeS: number, order: LoggedOrder): void {
     // An order with no id is from a guard that never looked for its effect.
-    if (order.id !== undefined && (order.state === 'pending' || order.state === 'not_confirmed')) this.counts.unconfirmedOrders++;
+    if (order.id !== undefined && (order.state === 'pending' || order.state === 'not_confirmed'))
+      this.counts.unconfirmedOrders++;
     if (this.counts.orders++ < MAX_LISTED) this.orders.push({ ...order, timeS });
   }
 

@@ -143,7 +143,9 @@ describe('the verdicts', () => {
     lost.run(1.5).order('kill');
     const { headline, text } = await pageOf(await recordOf(lost.run(4), { allTelemetry: true }));
     expect(headline).toContain('contact with the vehicle was lost');
-    expect(text).toMatch(/last heard at [34]\.\d s, in the air, 10 m up\. .* at 47\..*1 order .* not confirmed/);
+    expect(text).toMatch(
+      /last heard at [34]\.\d s, in the air, 10 m up\. .* at 47\..*1 order .* not confirmed/,
+    );
     expect(text).not.toMatch(/guard stopped the motors|motors (stopped|are off)/);
   });
 

@@ -30,7 +30,9 @@ export function endingWords(flight: FlightSummary): string {
   const { lastPlace: place } = ground;
   const doubt = lastAirborne.trusted ? '' : ', which was not trusted';
   const where =
-    place && ground.isOnGlobe ? ` Its own estimate put it at ${coordinates(place.latitudeDeg, place.longitudeDeg)}${doubt}.` : '';
+    place && ground.isOnGlobe
+      ? ` Its own estimate put it at ${coordinates(place.latitudeDeg, place.longitudeDeg)}${doubt}.`
+      : '';
   const when = moment(lastAirborne.timeS, durationS);
   if (lastAirborne.timeS < lastSeen.timeS)
     return `The flight ended at ${when}, ${lastSeen.armed ? 'on the ground with the motors still running' : 'and the motors are off'}.${where}`;

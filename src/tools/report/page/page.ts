@@ -33,13 +33,13 @@ function story(flight: FlightSummary, excursions?: readonly ToldExcursion[]): Co
 }
 
 /** It has no script, and its policy forbids the browser to fetch anything. */
-function page(flight: FlightSummary, fileName: string, vehicle: string | undefined, sections: Content): string {
-  const about = [
-    fileName,
-    vehicle,
-    date(flight.startUnixMs ?? NaN),
-    `${duration(flight.durationS)} long`,
-  ];
+function page(
+  flight: FlightSummary,
+  fileName: string,
+  vehicle: string | undefined,
+  sections: Content,
+): string {
+  const about = [fileName, vehicle, date(flight.startUnixMs ?? NaN), `${duration(flight.durationS)} long`];
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -75,8 +75,11 @@ export function reportPage(flight: FlightSummary, report: LogReport, fileName: s
 /** The whole page, for a log of a flight that had no guard. */
 export function analysisPage(flight: FlightSummary, analysis: Analysis, fileName: string): string {
   const { autopilot, airframe } = analysis;
-  const vehicle = autopilot === null ? undefined : [AUTOPILOTS[autopilot].title, airframe].filter(Boolean).join(', ');
-  return page(flight, fileName, vehicle, [analysisVerdict(flight, analysis), story(flight),
+  const vehicle =
+    autopilot === null ? undefined : [AUTOPILOTS[autopilot].title, airframe].filter(Boolean).join(', ');
+  return page(flight, fileName, vehicle, [
+    analysisVerdict(flight, analysis),
+    story(flight),
     logSection(analysis, fileName),
   ]);
 }

@@ -98,7 +98,10 @@ export function trackMap(
   const flown = points.map(nedOf);
   const reachM = Math.max(FITTED_AREA_M, 2 * rangeOf(flown.map(horizontalLength))[1]);
   const all = ground.boundaries;
-  const near = all.filter(({ rule }) => rule !== 'max_distance_from_home_m').map(edgeOf).filter((edge) => edge.every((corner) => horizontalLength(corner) < reachM));
+  const near = all
+    .filter(({ rule }) => rule !== 'max_distance_from_home_m')
+    .map(edgeOf)
+    .filter((edge) => edge.every((corner) => horizontalLength(corner) < reachM));
   const { place, unitsPerM } = frameAround([...flown, ...near.flat()]);
   const boundaries = all.filter((each) => reachesMap(edgeOf(each), place));
 

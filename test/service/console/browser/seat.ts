@@ -17,7 +17,7 @@ const CHROMIUM = process.env.BAUDGUARD_CHROMIUM ?? '/usr/bin/chromium';
 const FIREFOX = process.env.BAUDGUARD_FIREFOX ?? '/usr/bin/firefox-esr';
 const BROWSERS = {
   chromium: () => chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu'] }),
-  // This channel drives an unpatched Firefox, by WebDriver BiDi.
+  // This channel drives an unpatched Firefox, by WebDriver BiDi. Playwright 1.66 sends a command that 153 lacks.
   firefox: () => firefox.launch({ executablePath: FIREFOX, channel: 'moz-firefox' }),
 };
 
