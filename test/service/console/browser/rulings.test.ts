@@ -80,7 +80,9 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
     await page.getByLabel('Your note').fill('Stay under the wire');
     for (const input of [page.getByLabel('Your note'), page.getByLabel('North (m)'), height])
       await input.press('Enter');
-    await height.fill('10.5');
+    await height.press('ControlOrMeta+a');
+    // Slowly, so that the page is redrawn between the keys.
+    await height.pressSequentially('10.5', { delay: 150 });
     await shows(desk, /check passes/);
     expect((await field.flow(dfid)).state).toBe('ESCALATED');
     await button('Fly this instead').click();

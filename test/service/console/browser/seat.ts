@@ -1,4 +1,5 @@
 // An operator at the built console. `npm test` has one browser and size, and `npm run test:browsers` all.
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium, firefox, type Locator } from 'playwright-core';
@@ -21,6 +22,10 @@ const BROWSERS = {
   firefox: () => firefox.launch({ executablePath: FIREFOX, channel: 'moz-firefox' }),
 };
 
+const BLOCKED = /Content.Security|settings blocked/;
+/** The hash of a style that Playwright puts in the page for a picture. */
+const SCREENSHOT_STYLE = createHash('sha256').update('body {}').digest('base64');
+
 /** Backticks, routes, schema paths and keys. */
 const FOR_PROGRAMS = /`|\/v1\/|openapi|\b[a-z]+_[a-z_]+\b|undefined|NaN/;
 
@@ -34,7 +39,7 @@ async function sit(browserName: string, size: string, options: Parameters<typeof
   const complaints: string[] = [];
   page.setDefaultTimeout(PATIENTLY.timeout);
   page.on('pageerror', (error) => complaints.push(error.message));
-  page.on('console', (line) => /Content.Security/.test(line.text()) && complaints.push(line.text()));
+  page.on('console', (line) => BLOCKED.test(line.text()) && !line.text().includes(SCREENSHOT_STYLE) && complaints.push(line.text()));
   const field = await openField(options);
   await page.goto(`${field.network.url}/#token=${field.tokens.operator}`);
   const region = (name: string) => page.getByRole('region', { name, exact: true });
