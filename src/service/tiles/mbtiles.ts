@@ -57,14 +57,14 @@ export class Mbtiles {
   }
 
   #describe(): TileSet {
-    const first = <Row>(sql: string) => this.#connection.prepare(sql).all()[0] as Row | undefined;
-    const zoom = (end: 'min' | 'max') =>
-      first<{ zoom: number }>(`SELECT ${end}(zoom_level) AS zoom FROM tiles`)?.zoom ?? 0;
-    const sample = first<object>('SELECT tile_data FROM tiles LIMIT 1');
+    const first = (sql: string) =>
+      this.#connection.prepare(sql).all()[0] as Record<string, unknown> | undefined;
+    const zoom = (end: 'min' | 'max') => Number(first(`SELECT ${end}(zoom_level) AS zoom FROM tiles`)?.zoom);
+    const sample = first('SELECT tile_data FROM tiles LIMIT 1');
     if (!sample) throw new Error('it holds no tiles');
     if (!tileIn(sample))
       throw new Error('its tiles are not PNG, JPEG or WebP images; export the map as raster tiles');
-    const credit = first<{ value: unknown }>("SELECT value FROM metadata WHERE name = 'attribution'")?.value;
+    const credit = first("SELECT value FROM metadata WHERE name = 'attribution'")?.value;
     // It is HTML by custom, and is shown as text.
     const attribution =
       typeof credit === 'string' ? credit.replace(/<[^>]*>/g, '').replaceAll('&copy;', '©') : '';

@@ -8,6 +8,8 @@ import { deadlineNs } from './escalations.js';
 import { Queue } from './queue.js';
 import type { Watch } from './watch.js';
 
+const LAPSE_SHOWN_NS = 20e9;
+
 interface Props {
   watch: Watch;
   status: ApiStatus;
@@ -33,10 +35,14 @@ export function Desk({ watch, status, dfid, onChoose }: Props) {
       </section>
     );
   }
+  const lapsed = watch.escalations.settled.filter((each) => {
+    const hasFailed = each.state === 'ABORTED' || each.state === 'REJECTED';
+    return hasFailed && each !== flow && Math.abs(status.stamp_ns - each.changed_ns) < LAPSE_SHOWN_NS;
+  });
   const leftS = (each: Flow) => (deadlineNs(each) - status.stamp_ns) / 1e9 - (watch.staleS ?? 0);
   return (
     <div ref={desk} class="desks">
-      <Queue flows={others} leftS={leftS} shown={flow} onOpen={onChoose} />
+      <Queue flows={others} lapsed={lapsed} leftS={leftS} shown={flow} onOpen={onChoose} />
       <Escalation
         // A flow that escalates a second time is a new question.
         key={`${flow.dfid} ${deadlineNs(flow)}`}

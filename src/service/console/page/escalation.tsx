@@ -133,6 +133,11 @@ export function Escalation({ watch, status, flow, leftS, othersWaiting, onNext }
       </div>
       <h2>{actionTitle(asked.action)}</h2>
       <Reasons reasons={asked.reasons} />
+      {asked.rulings.map(({ ruling, operator, about }, index) => (
+        <p key={index} class="soft">
+          Earlier: {ruling} by {operator}, on “{actionTitle(about)}”.
+        </p>
+      ))}
       {isWaiting && isModifying ? (
         <ModifyForm
           api={api}

@@ -8,6 +8,8 @@ import { type Api, messageOf } from './api.js';
 /** Not for each digit that is typed. */
 const TYPING_MS = 150;
 const PAUSE_MS = 700;
+/** Half of what the API allows, which counts a long route as many requests. */
+const BYTES_PER_MS = 50;
 
 export interface Outlook {
   /** Of this very ruling. Undefined until the guard has answered. */
@@ -31,7 +33,7 @@ export function useOutlook(api: Api, dfid: string, ruling: Ruling | undefined): 
       );
       if (!isWanted) return;
       setLast({ ...news, key });
-      timer = setTimeout(() => void ask(), PAUSE_MS);
+      timer = setTimeout(() => void ask(), PAUSE_MS + key.length / BYTES_PER_MS);
     }
     let timer = setTimeout(() => void ask(), TYPING_MS);
     return () => {

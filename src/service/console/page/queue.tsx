@@ -9,15 +9,17 @@ const MAX_OUTCOMES = 10;
 
 interface QueueProps {
   flows: readonly Flow[];
+  /** Those that have just come to nothing, while the operator was busy with another. */
+  lapsed: readonly Flow[];
   shown: Flow;
   leftS: (flow: Flow) => number;
   onOpen: (dfid: string) => void;
 }
 
-export function Queue({ flows, shown, leftS, onOpen }: QueueProps) {
+export function Queue({ flows, lapsed, shown, leftS, onOpen }: QueueProps) {
   const isMoreUrgent = (flow: Flow) => shown.state === 'ESCALATED' && deadlineNs(flow) < deadlineNs(shown);
   return (
-    <ul class="queue" aria-label="Also waiting" hidden={flows.length === 0}>
+    <ul class="queue" aria-label="Also waiting" hidden={flows.length + lapsed.length === 0}>
       {flows.map((flow) => (
         <li key={flow.dfid}>
           <button class={isMoreUrgent(flow) ? 'urgent' : ''} onClick={() => onOpen(flow.dfid)}>
@@ -27,6 +29,11 @@ export function Queue({ flows, shown, leftS, onOpen }: QueueProps) {
             </span>
             <b role="timer">{clock(leftS(flow))} left</b>
           </button>
+        </li>
+      ))}
+      {lapsed.map((flow) => (
+        <li key={flow.dfid} class="lapsed">
+          <OutcomeTag flow={flow} /> {flow.agent_id}: {actionTitle(flow.action)}
         </li>
       ))}
     </ul>

@@ -1,5 +1,13 @@
 // A record's entries as the messages that Foxglove draws.
-import type { FrameTransform, LocationFix, Log, SceneUpdate, Time } from '@foxglove/schemas';
+import {
+  type FrameTransform,
+  type LocationFix,
+  type Log,
+  LogLevel,
+  PositionCovarianceType,
+  type SceneUpdate,
+  type Time,
+} from '@foxglove/schemas';
 import { offsetNedM } from '../../../geometry/place.js';
 import type { Quaternion } from '../../../geometry/quaternion.js';
 import { add, type Vector3 } from '../../../geometry/vector.js';
@@ -45,7 +53,11 @@ export interface Message {
 }
 
 const SAMPLED_IDS = [...POSITION_IDS, standard.GlobalPositionInt.MSG_ID, common.Attitude.MSG_ID];
-const LEVELS: Partial<Record<string, number>> = { info: 2, warning: 3, critical: 4 };
+const LEVELS: Partial<Record<string, LogLevel>> = {
+  info: LogLevel.INFO,
+  warning: LogLevel.WARNING,
+  critical: LogLevel.ERROR,
+};
 /** An older position is no pose. */
 const MAX_POSITION_AGE_S = 1.5;
 
@@ -144,7 +156,7 @@ export class Translator {
       longitude,
       altitude: altitude ?? 0,
       position_covariance: [0, 0, 0, 0, 0, 0, 0, 0, 0],
-      position_covariance_type: 0,
+      position_covariance_type: PositionCovarianceType.UNKNOWN,
     }));
   }
 
@@ -183,7 +195,7 @@ export class Translator {
   #log(severity: string, name: string, message: string): void {
     this.#emit('/log', (timestamp) => ({
       timestamp,
-      level: LEVELS[severity] ?? 0,
+      level: LEVELS[severity] ?? LogLevel.UNKNOWN,
       message,
       name,
       file: '',

@@ -1,5 +1,12 @@
 // Foxglove's 3D shapes. Its frames are east, north, up for the ground, and forward, left, up for a body.
-import type { Color, LinePrimitive, Point3, Pose, SceneEntity } from '@foxglove/schemas';
+import {
+  type Color,
+  type LinePrimitive,
+  LineType,
+  type Point3,
+  type Pose,
+  type SceneEntity,
+} from '@foxglove/schemas';
 import { middleOf } from '../../../geometry/outline.js';
 import type { Quaternion } from '../../../geometry/quaternion.js';
 import type { Vector3 } from '../../../geometry/vector.js';
@@ -12,7 +19,7 @@ export const [GROUND_FRAME, VEHICLE_FRAME] = ['map', 'base_link'];
 /** An entity without its stamp, and without the lists that it leaves empty. */
 export type Shape = Partial<Omit<SceneEntity, 'timestamp'>> & Pick<SceneEntity, 'id'>;
 
-const LINE_TYPES = { strip: 0, loop: 1 };
+const LINE_TYPES = { strip: LineType.LINE_STRIP, loop: LineType.LINE_LOOP };
 const [ARM_M, ROTOR_M] = [0.5, 0.55];
 /** A zone with no ceiling is drawn to this far above the flight. */
 const HEADROOM_M = 5;

@@ -91,12 +91,14 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
   });
 
   it('shows each deadline, takes the most urgent first, and shows one that expires', async () => {
-    const { page, desk, button, field, region } = seat;
+    const { page, desk, button, field } = seat;
     await field.propose(to(-1, 31));
     const urgent = await field.propose({ ...to(40, 11.5, { speed_mps: 4 }), valid_for_s: 60 });
     await field.propose({ ...to(0, 33), valid_for_s: 1.5 });
-    await shows(region('Outcomes'), /Expired survey: .* 33 m/);
-    await shows(page.getByRole('list', { name: 'Also waiting' }), /11\.5 m.* 0:\d\d left.*31 m \d:\d\d left/);
+    await shows(
+      page.getByRole('list', { name: 'Also waiting' }),
+      /11\.5 m.* 0:\d\d left.*31 m \d:\d\d left Expired survey: .* 33 m/,
+    );
     await seat.look('queue');
     await button('Next escalation (2 waiting)').click();
     await shows(desk, new RegExp(urgent.dfid));

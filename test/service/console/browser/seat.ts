@@ -39,7 +39,11 @@ async function sit(browserName: string, size: string, options: Parameters<typeof
   const complaints: string[] = [];
   page.setDefaultTimeout(PATIENTLY.timeout);
   page.on('pageerror', (error) => complaints.push(error.message));
-  page.on('console', (line) => BLOCKED.test(line.text()) && !line.text().includes(SCREENSHOT_STYLE) && complaints.push(line.text()));
+  page.on(
+    'console',
+    (line) =>
+      BLOCKED.test(line.text()) && !line.text().includes(SCREENSHOT_STYLE) && complaints.push(line.text()),
+  );
   const field = await openField(options);
   await page.goto(`${field.network.url}/#token=${field.tokens.operator}`);
   const region = (name: string) => page.getByRole('region', { name, exact: true });
