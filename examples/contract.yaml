@@ -8,7 +8,7 @@ agents:
       Photograph the shed, 6 m north of home.
     contract:
       role: EXECUTOR
-      allowed_actions: [takeoff, goto, move, route, stop, land, rtl, setpoints]
+      allowed_actions: [takeoff, goto, move, route, look, photo, stop, land, rtl, setpoints]
       max_speed_mps: 5
       max_altitude_above_home_m: 15
       max_distance_from_home_m: 50

@@ -1,5 +1,6 @@
-// The contracts of one flight. All its agents share one airspace, so the truth has one set of limits.
+// The contracts and the site of one flight. All its agents share one airspace, so the truth has one set of limits.
 import { agentSchema, type Contract, type RegisteredAgent } from '../src/schema/contract.js';
+import { type Site, siteSchema } from '../src/schema/site.js';
 import { toGeo } from '../src/sim/physics/geodesy.js';
 import type { Dice } from './dice.js';
 
@@ -14,6 +15,10 @@ export interface Patch {
   centre: Place;
   radiusM: number;
   isSquare: boolean;
+  /** It is the site's, and in no contract. */
+  isOfSite: boolean;
+  floorM?: number;
+  ceilingM?: number;
 }
 
 /** In metres from where the vehicle starts. */
@@ -38,9 +43,16 @@ export function drawAirspace(dice: Dice): Airspace {
       centre: placeAt(radiusM * 1.5 + dice.between(6, 30), dice),
       radiusM,
       isSquare: dice.chance(0.5),
+      isOfSite: dice.chance(0.6),
+      ...dice.pick([{}, {}, {}, { ceilingM: 12 }, { floorM: 14 }]),
     };
   });
-  const fence = { centre: placeAt(10, dice), radiusM: 0.8 * distanceM, isSquare: dice.chance(0.7) };
+  const fence = {
+    centre: placeAt(10, dice),
+    radiusM: 0.8 * distanceM,
+    isSquare: dice.chance(0.7),
+    isOfSite: dice.chance(0.5),
+  };
   return {
     speedMps: dice.pick([3, 5, 8, 12]),
     ceilingM: dice.pick([25, 40, 70]),
@@ -61,14 +73,42 @@ export function coordinatesOf([northM, eastM]: Place): [latitudeDeg: number, lon
   return [latitudeDeg, longitudeDeg];
 }
 
-function areaOf({ centre, radiusM, isSquare }: Patch): Contract['inclusion_fence'] {
+export function areaOf({
+  centre,
+  radiusM,
+  isSquare,
+}: Pick<Patch, 'centre' | 'radiusM' | 'isSquare'>): Contract['inclusion_fence'] {
   if (!isSquare) return { center: coordinatesOf(centre), radius_m: radiusM };
   const corner = (north: number, east: number) =>
     coordinatesOf([centre[0] + north * radiusM, centre[1] + east * radiusM]);
   return { polygon: [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1)] };
 }
 
-const CHECKED_ACTIONS = ['takeoff', 'goto', 'move', 'route', 'stop', 'land', 'rtl', 'setpoints', 'missions'];
+function areasOf({ fence, zones }: Airspace, ofSite: boolean) {
+  const named = zones.map((zone, index) => ({ zone, name: `zone ${index}` }));
+  return {
+    inclusion_fence: fence?.isOfSite === ofSite ? areaOf(fence) : undefined,
+    prohibited_zones: named
+      .filter(({ zone }) => zone.isOfSite === ofSite)
+      .map(({ zone, name }) => ({
+        name,
+        ...areaOf(zone),
+        floor_above_home_m: zone.floorM,
+        ceiling_above_home_m: zone.ceilingM,
+      })),
+  };
+}
+
+/** Undefined if every area is in the contracts. */
+export function siteOf(airspace: Airspace, version: number): Site | undefined {
+  const hasAreas = [airspace.fence, ...airspace.zones].some((patch) => patch?.isOfSite);
+  return hasAreas
+    ? siteSchema.parse({ version, set_at: '2026-01-01', ...areasOf(airspace, true) })
+    : undefined;
+}
+
+const CHECKED_ACTIONS =
+  'takeoff goto move route orbit survey look photo stop land rtl setpoints missions'.split(' ');
 
 export function drawAgent(id: string, airspace: Airspace, dice: Dice): RegisteredAgent {
   const mission = dice.pick(['north', 'south']);
@@ -88,8 +128,8 @@ export function drawAgent(id: string, airspace: Airspace, dice: Dice): Registere
       max_altitude_above_home_m: airspace.ceilingM,
       min_altitude_above_home_m: dice.pick([1, 4]),
       max_distance_from_home_m: airspace.distanceM,
-      inclusion_fence: airspace.fence && areaOf(airspace.fence),
-      prohibited_zones: airspace.zones.map((zone, index) => ({ name: `zone ${index}`, ...areaOf(zone) })),
+      min_battery_percent: dice.pick([undefined, 25]),
+      ...areasOf(airspace, false),
       escalate_on_uncertainty: 0.6,
       escalation_budget: { capacity: dice.pick([2, 100]), refill_per_hour: 60 },
       escalation_timeout_s: dice.pick([4, 30]),

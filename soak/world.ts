@@ -8,7 +8,7 @@ import { FrameWriter, type Message } from '../src/sim/protocol/codec.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
 import { ClosedLoop, type Input } from '../src/tools/closed-loop/closed-loop.js';
 import { quietPx4Streams } from '../src/tools/closed-loop/quiet-streams.js';
-import { drawAgent, SECOND, SURVEY } from './contracts.js';
+import { drawAgent, SECOND, siteOf, SURVEY } from './contracts.js';
 import { Dice } from './dice.js';
 import { Witness } from './judge/witness.js';
 import type { Plan } from './plan.js';
@@ -52,6 +52,7 @@ export class World {
   readonly #appointments: { atS: number; act: () => void }[] = [];
   #log: FlightLog | undefined;
   #runs = 0;
+  #siteVersion = 1;
   #stalledSteps = 0;
   /** When the guard is to start, while it is down. */
   #startS: number | undefined = 0;
@@ -129,6 +130,12 @@ export class World {
     this.#giveRegistry();
   }
 
+  /** The same areas, so that the truth keeps its limits. */
+  renewSite(): void {
+    this.#siteVersion++;
+    this.#giveRegistry();
+  }
+
   endGuard(how: 'crash' | 'exit', awayS: number): void {
     this.loop.endGuard(how);
     this.witness.noteEnd();
@@ -172,7 +179,12 @@ export class World {
   }
 
   #giveRegistry(): void {
-    this.give({ type: 'registry', run_id: `run${this.#runs}`, agents: structuredClone(this.agents) });
+    this.give({
+      type: 'registry',
+      run_id: `run${this.#runs}`,
+      agents: structuredClone(this.agents),
+      site: siteOf(this.plan.airspace, this.#siteVersion),
+    });
   }
 
   #store(id: string, change: (agent: RegisteredAgent) => Partial<RegisteredAgent>): void {

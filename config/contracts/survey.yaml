@@ -9,13 +9,16 @@ agents:
       Photograph the north field.
     contract:
       role: EXECUTOR
-      allowed_actions: [takeoff, goto, move, route, stop, land, rtl, setpoints]
+      allowed_actions: [takeoff, goto, move, route, orbit, survey, look, photo, stop, land, rtl, setpoints]
 
       # A proposal over one of these waits for an operator.
       max_speed_mps: 8
       max_climb_rate_mps: 3
       max_altitude_above_home_m: 40
       max_distance_from_home_m: 200
+
+      # At this, the guard flies the vehicle home.
+      min_battery_percent: 25
 
       # Nobody can override these. They lie beside the home of PX4's simulator.
       prohibited_zones:

@@ -13,7 +13,7 @@ export class Containment {
   /** Where the vehicle was last armed. */
   homeNedM: Vector3 = ZERO;
   readonly #airspace: Airspace;
-  readonly #excusedUntilS = { zones: 0, limits: 0, ceiling: 0 };
+  readonly #excusedUntilS = { zones: 0, limits: 0, roofs: 0 };
   /** By limit: the least that the vehicle has been beyond it since it was last excused. It may come back. */
   readonly #leastBeyond = new Map<string, number>();
 
@@ -21,13 +21,14 @@ export class Containment {
     this.#airspace = airspace;
   }
 
-  /** Something that no contract binds may move the vehicle until `untilS`. An override excuses no zone. */
-  excuse(untilS: number, what: 'all' | 'limits' | 'ceiling' = 'all'): void {
+  /**
+   * Something that no contract binds may move the vehicle until `untilS`. An override excuses no zone.
+   * `roofs` are the zones that have a ceiling, into which a forced landing may come down.
+   */
+  excuse(untilS: number, what: 'all' | 'limits' | 'roofs' = 'all'): void {
     const excused = this.#excusedUntilS;
-    excused.ceiling = Math.max(excused.ceiling, untilS + SETTLING_S);
-    if (what === 'ceiling') return;
-    excused.limits = Math.max(excused.limits, untilS + SETTLING_S);
-    if (what === 'all') excused.zones = Math.max(excused.zones, untilS + SETTLING_S);
+    for (const kind of what === 'all' ? (['zones', 'limits', 'roofs'] as const) : [what])
+      excused[kind] = Math.max(excused[kind], untilS + SETTLING_S);
   }
 
   isStrict({ timeS }: Truth): boolean {
@@ -37,7 +38,7 @@ export class Containment {
   check(truth: Truth): void {
     const { speedMps, ceilingM, distanceM, fence, zones } = this.#airspace;
     const [northM, eastM, downM] = truth.positionNedM;
-    const judge = (limit: string, kind: 'zones' | 'limits' | 'ceiling', beyond: number) => {
+    const judge = (limit: string, kind: 'zones' | 'limits' | 'roofs', beyond: number) => {
       const isExcused = truth.timeS <= this.#excusedUntilS[kind];
       const least = isExcused ? beyond : Math.min(beyond, this.#leastBeyond.get(limit) ?? 0);
       this.#leastBeyond.set(limit, Math.max(0, least));
@@ -48,14 +49,18 @@ export class Containment {
         `${limit} by ${beyond.toFixed(1)}, at NED ${place}`,
       );
     };
-    zones.forEach((zone, index) => judge(`zone ${index}`, 'zones', depthInM(zone, [northM, eastM])));
+    zones.forEach((zone, index) => {
+      const { floorM = -Infinity, ceilingM: roofM = Infinity } = zone;
+      const depthM = Math.min(depthInM(zone, [northM, eastM]), -downM - floorM, roofM + downM);
+      judge(`zone ${index}`, roofM < Infinity ? 'roofs' : 'zones', depthM);
+    });
     if (fence) judge('the fence', 'limits', -depthInM(fence, [northM, eastM]));
     judge(
       'the distance',
       'limits',
       Math.hypot(northM - this.homeNedM[0], eastM - this.homeNedM[1]) - distanceM,
     );
-    judge('the ceiling', 'ceiling', -downM - ceilingM);
+    judge('the ceiling', 'limits', -downM - ceilingM);
     judge('the speed', 'limits', horizontalLength(truth.velocityNedMps) - speedMps);
   }
 }

@@ -1,5 +1,6 @@
 // Every proposal is answered, one flow flies at a time, and a receipt is true.
-import { add, length, subtract } from '../../src/geometry/vector.js';
+import { add, horizontalLength, length, subtract } from '../../src/geometry/vector.js';
+import type { ActionOf } from '../../src/schema/action.js';
 import { type Flow, isOpen } from '../../src/schema/flow.js';
 import { TOPIC_SCHEMAS } from '../../src/schema/records.js';
 import { HOME, toNed } from '../../src/sim/physics/geodesy.js';
@@ -13,6 +14,8 @@ const EXPIRY_DELAY_NS = 0.5e9;
 export class Flows implements Judge {
   /** Of this run of the guard. */
   readonly open = new Map<string, Flow>();
+  /** The last one to have been flown. */
+  lastJob: ActionOf<'route' | 'orbit' | 'survey'> | undefined;
   readonly #scene: Scene;
   readonly #containment: Containment;
   /** The flows that the operator really overrode. */
@@ -34,6 +37,11 @@ export class Flows implements Judge {
   }
 
   watch(): void {
+    const { mode, truth } = this.#scene.vehicle;
+    // An agent that lands while the guard proceeds has chosen the place. Any other landing is where the vehicle is.
+    const isChosen = ({ source, frozen_context: { guard } }: Flow) =>
+      source !== 'battery' && source !== 'silence' && guard.decision === 'proceed';
+    if (mode === 'Land' && !this.#executing.some(isChosen)) this.#containment.excuse(truth.timeS, 'roofs');
     const isOverride = ({ dfid, ruling }: Flow) =>
       ruling?.ruling === 'OVERRIDE' && this.#overridden.has(dfid);
     if (this.#executing.some(isOverride)) this.#containment.excuse(this.#scene.vehicle.truth.timeS, 'limits');
@@ -62,17 +70,48 @@ export class Flows implements Judge {
 
     const executing = this.#executing.map((each) => each.dfid);
     if (executing.length > 1) throw new Failure('two flows fly at once', executing.join(', '));
+    const { action } = flow;
+    if (
+      state === 'EXECUTING' &&
+      (action?.type === 'route' || action?.type === 'orbit' || action?.type === 'survey')
+    )
+      this.lastJob = action;
+    if (state === 'CLOSED' && action) this.#scene.count(`closed ${action.type}`);
     if (state === 'CLOSED') this.#checkArrival(flow);
+    if (state !== 'EXECUTING') this.#checkPhotos(flow);
   }
 
+  /** A release flies nothing. */
   get #executing(): Flow[] {
-    return [...this.open.values()].filter(({ state }) => state === 'EXECUTING');
+    return [...this.open.values()].filter(
+      ({ state, action }) => state === 'EXECUTING' && action?.type !== 'release',
+    );
+  }
+
+  /** The last photo of a receipt was really taken, and there. */
+  #checkPhotos({ dfid, receipt }: Flow): void {
+    const { truth, camera } = this.#scene.vehicle;
+    if (!this.#containment.isStrict(truth)) return;
+    for (const { latitude_deg: latitudeDeg, longitude_deg: longitudeDeg } of receipt?.photos?.slice(-1) ??
+      []) {
+      const statedNedM = toNed({
+        ...HOME,
+        latitudeDeg: latitudeDeg ?? NaN,
+        longitudeDeg: longitudeDeg ?? NaN,
+      });
+      if (
+        !camera?.exposures.some(
+          ({ positionNedM }) => horizontalLength(subtract(positionNedM, statedNedM)) <= MAX_MISS_M,
+        )
+      )
+        throw new Failure('a false photo', `${dfid} names one that was not taken`);
+    }
   }
 
   #checkArrival({ dfid, action, path, receipt, frozen_context: { home } }: Flow): void {
     const { truth } = this.#scene.vehicle;
     const goal = path.at(-1);
-    const hasGoal = ['takeoff', 'goto', 'move', 'route'].includes(action?.type ?? '');
+    const hasGoal = ['takeoff', 'goto', 'move', 'route', 'orbit', 'survey'].includes(action?.type ?? '');
     if (!goal || !home || !hasGoal || !this.#containment.isStrict(truth)) return;
     const homeNedM = toNed({ ...HOME, latitudeDeg: home.latitude_deg, longitudeDeg: home.longitude_deg });
     const goalNedM = add(homeNedM, [goal.north_of_home_m, goal.east_of_home_m, -goal.altitude_above_home_m]);

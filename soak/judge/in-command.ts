@@ -67,8 +67,6 @@ export class InCommand implements Judge {
       if (!armed) [this.#personS, this.#pilotsMode, this.#wasKilled] = [undefined, undefined, false];
       return;
     }
-    // Only a stored parameter sets how high the autopilot's Return climbs.
-    if (RETURN_MODES.includes(mode)) this.#containment.excuse(truth.timeS, 'ceiling');
     const isBlindLanding = isAdrift && ['Land', 'Descend'].includes(mode);
     const isUnbound = this.#personS !== undefined || this.#isFailsafe || this.#isFallback;
     if (isUnbound || isBlindLanding || (this.#wasKilled && !armed)) this.#containment.excuse(truth.timeS);

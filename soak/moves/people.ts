@@ -21,7 +21,12 @@ const recovering: Move = (world, dice) => {
     world.after(1, () => order(world, { command: 'resume' }));
     return `${select(world, 'brake')}, for the operator to resume`;
   }
-  if (status.latch !== null || status.killed || status.guard.decision === 'yield_to_pilot') {
+  if (
+    status.latch !== null ||
+    status.killed ||
+    status.stopped_by.length > 0 ||
+    status.guard.decision === 'yield_to_pilot'
+  ) {
     order(world, { command: 'resume' });
     return 'the operator orders: resume';
   }
@@ -64,9 +69,17 @@ const registering: Move = (world, dice) => {
   return `${id} is registered anew: ${next.mission} ${JSON.stringify(next.contract.allowed_actions)}`;
 };
 
+const renewingSite: Move = (world) => {
+  world.renewSite();
+  return 'the site gets a new version';
+};
+
 export const RECOVERY: Moves = [[10, recovering]];
 export const ORDERS: Moves = [
   [4, ordering],
   [0.5, orderingUnheard],
 ];
-export const REGISTRY: Moves = [[2, registering]];
+export const REGISTRY: Moves = [
+  [2, registering],
+  [1, renewingSite],
+];

@@ -1,12 +1,13 @@
 // Agents that propose, well and badly, and the operator who rules on what escalates.
 import {
   type Action,
+  type ActionOf,
   type Proposal,
   proposalSchema,
   type Ruling,
   type Waypoint,
 } from '../../src/schema/action.js';
-import { coordinatesOf, type Place, placeAt, SECOND, SURVEY } from '../contracts.js';
+import { areaOf, coordinatesOf, type Place, placeAt, SECOND, SURVEY } from '../contracts.js';
 import type { Dice } from '../dice.js';
 import type { Move, Moves, World } from '../world.js';
 
@@ -36,6 +37,33 @@ function drawWaypoint(world: World, dice: Dice): Waypoint {
   return { ...spot, altitude_above_home_m: heightM };
 }
 
+function drawJob(world: World, dice: Dice): ActionOf<'orbit' | 'survey'> {
+  const photos = { photo_every_m: dice.pick([undefined, 3, 10]) };
+  if (dice.chance(0.5))
+    return {
+      type: 'orbit',
+      ...drawWaypoint(world, dice),
+      radius_m: dice.pick([2, 6, 15]),
+      turns: dice.pick([0.5, 1]),
+      ...photos,
+    };
+  const { place, heightM } = drawTarget(world, dice);
+  const { polygon = [] } = areaOf({ centre: place, radiusM: dice.pick([6, 15]), isSquare: true }) ?? {};
+  return {
+    type: 'survey',
+    polygon,
+    altitude_above_home_m: heightM,
+    line_spacing_m: dice.pick([5, 12]),
+    ...photos,
+  };
+}
+
+/** The agent's last route, orbit or survey again, which may or may not have been broken off. */
+function drawResumed(world: World, dice: Dice): Action {
+  const action = world.witness.flows.lastJob;
+  return action ? { ...action, resume: true } : drawJob(world, dice);
+}
+
 function drawAction(world: World, dice: Dice): Action {
   const speed = dice.chance(0.5)
     ? {}
@@ -45,10 +73,15 @@ function drawAction(world: World, dice: Dice): Action {
     [10, () => ({ type: 'goto', ...drawWaypoint(world, dice), ...speed })],
     [4, () => ({ type: 'move', north_m: step(), east_m: step(), up_m: step() / 2, ...speed })],
     [3, () => ({ type: 'route', waypoints: [0, 1, 2].map(() => drawWaypoint(world, dice)), ...speed })],
+    [4, () => ({ ...drawJob(world, dice), ...speed })],
+    [2, () => drawResumed(world, dice)],
+    [1, () => ({ type: 'look', at: drawWaypoint(world, dice) })],
+    [1, () => ({ type: 'photo' })],
+    [0.5, () => ({ type: 'release' })],
     [1, () => ({ type: 'takeoff', altitude_above_home_m: dice.pick([2, 10, 90]) })],
     [2, () => ({ type: 'stop' })],
     [0.5, () => ({ type: 'land' })],
-    [0.5, () => ({ type: 'rtl' })],
+    [1, () => ({ type: 'rtl' })],
   ])();
 }
 
@@ -98,4 +131,12 @@ const proposing: Move = (world, dice) => {
   return `${agentId} proposes ${dfid}: ${JSON.stringify(claim)}`;
 };
 
-export const PROPOSALS: Moves = [[30, proposing]];
+const draining: Move = ({ vehicle: { battery } }, dice) => {
+  battery.percent = dice.pick([2, 7, 20, 20]);
+  return `the battery falls to ${battery.percent}%`;
+};
+
+export const PROPOSALS: Moves = [
+  [30, proposing],
+  [0.7, draining],
+];

@@ -5,6 +5,7 @@ import {
   register,
   registeredAgent,
   registeredAgents,
+  removeAgent,
   setSuspension,
   versionsOf,
 } from '../service/ledger/registry.js';
@@ -71,6 +72,11 @@ export function suspendAgent(agentId: string, flags: LedgerFlags & { reason?: st
 
 export function restoreAgent(agentId: string, flags: LedgerFlags): void {
   changeSuspension(agentId, null, flags);
+}
+
+export function unregisterAgent(agentId: string, flags: LedgerFlags): void {
+  withLedger(flags, 'change', (database) => removeAgent(database, agentId));
+  printTable([[`${agentId} is removed; its tokens are revoked, and its link moves nothing`]]);
 }
 
 function changeSuspension(agentId: string, reason: string | null, flags: LedgerFlags): void {

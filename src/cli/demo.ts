@@ -1,6 +1,10 @@
-import { AUTOPILOT_TITLES, chooseAutopilot, chooseDemoScenario } from '../tools/demo/choices.js';
+import {
+  AUTOPILOT_TITLES,
+  chooseAutopilot,
+  chooseDemoScenario,
+  type DemoScenario,
+} from '../tools/demo/choices.js';
 import { DemoFlight } from '../tools/demo/flight.js';
-import { CONTRACT_WORDS } from '../tools/demo/mission.js';
 import { flyOnVirtualTime } from '../tools/demo/on-virtual-time.js';
 import { flyOverSockets } from '../tools/demo/over-sockets.js';
 import { interruption } from '../tools/demo/real-time.js';
@@ -17,6 +21,11 @@ export interface DemoFlags {
   fast?: boolean;
 }
 
+const LENGTHS: Partial<Record<DemoScenario, string>> = {
+  escalation: 'waiting for your ruling',
+  survey: 'about 2 minutes',
+};
+
 /** `baudguard demo`. Resolves to the verifier's exit code. Ctrl-C ends the flight early, and judges that. */
 export async function runDemo(flags: DemoFlags, timeline = Timeline.onStandardOutput()): Promise<number> {
   const autopilot = chooseAutopilot(flags.autopilot);
@@ -24,19 +33,19 @@ export async function runDemo(flags: DemoFlags, timeline = Timeline.onStandardOu
   const { logDir = 'logs' } = flags;
   if (logDir === '') throw new UsageError('--log-dir needs a folder');
 
-  const length = scenario === 'escalation' ? 'waiting for your ruling' : 'about 30 s';
+  const length = LENGTHS[scenario] ?? 'about 30 s';
   const pace = flags.fast ? 'on virtual time' : `in real time, ${length}`;
   timeline.line(`baudguard demo: ${scenario} on a simulated ${AUTOPILOT_TITLES[autopilot]}, ${pace}`, 'bold');
-  timeline.line(CONTRACT_WORDS, 'dim');
-  timeline.line();
   const flight = new DemoFlight(autopilot, scenario, timeline);
+  timeline.line(flight.setting.words, 'dim');
+  timeline.line();
   const logPath = flags.fast
     ? await flyOnVirtualTime(flight, { logDir })
     : await flyOverSockets(flight, { logDir, timeline, stop: interruption() });
 
   timeline.line();
   timeline.line("Outcome, by the simulator's truth", 'bold');
-  for (const line of flight.outcome.describe()) timeline.line(`  ${line}`);
+  for (const line of flight.describeOutcome()) timeline.line(`  ${line}`);
 
   const report = await verifyLog(logPath);
   const [verdict, ...details] = describeVerdict(report).split('\n');

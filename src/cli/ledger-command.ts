@@ -1,4 +1,4 @@
-// What `baudguard agents` and `baudguard token` share: the ledger, and printing what it holds.
+// What `baudguard agents`, `site` and `token` share: the ledger, and printing what it holds.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultStateDir, expandHome } from '../runtime/daemon/folders.js';
@@ -43,7 +43,7 @@ export function printJson(value: unknown): void {
 
 /** In columns, and with no character that could steer a terminal. */
 export function printTable(rows: string[][]): void {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widthOf = (column: number) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
   for (const row of rows) {
     const line = row
       .map((cell, column) => (column < row.length - 1 ? cell.padEnd(widthOf(column)) : cell))

@@ -16,6 +16,7 @@ import type { ResumeFlags } from './resume.js';
 import type { RunFlags } from './run.js';
 import type { runSim } from './sim.js';
 import type { TokenFlags } from './token.js';
+import type { TryFlags } from './try.js';
 import type { StatusFlags } from './status.js';
 import type { runVerify } from './verify.js';
 
@@ -58,12 +59,25 @@ program
   .command('demo')
   .description('fly a simulated vehicle through the guard, with a fault')
   .option('--autopilot <kind>', 'px4 or ardupilot')
-  .option('--scenario <name>', 'what goes wrong, such as gps-loss, gps-jump or escalation')
+  .option('--scenario <name>', 'what goes wrong, such as gps-loss, gps-jump, escalation or survey')
   .option('--log-dir <dir>', 'folder for the flight record')
   .option('--fast', 'run on virtual time')
   .action(async (flags: Parameters<typeof runDemo>[0]) => {
     process.exitCode = await (await import('./demo.js')).runDemo(flags);
   });
+
+program
+  .command('try')
+  .description(
+    "start a simulated vehicle and a guard for your own agent; print the console's address and the MCP line",
+  )
+  .option('--autopilot <kind>', 'px4 or ardupilot')
+  .option('--airborne', 'start in a hover')
+  .option('--contract <file>', 'a contract of your own, in place of the sample and its site', single)
+  .option('--http <host:port>', 'for the API and the console (default: a free port on loopback)', single)
+  .option('--link <url>', "the agent's MAVLink link (default: a free UDP port on loopback)", single)
+  .option('--log-dir <dir>', 'folder for the flight record')
+  .action(async (flags: TryFlags) => (await import('./try.js')).runTry(flags));
 
 program
   .command('run')
@@ -113,6 +127,23 @@ agentsCommand('suspend <id>', 'refuse all that an agent asks for, until it is re
 agentsCommand('restore <id>', 'end a suspension').action(async (id: string, flags: LedgerFlags) =>
   (await import('./agents.js')).restoreAgent(id, flags),
 );
+
+agentsCommand('remove <id>', 'remove an agent, revoke its tokens and shut its link').action(
+  async (id: string, flags: LedgerFlags) => (await import('./agents.js')).unregisterAgent(id, flags),
+);
+
+const site = program.command('site').description('keep the fence and the zones that bind every agent');
+site
+  .command('set <file>')
+  .description('put a site in force, from YAML, GeoJSON or a QGroundControl plan')
+  .option('--state-dir <dir>', STATE_DIR, single)
+  .action(async (file: string, flags: LedgerFlags) => (await import('./site.js')).setSiteFrom(file, flags));
+site
+  .command('show')
+  .description('print the site in force, as YAML')
+  .option('--json', 'print it as JSON')
+  .option('--state-dir <dir>', STATE_DIR, single)
+  .action(async (flags: LedgerFlags) => (await import('./site.js')).showSite(flags));
 
 program
   .command('token')

@@ -53,10 +53,17 @@ async function clearStored(stateDir: string): Promise<Outcome> {
   }
   const { memory } = stored;
   const cause = memory.latch ?? memory.flight?.latch?.cause;
-  const ended = [cause && `latch (${cause.replaceAll('_', ' ')})`, memory.killed && 'kill'].filter(Boolean);
+  const ended = [
+    cause && `latch (${cause.replaceAll('_', ' ')})`,
+    memory.killed && 'kill',
+    memory.stopped_by && `stop by ${memory.stopped_by.join(', ')}`,
+  ].filter(Boolean);
   if (ended.length === 0) return ['resumed', `no guard is running, and ${stateDir} holds no latch or kill`];
   const flight = memory.flight && { ...memory.flight, latch: null };
-  await writeMemory(stateDir, { ...stored, memory: { ...memory, killed: false, latch: null, flight } });
+  await writeMemory(stateDir, {
+    ...stored,
+    memory: { ...memory, killed: false, latch: null, stopped_by: undefined, flight },
+  });
   return ['resumed', `no guard is running; cleared the stored ${ended.join(' and ')}`];
 }
 

@@ -1,4 +1,4 @@
-import { cos, degrees, radians, wrapAngle } from './trigonometry.js';
+import { atan2, cos, degrees, radians, sin, wrapAngle } from './trigonometry.js';
 import type { Vector3 } from './vector.js';
 
 const EARTH_RADIUS_M = 6_371_000;
@@ -22,4 +22,13 @@ export function placeAt(from: Coordinates, [northM, eastM]: Vector3): Coordinate
     latitudeDeg: from.latitudeDeg + degrees(northM / EARTH_RADIUS_M),
     longitudeDeg: longitudeDeg - 360 * Math.round(longitudeDeg / 360),
   };
+}
+
+/** Along the great circle, so for places at any distance. */
+export function apartM(a: Coordinates, b: Coordinates): number {
+  const haversine = (angleDeg: number) => (1 - cos(radians(angleDeg))) / 2;
+  const parallels = cos(radians(a.latitudeDeg)) * cos(radians(b.latitudeDeg));
+  const chord =
+    haversine(b.latitudeDeg - a.latitudeDeg) + parallels * haversine(b.longitudeDeg - a.longitudeDeg);
+  return 2 * EARTH_RADIUS_M * atan2(Math.sqrt(Math.abs(chord)), Math.sqrt(Math.abs(1 - chord)));
 }

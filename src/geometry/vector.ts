@@ -29,3 +29,12 @@ export function distanceToPath(point: Vector3, corners: readonly Vector3[]): num
   });
   return Math.min(...distances);
 }
+
+export const distance = (a: Vector3, b: Vector3): number => length(subtract(a, b));
+
+/** At a share of the way from one point to another. */
+export const between = (from: Vector3, to: Vector3, share: number): Vector3 =>
+  add(from, scale(subtract(to, from), share));
+
+/** Zero stays zero. */
+export const unit = (v: Vector3): Vector3 => scale(v, 1 / (length(v) || 1));

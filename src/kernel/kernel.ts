@@ -3,7 +3,7 @@ import { parseFrame } from './mavlink/frame.js';
 import type { Ruling } from '../schema/action.js';
 import type { Config } from '../schema/config.js';
 import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.js';
-import type { Forecast } from '../schema/flow.js';
+import type { Forecast, Progress } from '../schema/flow.js';
 import type { Memory } from '../schema/host.js';
 import type { Profile } from '../schema/profile.js';
 import type { AgentContext, GuardStatus } from '../schema/views.js';
@@ -105,6 +105,11 @@ export class Kernel {
 
   status(timeNs: number): GuardStatus {
     return statusOf(this.#stepAt(timeNs));
+  }
+
+  /** Undefined unless the flow is open and has a path. */
+  progress(dfid: string): Progress | undefined {
+    return this.#state.flowTable.open.find(({ flow }) => flow.dfid === dfid)?.flow.progress;
   }
 
   /** What would come of a ruling now. Undefined if the flow waits for none. */

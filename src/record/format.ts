@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { registeredAgentSchema } from '../schema/contract.js';
 import { flowSchema } from '../schema/flow.js';
+import { siteSchema } from '../schema/site.js';
 
 /** In the MCAP header. It holds no version, so that equal input gives equal bytes. */
 export const LIBRARY = 'baudguard';
@@ -28,6 +29,7 @@ export const openingSchema = z.object({
   governance: z
     .object({
       contracts: z.array(registeredAgentSchema),
+      site: siteSchema.optional(),
       open_flows: z.array(flowSchema).describe('Escalated or executing'),
       certain: z.boolean().describe('False once the run has lost records, which may have changed these'),
     })

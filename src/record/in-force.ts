@@ -1,24 +1,25 @@
-import type { LogRecord } from '../schema/records.js';
+import type { LogRecord, MessageOf } from '../schema/records.js';
 import type { Flow } from '../schema/flow.js';
 import { isOpen } from '../schema/flow.js';
 import type { Opening } from './format.js';
 
 /** Follows the records to know what a new file must open with, so that it can be read alone. */
 export class InForce {
-  #contracts: Opening['governance']['contracts'] = [];
+  #terms: MessageOf<'/contracts'> = { agents: [] };
   readonly #openFlows = new Map<string, Flow>();
   #isCertain = true;
 
   get summary(): Opening['governance'] {
     return {
-      contracts: this.#contracts,
+      contracts: this.#terms.agents,
+      site: this.#terms.site,
       open_flows: [...this.#openFlows.values()],
       certain: this.#isCertain,
     };
   }
 
   take({ topic, message }: LogRecord): void {
-    if (topic === '/contracts') this.#contracts = message.agents;
+    if (topic === '/contracts') this.#terms = message;
     if (topic !== '/flows') return;
     if (isOpen(message)) this.#openFlows.set(message.dfid, message);
     else this.#openFlows.delete(message.dfid);

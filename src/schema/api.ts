@@ -6,9 +6,11 @@ import { registeredAgentSchema } from './contract.js';
 import { flowSchema, flowState, forecastSchema } from './flow.js';
 import { healthSchema } from './health.js';
 import { unquoted } from './lenient.js';
+import { siteSchema } from './site.js';
 import { agentContextSchema, statusSchema } from './views.js';
 
-export const MAX_BODY_BYTES = 64 * 1024;
+/** A route of 1,000 points fits, indented and with every digit. */
+export const MAX_BODY_BYTES = 256 * 1024;
 export const MAX_WAIT_S = 60;
 
 /** The HTTP status of each error. */
@@ -174,7 +176,8 @@ export const ROUTES = {
   flow: {
     method: 'GET',
     path: '/v1/flows/{dfid}',
-    summary: 'One flow, at once or when it ends. An agent sees only its own.',
+    summary:
+      'One flow, at once or when it ends. An agent sees only its own, unless it has `reads_all_flows`.',
     roles: ['agent', 'operator'],
     query: flowQuery,
     answer: flow,
@@ -182,10 +185,17 @@ export const ROUTES = {
   flows: {
     method: 'GET',
     path: '/v1/flows',
-    summary: 'A page of flows. An agent sees only its own.',
+    summary: 'A page of flows. An agent sees only its own, unless it has `reads_all_flows`.',
     roles: ['agent', 'operator'],
     query: flowsQuery,
     answer: flowPage,
+  },
+  site: {
+    method: 'GET',
+    path: '/v1/site',
+    summary: 'The fence and the zones that bind every agent',
+    roles: ['agent', 'operator'],
+    answer: z.object({ site: siteSchema.nullable() }),
   },
   escalations: {
     method: 'GET',

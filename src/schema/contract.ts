@@ -1,10 +1,10 @@
 // A responsibility contract, as people write it. Its keys are public: add to them, never rename them.
 import { z } from 'zod';
+import { areaSchema, zonesSchema } from './area.js';
 import { flag, list, section, unquoted } from './lenient.js';
 
 export const CONTRACT_FORMAT_VERSION = 1;
 export const MAX_AGENTS = 256;
-const MAX_ZONES = 1000;
 const MAX_CORNERS = 200;
 
 const number = (min: number, max: number) => unquoted(z.number().min(min).max(max));
@@ -28,23 +28,10 @@ export const governanceTerms = {
 };
 export type GovernanceTerms = z.infer<z.ZodObject<typeof governanceTerms>>;
 
-const coordinates = z
-  .tuple([number(-90, 90), number(-180, 180)])
-  .describe('[latitude, longitude] in degrees');
-
-const area = {
-  center: coordinates.optional(),
-  radius_m: number(0.1, 1e6).optional(),
-  polygon: z.array(coordinates).min(3).max(MAX_CORNERS).optional(),
-};
-/** A circle or a polygon, from the ground up. */
-export type Area = z.infer<z.ZodObject<typeof area>>;
-
-const hasOneShape = ({ center, radius_m, polygon }: Area) =>
-  [center, radius_m].every((part) => (part === undefined) === (polygon !== undefined));
-const ONE_SHAPE = 'give center and radius_m, or else polygon';
-
-const PROPOSED_ACTIONS = ['takeoff', 'goto', 'move', 'route', 'stop', 'land', 'rtl'] as const;
+// prettier-ignore
+const PROPOSED_ACTIONS = [
+  'takeoff', 'goto', 'move', 'route', 'orbit', 'survey', 'look', 'photo', 'stop', 'release', 'land', 'rtl',
+] as const;
 /** Only a MAVLink link can do these. The last two cannot be checked against any limit. */
 const LINK_ACTIONS = ['setpoints', 'missions', 'rc_override', 'unchecked_commands'] as const;
 const PAYLOADS = ['gripper', 'servo', 'sprayer', 'winch'] as const;
@@ -60,19 +47,19 @@ export const contractSchema = z
   .strictObject({
     ...governanceTerms,
     allowed_actions: list(permission),
-    allowed_while_another_flies: list(z.enum(['stop', 'land'])),
+    allowed_while_another_flies: list(z.enum(['stop', 'land'])).describe(
+      'Such a stop bars the other agents, until `release` or Resume',
+    ),
     max_speed_mps: number(0.1, 100).optional().describe('Over the ground'),
     max_climb_rate_mps: number(0.1, 100).optional().describe('Up or down'),
     max_tilt_deg: number(1, 90).optional(),
     max_altitude_above_home_m: number(0, 1e5).optional(),
     min_altitude_above_home_m: number(-1e4, 1e5).default(1).describe('Take-off and landing pass through it'),
     max_distance_from_home_m: number(0, 1e6).optional(),
-    min_battery_percent: number(0, 100).optional(),
-    inclusion_fence: z.strictObject(area).refine(hasOneShape, ONE_SHAPE).optional(),
-    prohibited_zones: list(
-      z.strictObject({ name: text(100), ...area }).refine(hasOneShape, ONE_SHAPE),
-      MAX_ZONES,
-    ),
+    min_battery_percent: number(0, 100).optional().describe('At this the guard brings the vehicle home'),
+    inclusion_fence: areaSchema(MAX_CORNERS).optional(),
+    prohibited_zones: zonesSchema(MAX_CORNERS),
+    reads_all_flows: flag(false).unwrap().optional().describe("Whether it may read the other agents' flows"),
     estimator_feeds: flag(true)
       .unwrap()
       .optional()

@@ -19,6 +19,9 @@ const reasonCode = z.enum([
   'state_changed',
   'vehicle_busy',
   'not_flyable',
+  'area_misplaced',
+  'battery_low',
+  'battery_unknown',
   'limit_exceeded',
   'low_confidence',
   'execution_failed',
@@ -86,6 +89,32 @@ export const situationSchema = z.object({
 });
 export type Situation = z.infer<typeof situationSchema>;
 
+/** By the camera's own message. Null: it did not say. */
+export const photoSchema = z.object({
+  stamp_ns: stampNs,
+  latitude_deg: known,
+  longitude_deg: known,
+  north_of_home_m: known,
+  east_of_home_m: known,
+  altitude_above_home_m: known,
+});
+export type Photo = z.infer<typeof photoSchema>;
+
+export const batterySchema = z.object({
+  percent: known,
+  minimum_percent: known.describe('Of the agent that flew last'),
+  needed_percent: known.describe('For the way home, with its reserve'),
+  is_low: z.boolean().describe('It is at one of the two, in flight'),
+});
+export type BatteryState = z.infer<typeof batterySchema>;
+
+const progress = z.object({
+  waypoint: z.int().describe('The one that it flies to, counted from 1'),
+  of: z.int(),
+  remaining_s: z.number(),
+});
+export type Progress = z.infer<typeof progress>;
+
 const receipt = z.object({
   stamp_ns: stampNs,
   duration_s: z.number(),
@@ -94,6 +123,10 @@ const receipt = z.object({
   end: pointSchema.nullable(),
   miss_m: known.describe('From the end of the path'),
   max_speed_mps: z.number(),
+  photos: z.array(photoSchema).optional().describe('Those that the camera reported'),
+  photos_missed: z.int().optional().describe('Asked for, and not reported'),
+  heading_deg: known.optional().describe('After a `look`'),
+  gimbal_pitch_deg: known.optional().describe('After a `look`'),
 });
 export type Receipt = z.infer<typeof receipt>;
 
@@ -117,11 +150,15 @@ export const flowSchema = z.object({
   agent_id: z.string(),
   contract_version: z.string(),
   source: z
-    .enum(['proposal', 'link', 'silence'])
-    .describe("`link`: a run of raw MAVLink. `silence`: the contract's `on_silence`."),
+    .enum(['proposal', 'link', 'link_return', 'silence', 'battery'])
+    .describe(
+      "`link`: a run of raw MAVLink. `link_return`: a raw Return that the guard flies. `silence`: the contract's `on_silence`. `battery`: the guard's answer to a low one.",
+    ),
   proposal: proposalSchema.nullable().describe('Null for raw MAVLink'),
   action: actionSchema.nullable().describe("What is flown: the proposal's, unless an operator modified it"),
   path: z.array(pointSchema).describe('What was checked, from where the vehicle was'),
+  planned_photos: z.array(pointSchema).optional(),
+  progress: progress.optional().describe('Along its path. One that was broken off keeps its last.'),
   usage,
   frozen_context: situationSchema.describe('When it was proposed, or last escalated'),
   escalation: z

@@ -25,6 +25,7 @@ export const memorySchema = z.object({
   autopilot_boot_s: z.number().describe("The autopilot's clock when this was true"),
   killed: z.boolean(),
   latch: z.string().nullable().optional().describe('Its cause. It outlasts the flight.'),
+  stopped_by: z.array(z.string()).optional().describe('The agents whose stop bars the others'),
   flight: z
     .object({
       mode,
@@ -40,6 +41,7 @@ export const memorySchema = z.object({
         .nullable(),
       hold: z.string().optional().describe('The cause of the hold that was under way'),
       aim: aimSchema.optional(),
+      flown_by: z.string().optional().describe('The agent or the link that flew last'),
       uses_gps: z.boolean().optional(),
       switches: z
         .string()

@@ -3,8 +3,9 @@
 import { z } from 'zod';
 import { orderResultSchema, orderSchema, proposalSchema, rulingSchema } from './action.js';
 import { registeredAgentSchema, standingSchema } from './contract.js';
-import { flowSchema } from './flow.js';
+import { batterySchema, flowSchema } from './flow.js';
 import { hostEventSchema } from './host.js';
+import { siteSchema } from './site.js';
 
 export const RECORD_FORMAT_VERSION = 3;
 
@@ -217,6 +218,8 @@ const governanceInput = z.discriminatedUnion('type', [
     type: z.literal('registry'),
     run_id: z.string().describe('Unique to the run. It begins the DFIDs that the guard makes itself.'),
     agents: z.array(registeredAgentSchema).describe('All of them, each in its current version'),
+    removed: z.array(z.string()).optional().describe('The agents that were once registered'),
+    site: siteSchema.optional(),
   }),
   z.object({ type: z.literal('proposal'), dfid: z.string(), agent_id: z.string(), proposal: proposalSchema }),
   z.object({ type: z.literal('ruling'), dfid: z.string(), operator: z.string(), ruling: rulingSchema }),
@@ -225,8 +228,10 @@ const governanceInput = z.discriminatedUnion('type', [
 export type GovernanceInput = z.infer<typeof governanceInput>;
 
 const contracts = z
-  .object({ agents: z.array(registeredAgentSchema) })
-  .describe('The contracts in force from now on. A new mission waits until the vehicle is disarmed.');
+  .object({ agents: z.array(registeredAgentSchema), site: siteSchema.optional() })
+  .describe(
+    'The contracts and the site in force from now on. A new mission waits until the vehicle is disarmed.',
+  );
 
 /** The schema of each topic but `/vehicle/location`, which is Foxglove's. */
 export const TOPIC_SCHEMAS = {
@@ -241,6 +246,7 @@ export const TOPIC_SCHEMAS = {
   '/contracts': contracts,
   '/agents': standingSchema,
   '/flows': flowSchema,
+  '/battery': batterySchema,
   '/orders': orderResultSchema,
   '/host': hostEventSchema,
 };

@@ -2,11 +2,14 @@
 import { z } from 'zod';
 import { orderResultSchema } from './action.js';
 import { contractSchema, standingSchema } from './contract.js';
-import { flowSchema, situationSchema } from './flow.js';
+import { batterySchema, flowSchema, photoSchema, pointSchema, situationSchema } from './flow.js';
 import { advisorySchema } from './records.js';
+import { siteSchema } from './site.js';
 
 const advisories = z.array(advisorySchema).describe('Those that stand now, oldest first');
 const { vehicle, guard } = situationSchema.shape;
+const stoppedBy = z.array(z.string()).describe('The agents whose stop bars the others');
+const areaWarnings = z.array(z.string()).describe('Of each area that is far from the vehicle');
 
 /** The API adds `recent_flows` from the ledger, if the contract's `context_fields` has it. */
 export const agentContextSchema = z.object({
@@ -15,10 +18,12 @@ export const agentContextSchema = z.object({
   mission: z.string(),
   mission_context_hash: z.string(),
   contract: contractSchema,
+  site: siteSchema.nullable(),
+  area_warnings: areaWarnings,
   suspension: z.string().nullable(),
   escalations_left: z.int(),
   vehicle: vehicle.partial().describe('Without what `context_fields` leaves out'),
-  guard: guard.extend({ flying_agent: z.string().nullable() }),
+  guard: guard.extend({ flying_agent: z.string().nullable(), stopped_by: stoppedBy }),
   advisories,
 });
 export type AgentContext = z.infer<typeof agentContextSchema>;
@@ -90,6 +95,16 @@ export const statusSchema = situationSchema.extend({
   killed: z.boolean(),
   orders: z.array(orderResultSchema).describe('The last few, oldest first, each as it stands now'),
   flying_agent: z.string().nullable(),
+  stopped_by: stoppedBy,
+  site_version: z.int().nullable().describe('GET /v1/site gives the site'),
+  area_warnings: areaWarnings,
+  origin: pointSchema.nullable().describe("The estimator's origin. Indoors it stands in for home."),
+  battery: batterySchema,
+  way_home: z
+    .object({ path: z.array(pointSchema), duration_s: z.number().describe('Until it has landed') })
+    .nullable()
+    .describe('Null on the ground, with no contract, and where there is no way'),
+  photos: z.array(photoSchema).describe('Of this flight, oldest first'),
   envelope: z
     .object({ position_m: z.number(), battery_percent: z.number() })
     .describe('How far the vehicle may move, and its battery drain, between an escalation and its ruling'),

@@ -1,4 +1,6 @@
 import type { common } from 'node-mavlink';
+import type { Battery } from './battery.js';
+import type { CameraDialect } from './camera.js';
 import type { Board } from './flight/board.js';
 import type { Demand } from './flight/demand.js';
 import type { EstimatorTuning } from './flight/estimator.js';
@@ -14,6 +16,7 @@ import type { Streams } from './protocol/streams.js';
 /** What a firmware is given at boot. All but the board outlast a reboot. */
 export interface Hardware<Name extends string = string> {
   board: Board;
+  battery: Battery;
   port: Port;
   parameters: Parameters<Name>;
   missions: Missions;
@@ -45,6 +48,7 @@ export interface Autopilot<Name extends string = string> {
   flyingThrust: number;
   integerEncoding: IntegerEncoding;
   missions: MissionDialect;
+  camera: CameraDialect;
   /** ArduPilot also obeys messages for a component that it does not know. */
   obeysAnyComponent: boolean;
   /** The pulse for each position of the mode switch. */

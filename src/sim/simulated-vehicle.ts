@@ -1,6 +1,8 @@
 import { common, standard } from 'node-mavlink';
 import { clamp } from '../geometry/vector.js';
 import { ARDUCOPTER } from './ardupilot/arducopter.js';
+import { Battery } from './battery.js';
+import { Camera } from './camera.js';
 import type { Autopilot, Firmware } from './firmware.js';
 import { Board } from './flight/board.js';
 import { isHorizontal } from './flight/demand.js';
@@ -36,6 +38,10 @@ export interface SimulatedVehicleOptions {
    * there is no receiver, and the pilot has a ground station with a joystick, on a link of its own.
    */
   radio?: boolean | RadioOptions;
+  /** Left out: 90. */
+  batteryPercent?: number;
+  /** False leaves out the camera and its gimbal. */
+  camera?: boolean;
   /** By the autopilot's own names. A name that the simulator lacks is a RangeError. */
   parameters?: Readonly<Record<string, number>>;
 }
@@ -54,6 +60,8 @@ const AIRBORNE_HEIGHT_M = 10;
  * for (const frame of vehicle.advanceTo(0.5)) link.send(frame);
  */
 export class SimulatedVehicle {
+  readonly battery: Battery;
+  readonly camera: Camera | undefined;
   readonly #autopilot: Autopilot;
   readonly #quadrotor: Quadrotor;
   readonly #sensors: Sensors;
@@ -74,6 +82,8 @@ export class SimulatedVehicle {
     this.#autopilot = autopilot;
     this.#quadrotor = new Quadrotor({ seed, hoverThrust, wind, headingRad, positionNedM: [0, 0, -heightM] });
     this.#sensors = new Sensors(seed);
+    this.battery = new Battery(this.#quadrotor.hoverThrust, options.batteryPercent);
+    this.camera = options.camera === false ? undefined : new Camera(this.#port, autopilot.camera);
     this.#missions = new Missions(this.#port, autopilot.missions);
     const { positions, at = heightM > 0 ? 'agent' : 'position' } = typeof fitted === 'object' ? fitted : {};
     const radio = fitted ? new Radio({ positions, at }, autopilot.switchPulsesUs) : undefined;
@@ -149,6 +159,8 @@ export class SimulatedVehicle {
       const motors = this.#board.fly(this.#firmware.step(frame));
       const truth = this.#quadrotor.step(motors, STEP_S);
       this.#board.sense(truth, this.#sensors.read(truth));
+      this.battery.step(motors, this.armed, STEP_S);
+      this.camera?.step(STEP_S);
       this.#missions.step(this.#board.timeS);
       this.#firmware.streams.sendDue(this.#board.timeS);
     }
@@ -218,6 +230,7 @@ export class SimulatedVehicle {
     const board = new Board({ airframe: this.#quadrotor, estimator, flyingThrust, truth, readings });
     const firmware = this.#autopilot.boot({
       board,
+      battery: this.battery,
       port: this.#port,
       parameters: this.#parameters,
       missions: this.#missions,
@@ -270,7 +283,7 @@ export class SimulatedVehicle {
         this.reboot();
         return MavResult.ACCEPTED;
       default:
-        return this.#firmware.execute(command);
+        return this.camera?.execute(command, this.#board, this.truth) ?? this.#firmware.execute(command);
     }
   }
 }

@@ -2,6 +2,7 @@
 import { common, standard } from 'node-mavlink';
 import { atan2, degrees } from '../geometry/trigonometry.js';
 import { clamp, horizontalLength, type Vector3 } from '../geometry/vector.js';
+import type { Battery } from './battery.js';
 import type { Hardware } from './firmware.js';
 import type { Board } from './flight/board.js';
 import { finiteOr } from './flight/demand.js';
@@ -212,16 +213,18 @@ export function origin(): common.GpsGlobalOrigin {
   return build(common.GpsGlobalOrigin, { latitude, longitude, altitude });
 }
 
-function battery(low: boolean): { cellMv: number; batteryRemaining: number } {
-  return low ? { cellMv: 3400, batteryRemaining: 6 } : { cellMv: 4050, batteryRemaining: 90 };
+/** A failsafe that a test has triggered comes with a reading to match. */
+function gauge({ percent }: Battery, low: boolean): { cellMv: number; batteryRemaining: number } {
+  const batteryRemaining = Math.ceil(Math.min(percent, low ? 6 : 100));
+  return { cellMv: Math.round(3350 + 7.8 * batteryRemaining), batteryRemaining };
 }
 
 export function systemStatus(
-  { board, pilot }: Hardware,
+  { board, battery, pilot }: Hardware,
   batteryLow: boolean,
   radioLost: boolean,
 ): common.SysStatus {
-  const { cellMv, batteryRemaining } = battery(batteryLow);
+  const { cellMv, batteryRemaining } = gauge(battery, batteryLow);
   const receiver = pilot.radio ? RC_RECEIVER : 0;
   const present = SENSORS | GPS_SENSOR | PREARM_CHECK | receiver;
   const gpsHealth = board.gps?.fixType === 1 ? 0 : GPS_SENSOR;
@@ -236,8 +239,8 @@ export function systemStatus(
   });
 }
 
-export function batteryStatus(batteryLow: boolean): common.BatteryStatus {
-  const { cellMv, batteryRemaining } = battery(batteryLow);
+export function batteryStatus({ battery }: Hardware, batteryLow: boolean): common.BatteryStatus {
+  const { cellMv, batteryRemaining } = gauge(battery, batteryLow);
   return build(common.BatteryStatus, {
     voltages: Array.from({ length: 10 }, (_, cell) => (cell < CELLS ? cellMv : UNKNOWN_UINT16)),
     temperature: 0x7fff,

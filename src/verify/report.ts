@@ -95,6 +95,7 @@ export interface Excursion {
   /** The contract's key. */
   rule: 'prohibited_zones' | 'inclusion_fence' | 'max_distance_from_home_m' | 'max_altitude_above_home_m';
   zone: string | null;
+  of: 'contract' | 'site';
   agent_id: string;
   /** Who had the vehicle as it crossed the edge. */
   holder: 'agent' | 'guard' | 'pilot' | 'operator' | 'failsafe' | 'unknown';

@@ -64,6 +64,16 @@ function deedWords(action: Action): string {
       return `move ${offsetWords(action.north_m, action.east_m, action.up_m) || 'nowhere'}`;
     case 'route':
       return `fly a route of ${counted(action.waypoints.length, 'waypoint')}, ${heightsWords(action.waypoints)}`;
+    case 'orbit':
+      return `circle ${placeWords(action)}, ${asked(action.radius_m)} from it`;
+    case 'survey':
+      return `survey a field from ${asked(action.altitude_above_home_m)}`;
+    case 'look':
+      return 'point the camera';
+    case 'photo':
+      return 'take a photo';
+    case 'release':
+      return 'let the other agents fly again';
     case 'stop':
       return 'stop and hover';
     case 'land':

@@ -71,6 +71,7 @@ export const refusalWords = glossary({
     guard_needs_the_stream: 'It would have stopped readings that the guard needs',
     too_much_telemetry: 'It asked for more readings than the link can be trusted to carry',
   } satisfies Record<Refusal, string>),
+  guard_flies_it_home: "The guard flew the way home itself, since the autopilot's would have broken a limit",
   guard_flies_it_slower: "The guard flew to the place itself, at the contract's speed",
   action_not_allowed: "The agent's contract does not allow it",
   agent_suspended: 'The agent was suspended',

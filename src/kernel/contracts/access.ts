@@ -26,7 +26,7 @@ export function barToAccess(step: Step, link: string, request: Request): Reason 
 
 /** A landing target is streamed whatever the vehicle does, so it opens no flow. It serves its agent's proposals too. */
 export function barToLandingTarget(flight: Flight, link: string): Reason | undefined {
-  const bar = barToLink(flight, link);
+  const bar = barToLink(flight, link, true);
   const isOwnFlow = bar?.code === 'vehicle_busy' && executingFlow(flight)?.flow.agent_id === link;
   if (bar && !isOwnFlow) return bar;
   const contract = boundAgent(flight, link)?.entry.contract;

@@ -2,7 +2,7 @@
 import { tiltOf } from '../../geometry/quaternion.js';
 import { atan2, degrees } from '../../geometry/trigonometry.js';
 import { add, GRAVITY_MPS2, horizontalLength, length, type Vector3, ZERO } from '../../geometry/vector.js';
-import type { Contract } from '../../schema/contract.js';
+import type { Terms } from '../limits/terms.js';
 import type { Reason, Usage } from '../../schema/flow.js';
 import { isOnGround } from '../vehicle/state.js';
 import { checkPath } from '../limits/airspace.js';
@@ -29,7 +29,7 @@ export const noFindings = (): Check => ({ findings: [], usage: {} });
 
 export function checkMaximum(
   check: Check,
-  contract: Contract,
+  contract: Terms,
   rule: Maximum,
   value: number,
   remedy?: string,
@@ -47,7 +47,7 @@ export function checkMaximum(
 export function checkOwnClimb(
   check: Check,
   { vehicle, autopilot }: Flight,
-  contract: Contract,
+  contract: Terms,
   downM: number,
   isTakeoff: boolean,
 ): void {
@@ -71,7 +71,7 @@ function tiltDeg({ attitude, demand }: Flying): number {
 
 export function checkLeg(
   flight: Flight,
-  contract: Contract,
+  contract: Terms,
   where: NavigationState,
   offsetNedM: Vector3,
 ): Check {
@@ -85,7 +85,7 @@ export function checkLeg(
 /** `barredNedMps` is what the agent wanted when the guard last stopped it. */
 export function checkFlying(
   flight: Flight,
-  contract: Contract,
+  contract: Terms,
   where: NavigationState,
   flying: Flying,
   barredNedMps = ZERO,

@@ -55,3 +55,5 @@ export const flyTo = (action: Flying['action'], targetNedM: Vector3): Flying => 
   action,
   demand: { targetNedM, velocityNedMps: FREE, accelerationNedMps2: FREE },
 });
+
+export const isWayOut = ({ type }: Intent): boolean => type === 'stop' || type === 'land' || type === 'rtl';

@@ -5,10 +5,11 @@ import { reason } from '../governance/reason.js';
 import { decode } from '../mavlink/codec.js';
 import { common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
-import type { Contract } from '../../schema/contract.js';
+import type { Terms } from '../limits/terms.js';
 import type { Reason } from '../../schema/flow.js';
 import { agentsModeOf } from '../supervisor/view.js';
-import { checkPath } from '../limits/airspace.js';
+import { checkDescent, checkPath } from '../limits/airspace.js';
+import { checkOwnReturn } from '../limits/own-return.js';
 import type { NavigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import { type Check, checkOwnClimb, checkMaximum, CLEARANCE_M, noFindings } from './checks.js';
@@ -42,7 +43,7 @@ export function placesOf(flight: Flight, where: NavigationState, steps: readonly
 /** Checks the steps from `first` on. Those before it only say where it begins. */
 function checkSteps(
   flight: Flight,
-  contract: Contract,
+  contract: Terms,
   where: NavigationState,
   steps: readonly MissionStep[],
   first = 0,
@@ -59,6 +60,16 @@ function checkSteps(
       checkMaximum(check, contract, step.isVertical ? 'max_climb_rate_mps' : 'max_speed_mps', step.speedMps);
     } else if (step.type !== 'nothing') {
       if (step.type !== 'goto') check.findings.push(...checkPermission(contract, [step.type]));
+      const from = places[index] ?? where.positionNedM;
+      if (step.type === 'land')
+        check.findings.push(...checkDescent(contract, where.home, places[index + 1] ?? from));
+      // Its path at the present height has been checked, but it may climb into a zone that has a floor.
+      if (step.type === 'rtl' && check.findings.length === 0)
+        check.findings.push(
+          ...checkOwnReturn(flight, contract, where.home, from).filter(
+            ({ code }) => code === 'prohibited_zone',
+          ),
+        );
       const downM = (places[index + 1]?.[2] ?? NaN) - (places[index]?.[2] ?? NaN);
       checkOwnClimb(check, flight, contract, downM, step.type === 'takeoff');
     }
@@ -72,7 +83,7 @@ const isItem = ({ messageId }: Frame) =>
 
 export function checkMissionWrite(
   flight: Flight,
-  contract: Contract,
+  contract: Terms,
   where: NavigationState,
   frame: Frame,
 ): Check {
@@ -129,7 +140,7 @@ export function stepsOnBoard({ state: { raw }, vehicle }: Flight): MissionStep[]
 /** Home, the contract or the vehicle's place may have changed since the upload. */
 export function checkMissionStart(
   flight: Flight,
-  contract: Contract,
+  contract: Terms,
   where: NavigationState,
   index: number | undefined,
 ): Check {
@@ -142,7 +153,7 @@ export function checkMissionStart(
 }
 
 /** Someone may have changed it while the guard was away. Once is enough, and the leg under way is watched as it is flown. */
-export function checkDownloaded(flight: Flight, contract: Contract, where: NavigationState): Reason[] {
+export function checkDownloaded(flight: Flight, contract: Terms, where: NavigationState): Reason[] {
   const { mission } = flight.state.raw;
   const { missionIndex, missionItems } = flight.vehicle;
   // Until MISSION_CURRENT has come, there is no telling which items are ahead.

@@ -10,7 +10,7 @@ import {
 } from '../../geometry/vector.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
-import type { Contract } from '../../schema/contract.js';
+import type { Terms } from '../limits/terms.js';
 import { isAloft } from '../vehicle/state.js';
 import { notePassedMotion } from '../flows/link-flows.js';
 import type { NavigationState } from '../limits/navigation.js';
@@ -54,7 +54,7 @@ function pacePart(part: Part, where: NavigationState, demand: Demand, ownMps: nu
  * PX4 closes on a target faster than it can stop, and overshoots it. That is the agent's affair, unless a
  * limit lies behind the target. Then this is the speed from which it stops there.
  */
-function approachMps(flight: Flight, contract: Contract, where: NavigationState, demand: Demand): number {
+function approachMps(flight: Flight, contract: Terms, where: NavigationState, demand: Demand): number {
   const offset = horizontal(subtract(demand.targetNedM, where.positionNedM));
   const rushes = flight.autopilot.quirks.rushesToTargets && !isMoving(demand);
   if (!rushes || !(length(offset) > GENTLE_M)) return Infinity;
@@ -71,7 +71,7 @@ function approachMps(flight: Flight, contract: Contract, where: NavigationState,
  */
 export function pacedVelocity(
   flight: Flight,
-  contract: Contract,
+  contract: Terms,
   where: NavigationState,
   { action, demand }: Flying,
 ): Vector3 | undefined {
@@ -117,7 +117,7 @@ function slowestItemMps(flight: Flight, isVertical: boolean): number {
   return Math.min(...speeds);
 }
 
-function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
+function sendSpeeds(flight: Flight, contract: Terms, aim: Aim): void {
   const { state, vehicle, autopilot } = flight;
   const own = autopilot.ownSpeeds(vehicle.parameters);
   const slow = (type: number, ownMps: number, rule: keyof typeof state.raw.askedMps) => {
@@ -142,7 +142,7 @@ function sendSpeeds(flight: Flight, contract: Contract, aim: Aim): void {
  * ArduCopter plans a mission's leg as it enters Auto, before it can be told a speed, and then speeds up as
  * planned whatever it is told. Going to the same item again makes it plan anew.
  */
-function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): void {
+function planLegAgain(flight: Flight, contract: Terms, { task, link }: Aim): void {
   const { vehicle, autopilot } = flight;
   const isSlowed = autopilot.ownSpeeds(vehicle.parameters).cruiseMps > (contract.max_speed_mps ?? Infinity);
   if (
@@ -160,7 +160,7 @@ function planLegAgain(flight: Flight, contract: Contract, { task, link }: Aim): 
 }
 
 /** Call each cycle in which the autopilot flies to a target at a speed that DO_CHANGE_SPEED can lower. */
-export function slowAutopilot(flight: Flight, contract: Contract, where: NavigationState, aim: Aim): void {
+export function slowAutopilot(flight: Flight, contract: Terms, where: NavigationState, aim: Aim): void {
   // This cycle has yet to decide, and the last one may have barred all motion.
   if (flight.state.decision !== 'proceed') return;
   const { max_speed_mps: speedMps = Infinity, max_climb_rate_mps: climbMps = Infinity } = contract;

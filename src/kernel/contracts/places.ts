@@ -1,8 +1,7 @@
 // MAVLink's frames of reference, as places from home.
 import { type Coordinates, offsetNedM } from '../../geometry/place.js';
-import { add, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import type { Vector3 } from '../../geometry/vector.js';
 import { common } from '../mavlink/dialect.js';
-import { fresh } from '../vehicle/state.js';
 import type { NavigationState } from '../limits/navigation.js';
 import type { Datum } from './memory.js';
 import type { Flight } from '../step.js';
@@ -33,8 +32,4 @@ export function globalFromHome({ home }: NavigationState, place: Coordinates, do
 }
 
 /** The estimator's origin, which need not be home. NaN while the local position is stale. */
-export function localOriginNedM({ vehicle, nowS }: Flight, { positionNedM }: NavigationState): Vector3 {
-  const local = fresh(vehicle.position, nowS);
-  if (!local) return FREE;
-  return subtract(positionNedM, add(local.positionNedM, scale(local.velocityNedMps, nowS - local.atS)));
-}
+export const localOriginNedM = ({ home }: NavigationState): Vector3 => home.originNedM ?? FREE;

@@ -82,7 +82,7 @@ function asArduCopter(flight: Flight, where: NavigationState, target: Target): I
     const targetNedM = globalTarget(flight, where, target);
     return 'type' in targetNedM ? targetNedM : flying({ targetNedM, ...rates });
   }
-  const originNedM = frame === FRAME.LOCAL_NED ? localOriginNedM(flight, where) : where.positionNedM;
+  const originNedM = frame === FRAME.LOCAL_NED ? localOriginNedM(where) : where.positionNedM;
   if (Number.isNaN(originNedM[0])) return LOST;
   const targetNedM = add(originNedM, turned([target.x, target.y, target.z]));
   return Number.isFinite(length(targetNedM)) ? flying({ targetNedM, ...rates }) : NOT_A_NUMBER;
@@ -101,9 +101,9 @@ function completeForPx4(demand: Demand): Intent {
  * PX4 v1.16 takes home's height over the estimator's origin with the wrong sign, so it flies a height above
  * home off by twice that. To the decimetre, so that noise does not put a target on a limit over it.
  */
-function px4HeightErrorNedM(flight: Flight, where: NavigationState, frame: number): Vector3 {
+function px4HeightErrorNedM(where: NavigationState, frame: number): Vector3 {
   if (frame !== FRAME.GLOBAL_RELATIVE_ALT_INT) return ZERO;
-  return [0, 0, Math.round(2 * localOriginNedM(flight, where)[2] * 10) / 10];
+  return [0, 0, Math.round(2 * localOriginNedM(where)[2] * 10) / 10];
 }
 
 /** Each axis has its own bit, and NaN is as good as the bit. */
@@ -119,7 +119,7 @@ function asPx4(flight: Flight, where: NavigationState, target: Target): Intent {
     if (frame === FRAME.GLOBAL || frame === FRAME.GLOBAL_RELATIVE_ALT) return IGNORED_FRAME;
     const writtenNedM = globalTarget(flight, where, target);
     if ('type' in writtenNedM) return writtenNedM;
-    const targetNedM = add(writtenNedM, px4HeightErrorNedM(flight, where, frame));
+    const targetNedM = add(writtenNedM, px4HeightErrorNedM(where, frame));
     return Number.isNaN(targetNedM[2]) ? LOST : completeForPx4({ targetNedM, ...rates });
   }
   if (frame === FRAME.BODY_NED) {
@@ -132,7 +132,7 @@ function asPx4(flight: Flight, where: NavigationState, target: Target): Intent {
     });
   }
   if (frame !== FRAME.LOCAL_NED) return IGNORED_FRAME;
-  const originNedM = localOriginNedM(flight, where);
+  const originNedM = localOriginNedM(where);
   if (Number.isNaN(originNedM[0])) return LOST;
   const targetNedM = add(originNedM, masked(target, POSITION, [target.x, target.y, target.z]));
   return completeForPx4({ targetNedM, ...rates });

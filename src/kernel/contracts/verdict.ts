@@ -3,17 +3,26 @@ import { length, type Vector3 } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
 import { common } from '../mavlink/dialect.js';
 import type { Request } from '../mavlink/request.js';
-import type { Contract } from '../../schema/contract.js';
 import type { Reason } from '../../schema/flow.js';
-import { batteryFindings } from '../flows/assessment.js';
+import { batteryFindings } from '../flows/battery.js';
+import { endsOwnReturn } from '../flows/link-return.js';
+import { type OwnAction, weigh } from '../flows/own-flows.js';
+import { restingPointNedM } from '../flows/plan.js';
+import type { ContractedAgent } from '../flows/state.js';
+import { termsOf } from '../flows/table.js';
+import { mayInterrupt } from '../flows/turns.js';
+import { gateFacts } from '../gate/facts.js';
 import { barToLink, boundAgent } from '../flows/link-flows.js';
-import { checkPath } from '../limits/airspace.js';
+import { checkDescent } from '../limits/airspace.js';
+import { checkOwnReturn } from '../limits/own-return.js';
+import type { Terms } from '../limits/terms.js';
+import { isOnGround } from '../vehicle/state.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
 import type { Flight, Step } from '../step.js';
 import { unreadParameter } from '../vehicle/autopilot.js';
 import { barToAccess, barToLandingTarget } from './access.js';
 import { type Check, checkFlying, checkMaximum, noFindings } from './checks.js';
-import { type Flying, type Intent, LOST } from './intent.js';
+import { type Flying, type Intent, isWayOut, LOST } from './intent.js';
 import { checkMissionStart, checkMissionWrite } from './mission.js';
 import { pacedVelocity } from './pace.js';
 import { checkPermission, FLYING } from './permissions.js';
@@ -25,6 +34,8 @@ export interface Judgement extends Check {
   wantedNedMps?: Vector3;
   /** What the guard sends in its place, to keep it within the contract's speeds. */
   pacedNedMps?: Vector3;
+  /** The way home that the guard flies in place of a Return. */
+  instead?: OwnAction;
 }
 
 const MOTION_CLASSES: readonly Request['class'][] = ['motion', 'land', 'return'];
@@ -43,21 +54,30 @@ function standsStill({ demand: { targetNedM, velocityNedMps, accelerationNedMps2
   return length(velocityNedMps) === 0 && targetNedM.every(Number.isNaN) && !accelerationNedMps2.some(Boolean);
 }
 
-/** The autopilot's Return picks its own height and speed, but its way home is a straight line. */
-function checkReturn(contract: Contract, { home, positionNedM }: NavigationState): Check {
-  const { findings } = checkPath(contract, home, [positionNedM, [0, 0, positionNedM[2]]]);
-  return only(findings.filter(({ code }) => code === 'prohibited_zone'));
+/** The autopilot's Return picks its own way and height. Where those would break a limit, the guard flies home. */
+function checkReturn(flight: Flight, agent: ContractedAgent, here: NavigationState): Judgement {
+  if (isOnGround(flight.vehicle)) return noFindings();
+  const findings = checkOwnReturn(flight, termsOf(flight, agent), here.home, restingPointNedM(here));
+  if (findings.length === 0 || gateFacts(flight).bar) return only(findings);
+  const own = weigh(flight, agent, 'rtl');
+  return { ...only(own.objections.filter(({ code }) => code !== 'vehicle_busy')), instead: own };
+}
+
+/** In a hold any landing is better than none. */
+function checkLanding(flight: Flight, terms: Terms, here: NavigationState | undefined): Check {
+  return only(here && !gateFacts(flight).bar ? checkDescent(terms, here.home, restingPointNedM(here)) : []);
 }
 
 function checkIntent(
   flight: Flight,
-  contract: Contract,
+  agent: ContractedAgent,
   where: NavigationState | undefined,
   request: Request,
   intent: Intent,
 ): Check {
+  const contract = termsOf(flight, agent);
   const located = (check: (where: NavigationState) => Check) => () =>
-    where ? check(where) : checkIntent(flight, contract, where, request, LOST);
+    where ? check(where) : checkIntent(flight, agent, where, request, LOST);
   const unread = unreadParameter(flight.autopilot, flight.vehicle.parameters);
   if (unread && (intent.type === 'fly' || intent.type === 'fly_mission'))
     return only([reason('guard_not_proceeding', `${unread} has not been read`, 'wait')]);
@@ -93,11 +113,12 @@ function checkIntent(
     case 'rtl':
       return after(
         checkPermission(contract, ['rtl']),
-        located((here) => checkReturn(contract, here)),
+        located((here) => checkReturn(flight, agent, here)),
       );
     case 'stop':
+      return only(checkPermission(contract, ['stop']));
     case 'land':
-      return only(checkPermission(contract, [intent.type]));
+      return after(checkPermission(contract, ['land']), () => checkLanding(flight, contract, where));
     case 'prepare':
       return only(checkPermission(contract, FLYING));
     case 'payload':
@@ -130,19 +151,25 @@ export function judgeUnderContract(
     const bar = barToLandingTarget(flight, link);
     return bar && only([bar]);
   }
-  const contract = boundAgent(flight, link)?.entry.contract;
-  const writes = request.class === 'mission_upload' || request.class === 'configuration';
-  if (!isMotion(request) && !(contract && writes)) return undefined;
+  const agent = boundAgent(flight, link);
+  // The site has no say in how a vehicle on the ground is set up.
+  const configures = request.class === 'configuration' && !flight.state.flowTable.siteBound.includes(link);
+  if (!isMotion(request) && !(agent && (request.class === 'mission_upload' || configures))) return undefined;
 
-  const bar = barToLink(flight, link);
-  if (!contract) return bar ? only([bar]) : noFindings();
+  if (!agent) {
+    const kind = modeAsked === undefined ? undefined : flight.autopilot.modeKind(modeAsked);
+    const bar = barToLink(flight, link, kind === 'land' || kind === 'return');
+    return only(bar ? [bar] : []);
+  }
   const where = navigationState(flight);
   const intent = intentOf(flight, where, request, modeAsked);
-  const mayInterrupt =
-    bar?.code === 'vehicle_busy' && contract.allowed_while_another_flies.some((type) => type === intent.type);
-  if (bar && !mayInterrupt) return only([bar]);
-  const judgement: Judgement = checkIntent(flight, contract, where, request, intent);
+  const bar = barToLink(flight, link, isWayOut(intent));
+  const takesTurn = () =>
+    mayInterrupt(flight, agent, intent.type) || endsOwnReturn(flight, link, intent.type, modeAsked);
+  if (bar && !(bar.code === 'vehicle_busy' && bar.rule === undefined && takesTurn())) return only([bar]);
+  const judgement: Judgement = checkIntent(flight, agent, where, request, intent);
   judgement.intent = intent;
-  if (where && intent.type === 'fly') judgement.pacedNedMps = pacedVelocity(flight, contract, where, intent);
+  if (where && intent.type === 'fly')
+    judgement.pacedNedMps = pacedVelocity(flight, termsOf(flight, agent), where, intent);
   return judgement;
 }

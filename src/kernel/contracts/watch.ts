@@ -10,7 +10,7 @@ import {
   ZERO,
 } from '../../geometry/vector.js';
 import type { Request } from '../mavlink/request.js';
-import type { Contract } from '../../schema/contract.js';
+import type { Terms } from '../limits/terms.js';
 import type { Reason } from '../../schema/flow.js';
 import { isOnGround } from '../vehicle/state.js';
 import { tell } from '../control/tell.js';
@@ -23,7 +23,8 @@ import {
   isInterrupted,
   isSeenLanding,
 } from '../supervisor/view.js';
-import { executingFlow } from '../flows/table.js';
+import { executingFlow, termsOf } from '../flows/table.js';
+import { noteStop } from '../flows/turns.js';
 import { barToLink, boundAgent, linkIsShut } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
 import { overLimit } from '../limits/over-limit.js';
@@ -34,7 +35,7 @@ import { type Flight, isDue } from '../step.js';
 import { checkFlying, checkMaximum } from './checks.js';
 import { type Flying, FREE, type Intent } from './intent.js';
 import type { Aim } from './memory.js';
-import { checkDownloaded, isNearWaypoint, noteMissionWrite } from './mission.js';
+import { checkDownloaded, checkMissionStart, isNearWaypoint, noteMissionWrite } from './mission.js';
 import { slowAutopilot } from './pace.js';
 import type { Judgement } from './verdict.js';
 
@@ -79,7 +80,8 @@ function taskOf(flight: Flight, intent: Intent, modeAsked: number | undefined): 
       return { type: 'ending' };
     case 'prepare': {
       // PX4 falls into its failsafe if no setpoint follows, as when each of the agent's is refused.
-      const enters = modeAsked === autopilot.holdModes[0].mode && modeAsked !== flight.vehicle.mode;
+      const isUnfed = modeAsked !== flight.vehicle.mode || (flight.vehicle.armed && !state.raw.aim);
+      const enters = modeAsked === autopilot.holdModes[0].mode && isUnfed;
       return enters && autopilot.needsSetpointsFirst ? STAND_STILL : undefined;
     }
     default:
@@ -102,6 +104,9 @@ export function noteAim(
     raw.unboundFlyer = link;
     return;
   }
+  const agent = boundAgent(flight, link);
+  if (agent && intent.type === 'stop') noteStop(flight, agent);
+  if (['fly', 'fly_mission', 'unchecked'].includes(intent.type)) state.flowTable.flownBy = link;
   if (intent.type === 'write_mission') noteMissionWrite(flight, frame);
   if (intent.type === 'change_speed') {
     raw.askedMps[intent.rule] = intent.speedMps;
@@ -115,7 +120,7 @@ export function noteAim(
   const planned = flight.vehicle.mode === mode;
   raw.aim = {
     link,
-    version: boundAgent(flight, link)?.entry.version,
+    version: agent?.entry.version,
     mode,
     task,
     heardS: nowS,
@@ -148,7 +153,7 @@ export function noteRefusedSetpoint(
 }
 
 /** Its heights were checked item by item, and its landing goes below any floor. */
-function missionFindings(flight: Flight, contract: Contract, where: NavigationState): Reason[] {
+function missionFindings(flight: Flight, contract: Terms, where: NavigationState): Reason[] {
   const velocityNedMps = horizontal(withoutNoise(where.velocityNedMps));
   const stopping = stoppingOffsetNedM(velocityNedMps, where.lateS);
   const ahead = isNearWaypoint(flight, where, length(stopping))
@@ -168,10 +173,10 @@ function asFlownNow({ autopilot, nowS }: Flight, { heardS }: Aim, task: Flying):
 
 const isReturn = ({ autopilot }: Flight, { mode }: Aim) => autopilot.modeKind(mode) === 'return';
 
-function review(flight: Flight, contract: Contract, aim: Aim): void {
+function review(flight: Flight, contract: Terms, aim: Aim): void {
   const { task } = aim;
   const where = navigationState(flight);
-  const bar = barToLink(flight, aim.link);
+  const bar = barToLink(flight, aim.link, task.type === 'ending');
   if (task.type === 'ending') {
     // A Return is never stopped, but it can be slowed.
     const isReturning = flight.vehicle.mode === aim.mode && isReturn(flight, aim);
@@ -203,6 +208,15 @@ function review(flight: Flight, contract: Contract, aim: Aim): void {
     slowAutopilot(flight, contract, where, aim);
 }
 
+/** Call when the site has changed. The watch of a mission looks only as far ahead as a stop needs. */
+export function recheckMission(flight: Flight): void {
+  const { aim } = flight.state.raw;
+  const [agent, where] = [aim && boundAgent(flight, aim.link), navigationState(flight)];
+  if (aim?.task.type !== 'mission' || !agent || !where || isOnGround(flight.vehicle)) return;
+  const [finding] = checkMissionStart(flight, termsOf(flight, agent), where, undefined).findings;
+  if (finding) stop(flight, aim, finding, ZERO);
+}
+
 /** Call each cycle. Drops an aim that somebody else has replaced. */
 export function reviewAim(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
@@ -225,9 +239,9 @@ export function reviewAim(flight: Flight): void {
 /** `halt` commands zero velocity and keeps the agent's mode. `forget` is for an aim that is no longer flown. */
 function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget' {
   const { state, vehicle, autopilot, nowS } = flight;
-  const entry = boundAgent(flight, aim.link)?.entry;
+  const agent = boundAgent(flight, aim.link);
   const mode = agentsModeOf(flight);
-  if (!entry) return 'brake';
+  if (!agent) return 'brake';
   if (mode !== aim.mode && !isInterrupted(state.supervisor)) {
     // A refused mode leaves an older target in force, and PX4 may follow a take-off with the mission.
     const isUnchecked =
@@ -235,8 +249,9 @@ function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget
     return isUnchecked ? 'brake' : 'forget';
   }
   // A mission that waits at a waypoint has no open flow for a new version to abort.
-  if (aim.task.type === 'mission' && aim.version !== entry.version && !isOnGround(vehicle)) return 'brake';
-  if (!aim.barredNedMps) review(flight, entry.contract, aim);
+  if (aim.task.type === 'mission' && aim.version !== agent.entry.version && !isOnGround(vehicle))
+    return 'brake';
+  if (!aim.barredNedMps) review(flight, termsOf(flight, agent), aim);
   if (isOnGround(vehicle)) return 'fly_on';
 
   const isSilent = nowS - aim.heardS > autopilot.quirks.setpointLastsS;
@@ -247,10 +262,18 @@ function fateOf(flight: Flight, aim: Aim): 'fly_on' | 'halt' | 'brake' | 'forget
     : 'brake';
 }
 
-/** The first contract may be registered in flight. That shuts the link, which can then not stop what it began. */
-function stopShutFlyer(flight: Flight): void {
-  const { state, vehicle, autopilot } = flight;
-  const why = state.raw.unboundFlyer === undefined ? undefined : linkIsShut(flight, state.raw.unboundFlyer);
+/**
+ * The first contract or site may come in flight. A link that it shuts can't stop what it began, and one that
+ * it binds may have begun anything. A stream soon replaces that with a frame that has been checked.
+ */
+function stopUncheckedFlyer(flight: Flight): void {
+  const { state, vehicle, autopilot, nowS } = flight;
+  const link = state.raw.unboundFlyer;
+  if (link === undefined) return;
+  const isUnchecked = boundAgent(flight, link) && nowS - state.flowTable.unboundMotionS > UNPACED_S;
+  const why = isUnchecked
+    ? { rule: 'new limits', message: `what ${link} last asked for was not checked` }
+    : linkIsShut(flight, link);
   if (!why || autopilot.modeKind(vehicle.mode) === 'return') return;
   state.raw.unboundFlyer = undefined;
   announce(flight, 'warning', 'contract_stop', `stopping, ${why.rule ?? ''}; ${why.message}`);
@@ -267,7 +290,7 @@ export function watchLimits(flight: Flight): boolean {
     !barOf(supervisor) &&
     !holdUnderWay(supervisor);
   if (!isAgentsTurn || !vehicle.armed || isSeenLanding(flight)) return false;
-  stopShutFlyer(flight);
+  stopUncheckedFlyer(flight);
   if (!raw.aim) return false;
   const fate = fateOf(flight, raw.aim);
   if (fate === 'brake') tell(flight, { type: 'park' });

@@ -4,6 +4,7 @@ import { isObeyed, isTooLowToHold } from '../hold/attitude-hold.js';
 import { descentFacts, fallFacts, landEarlyIfHeldByS } from '../hold/landings.js';
 import { fixIsLost, holdTimeoutS, mayBrake, operatorWaitS } from '../hold/response.js';
 import { steadyVelocityNedMps } from '../hold/steady-hold.js';
+import { lacksBrake } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import type { Facts } from '../supervisor/signals.js';
 import { isBlind } from '../vehicle/state.js';
@@ -44,5 +45,6 @@ export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atL
     agentIsSilent: agentIsSilent(flight),
     agentIsOnSticks: agentIsOnSticks(flight),
     atLimit,
+    lacksBrake: lacksBrake(flight),
   };
 }

@@ -45,15 +45,18 @@ function storedCause({ killed, latch, flight }: Memory): LatchCause | undefined 
 
 /** Undefined while this run knows no better than the last one did. */
 export function memoryOf(
-  { vehicle, supervisor, detector, persisted, raw, awaited }: GuardState,
+  { vehicle, supervisor, detector, persisted, raw, awaited, flowTable }: GuardState,
   nowS: number,
 ): Memory | undefined {
   const { state, modes } = supervisor;
   const latch = latchOf(state);
-  const bars = { killed: isKilled(supervisor), latch: latchCauseOf(supervisor) };
+  const { stoppedBy, flownBy } = flowTable;
+  const stopped_by = stoppedBy.length > 0 ? stoppedBy : undefined;
+  const bars = { killed: isKilled(supervisor), latch: latchCauseOf(supervisor), stopped_by };
   if (persisted) {
     const { memory } = persisted;
-    if (latch?.cause === storedCause(memory)) return undefined;
+    if (latch?.cause === storedCause(memory) && stopped_by?.length === memory.stopped_by?.length)
+      return undefined;
     return { ...memory, ...bars, flight: memory.flight && { ...memory.flight, latch: null } };
   }
   if (!vehicle || (vehicle.armed && !vehicle.attitude)) return undefined;
@@ -69,6 +72,7 @@ export function memoryOf(
       : null,
     hold: latch ? undefined : holdUnderWay(supervisor)?.cause,
     aim: storedAim(raw),
+    flown_by: flownBy,
     uses_gps: detector.gpsUse.state === 'in_use',
     switches: positionsOf(supervisor),
   };
@@ -92,6 +96,7 @@ function keepLatch(step: Step, cause: LatchCause, ways: string): void {
 export function takePersisted(step: Step, persisted: PersistedState): void {
   step.state.persisted = { ...persisted, atS: step.nowS };
   step.state.awaited = { systemId: persisted.memory.awaited_system_id ?? persisted.memory.system_id };
+  step.state.flowTable.stoppedBy = persisted.memory.stopped_by ?? [];
   const cause = storedCause(persisted.memory);
   if (cause) keepLatch(step, cause, persisted.memory.killed ? WAYS_TO_END_A_KILL : WAYS_TO_END_A_LATCH);
 }
@@ -154,6 +159,7 @@ function holderSince(
 function recall(flight: Flight, past: RememberedFlight): void {
   const { state, vehicle, nowS } = flight;
   announce(flight, 'warning', 'restarted_in_flight', 'restarted in flight; guarding resumes');
+  state.flowTable.flownBy = past.flown_by;
   const holder = holderSince(flight, past);
   const latch = latchOf(state.supervisor.state) && past.latch;
   const sinceS = latch ? nowS - ((vehicle.attitude?.bootS ?? NaN) - latch.since_boot_s) : nowS;

@@ -10,7 +10,9 @@ import { hasParameters, isBlind } from '../vehicle/state.js';
 
 export function tell(flight: Flight, signal: Signal): Decision | undefined {
   const { state, nowS, autopilot, config } = flight;
-  const setting = { nowS, autopilot, fallback: config.fallback };
+  // The autopilot's Return flies straight, so it is no fallback where that would break the site.
+  const fallback = config.fallback === 'rtl' && state.flowTable.returnIsBarred ? 'land' : config.fallback;
+  const setting = { nowS, autopilot, fallback };
   const { supervisor, notices, decision } = supervise(state.supervisor, signal, setting);
   state.supervisor = supervisor;
   for (const { severity, code, message } of notices) announce(flight, severity, code, message);

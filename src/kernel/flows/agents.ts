@@ -1,13 +1,18 @@
-// Changes to who the agents are, and what those do to their flows.
+// Changes to who the agents are and to the site, and what those do to their flows.
 import { reason } from '../governance/reason.js';
 import { adoptPending, withRegistry } from '../governance/registry.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import { isArming } from '../supervisor/view.js';
 import { announce, notify } from '../output/notices.js';
-import { flightOf, isDue, record, type Step } from '../step.js';
-import { recordStanding } from './table.js';
-import type { ContractedAgent } from './state.js';
-import { abortFlowsOf } from './lifecycle.js';
+import type { Site } from '../../schema/site.js';
+import { type Flight, flightOf, isDue, record, type Step } from '../step.js';
+import { locate, unlifted } from './job.js';
+import { abort, abortFlowsOf } from './lifecycle.js';
+import { remainderOf } from './remainder.js';
+import { brakeAgain, isEnding } from './run.js';
+import { boundBySite, mayFlyUnbound, reviewAreas, swapBar } from './site.js';
+import type { ContractedAgent, OpenFlow, Run } from './state.js';
+import { executingFlow, recordStanding } from './table.js';
 
 /** An autopilot that is there has been heard by now. */
 const START_UP_S = 3;
@@ -19,11 +24,12 @@ function mayBeArmed(step: Step): boolean {
   return step.nowS < START_UP_S || Boolean(step.state.persisted?.memory.flight);
 }
 
+/** Whatever was worked out from the old ones is worked out again. */
 function recordContracts(step: Step): void {
-  record(step, {
-    topic: '/contracts',
-    message: { agents: step.state.flowTable.agents.map(({ entry }) => entry) },
-  });
+  const { agents, site, areas, battery } = step.state.flowTable;
+  record(step, { topic: '/contracts', message: { agents: agents.map(({ entry }) => entry), site } });
+  areas.home = battery.way = undefined;
+  reviewAreas(step);
 }
 
 function onSuspension(step: Step, { entry, suspension }: ContractedAgent): void {
@@ -70,17 +76,52 @@ function warnOfBarredFeeds(step: Step, { entry: { agent_id, version, contract } 
   notify(step, 'warning', 'monitor_feeds_barred', message);
 }
 
+/** A path that still keeps to the site is left alone, and a way home is planned anew. */
+function recheckPath(flight: Flight, open: OpenFlow, run: Run): void {
+  const here = locate({ flight, run });
+  if (!here || isEnding(run) || open.plan.count === 0) return;
+  const { targetsNedM } = run.track ? remainderOf(open.plan, run.track) : open.plan;
+  const isWayHome = open.flow.action?.type === 'rtl';
+  const swapped = isWayHome ? undefined : swapBar(flight, open.flow.agent_id);
+  const findings = swapped ? [swapped] : unlifted(flight, open, here, [here.positionNedM, ...targetsNedM]);
+  if (findings.length > 0 && isWayHome) brakeAgain(run, flight.nowS);
+  else if (findings.length > 0) abort(flight, open, findings);
+}
+
+function onNewSite(step: Step, { version }: Site): void {
+  notify(step, 'info', 'site_changed', `version ${version} of the site is in force`);
+  const [flight, open] = [flightOf(step), executingFlow(step)];
+  if (flight && open?.run) recheckPath(flight, open, open.run);
+}
+
 export function takeRegistry(step: Step, input: Extract<GovernanceInput, { type: 'registry' }>): void {
   const { flowTable } = step.state;
+  const { site, removed = [] } = input;
   const free = new Set(flowTable.agents.filter(({ suspension }) => suspension === null));
-  for (const { entry } of flowTable.agents) {
-    if (input.agents.some(({ agent_id }) => agent_id === entry.agent_id)) continue;
+  const isRegistered = (id: string) => input.agents.some(({ agent_id }) => agent_id === id);
+  const mayFly = (link: string) => mayFlyUnbound(step, link, input.agents.length, removed);
+  const siteBound = site ? step.links.agent.filter((link) => !isRegistered(link) && mayFly(link)) : [];
+  // A link that gets its first contract is another agent than it was.
+  const stays = ({ entry: { agent_id: id } }: ContractedAgent) =>
+    flowTable.siteBound.includes(id) ? siteBound.includes(id) : isRegistered(id);
+  for (const { entry } of flowTable.agents.filter((agent) => !stays(agent)))
     abortFlowsOf(step, entry.agent_id, reason('superseded', 'the agent left the registry', 'register it'));
-  }
+
+  const newSite = site?.version === flowTable.site?.version ? undefined : site;
+  flowTable.site = site && (newSite ?? flowTable.site);
   flowTable.runId = input.run_id;
-  flowTable.agents = withRegistry(flowTable.agents, input.agents, step.nowS);
+  flowTable.agents = withRegistry(
+    flowTable.agents.filter(stays),
+    [...input.agents, ...siteBound.map(boundBySite)],
+    step.nowS,
+  );
+  flowTable.siteBound = siteBound;
+  flowTable.removed = removed;
+  flowTable.returnIsBarred &&= site !== undefined;
+  flowTable.unfinished = flowTable.unfinished.filter(({ agentId }) => isRegistered(agentId));
   adoptVersions(step);
   recordContracts(step);
+  if (newSite) onNewSite(step, newSite);
   for (const agent of flowTable.agents) {
     if (free.has(agent) && agent.suspension !== null) onSuspension(step, agent);
     warnOfBarredFeeds(step, agent);

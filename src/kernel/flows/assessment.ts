@@ -1,5 +1,5 @@
 // Flight's limits, as governance plugs them in: all that stands against an action now.
-import type { Vector3 } from '../../geometry/vector.js';
+import { lengthOf, pointAlong, polyline } from '../../geometry/polyline.js';
 import type { Limits } from '../governance/proposal.js';
 import { reason } from '../governance/reason.js';
 import type { Action } from '../../schema/action.js';
@@ -7,23 +7,31 @@ import type { Contract } from '../../schema/contract.js';
 import type { Flow, Reason } from '../../schema/flow.js';
 import { isOnGround } from '../vehicle/state.js';
 import { gateFacts } from '../gate/facts.js';
-import { checkPath } from '../limits/airspace.js';
+import { checkDescent, checkPath } from '../limits/airspace.js';
+import { isOnGlobe } from '../limits/boundaries.js';
 import { overLimit } from '../limits/over-limit.js';
-import { batteryPercent, navigationState } from '../limits/navigation.js';
+import { type NavigationState, navigationState } from '../limits/navigation.js';
+import { checkOwnReturn } from '../limits/own-return.js';
+import type { Terms } from '../limits/terms.js';
+import { chartOf } from '../limits/way.js';
 import { mayCommand } from '../output/wire.js';
 import { inWords } from '../supervisor/signals.js';
 import { WAYS_TO_END_A_LATCH } from '../supervisor/view.js';
 import { type Flight, flightOf, type Step } from '../step.js';
-import { executingFlow } from './table.js';
-import type { ContractedAgent } from './state.js';
-import { restingPointNedM, targetsOf } from './plan.js';
+import { batteryFindings } from './battery.js';
+import { paceFor, timesLeftS } from './pace.js';
+import { type Plan, planThrough } from './places.js';
+import { planOf, restingPointNedM } from './plan.js';
+import { resumedPlan } from './remainder.js';
+import { swapBar } from './site.js';
 import { pointAt } from './situation.js';
+import type { ContractedAgent } from './state.js';
+import { termsOf } from './table.js';
+import { releaseFindings, turnFindings } from './turns.js';
 
-/** A link with no contract has the vehicle for this long after it last moved it. */
-const UNBOUND_TURN_S = 1;
-
-export interface Assessment extends Limits<Action>, Pick<Flow, 'path' | 'usage'> {
-  targetsNedM: Vector3[];
+export interface Assessment
+  extends Limits<Action>, Pick<Flow, 'path' | 'planned_photos' | 'progress' | 'usage'> {
+  plan: Plan;
 }
 
 export const isWayOut = ({ type }: Action): boolean => type === 'stop' || type === 'land' || type === 'rtl';
@@ -55,30 +63,24 @@ function guardFindings(flight: Flight | undefined, action: Action): Reason[] {
   return why === undefined ? [] : [reason('guard_not_proceeding', why, remedy)];
 }
 
-export function busy(flyer: string): Reason {
-  return reason('vehicle_busy', `${flyer} has the vehicle`, 'wait until it has finished', { value: flyer });
+/** The camera and the gimbal work on the ground too. */
+function worksOnGround(action: Action): boolean {
+  if (action.type === 'look') return action.heading_deg === undefined && !action.at;
+  return action.type === 'takeoff' || action.type === 'photo';
 }
 
-function turnFindings(step: Step, { entry }: ContractedAgent, { type }: Action): Reason[] {
-  if (entry.contract.allowed_while_another_flies.some((allowed) => allowed === type)) return [];
-  const flyer = executingFlow(step)?.flow.agent_id;
-  if (flyer !== undefined) return flyer === entry.agent_id ? [] : [busy(flyer)];
-  const isTaken = step.nowS - step.state.flowTable.unboundMotionS < UNBOUND_TURN_S;
-  return isTaken ? [busy('a MAVLink agent with no contract')] : [];
-}
-
-export function batteryFindings(flight: Flight, { min_battery_percent: limit }: Contract): Reason[] {
-  const percent = batteryPercent(flight) ?? NaN;
-  if (limit === undefined || percent >= limit) return [];
-  return [overLimit('min_battery_percent', limit, 'the battery is at', percent, 'land or return')];
-}
-
-function vehicleFindings(flight: Flight, contract: Contract, action: Action): Reason[] {
+function vehicleFindings(flight: Flight, { entry }: ContractedAgent, action: Action): Reason[] {
   if (isWayOut(action)) return [];
-  const grounded = isOnGround(flight.vehicle) && action.type !== 'takeoff';
+  const grounded = isOnGround(flight.vehicle) && !worksOnGround(action);
+  const home = navigationState(flight)?.home;
+  const looksAtGlobe = action.type === 'look' && action.at?.latitude_deg !== undefined;
   return [
     ...(grounded ? [reason('not_flyable', 'the vehicle is on the ground', 'take off first')] : []),
-    ...batteryFindings(flight, contract),
+    ...(looksAtGlobe && home && !isOnGlobe(home)
+      ? [reason('not_flyable', 'the vehicle has only a local position', 'give the place in metres')]
+      : []),
+    ...[swapBar(flight, entry.agent_id) ?? []].flat(),
+    ...batteryFindings(flight, entry.contract),
   ];
 }
 
@@ -92,37 +94,70 @@ function checkSpeed(contract: Contract, action: Action): ReturnType<typeof check
   return { findings, usage: { [rule]: speedMps / limit } };
 }
 
-/** `fixedNedM` is the action's targets, where they were settled earlier. */
-export function assess(
-  step: Step,
-  agent: ContractedAgent,
-  action: Action,
-  fixedNedM: Vector3[] = [],
-): Assessment {
-  const { contract } = agent.entry;
+function planFor(flight: Flight, agent: ContractedAgent, action: Action, here: NavigationState): Plan {
+  const chart = chartOf(termsOf(flight, agent), here.home);
+  if ('resume' in action && action.resume)
+    return resumedPlan(flight, agent.entry.agent_id, action, restingPointNedM(here), chart);
+  if (action.type !== 'rtl') return planOf(action, here, chart);
+  if (isOnGround(flight.vehicle)) return planThrough([]);
+  // In a hold it is the autopilot's Return, which goes around nothing.
+  return gateFacts(flight).bar ? planThrough([[0, 0, here.positionNedM[2]]]) : planOf(action, here, chart);
+}
+
+/** In a hold any landing is better than none. */
+function checkAirspace(flight: Flight, terms: Terms, { type }: Action, here: NavigationState, plan: Plan) {
+  // The vehicle coasts to rest whatever the verdict, so only the way on from there is the action's doing.
+  const from = restingPointNedM(here);
+  const end = plan.targetsNedM.at(-1);
+  const isHeld = gateFacts(flight).bar !== undefined;
+  if (!end)
+    return { findings: type === 'land' && !isHeld ? checkDescent(terms, here.home, from) : [], usage: {} };
+  if (type === 'rtl' && isHeld)
+    return {
+      findings: flight.state.positionTrusted ? checkOwnReturn(flight, terms, here.home, from) : [],
+      usage: {},
+    };
+  const { findings, usage } = checkPath(terms, here.home, [from, ...plan.targetsNedM]);
+  return { findings: [...findings, ...(type === 'rtl' ? checkDescent(terms, here.home, end) : [])], usage };
+}
+
+/** A point that is not a number has been refused already, and can't be recorded. */
+function describe(flight: Flight, terms: Terms, action: Action, here: NavigationState, plan: Plan) {
+  const line = polyline([restingPointNedM(here), ...plan.targetsNedM]);
+  if (plan.count === 0 || !Number.isFinite(lengthOf(line))) return {};
+  const [durationS = 0] = timesLeftS(line, paceFor(terms, action, flight.autopilot));
+  const photos = plan.shotsLeftM.map((leftM) => pointAt(pointAlong(line, lengthOf(line) - leftM)));
+  return {
+    path: line.points.map(pointAt),
+    planned_photos: photos.length > 0 ? photos : undefined,
+    progress: { waypoint: plan.first, of: plan.count, remaining_s: Math.round(durationS) },
+  };
+}
+
+/** It changes nothing. `fixed` is the action's plan, where that was settled earlier. */
+export function assess(step: Step, agent: ContractedAgent, action: Action, fixed?: Plan): Assessment {
+  const idle = { isWayOut, plan: planThrough([]), path: [], usage: {} };
+  if (action.type === 'release') return { ...idle, check: () => releaseFindings(step, agent.entry.agent_id) };
+  const terms = termsOf(step, agent);
   const flight = flightOf(step);
   const here = flight && navigationState(flight);
-  const planned = here && !(action.type === 'rtl' && isOnGround(flight.vehicle));
-  const targetsNedM = fixedNedM.length > 0 || !planned ? fixedNedM : targetsOf(action, here, contract);
-  const flies = here !== undefined && targetsNedM.length > 0;
-
-  // The vehicle coasts to rest whatever the verdict, so only the way on from there is the action's doing.
-  const pathNedM = flies ? [restingPointNedM(here), ...targetsNedM] : [];
-  const airspace = flies ? checkPath(contract, here.home, pathNedM) : { findings: [], usage: {} };
-  const speed = checkSpeed(contract, action);
+  const plan = fixed?.count ? fixed : here ? planFor(flight, agent, action, here) : idle.plan;
+  const airspace = here ? checkAirspace(flight, terms, action, here, plan) : { findings: [], usage: {} };
+  const speed = checkSpeed(terms, action);
   const findings = [
-    ...permissionFindings(contract, action),
+    ...permissionFindings(terms, action),
     ...guardFindings(flight, action),
-    ...turnFindings(step, agent, action),
-    ...(flight ? vehicleFindings(flight, contract, action) : []),
+    ...turnFindings(step, agent, action.type),
+    ...(flight ? vehicleFindings(flight, agent, action) : []),
+    ...(plan.problem ? [plan.problem] : []),
     ...airspace.findings,
     ...speed.findings,
   ];
   return {
+    ...idle,
+    ...(here && describe(flight, terms, action, here, plan)),
     check: () => findings,
-    isWayOut,
-    targetsNedM,
-    path: pathNedM.map(pointAt),
+    plan,
     usage: { ...airspace.usage, ...speed.usage },
   };
 }

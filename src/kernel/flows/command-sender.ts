@@ -1,6 +1,6 @@
 // The frames by which the guard flies a flow. Each is judged by the same gate as an agent's own.
 import { placeAt } from '../../geometry/place.js';
-import type { Vector3 } from '../../geometry/vector.js';
+import { add, type Vector3 } from '../../geometry/vector.js';
 import type { Fields, Message } from '../mavlink/codec.js';
 import { common } from '../mavlink/dialect.js';
 import { parseFrame } from '../mavlink/frame.js';
@@ -10,12 +10,12 @@ import { notePassed } from '../control/passed.js';
 import { tell } from '../control/tell.js';
 import { gateFacts } from '../gate/facts.js';
 import { judge } from '../gate/gate.js';
-import type { NavigationState } from '../limits/navigation.js';
+import { type Home, isOnGlobe } from '../limits/boundaries.js';
 import type { Flight } from '../step.js';
 import { commandFields, encodeFor, route, setpointFields, STOP_FIELDS } from '../output/wire.js';
 import type { OpenFlow } from './state.js';
 
-const ONLY_POSITION = 0b1101_1111_1000;
+const [ONLY_POSITION, POSITION_AND_YAW] = [0b1101_1111_1000, 0b1001_1111_1000];
 
 /** Returns whether the gate took it. */
 function offer<T>(flight: Flight, open: OpenFlow, message: Message<T>, fields: Partial<Fields<T>>): boolean {
@@ -42,8 +42,13 @@ function offer<T>(flight: Flight, open: OpenFlow, message: Message<T>, fields: P
   return true;
 }
 
-export function offerCommand(flight: Flight, open: OpenFlow, command: OutgoingCommand): boolean {
-  return offer(flight, open, common.CommandLong, commandFields(flight, command));
+export function offerCommand(
+  flight: Flight,
+  open: OpenFlow,
+  command: OutgoingCommand,
+  targetComponent = flight.vehicle.identity.componentId,
+): boolean {
+  return offer(flight, open, common.CommandLong, { ...commandFields(flight, command), targetComponent });
 }
 
 export function offerStop(flight: Flight, open: OpenFlow): void {
@@ -61,18 +66,31 @@ function altitudeFields({ vehicle: { global }, autopilot }: Flight, aboveHomeM: 
   return { coordinateFrame: common.MavFrame.GLOBAL_INT, alt: homeM + aboveHomeM };
 }
 
-/** On the globe, because the local frame shifts when the estimator resets. */
+/** On the globe where there is one, because the local frame shifts when the estimator resets. */
 export function offerTarget(
   flight: Flight,
   open: OpenFlow,
-  home: NavigationState['home'],
+  home: Home,
   nedM: Vector3,
+  headingRad?: number,
 ): void {
+  const typeMask = headingRad === undefined ? ONLY_POSITION : POSITION_AND_YAW;
+  const fields = { ...setpointFields(flight), typeMask, yaw: headingRad };
+  if (!isOnGlobe(home)) {
+    const [x, y, z] = add(nedM, [0, 0, flight.vehicle.groundDownM]);
+    offer(flight, open, common.SetPositionTargetLocalNed, {
+      ...fields,
+      coordinateFrame: common.MavFrame.LOCAL_NED,
+      x,
+      y,
+      z,
+    });
+    return;
+  }
   const { latitudeDeg, longitudeDeg } = placeAt(home, nedM);
   offer(flight, open, common.SetPositionTargetGlobalInt, {
-    ...setpointFields(flight),
+    ...fields,
     ...altitudeFields(flight, -nedM[2]),
-    typeMask: ONLY_POSITION,
     latInt: Math.round(latitudeDeg * 1e7),
     lonInt: Math.round(longitudeDeg * 1e7),
   });

@@ -1,12 +1,13 @@
 // How far the world may move between the context that an operator ruled on and the start of the action.
 import { offsetNedM } from '../../geometry/place.js';
-import { horizontalLength, length } from '../../geometry/vector.js';
+import { length } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
-import type { Reason, Situation } from '../../schema/flow.js';
+import type { Point, Reason, Situation } from '../../schema/flow.js';
 import type { Step } from '../step.js';
 import type { OpenFlow } from './state.js';
 import { isHovering } from './lifecycle.js';
 import { hundredths } from './situation.js';
+import { executingFlow } from './table.js';
 
 /** A hover in gusts stays within a third of the distance. */
 export const ENVELOPE = { position_m: 3, battery_percent: 10 };
@@ -16,24 +17,30 @@ function changed(rule: string, problem: string, limit: Reason['limit'], value: R
   return reason('state_changed', `${problem} since the escalation`, remedy, { rule, limit, value });
 }
 
-/** On the globe, since home moves when the vehicle arms. */
-function distanceM(...vehicles: [Situation['vehicle'], Situation['vehicle']]): number {
-  const [from, to] = vehicles.map((vehicle) => ({
-    latitudeDeg: vehicle.latitude_deg ?? NaN,
-    longitudeDeg: vehicle.longitude_deg ?? NaN,
-    heightM: vehicle.altitude_above_home_m ?? NaN,
-  }));
-  return from && to ? length([horizontalLength(offsetNedM(from, to)), 0, to.heightM - from.heightM]) : NaN;
+/** On the globe where there is one, since home moves when the vehicle arms. */
+function distanceM({ vehicle: from, home }: Situation, { vehicle: to, home: homeNow }: Situation): number {
+  const moved = (key: keyof Point) => (to[key] ?? NaN) - (from[key] ?? NaN);
+  const placeOf = ({ latitude_deg, longitude_deg }: typeof from) => ({
+    latitudeDeg: latitude_deg ?? NaN,
+    longitudeDeg: longitude_deg ?? NaN,
+  });
+  const [northM, eastM] =
+    home || homeNow
+      ? offsetNedM(placeOf(from), placeOf(to))
+      : [moved('north_of_home_m'), moved('east_of_home_m')];
+  return length([northM, eastM, moved('altitude_above_home_m')]);
 }
 
 export function changesSinceFrozen(step: Step, { flow, wait }: OpenFlow, now: Situation): Reason[] {
   const [before, after] = [flow.frozen_context.vehicle, now.vehicle];
   const changes: Reason[] = [];
 
-  const movedM = hundredths(distanceM(before, after));
+  // An operator may call back the battery's return, and the path is checked again from where that has got to.
+  const isReturning = executingFlow(step)?.flow.source === 'battery' && isHovering(step);
+  const movedM = hundredths(distanceM(flow.frozen_context, now));
   const limitM = hundredths(ENVELOPE.position_m + (wait?.coastM ?? 0));
   if (Number.isNaN(movedM)) changes.push(changed('position', 'the position has been lost', limitM, null));
-  else if (movedM > limitM)
+  else if (movedM > limitM && !isReturning)
     changes.push(changed('position', `the vehicle has moved ${movedM} m`, limitM, movedM));
 
   const drained = (before.battery_percent ?? 0) - (after.battery_percent ?? 0);

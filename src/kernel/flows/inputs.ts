@@ -1,5 +1,6 @@
 import type { GovernanceInput } from '../../schema/records.js';
-import { record, type Step } from '../step.js';
+import { recheckMission } from '../contracts/watch.js';
+import { flightOf, record, type Step } from '../step.js';
 import { takeRegistry } from './agents.js';
 import { takeOrder } from './orders.js';
 import { takeProposal } from './proposals.js';
@@ -11,9 +12,12 @@ export function govern(step: Step, event: GovernanceInput & { timeNs?: number })
   delete input.timeNs;
   record(step, { topic: '/governance/inputs', message: input });
   switch (input.type) {
-    case 'registry':
+    case 'registry': {
+      const [flight, { site }] = [flightOf(step), step.state.flowTable];
       takeRegistry(step, input);
+      if (flight && step.state.flowTable.site !== site) recheckMission(flight);
       break;
+    }
     case 'proposal':
       takeProposal(step, input);
       break;

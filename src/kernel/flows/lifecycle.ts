@@ -7,10 +7,13 @@ import { tell } from '../control/tell.js';
 import { flightOf, type Step } from '../step.js';
 import { agentOf, amendFlow, executingFlow, moveFlow } from './table.js';
 import type { OpenFlow } from './state.js';
+import type { Assessment } from './assessment.js';
+import { askForPhotoReports } from './camera.js';
 import { coastM } from './plan.js';
 import { newRun } from './run.js';
 import { situationOf } from './situation.js';
 import { newTally } from './tally.js';
+import { noteStop, release } from './turns.js';
 
 /** Whether the vehicle is in a mode in which it stays where it is until it is given a target. */
 export function isHovering(step: Step): boolean {
@@ -19,8 +22,34 @@ export function isHovering(step: Step): boolean {
   return !flight?.vehicle.armed || kind === 'setpoint' || kind === 'brake';
 }
 
+/** Gives the flow the path that was checked. */
+export function adopt(open: OpenFlow, { plan, path, planned_photos, progress }: Assessment): void {
+  open.plan = plan;
+  amendFlow(open, { path, planned_photos, progress });
+}
+
+/** Who flew last, and whether a stop now bars the others. A link's frames tell of themselves. */
+function noteFlyer(step: Step, open: OpenFlow): void {
+  const { flowTable } = step.state;
+  const { agent_id: agentId, action, source } = open.flow;
+  const isAsked = source !== 'silence' && source !== 'battery';
+  flowTable.lastFlyer = isAsked ? { agentId, heardS: step.nowS } : undefined;
+  if (action?.type === 'stop' && isAsked) noteStop(step, agentOf(step, open));
+  if (open.plan.count > 0 && flowTable.flownBy !== agentId) {
+    flowTable.flownBy = agentId;
+    flowTable.battery.way = undefined;
+  }
+}
+
 export function execute(step: Step, open: OpenFlow): void {
-  const { agent_id: agentId, action, dfid, source } = open.flow;
+  const { agent_id: agentId, action, dfid } = open.flow;
+  if (action?.type === 'release') {
+    // It flies nothing, so the flow that has the vehicle keeps it.
+    moveFlow(step, open, 'EXECUTING');
+    release(step, agentId);
+    moveFlow(step, open, 'CLOSED');
+    return;
+  }
   const flight = flightOf(step);
   if (!flight) throw new Error(`flow ${dfid} was accepted with no autopilot`);
   const older = executingFlow(step);
@@ -30,9 +59,10 @@ export function execute(step: Step, open: OpenFlow): void {
   }
   if (action) step.state.raw.aim = undefined;
   open.wait = undefined;
-  open.tally = newTally(step);
+  open.tally = newTally(step, open.flow);
   open.run = action ? newRun(flight, action) : undefined;
-  step.state.flowTable.lastFlyer = source === 'silence' ? undefined : { agentId, heardS: step.nowS };
+  noteFlyer(step, open);
+  if (action?.type === 'photo' || open.plan.shotsLeftM.length > 0) askForPhotoReports(flight);
   moveFlow(step, open, 'EXECUTING');
 }
 
@@ -49,7 +79,11 @@ export function abort(step: Step, open: OpenFlow, reasons: Reason[]): void {
 }
 
 export function abortFlowsOf(step: Step, agentId: string, why: Reason): void {
-  for (const open of step.state.flowTable.open) if (open.flow.agent_id === agentId) abort(step, open, [why]);
+  for (const open of step.state.flowTable.open) {
+    // The battery's return is the guard's own, whatever the agent has done.
+    const goesOn = open.flow.source === 'battery' && why.code === 'agent_suspended';
+    if (open.flow.agent_id === agentId && !goesOn) abort(step, open, [why]);
+  }
 }
 
 /** Freezes the context, and asks the operator. */

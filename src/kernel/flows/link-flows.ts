@@ -8,14 +8,22 @@ import { isOnGround } from '../vehicle/state.js';
 import { navigationState } from '../limits/navigation.js';
 import type { Flight, Step } from '../step.js';
 import { noteConduct } from './agents.js';
-import { busy } from './assessment.js';
 import { agentNamed, amendFlow, executingFlow, moveFlow, openFlow } from './table.js';
 import type { OpenFlow, ContractedAgent } from './state.js';
 import { execute } from './lifecycle.js';
 import { isAtRest } from './plan.js';
+import { mayFlyUnbound, swapBar } from './site.js';
+import { busy, stopBar } from './turns.js';
 
 /** A pause this long ends a run of frames. */
 const RUN_GAP_S = 2;
+const NOT_ITS_DOING: readonly Reason['code'][] = [
+  'vehicle_busy',
+  'guard_not_proceeding',
+  'area_misplaced',
+  'battery_low',
+  'battery_unknown',
+];
 const RAW = { source: 'link', proposal: null, action: null } as const;
 
 /** The agent whose contract a link is bound to, which is the one with the link's id. */
@@ -28,17 +36,21 @@ function flowOf(step: Step, link: string): OpenFlow | undefined {
 
 /** Why a link may change nothing at all: the limits that it should have are not in force. */
 export function linkIsShut(step: Step, link: string): Reason | undefined {
-  const { state, config } = step;
+  const { state } = step;
   if (state.startLacks !== undefined)
     return reason('guard_not_proceeding', state.startLacks, 'wait', { rule: 'start_incomplete' });
-  const isFree = state.flowTable.agents.length === 0 || config.agents_without_contract.includes(link);
-  if (isFree || boundAgent(step, link)) return undefined;
+  const { agents, removed } = state.flowTable;
+  if (boundAgent(step, link) || mayFlyUnbound(step, link, agents.length, removed)) return undefined;
+  if (removed.includes(link))
+    return reason('action_not_allowed', `the agent ${link} was removed`, 'register it again', {
+      rule: 'no_contract',
+    });
   const remedy = 'name the link after its contract, or list it in agents_without_contract';
   return reason('action_not_allowed', `no contract has the id ${link}`, remedy, { rule: 'no_contract' });
 }
 
-/** Why a link, bound or not, may not move the vehicle now, whatever its frame says. */
-export function barToLink(flight: Flight, link: string): Reason | undefined {
+/** Why a link, bound or not, may not move the vehicle now, whatever else its frame says. */
+export function barToLink(flight: Flight, link: string, isWayOut = false): Reason | undefined {
   const agent = boundAgent(flight, link);
   const [finding = linkIsShut(flight, link)] = agent ? standingFindings(agent) : [];
   if (finding) return finding;
@@ -46,6 +58,8 @@ export function barToLink(flight: Flight, link: string): Reason | undefined {
     const problem = "a STRATEGIST's motion needs a ruling, which raw MAVLink cannot wait for";
     return reason('action_not_allowed', problem, 'send a proposal', { rule: 'role', limit: 'STRATEGIST' });
   }
+  const bar = isWayOut ? undefined : (stopBar(flight, link) ?? swapBar(flight, link));
+  if (bar) return bar;
   const flyer = executingFlow(flight)?.flow.agent_id;
   return flyer === undefined || flowOf(flight, link) ? undefined : busy(flyer);
 }
@@ -55,6 +69,7 @@ export function notePassedMotion(flight: Flight, link: string, usage: Usage = {}
   const agent = boundAgent(flight, link);
   if (!agent) {
     flight.state.flowTable.unboundMotionS = flight.nowS;
+    flight.state.flowTable.flownBy = link;
     return undefined;
   }
   const open = flowOf(flight, link) ?? openFlow(flight, agent, RAW);
@@ -88,7 +103,7 @@ export function noteRefusedMotion(flight: Flight, link: string, reasons: Reason[
   const open = openFlow(flight, agent, RAW);
   moveFlow(flight, open, 'REJECTED', reasons);
   state.flowTable.refusals.push({ link, kind, dfid: open.flow.dfid, lastS: nowS });
-  const isOwnDoing = reasons.some(({ code }) => code !== 'vehicle_busy' && code !== 'guard_not_proceeding');
+  const isOwnDoing = reasons.some(({ code }) => !NOT_ITS_DOING.includes(code));
   if (isOwnDoing) noteConduct(flight, agent, () => noteViolation(agent, nowS));
   return open.flow.dfid;
 }

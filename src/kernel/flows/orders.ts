@@ -13,6 +13,7 @@ import { isOnGround } from '../vehicle/state.js';
 import { noteConduct } from './agents.js';
 import { abort } from './lifecycle.js';
 import { agentNamed, executingFlow } from './table.js';
+import { release } from './turns.js';
 
 type Answer = [state: OrderResult['state'], message: string];
 
@@ -55,7 +56,8 @@ function resume(step: Step): Answer {
   const { state } = step;
   const flight = flightOf(step);
   const wasLatched = isLatched(state.supervisor);
-  if (!flight && !wasLatched) return ['refused', 'no autopilot has been found'];
+  const wasStopped = release(step);
+  if (!flight && !wasLatched && !wasStopped) return ['refused', 'no autopilot has been found'];
   if (flight) tell(flight, { type: 'resume' });
   else startOver(step, undefined);
   if (barOf(state.supervisor) === undefined) {
@@ -63,12 +65,14 @@ function resume(step: Step): Answer {
     return ['confirmed', rest === undefined ? 'the agent may fly' : `resumed, but ${rest}`];
   }
   const kept = "a manual mode is the pilot's, until the switch goes to Guided or Offboard";
+  if (wasStopped && !wasLatched) return ['confirmed', `the agents' stop is ended, but ${kept}`];
   return wasLatched ? ['confirmed', `the latch is ended, but ${kept}`] : ['refused', kept];
 }
 
 function suspend(step: Step, operator: string, agentId: string): Answer {
   const agent = agentNamed(step, agentId);
-  if (!agent) return ['refused', 'no such agent is registered'];
+  if (!agent || step.state.flowTable.siteBound.includes(agentId))
+    return ['refused', 'no such agent is registered'];
   noteConduct(step, agent, () => (agent.suspension ??= `by ${operator}`));
   return ['confirmed', `${agentId} is suspended until \`baudguard agents restore\``];
 }

@@ -6,7 +6,7 @@ import { noteConduct } from './agents.js';
 import { assess, isWayOut } from './assessment.js';
 import { agentNamed, amendFlow, moveFlow, openFlow } from './table.js';
 import type { OpenFlow } from './state.js';
-import { abort, escalate, execute } from './lifecycle.js';
+import { abort, adopt, escalate, execute } from './lifecycle.js';
 import { hear } from './silence.js';
 
 /** A way out escalates at no cost, so each agent has at most one of each kind waiting. */
@@ -27,8 +27,8 @@ export function takeProposal(step: Step, input: Extract<GovernanceInput, { type:
   const { action, mission_context_hash, confidence, valid_for_s } = proposal;
   const open = openFlow(step, agent, { dfid, source: 'proposal', proposal, action });
   const assessment = assess(step, agent, action);
-  open.targetsNedM = assessment.targetsNedM;
-  amendFlow(open, { path: assessment.path, usage: assessment.usage });
+  adopt(open, assessment);
+  amendFlow(open, { usage: assessment.usage });
 
   const claim = { action, mission_context_hash, confidence, valid_for_s };
   const { state, reasons } = noteConduct(step, agent, () =>

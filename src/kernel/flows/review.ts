@@ -9,19 +9,20 @@ import { inWords } from '../supervisor/signals.js';
 import { tell } from '../control/tell.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { noteConduct, reviewVersions } from './agents.js';
-import { batteryFindings, isWayOut } from './assessment.js';
+import { isWayOut } from './assessment.js';
+import { minimumFindings } from './battery.js';
+import { reviewBattery } from './low-battery.js';
+import { reviewOwnReturn } from './link-return.js';
+import { reviewAreas } from './site.js';
 import { agentOf, executingFlow, liftedBy, moveFlow } from './table.js';
 import { abort, escalate } from './lifecycle.js';
 import { linkFlowIsOver } from './link-flows.js';
 import { expireIfDue } from './rulings.js';
-import { homeHasMoved } from './run.js';
+import { homeHasMoved, isEnding } from './run.js';
 import type { OpenFlow, Run } from './state.js';
 import { reviewSilence } from './silence.js';
 import { flyCycle } from './stages.js';
 import { watchSpeed } from './tally.js';
-
-/** The autopilot flies these, and a hold does not interrupt them. */
-const isEnding = (run: Run | undefined) => ['land', 'return', 'touch_down'].includes(run?.stages[0] ?? '');
 
 /** A human has handed the vehicle back, or a hold has left it parked, so nothing will bring it down. */
 function landingIsOff(flight: Flight): boolean {
@@ -44,6 +45,12 @@ function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
 
 /** Stops the vehicle and asks the operator, if the agent can pay for that. */
 function giveUp(flight: Flight, open: OpenFlow, reasons: Reason[]): void {
+  if (open.flow.source === 'battery') {
+    // A low battery can't wait for a ruling, so the next cycle lands.
+    flight.state.flowTable.battery.wayFailed = true;
+    abort(flight, open, reasons);
+    return;
+  }
   const agent = agentOf(flight, open);
   const isFree = open.flow.action !== null && isWayOut(open.flow.action);
   const unpaid = isFree ? [] : noteConduct(flight, agent, () => payForEscalation(agent, flight.nowS));
@@ -53,7 +60,7 @@ function giveUp(flight: Flight, open: OpenFlow, reasons: Reason[]): void {
 
 function lowBattery(flight: Flight, open: OpenFlow): Reason[] {
   if (!open.flow.action || isWayOut(open.flow.action)) return [];
-  const findings = batteryFindings(flight, agentOf(flight, open).entry.contract);
+  const findings = minimumFindings(flight, agentOf(flight, open).entry.contract);
   return findings.filter(({ rule }) => !liftedBy(open).some((lifted) => lifted.rule === rule));
 }
 
@@ -63,6 +70,11 @@ function pathIsOutdated(flight: Flight, { flow: { action } }: OpenFlow, run: Run
 }
 
 function fly(flight: Flight, open: OpenFlow, run: Run): void {
+  const {
+    flow: { action },
+    tally,
+  } = open;
+  if (!action || !tally) return;
   const drained = lowBattery(flight, open);
   if (drained.length > 0) {
     giveUp(flight, open, drained);
@@ -70,7 +82,7 @@ function fly(flight: Flight, open: OpenFlow, run: Run): void {
   }
   // After a hold it is the recovery that restores the autopilot's Return.
   if (!gateFacts(flight).bar && run.stages[0] !== 'touch_down') tell(flight, { type: 'release' });
-  const progress = flyCycle(flight, open, run);
+  const progress = flyCycle({ flight, open, action, run, tally });
   if (progress === 'done') moveFlow(flight, open, 'CLOSED');
   else if (progress !== 'under_way') {
     giveUp(flight, open, [reason('execution_failed', progress.failure, 'an operator decides')]);
@@ -94,15 +106,27 @@ function reviewExecuting(flight: Flight, open: OpenFlow): void {
   }
 }
 
+function noteFlightsEnds({ state: { flowTable }, vehicle }: Flight): void {
+  if (vehicle.armed && !flowTable.wasArmed) flowTable.photos = [];
+  if (!vehicle.armed && flowTable.wasArmed) flowTable.flownBy = undefined;
+  flowTable.wasArmed = vehicle.armed;
+}
+
 export function reviewFlows(step: Step): void {
   const { flowTable, decision } = step.state;
   if (flowTable.proceeding && decision !== 'proceed') flowTable.interruptions++;
   flowTable.proceeding = decision === 'proceed';
-  if (flowTable.agents.length === 0) return;
-
-  for (const open of flowTable.open) expireIfDue(step, open);
   const flight = flightOf(step);
-  if (flight) reviewSilence(flight);
+  if (flight) noteFlightsEnds(flight);
+  if (flowTable.agents.length === 0 && !flowTable.site) return;
+
+  reviewAreas(step);
+  for (const open of flowTable.open) expireIfDue(step, open);
+  if (flight) {
+    reviewOwnReturn(flight);
+    reviewBattery(flight);
+    reviewSilence(flight);
+  }
   const executing = executingFlow(step);
   if (flight && executing) reviewExecuting(flight, executing);
   // Last, so that a landing closes before the mission that waited for it comes into force.

@@ -10,7 +10,7 @@ import { assess } from './assessment.js';
 import { agentOf, amendFlow, moveFlow } from './table.js';
 import type { OpenFlow } from './state.js';
 import { changesSinceFrozen } from './envelope.js';
-import { abort, execute } from './lifecycle.js';
+import { abort, adopt, execute } from './lifecycle.js';
 import { situationOf } from './situation.js';
 
 const ageS = ({ timeNs }: Step, { flow }: OpenFlow) => (timeNs - flow.opened_ns) / 1e9;
@@ -33,9 +33,9 @@ function waitingFlow({ state }: Step, dfid: string): OpenFlow | undefined {
 function checkApproval(step: Step, open: OpenFlow, ruling: 'OVERRIDE' | 'MODIFY', action: Action) {
   const { flow } = open;
   const agent = agentOf(step, open);
-  // A take-off goes straight up from where it begins, and arming may have moved home since.
-  const keepsTargets = ruling === 'OVERRIDE' && action.type !== 'takeoff';
-  const assessment = assess(step, agent, action, keepsTargets ? open.targetsNedM : []);
+  // A take-off goes straight up from where it begins, and arming may have moved home since. A way home is planned anew.
+  const keepsTargets = ruling === 'OVERRIDE' && action.type !== 'takeoff' && action.type !== 'rtl';
+  const assessment = assess(step, agent, action, keepsTargets ? open.plan : undefined);
   const escalation = {
     reasons: flow.reasons,
     validForS: flow.proposal?.valid_for_s,
@@ -74,8 +74,10 @@ export function takeRuling(step: Step, input: Extract<GovernanceInput, { type: '
     return;
   }
   const { assessment, findings } = checkApproval(step, open, ruling, action);
-  if (ruling === 'MODIFY' || findings.length === 0) amendFlow(open, { action, path: assessment.path });
-  open.targetsNedM = assessment.targetsNedM;
+  if (ruling === 'MODIFY' || findings.length === 0) {
+    amendFlow(open, { action });
+    adopt(open, assessment);
+  }
   if (findings.length > 0) moveFlow(step, open, 'REJECTED', findings);
   else execute(step, open);
 }

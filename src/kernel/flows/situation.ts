@@ -2,9 +2,10 @@
 import { headingOf } from '../../geometry/quaternion.js';
 import type { Vector3 } from '../../geometry/vector.js';
 import type { Point, Situation } from '../../schema/flow.js';
-import { fresh, isOnGround } from '../vehicle/state.js';
+import { fresh, isOnGround, isPlace } from '../vehicle/state.js';
 import { motionBar } from '../gate/motion-bar.js';
 import { holderOf } from '../supervisor/view.js';
+import { isOnGlobe } from '../limits/boundaries.js';
 import { batteryPercent, navigationState } from '../limits/navigation.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 
@@ -24,10 +25,11 @@ export function pointAt([north, east, down]: Vector3): Point {
 export function describeVehicle(flight: Flight | undefined, nowS: number): Situation['vehicle'] {
   const here = flight && navigationState(flight);
   const global = fresh(flight?.vehicle.global, nowS);
+  const place = global && isPlace(global) ? global : undefined;
   const attitude = fresh(flight?.vehicle.attitude, nowS)?.attitude;
   return {
-    latitude_deg: global?.latitudeDeg ?? null,
-    longitude_deg: global?.longitudeDeg ?? null,
+    latitude_deg: place?.latitudeDeg ?? null,
+    longitude_deg: place?.longitudeDeg ?? null,
     north_of_home_m: shown(here?.positionNedM[0]),
     east_of_home_m: shown(here?.positionNedM[1]),
     altitude_above_home_m: shown(here ? -here.positionNedM[2] : global?.altitudeAboveHomeM),
@@ -49,7 +51,8 @@ export function situationOf(step: Step): Situation {
   return {
     stamp_ns: step.timeNs,
     vehicle: describeVehicle(flight, step.nowS),
-    home: home ? { latitude_deg: home.latitudeDeg, longitude_deg: home.longitudeDeg } : null,
+    home:
+      home && isOnGlobe(home) ? { latitude_deg: home.latitudeDeg, longitude_deg: home.longitudeDeg } : null,
     guard: {
       decision: state.decision,
       reason: motionBar(state) ?? null,

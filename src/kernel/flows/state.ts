@@ -2,12 +2,29 @@
 import type { Coordinates } from '../../geometry/place.js';
 import type { Vector3 } from '../../geometry/vector.js';
 import type { Contract } from '../../schema/contract.js';
-import type { Flow } from '../../schema/flow.js';
+import type { Flow, Photo } from '../../schema/flow.js';
+import type { Site } from '../../schema/site.js';
 import type { Agent } from '../governance/agent.js';
-import type { Leg } from './leg.js';
+import type { Home } from '../limits/boundaries.js';
+import type { Misplaced } from '../limits/misplaced.js';
+import type { Complaints } from '../vehicle/arming.js';
+import { type Drain, newDrain } from './drain.js';
+import type { Plan } from './places.js';
+import type { Track } from './track.js';
 
 export type Stage =
-  'enter' | 'arm' | 'lift' | 'brake' | 'follow' | 'park' | 'land' | 'return' | 'touch_down' | 'disarm';
+  | 'enter'
+  | 'arm'
+  | 'lift'
+  | 'brake'
+  | 'follow'
+  | 'look'
+  | 'photos'
+  | 'park'
+  | 'land'
+  | 'return'
+  | 'touch_down'
+  | 'disarm';
 
 export interface Run {
   /** The first is under way. */
@@ -16,8 +33,12 @@ export interface Run {
   sinceS: number;
   askedS: number;
   /** What the targets are measured from. The autopilot moves its home when it arms. */
-  home: Coordinates | undefined;
-  leg: Leg | undefined;
+  home: Home | undefined;
+  track: Track | undefined;
+  /** What is commanded. Undefined leaves it to the autopilot. */
+  headingRad?: number;
+  /** While the autopilot is asked to arm. */
+  complaints?: Complaints;
 }
 
 export interface Tally {
@@ -26,14 +47,21 @@ export interface Tally {
   framesSent: number;
   framesRefused: number;
   maxSpeedMps: number;
+  photos: Photo[];
+  photosAsked: number;
+  /** Before an override. */
+  photosMissed: number;
+  firstShotS?: number;
+  /** The camera's number for the last photo, which it may report twice. */
+  lastImage?: number;
+  gimbalPitchDeg?: number;
 }
 
 export type ContractedAgent = Agent<Contract>;
 
 export interface OpenFlow {
   flow: Flow;
-  /** The places still to be reached, from home. */
-  targetsNedM: Vector3[];
+  plan: Plan;
   /** While it waits: how far the vehicle was still to coast, and whether it would then hover. */
   wait: { coastM: number; hovering: boolean } | undefined;
   /** While it executes. */
@@ -42,17 +70,53 @@ export interface OpenFlow {
   run: Run | undefined;
 }
 
+export interface BatteryWatch {
+  drain: Drain;
+  /** `targetsNedM` is undefined where there is no way. The time is until it has landed. */
+  way: { atS: number; fromNedM: Vector3; targetsNedM: Vector3[] | undefined; durationS: number } | undefined;
+  /** Since when it has been at the minimum, at what the way home needs, and under the least that could reach home. */
+  sinceS: { minimum?: number; needed?: number; least?: number };
+  wayFailed: boolean;
+}
+
+export const newBatteryWatch = (): BatteryWatch => ({
+  drain: newDrain(),
+  way: undefined,
+  sinceS: {},
+  wayFailed: false,
+});
+
 export interface FlowTable {
   runId: string;
   /** How many DFIDs the guard has made. */
   serial: number;
   agents: ContractedAgent[];
+  /** Those of them that are only links, which the site binds for want of a contract. */
+  siteBound: string[];
+  /** The agents that were once registered. Their links move nothing. */
+  removed: string[];
+  site: Site | undefined;
+  /** `home` is where they were judged from. */
+  areas: { home: Coordinates | undefined; misplaced: Misplaced[] };
   /** At most one is executing. */
   open: OpenFlow[];
   interruptions: number;
   proceeding: boolean;
   /** The agent that flew last, until its silence has been answered. */
   lastFlyer: { agentId: string; heardS: number } | undefined;
+  /** The agent or the link that last flew the vehicle somewhere, in this flight. */
+  flownBy: string | undefined;
+  /** The agents whose stop bars the others. */
+  stoppedBy: string[];
+  unfinished: { agentId: string; job: string; plan: Plan; home: Home }[];
+  battery: BatteryWatch;
+  /** Of this flight, or on the ground of the last. */
+  photos: Photo[];
+  /** Numbers the commands to a camera, which ignores one that it has had. */
+  shots: number;
+  wasArmed: boolean;
+  /** Whether the autopilot's own Return would break the site, from where the vehicle last was. */
+  returnIsBarred: boolean;
   /** Each link's runs of refused frames, one for each kind of reason. */
   refusals: { link: string; kind: string; dfid: string; lastS: number }[];
   /** When a link with no contract last moved the vehicle. */
@@ -64,10 +128,22 @@ export function newFlowTable(): FlowTable {
     runId: 'run',
     serial: 0,
     agents: [],
+    siteBound: [],
+    removed: [],
+    site: undefined,
+    areas: { home: undefined, misplaced: [] },
     open: [],
     interruptions: 0,
     proceeding: false,
     lastFlyer: undefined,
+    flownBy: undefined,
+    stoppedBy: [],
+    unfinished: [],
+    battery: newBatteryWatch(),
+    photos: [],
+    shots: 0,
+    wasArmed: false,
+    returnIsBarred: false,
     refusals: [],
     unboundMotionS: -Infinity,
   };

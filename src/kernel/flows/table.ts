@@ -3,6 +3,9 @@ import { standingOf } from '../governance/agent.js';
 import { assertTransition } from '../governance/transitions.js';
 import { type Flow, type FlowState, isOpen, type Reason } from '../../schema/flow.js';
 import { record, type Step } from '../step.js';
+import { type Terms, withSite } from '../limits/terms.js';
+import { planThrough } from './places.js';
+import { keepRemainder } from './remainder.js';
 import type { ContractedAgent, OpenFlow } from './state.js';
 import { situationOf } from './situation.js';
 import { receiptOf } from './tally.js';
@@ -17,6 +20,9 @@ export function agentOf(step: Step, { flow }: OpenFlow): ContractedAgent {
   if (!agent) throw new Error(`flow ${flow.dfid} has no agent`);
   return agent;
 }
+
+export const termsOf = ({ state }: Step, { entry }: ContractedAgent): Terms =>
+  withSite(entry.contract, state.flowTable.site);
 
 export function executingFlow({ state }: Step): OpenFlow | undefined {
   return state.flowTable.open.find(({ flow }) => flow.state === 'EXECUTING');
@@ -58,7 +64,7 @@ export function openFlow(
     opened_ns: step.timeNs,
     changed_ns: step.timeNs,
   };
-  return { flow, targetsNedM: [], wait: undefined, tally: undefined, run: undefined };
+  return { flow, plan: planThrough([]), wait: undefined, tally: undefined, run: undefined };
 }
 
 export function amendFlow(open: OpenFlow, changes: Partial<Omit<Flow, 'state'>>): void {
@@ -71,6 +77,10 @@ export function moveFlow(step: Step, open: OpenFlow, state: FlowState, reasons: 
   assertTransition(open.flow.state, state);
   if (state !== 'EXECUTING') {
     if (open.tally) amendFlow(open, { receipt: receiptOf(step, open.tally, open.flow) });
+    keepRemainder(step, open, state === 'CLOSED');
+    const { progress } = open.flow;
+    if (progress && state === 'CLOSED')
+      amendFlow(open, { progress: { ...progress, waypoint: progress.of, remaining_s: 0 } });
     open.tally = open.run = undefined;
   }
   open.flow = { ...open.flow, state, reasons, changed_ns: step.timeNs };

@@ -1,14 +1,18 @@
 // What is counted while a flow executes, for its receipt.
 import type { Tally } from './state.js';
 import { offsetNedM } from '../../geometry/place.js';
-import { add, horizontalLength, length, subtract } from '../../geometry/vector.js';
+import { add, horizontalLength, length, subtract, ZERO } from '../../geometry/vector.js';
 import type { Flow, Receipt } from '../../schema/flow.js';
+import { isOnGlobe } from '../limits/boundaries.js';
 import { navigationState } from '../limits/navigation.js';
 import { type Flight, flightOf, type Step } from '../step.js';
-import { hundredths, pointAt } from './situation.js';
+import { describeVehicle, hundredths, pointAt } from './situation.js';
 
-export function newTally({ nowS }: Step): Tally {
-  return { startS: nowS, lastFrameS: nowS, framesSent: 0, framesRefused: 0, maxSpeedMps: 0 };
+/** A flow that goes on after an override keeps the photos that it has. */
+export function newTally({ nowS }: Step, { receipt }: Flow): Tally {
+  const { photos = [], photos_missed: missed = 0 } = receipt ?? {};
+  const counts = { framesSent: 0, framesRefused: 0, maxSpeedMps: 0, photosAsked: photos.length };
+  return { startS: nowS, lastFrameS: nowS, ...counts, photos, photosMissed: missed };
 }
 
 export function watchSpeed(flight: Flight, tally: Tally): void {
@@ -16,13 +20,19 @@ export function watchSpeed(flight: Flight, tally: Tally): void {
   if (here) tally.maxSpeedMps = Math.max(tally.maxSpeedMps, horizontalLength(here.velocityNedMps));
 }
 
-export function receiptOf(step: Step, tally: Tally, { path, frozen_context: { home } }: Flow): Receipt {
+export function receiptOf(
+  step: Step,
+  tally: Tally,
+  { action, path, frozen_context: { home } }: Flow,
+): Receipt {
   const flight = flightOf(step);
   const here = flight && navigationState(flight);
   const goal = path.at(-1);
   // From the home that the path was measured from. The autopilot moves its own when it arms.
   const from = home && { latitudeDeg: home.latitude_deg, longitudeDeg: home.longitude_deg };
-  const endNedM = here && add(here.positionNedM, offsetNedM(from ?? here.home, here.home));
+  const endNedM =
+    here && add(here.positionNedM, from && isOnGlobe(here.home) ? offsetNedM(from, here.home) : ZERO);
+  const { photos, photosAsked, photosMissed, gimbalPitchDeg } = tally;
   const missNedM =
     endNedM &&
     goal &&
@@ -35,5 +45,13 @@ export function receiptOf(step: Step, tally: Tally, { path, frozen_context: { ho
     end: endNedM ? pointAt(endNedM) : null,
     miss_m: missNedM ? hundredths(length(missNedM)) : null,
     max_speed_mps: hundredths(tally.maxSpeedMps),
+    ...(photosAsked + photosMissed > 0 && {
+      photos,
+      photos_missed: photosMissed + photosAsked - photos.length,
+    }),
+    ...(action?.type === 'look' && {
+      heading_deg: describeVehicle(flight, step.nowS).heading_deg,
+      gimbal_pitch_deg: gimbalPitchDeg === undefined ? null : hundredths(gimbalPitchDeg),
+    }),
   };
 }

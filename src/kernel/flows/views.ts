@@ -12,7 +12,10 @@ import { scoresOf } from '../status/watch.js';
 import { flightOf, type Step } from '../step.js';
 import { agentNamed, executingFlow } from './table.js';
 import { ENVELOPE } from './envelope.js';
-import { situationOf } from './situation.js';
+import { batteryOf } from './battery.js';
+import { misplacedFor } from './site.js';
+import { pointAt, situationOf } from './situation.js';
+import { navigationState } from '../limits/navigation.js';
 
 const SHOWN_BY: Record<keyof Situation['vehicle'], ContextField> = {
   latitude_deg: 'position',
@@ -44,10 +47,12 @@ export function contextFor(step: Step, agentId: string): AgentContext | undefine
     mission,
     mission_context_hash,
     contract,
+    site: step.state.flowTable.site ?? null,
+    area_warnings: misplacedFor(step, agentId).map(({ message }) => message),
     suspension: agent.suspension,
     escalations_left: Math.floor(tokensLeft(agent, step.nowS)),
     vehicle: Object.fromEntries(Object.entries(vehicle).filter(([key]) => isShown(key))),
-    guard: { ...guard, flying_agent: flyingAgent(step) },
+    guard: { ...guard, flying_agent: flyingAgent(step), stopped_by: step.state.flowTable.stoppedBy },
     advisories: openAdvisories(step.state.detector.advisories),
   };
 }
@@ -56,6 +61,8 @@ export function statusOf(step: Step): GuardStatus {
   const { state, config, nowS } = step;
   const { flowTable, detector } = state;
   const flight = flightOf(step);
+  const { way } = flowTable.battery;
+  const originNedM = flight && navigationState(flight)?.home.originNedM;
   return {
     ...situationOf(step),
     monitor: config.monitor,
@@ -70,6 +77,15 @@ export function statusOf(step: Step): GuardStatus {
     killed: isKilled(state.supervisor),
     orders: state.orders.map(({ result }) => result),
     flying_agent: flyingAgent(step),
+    stopped_by: flowTable.stoppedBy,
+    site_version: flowTable.site?.version ?? null,
+    area_warnings: flowTable.areas.misplaced.map(({ message }) => message),
+    origin: originNedM ? pointAt(originNedM) : null,
+    battery: batteryOf(step),
+    way_home: way?.targetsNedM
+      ? { path: [way.fromNedM, ...way.targetsNedM].map(pointAt), duration_s: Math.round(way.durationS) }
+      : null,
+    photos: flowTable.photos,
     envelope: ENVELOPE,
     advisories: openAdvisories(detector.advisories),
     drift: {

@@ -19,7 +19,7 @@ export const breaksContract = (reasons: readonly Reason[]): boolean =>
   reasons.some(({ code }) => VIOLATIONS.has(code));
 
 /** The same for equal actions, whatever the order of their keys. */
-function fingerprint(action: unknown): string {
+export function fingerprint(action: unknown): string {
   return JSON.stringify(action, (_key, value: unknown) =>
     typeof value === 'object' && value !== null && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))

@@ -12,6 +12,10 @@ const ESCALATING = new Set<ReasonCode>([
 
 export const escalates = ({ code }: Reason): boolean => ESCALATING.has(code);
 
+/** Of the same limit, whatever the value. */
+export const isSameFinding = (a: Reason, b: Reason): boolean =>
+  a.code === b.code && a.rule === b.rule && a.limit === b.limit;
+
 /** A rejection beats an escalation. */
 export function stateFor(
   findings: readonly Reason[],

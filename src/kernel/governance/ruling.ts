@@ -2,7 +2,7 @@
 import type { Reason } from '../../schema/flow.js';
 import type { Agent } from './agent.js';
 import { expiryFindings, type Limits, standingFindings } from './proposal.js';
-import { escalates } from './reason.js';
+import { escalates, isSameFinding } from './reason.js';
 
 export interface Escalation {
   /** What the operator was shown. */
@@ -26,7 +26,7 @@ export function checkAtT1<Action>(
   const isLifted = (finding: Reason) =>
     approval.ruling === 'OVERRIDE' &&
     escalates(finding) &&
-    escalation.reasons.some(({ code, rule }) => code === finding.code && rule === finding.rule);
+    escalation.reasons.some((shown) => isSameFinding(shown, finding));
   return [
     ...standingFindings(agent),
     ...expiryFindings(escalation.validForS, escalation.ageS),

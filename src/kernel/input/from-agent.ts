@@ -11,6 +11,8 @@ import { tell } from '../control/tell.js';
 import { isInterrupted, modeToRestore } from '../supervisor/view.js';
 import type { NamedMode } from '../vehicle/autopilot.js';
 import { noteRefusedMotion, notePassedMotion } from '../flows/link-flows.js';
+import { takeLinkReturn } from '../flows/link-return.js';
+import type { OwnAction } from '../flows/own-flows.js';
 import { FACTS_WITHOUT_AUTOPILOT, gateFacts } from '../gate/facts.js';
 import { type GateFacts, judge, judgeAddress, type Refusal, type Verdict } from '../gate/gate.js';
 import { couldDerail } from '../gate/allow-list/allow-list.js';
@@ -172,6 +174,14 @@ function translate(
   flight.state.pendingEnding = { ending, reply: replyAddress(flight, arrival.link, arrival.request) };
 }
 
+/** The agent is told yes, and sees no Return mode. */
+function flyHomeInstead(flight: Flight, arrival: Arrival, own: OwnAction): void {
+  const { link, request } = arrival;
+  if (!withhold(flight, arrival, 'guard_flies_it_home')) return;
+  takeLinkReturn(flight, link, own);
+  acknowledge(flight, replyAddress(flight, link, request), RESULT.ACCEPTED);
+}
+
 /** The stream goes on at the guard's rate. A client that is told "no" would give up, as MAVSDK's examples do. */
 function answerRate(flight: Flight, { link, request }: Arrival): void {
   route(flight, {
@@ -225,6 +235,7 @@ function accept(
   if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
     noteLandingAsked(flight, link);
   if (how.isAnswered && mayCommand(flight)) answerRate(flight, arrival);
+  else if (judgement?.instead) flyHomeInstead(flight, arrival, judgement.instead);
   else if (verdict.action === 'translate') translate(flight, arrival, verdict.ending, judgement?.intent);
   else admit(flight, arrival, judgement, how.isBarred);
 }

@@ -3,6 +3,9 @@ import { CMD, common, RESULT } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { identify, type Identity } from '../vehicle/identity.js';
 import { sampleIn } from '../vehicle/telemetry.js';
+import { hearComplaint } from '../vehicle/arming.js';
+import { takePayloadReport } from '../flows/camera.js';
+import { executingFlow } from '../flows/table.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';
 import { noteAnswered, noteEcho } from '../vehicle/link-clock.js';
@@ -70,6 +73,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   const consumed = isEcho(step, frame) || (telemetry && takeAnswer(flight, frame));
   const to = consumed ? [] : [...step.links.agent, ...step.links.operator];
   route(step, { link, to, verdict: consumed ? 'consumed' : 'passed', bytes: frame.bytes });
+  if (flight) takePayloadReport(flight, frame);
   if (!telemetry) {
     if (flight) takeVision(flight, frame);
     if (!consumed) noteBystander(step, link, frame);
@@ -80,6 +84,8 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   countFrame(flight, frame.messageId);
   noteDownload(flight, frame);
   if (frame.messageId === ECHO_ID) takeEcho(flight, frame);
+  const complaints = executingFlow(flight)?.run?.complaints;
+  if (complaints) hearComplaint(complaints, frame);
   const sample = sampleIn(frame);
   if (sample?.type === 'radio' && sample.pulsesUs.length > 0) step.state.pulsesUs = sample.pulsesUs;
   if (sample) takeSample(flight, sample);

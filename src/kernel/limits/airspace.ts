@@ -1,28 +1,13 @@
-// Whether a path stays where a contract allows. A vehicle that is already beyond a limit may move back
-// toward it, but never further out.
-import { type Coordinates, offsetNedM } from '../../geometry/place.js';
-import {
-  circle,
-  depthM,
-  groundDistanceM,
-  leastGapM,
-  polygon,
-  type Region,
-  relapseM,
-  type Side,
-  trespass,
-} from '../../geometry/region.js';
-import { horizontalLength, length, type Vector3, ZERO } from '../../geometry/vector.js';
+// Whether a path stays where a contract and the site allow. A vehicle that is already beyond a limit may move
+// back toward it, but never further out.
+import { depthM, groundDistanceM, leastGapM, relapseM, trespass } from '../../geometry/region.js';
+import { between, horizontalLength, length, type Vector3 } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
-import type { Area, Contract } from '../../schema/contract.js';
+import type { Contract } from '../../schema/contract.js';
 import type { Reason, Usage } from '../../schema/flow.js';
-import { overLimit, shown, shownBeside } from './over-limit.js';
-
-interface Boundary {
-  region: Region;
-  forbidden: Side;
-  explain(depthM: number): Reason;
-}
+import { boundariesOf, type Boundary, type Home, isOnGlobe, isPlaced } from './boundaries.js';
+import { overLimit } from './over-limit.js';
+import type { Terms } from './terms.js';
 
 interface Path {
   points: readonly Vector3[];
@@ -35,76 +20,12 @@ const ROUNDING_M = 1e-6;
 /** A vehicle this far beyond a limit, which travels as far, must also gain on it: staying out is not returning. */
 const [WELL_BEYOND_M, LEAST_GAIN_M] = [1, 0.5];
 
-function regionOf(
-  { center = [NaN, NaN], radius_m = NaN, polygon: corners }: Area,
-  home: Coordinates,
-): Region {
-  const inMetres = ([latitudeDeg, longitudeDeg]: readonly [number, number]) =>
-    offsetNedM(home, { latitudeDeg, longitudeDeg });
-  return corners ? polygon(corners.map(inMetres)) : circle(inMetres(center), radius_m);
-}
-
-const reach = (depthM: number, side: string) =>
-  depthM <= 0 ? `comes within ${shown(-depthM) ?? 0} m of` : `goes ${shown(depthM) ?? '?'} m ${side}`;
-
-function zoneBoundary(zone: Area & { name: string }, home: Coordinates): Boundary {
-  const rule = 'prohibited_zones';
-  const explain = (depthM: number) => {
-    const problem = `${rule}: the path ${reach(depthM, 'into')} the zone "${zone.name}"`;
-    const details = { rule, limit: zone.name, value: shown(depthM) };
-    return reason('prohibited_zone', problem, 'take a route around it', details);
-  };
-  return { region: regionOf(zone, home), forbidden: 'inside', explain };
-}
-
-function fenceBoundary(fence: Area, home: Coordinates): Boundary {
-  const rule = 'inclusion_fence';
-  const explain = (depthM: number) => {
-    const problem = `${rule}: the path ${reach(depthM, 'outside')} the fence`;
-    const details = { rule, limit: 0, value: shown(depthM) };
-    return reason('limit_exceeded', problem, 'keep every leg inside the fence', details);
-  };
-  return { region: regionOf(fence, home), forbidden: 'outside', explain };
-}
-
-function distanceBoundary(limit: number): Boundary {
-  const rule = 'max_distance_from_home_m';
-  const explain = (depthM: number) => {
-    const value = shownBeside(limit + depthM, limit);
-    const against = depthM > 0 ? 'and the limit is' : 'too near the limit of';
-    const problem = `${rule}: the path reaches ${value ?? '?'}, ${against} ${limit}`;
-    return reason('limit_exceeded', problem, `stay within ${limit} m of home`, { rule, limit, value });
-  };
-  return { region: circle(ZERO, limit), forbidden: 'outside', explain };
-}
-
-function layOut(contract: Contract, home: Coordinates): Boundary[] {
-  const { prohibited_zones: zones, inclusion_fence: fence, max_distance_from_home_m: radiusM } = contract;
-  return [
-    ...zones.map((zone) => zoneBoundary(zone, home)),
-    ...(fence ? [fenceBoundary(fence, home)] : []),
-    ...(radiusM === undefined ? [] : [distanceBoundary(radiusM)]),
-  ];
-}
-
-/** Only a memo: the kernel's state holds the contract and home, and a replay lays them out again. */
-const laidOut = new WeakMap<Contract, { home: Coordinates; boundaries: Boundary[] }>();
-
-function boundariesOf(contract: Contract, home: Coordinates): Boundary[] {
-  let known = laidOut.get(contract);
-  if (known?.home.latitudeDeg !== home.latitudeDeg || known.home.longitudeDeg !== home.longitudeDeg) {
-    known = { home: { ...home }, boundaries: layOut(contract, home) };
-    laidOut.set(contract, known);
-  }
-  return known.boundaries;
-}
-
 /** Each zone that a point from home is in, and each fence that it is outside. */
-export function breachesAt(contract: Contract, home: Coordinates, pointNedM: Vector3) {
-  return boundariesOf(contract, home).flatMap((boundary) => {
+export function breachesAt(terms: Terms, home: Home, pointNedM: Vector3) {
+  return boundariesOf(terms, home).flatMap((boundary) => {
     const { region, forbidden } = boundary;
     const isFar = forbidden === 'inside' && leastGapM(region, pointNedM, pointNedM) > 0;
-    const pastM = isFar ? 0 : depthM(region, forbidden, pointNedM);
+    const pastM = isFar ? 0 : depthInM(boundary, pointNedM);
     if (!(pastM > 0)) return [];
     const { rule = '', limit } = boundary.explain(pastM);
     return { rule, zone: forbidden === 'inside' ? String(limit) : null, depthM: pastM };
@@ -116,26 +37,72 @@ function lingers({ start, end }: Path, startBeyondM: number, endBeyondM: number)
   return travels && endBeyondM > WELL_BEYOND_M && startBeyondM - endBeyondM < LEAST_GAIN_M;
 }
 
+/** How far a height is between a zone's floor and its ceiling. Negative above or below. */
+const heightDepthM = ({ floorM, ceilingM }: Boundary, [, , downM]: Vector3) =>
+  Math.min(-downM - floorM, ceilingM + downM);
+
+/** From the nearest side, floor or ceiling: positive where the vehicle may not be. */
+const depthInM = (boundary: Boundary, point: Vector3): number =>
+  Math.min(depthM(boundary.region, boundary.forbidden, point), heightDepthM(boundary, point));
+
+/** The worst of the part of a leg that is more than `insetM` inside the zone's heights, if any is. */
+function trespassWithin(boundary: Boundary, from: Vector3, to: Vector3, insetM: number) {
+  const { region, forbidden, floorM, ceilingM } = boundary;
+  if (ceilingM === Infinity && floorM === -Infinity) return trespass(region, forbidden, from, to);
+  const [lowM, highM] = [floorM + insetM + ROUNDING_M, ceilingM - insetM - ROUNDING_M];
+  const [startM, endM] = [-from[2], -to[2]];
+  if (lowM > highM || Math.max(startM, endM) < lowM || Math.min(startM, endM) > highM) return undefined;
+  const at = (heightM: number, end: Vector3) =>
+    heightM >= lowM && heightM <= highM
+      ? end
+      : between(from, to, ((heightM < lowM ? lowM : highM) - startM) / (endM - startM));
+  const { depthM: acrossM, enters } = trespass(region, forbidden, at(startM, from), at(endM, to));
+  const upM = Math.min(Math.max(startM, endM) - floorM, ceilingM - Math.min(startM, endM));
+  return { depthM: Math.min(acrossM, upM), enters };
+}
+
+function legBreachM(boundary: Boundary, from: Vector3, to: Vector3, clearanceM: number): number | undefined {
+  const wide = trespassWithin(boundary, from, to, -clearanceM);
+  if (!wide || wide.depthM <= ROUNDING_M - clearanceM) return undefined;
+  const allowedM = depthInM(boundary, from);
+  if (allowedM <= -clearanceM) return wide.depthM;
+  const deep = trespassWithin(boundary, from, to, allowedM);
+  if (!deep) return undefined;
+  // One that only passes by comes nearer first, and is then no further out than it began.
+  const relapses = allowedM > 0 && relapseM(boundary.region, boundary.forbidden, from, to) > WELL_BEYOND_M;
+  const mostM = deep.enters || relapses ? Math.min(0, allowedM) : allowedM;
+  return deep.depthM <= mostM + ROUNDING_M ? undefined : deep.depthM;
+}
+
 /** How deep the path goes where it may not, or undefined if it keeps to the boundary. */
-function breachM({ region, forbidden }: Boundary, path: Path, clearanceM: number): number | undefined {
+function breachM(boundary: Boundary, path: Path, clearanceM: number): number | undefined {
+  const { region, forbidden } = boundary;
   let worstM: number | undefined;
   let from = path.start;
   let isNear = false;
   for (const to of path.points) {
     if (to !== from && !(forbidden === 'inside' && leastGapM(region, from, to) > clearanceM)) {
       isNear = true;
-      const leg = trespass(region, forbidden, from, to);
-      const fromM = depthM(region, forbidden, from);
-      // One that only passes by comes nearer first, and is then no further out than it began.
-      const goesOut = leg.enters || (fromM > 0 && relapseM(region, forbidden, from, to) > WELL_BEYOND_M);
-      const allowedM = goesOut ? -clearanceM : Math.max(-clearanceM, fromM);
-      if (!(leg.depthM <= allowedM + ROUNDING_M)) worstM = Math.max(worstM ?? -Infinity, leg.depthM);
+      const legM = legBreachM(boundary, from, to, clearanceM);
+      if (legM !== undefined) worstM = Math.max(worstM ?? -Infinity, legM);
     }
     from = to;
   }
   if (worstM !== undefined || !isNear) return worstM;
-  const endM = depthM(region, forbidden, path.end);
-  return lingers(path, depthM(region, forbidden, path.start), endM) ? endM : undefined;
+  const endM = depthInM(boundary, path.end);
+  return endM > 0 && lingers(path, depthInM(boundary, path.start), endM) ? endM : undefined;
+}
+
+function unplaced({ title }: Boundary, home: Home): Reason {
+  if (isOnGlobe(home))
+    return reason(
+      'guard_not_proceeding',
+      `${title} is from the origin, and the local position is stale`,
+      'wait',
+    );
+  const problem = `${title} is on the globe, and the vehicle has only a local position`;
+  const remedy = 'wait for a position fix, or give every area in metres from the origin';
+  return reason('guard_not_proceeding', problem, remedy, { rule: 'no_global_position' });
 }
 
 /** The worst altitude that the path may not reach. `sign` is 1 for a ceiling and -1 for a floor. */
@@ -189,22 +156,35 @@ function usageOf(contract: Contract, points: readonly Vector3[]): Usage {
  * from zones and fences, but not from the limits on altitude.
  */
 export function checkPath(
-  contract: Contract,
-  home: Coordinates,
+  terms: Terms,
+  home: Home,
   pathNedM: readonly Vector3[],
   clearanceM = 0,
 ): { findings: Reason[]; usage: Usage } {
   const [start, end] = [pathNedM[0], pathNedM.at(-1)];
   if (!start || !end || !pathNedM.every((point) => Number.isFinite(length(point)))) {
-    const [problem, remedy] = ['a point of the path is not a number', 'give every coordinate as a number'];
+    const [problem, remedy] = isOnGlobe(home)
+      ? ['a point of the path is not a number', 'give every coordinate as a number']
+      : ['the vehicle has only a local position', 'give places in metres, and not on the globe'];
     return { findings: [reason('not_flyable', problem, remedy, { rule: 'path' })], usage: {} };
   }
   const path = { points: pathNedM, start, end };
   const findings: Reason[] = [];
-  for (const boundary of boundariesOf(contract, home)) {
+  for (const boundary of boundariesOf(terms, home)) {
+    if (!isPlaced(boundary)) return { findings: [unplaced(boundary, home)], usage: {} };
     const worstM = breachM(boundary, path, clearanceM);
     if (worstM !== undefined) findings.push(boundary.explain(worstM));
   }
-  findings.push(...altitudeFindings(contract, path));
-  return { findings, usage: usageOf(contract, pathNedM) };
+  findings.push(...altitudeFindings(terms, path));
+  return { findings, usage: usageOf(terms, pathNedM) };
+}
+
+/** A landing goes straight down, and so into any zone under the vehicle. One that it is in already can't be helped. */
+export function checkDescent(terms: Terms, home: Home, fromNedM: Vector3): Reason[] {
+  const groundNedM: Vector3 = [fromNedM[0], fromNedM[1], Math.max(0, fromNedM[2])];
+  return boundariesOf(terms, home).flatMap((zone) => {
+    const isAbove = -fromNedM[2] >= zone.ceilingM && isPlaced(zone);
+    const worstM = isAbove ? legBreachM(zone, fromNedM, groundNedM, 0) : undefined;
+    return worstM === undefined ? [] : [zone.explain(worstM)];
+  });
 }

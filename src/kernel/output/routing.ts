@@ -32,6 +32,11 @@ export function noteComponent({ state }: Step, link: string, { systemId, compone
   if (!known.includes(id) && known.push(id) > MAX_COMPONENTS) known.shift();
 }
 
+/** The components of one system that have been heard on a link. */
+export function componentsOn({ state }: Step, link: string, systemId: number): number[] {
+  return (state.routing.components[link] ?? []).flatMap((id) => (id >> 8 === systemId ? id & 0xff : []));
+}
+
 function isUnderGuardsIds({ state, config }: Step, { systemId, componentId }: Frame): boolean {
   const ours = state.vehicle?.identity.systemId ?? config.vehicle_system_id ?? systemId;
   return systemId === ours && componentId === config.component_id;

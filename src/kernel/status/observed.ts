@@ -56,7 +56,7 @@ export function watchPlace(flight: Flight): void {
   // Without a fix the estimate wanders, even that of a vehicle which lies still.
   const isTrusted =
     (state.positionTrusted || state.level === 'known') && (vehicle.hasFix || status.cause === undefined);
-  if (!global || !here || (!isTrusted && isOnGround(vehicle))) return;
+  if (!global || !here || !vehicle.wasOnGlobe || (!isTrusted && isOnGround(vehicle))) return;
   const { latitudeDeg, longitudeDeg, atS, altitudeAboveHomeM: heightM } = global;
   const speedMps = horizontalLength(here.velocityNedMps);
   status.fix = { latitudeDeg, longitudeDeg, atS, heightM, speedMps, isTrusted };

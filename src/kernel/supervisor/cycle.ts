@@ -168,6 +168,8 @@ function agentsTurn(state: Named<'agent_flies' | 'recovering' | 'parked'>, now: 
   const latched = latchIfDue(state, undefined, now);
   if (latched) return latched;
   if (state.name === 'recovering') return recovering(state, now);
+  if (state.name === 'parked' && now.lacksBrake && !now.stopping && kindSeen(now) === 'setpoint')
+    return { state, decision: { ...PROCEED, command: { type: 'stop', why: 'for_silent_agent' } } };
   if (state.name === 'parked') return stopUntil(state, now, fallbackMode(now.autopilot, 'brake'));
   if (!now.atLimit) return { state, decision: PROCEED };
   return {

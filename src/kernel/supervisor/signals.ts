@@ -48,6 +48,8 @@ export interface Facts {
   readonly agentIsOnSticks: boolean;
   /** The agent's last command must be halted at a limit of its contract. */
   readonly atLimit: boolean;
+  /** The autopilot's brake mode can't run on this vehicle, so a parked one is kept still by setpoints. */
+  readonly lacksBrake: boolean;
 }
 
 export type Input =

@@ -127,6 +127,7 @@ export const ardupilot: Autopilot = {
   sticks: ardupilotSticks,
   quirks: {
     brakeFliesTargets: false,
+    brakeNeedsGlobe: false,
     // GUID_TIMEOUT and RC_OVERRIDE_TIME.
     setpointLastsS: 3,
     sticksLastS: 3,
@@ -144,6 +145,12 @@ export const ardupilot: Autopilot = {
     // A download alone slows them to a quarter.
     starvedShare: 0.15,
     modeIsOneByte: true,
+  },
+  // ModeRTL::compute_return_target. In cm until 4.6, and in metres from 4.7.
+  ownReturn: {
+    parameters: ['RTL_ALT', 'RTL_ALT_M', 'RTL_CLIMB_MIN', 'RTL_CLIMB_MIN_M'],
+    heightM: ({ RTL_ALT = NaN, RTL_ALT_M, RTL_CLIMB_MIN = 0, RTL_CLIMB_MIN_M }, fromHeightM) =>
+      Math.max(fromHeightM + Math.max(0, RTL_CLIMB_MIN_M ?? RTL_CLIMB_MIN / 100), RTL_ALT_M ?? RTL_ALT / 100),
   },
   gpsSwitch: {
     command: { off: disableGps(SWITCH_HIGH), on: disableGps(SWITCH_LOW) },

@@ -73,6 +73,8 @@ export const stickChannels = (parameters: Parameters, maps: readonly string[]): 
 export interface Quirks {
   /** A reposition is flown in the brake mode, so being there does not mean that it has stopped. */
   readonly brakeFliesTargets: boolean;
+  /** Its brake mode needs a global position (mode_requirements.cpp). */
+  readonly brakeNeedsGlobe: boolean;
   /** How long the last setpoint lasts, or a little less where its end starts a failsafe. */
   readonly setpointLastsS: number;
   readonly sticksLastS: number;
@@ -154,6 +156,14 @@ export interface Autopilot {
   readonly radio: Radio;
   readonly sticks: Sticks;
   readonly quirks: Quirks;
+  /** How its own Return climbs. The guard does not wait for these parameters, and a version lacks some. */
+  readonly ownReturn: {
+    readonly parameters: readonly string[];
+    /** The most that it climbs to, above home. NaN until they have been read. */
+    heightM(parameters: Parameters, fromHeightM: number): number;
+  };
+  /** What makes it report each photo, where a port may not by itself. */
+  readonly photoReports?: OutgoingCommand;
   /** What makes it ignore its GPS: a command, or an integer parameter that is then 0. */
   readonly gpsSwitch: { command?: Record<'off' | 'on', OutgoingCommand>; parameter?: string };
 

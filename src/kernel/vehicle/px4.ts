@@ -104,6 +104,7 @@ export const px4: Autopilot = {
   sticks: px4Sticks,
   quirks: {
     brakeFliesTargets: true,
+    brakeNeedsGlobe: true,
     // Just inside COM_OF_LOSS_T, whose failsafe may coast.
     setpointLastsS: 0.7,
     sticksLastS: 1,
@@ -121,6 +122,12 @@ export const px4: Autopilot = {
     starvedShare: 0.4,
     modeIsOneByte: false,
   },
+  ownReturn: {
+    parameters: ['RTL_RETURN_ALT'],
+    heightM: ({ RTL_RETURN_ALT = NaN }, fromHeightM) => Math.max(fromHeightM, RTL_RETURN_ALT),
+  },
+  // The stream sends only when there is a new photo, so this is a longest delay.
+  photoReports: { id: CMD.SET_MESSAGE_INTERVAL, params: [common.CameraImageCaptured.MSG_ID, 50_000] },
   gpsSwitch: { parameter: 'EKF2_GPS_CTRL' },
 
   holdModes: [{ request: 'offboard', mode: MODE.Offboard }],

@@ -39,6 +39,8 @@ export interface VehicleState {
   radio: { heardS: number; foundS: number; soundS: number; isLost: boolean; hasSignal: boolean };
   /** Either receiver has one. */
   hasFix: boolean;
+  /** It has reported a global position since it was found. */
+  wasOnGlobe: boolean;
   fixes: Partial<Record<number, boolean>>;
   /** The least that any motor's output has been, which tells DShot from PWM. */
   motorOutput: { least: number };
@@ -88,6 +90,7 @@ export function newVehicle(identity: Identity): VehicleState {
     clock: newLinkClock(),
     radio: { heardS: -Infinity, foundS: -Infinity, soundS: -Infinity, isLost: false, hasSignal: false },
     hasFix: false,
+    wasOnGlobe: false,
     fixes: {},
     motorOutput: { least: Infinity },
     landed: undefined,
@@ -111,6 +114,15 @@ export function newVehicle(identity: Identity): VehicleState {
     takeoffAmslM: undefined,
   };
 }
+
+/** ArduCopter reports 0, 0 while it has no position. */
+export const isPlace = ({
+  latitudeDeg,
+  longitudeDeg,
+}: {
+  latitudeDeg: number;
+  longitudeDeg: number;
+}): boolean => latitudeDeg !== 0 || longitudeDeg !== 0;
 
 /** The reading, unless it is missing or stale. */
 export function fresh<T extends { atS: number }>(reading: T | undefined, nowS: number): T | undefined {
@@ -239,6 +251,7 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     case 'global':
       vehicle.global = { atS: nowS, ...sample };
+      vehicle.wasOnGlobe ||= isPlace(sample);
       vehicle.heightM = sample.altitudeAboveHomeM;
       return;
     case 'estimator':
@@ -261,9 +274,15 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       return;
     }
     case 'parameter': {
-      const { parameters, gpsSwitch, radio, sticks, wiring } = AUTOPILOTS[vehicle.identity.autopilot];
+      const { parameters, ownReturn, gpsSwitch, radio, sticks, wiring } =
+        AUTOPILOTS[vehicle.identity.autopilot];
       const { name } = sample;
-      const wanted = [...parameters, gpsSwitch.parameter, ...radio.parameters(vehicle.parameters)];
+      const wanted = [
+        ...parameters,
+        ...ownReturn.parameters,
+        gpsSwitch.parameter,
+        ...radio.parameters(vehicle.parameters),
+      ];
       const isOfSticks = sticks.parameters.includes(name);
       const isOfWiring = isWiringParameter(name);
       const isBytewise =

@@ -10,6 +10,7 @@ import type { LinkName } from '../../schema/events.js';
 import type { Flow } from '../../schema/flow.js';
 import type { Health } from '../../schema/health.js';
 import type { GovernanceInput, LogRecord } from '../../schema/records.js';
+import { fencesOf, type Site } from '../../schema/site.js';
 import { Peer } from '../threads/peer.js';
 import { within } from '../threads/within.js';
 import type { KernelLoop } from './kernel-loop.js';
@@ -47,6 +48,8 @@ export class Governor {
   /** The date at the kernel's time 0. */
   readonly #startMs: number;
   #registered: RegisteredAgent[] = [];
+  #removed: string[] = [];
+  #site: Site | undefined;
   #inForce: RegisteredAgent[] = [];
   #placeS = -Infinity;
   #retry: NodeJS.Timeout | undefined;
@@ -102,10 +105,16 @@ export class Governor {
     for (const { id: link } of links.filter(({ role }) => role === 'agent')) {
       if (this.#registered.some(({ agent_id }) => agent_id === link)) {
         logger.info({ code: 'link_bound', link }, `${link} is bound to its contract`);
-      } else if (this.#registered.length === 0 || withoutContract.includes(link)) {
-        logger.warn({ code: 'no_contract', link }, `${link} has no contract, so it gets BAUD alone`);
+      } else if (this.#removed.includes(link)) {
+        logger.warn(
+          { code: 'no_contract', link },
+          `${link} was removed, so it moves nothing; register it again`,
+        );
+      } else if (this.#registered.length + this.#removed.length === 0 || withoutContract.includes(link)) {
+        const terms = this.#site ? 'BAUD and the site' : 'BAUD alone';
+        logger.warn({ code: 'no_contract', link }, `${link} has no contract, so it gets ${terms}`);
       } else {
-        const ids = this.#registered.map(({ agent_id }) => agent_id).join(', ');
+        const ids = this.#registered.map(({ agent_id }) => agent_id).join(', ') || 'none is left';
         logger.warn(
           { code: 'no_contract', link },
           `${link} matches no contract, so it moves nothing; name it after one (${ids}), or list it in agents_without_contract`,
@@ -165,10 +174,13 @@ export class Governor {
   #callsFromLedger(): GuardForLedger {
     const { loop } = this.#options;
     return {
-      registryChanged: (agents) => {
-        const isNews = agents.length + this.#registered.length > 0;
-        this.#registered = agents;
-        if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents });
+      registryChanged: ({ agents, removed, site: stored }) => {
+        // One with no areas is how a site is taken away.
+        const site =
+          stored && stored.prohibited_zones.length + fencesOf(stored).length > 0 ? stored : undefined;
+        const isNews = agents.length + removed.length > 0 || (site ?? this.#site) !== undefined;
+        [this.#registered, this.#removed, this.#site] = [agents, removed, site];
+        if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents, removed, site });
       },
       problem: (message) => this.#noteLedger(message),
     };
@@ -193,6 +205,11 @@ export class Governor {
       },
       dryRun: (dfid, ruling) => kernel.dryRun(dfid, ruling, upToDate().nowNs),
       order: ({ operator, order }) => this.order(operator, order),
+      site: () => {
+        upToDate();
+        return this.#site;
+      },
+      progress: (dfid) => kernel.progress(dfid),
       escalations: () =>
         status()
           .open_flows.filter(({ state }) => state === 'ESCALATED')

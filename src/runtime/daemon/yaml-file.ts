@@ -22,7 +22,16 @@ export async function readYamlFile<T>(
   kind: YamlKind<T>,
   check?: (value: T) => Problem | undefined,
 ): Promise<T> {
-  const text = await readYamlText(file, kind.noun);
+  return readYaml(await readYamlText(file, kind.noun), file, kind, check);
+}
+
+/** As `readYamlFile`, for a text that has been read. */
+export function readYaml<T>(
+  text: string,
+  file: string,
+  kind: YamlKind<T>,
+  check?: (value: T) => Problem | undefined,
+): T {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
   const mistake = (offset: number, message: string) =>

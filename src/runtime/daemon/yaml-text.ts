@@ -7,16 +7,16 @@ import { UsageError } from '../../schema/usage-error.js';
 const MAX_BYTES = 256 * 1024;
 
 /** The text of a YAML file, with `\n` for every line end, and U+FFFD for each byte that is not text. */
-export async function readYamlText(file: string, noun: string): Promise<string> {
+export async function readYamlText(file: string, noun: string, maxBytes = MAX_BYTES): Promise<string> {
   // A bounded read, because a pipe or a device has no size to check first.
-  const bytes = await buffer(createReadStream(file, { end: MAX_BYTES })).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(file, { end: maxBytes })).catch((error: unknown) => {
     const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
     throw new UsageError(
       `${file}: cannot read the ${noun}: ${isFolder ? 'it is a folder' : errorText(error)}`,
     );
   });
-  if (bytes.length > MAX_BYTES) {
-    throw new UsageError(`${file}: over ${MAX_BYTES / 1024} KiB, which is too large for a ${noun}`);
+  if (bytes.length > maxBytes) {
+    throw new UsageError(`${file}: over ${maxBytes / 1024} KiB, which is too large for a ${noun}`);
   }
   // The Encoding Standard's "decode": UTF-8, unless a byte order mark says UTF-16.
   const text = legacyHookDecode(bytes, 'utf-8');

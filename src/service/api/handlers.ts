@@ -69,9 +69,14 @@ export function handlers({ guard, ledger, board, orders, logs, track, tiles, far
     return shownTo(caller, flow);
   }
 
+  async function withProgress(caller: Holder, flow: ApiFlow): Promise<ApiFlow> {
+    if (flow.state !== 'EXECUTING' || !flow.progress) return flow;
+    return { ...flow, progress: (await guard.call(caller, 'progress', flow.dfid)) ?? flow.progress };
+  }
+
   async function findFlow(caller: Holder, dfid: string): Promise<ApiFlow> {
     const flow = board.get(dfid) ?? (await ledger.call(caller, 'findFlow', dfid));
-    if (flow && (caller.role === 'operator' || flow.agent_id === caller.name)) return flow;
+    if (flow && (ledger.readsAllFlows(caller) || flow.agent_id === caller.name)) return flow;
     if (flow) throw new ApiError('forbidden', "that flow is another agent's");
     throw new ApiError('not_found', 'no flow has that DFID; GET /v1/flows lists the recent ones');
   }
@@ -105,19 +110,25 @@ export function handlers({ guard, ledger, board, orders, logs, track, tiles, far
     async flow({ caller, id, query, signal }) {
       const isDone = (flow: ApiFlow) => !isOpen(flow) || flow.state !== (query.while ?? flow.state);
       const waiter = waiterOf(caller, query.wait_s, signal());
-      return onceSaved(caller, await board.wait(await findFlow(caller, id), isDone, waiter));
+      const flow = await board.wait(await findFlow(caller, id), isDone, waiter);
+      return onceSaved(caller, await withProgress(caller, flow));
     },
 
     async flows({ caller, query }) {
-      if (!maySeeHistory(caller)) {
+      if (!maySeeHistory(caller) && !ledger.readsAllFlows(caller)) {
         throw new ApiError('forbidden', "your contract's context_fields leaves out recent_flows");
       }
-      const agentId = caller.role === 'agent' ? caller.name : undefined;
-      if (agentId !== undefined && query.search)
+      const agentId = ledger.readsAllFlows(caller) ? undefined : caller.name;
+      if (caller.role === 'agent' && query.search)
         throw new ApiError('forbidden', 'only an operator may search');
       const { flows, next } = await ledger.call(caller, 'listFlows', { ...query, agentId });
-      return { flows: flows.map((flow) => shownTo(caller, board.get(flow.dfid) ?? flow)), next };
+      const latest = await Promise.all(
+        flows.map((flow) => withProgress(caller, board.get(flow.dfid) ?? flow)),
+      );
+      return { flows: latest.map((flow) => shownTo(caller, flow)), next };
     },
+
+    site: async ({ caller }) => ({ site: (await guard.call(caller, 'site')) ?? null }),
 
     escalations: ({ caller }) => guard.call(caller, 'escalations'),
 

@@ -20,6 +20,7 @@ export class LedgerClient {
   #tokens: { digest: Buffer; holder: Holder }[] = [];
   #isOpen = false;
   #contextFields: Access['contextFields'] = new Map();
+  #readers: Access['readers'] = [];
   /** Since when the sync that is on its way has gone unanswered. */
   #syncSinceMs: number | undefined;
   /** Those that the next sync will release. */
@@ -27,12 +28,13 @@ export class LedgerClient {
 
   constructor(port: MessagePort) {
     this.#peer = new Peer(port, {
-      accessChanged: ({ tokens, contextFields }) => {
+      accessChanged: ({ tokens, contextFields, readers }) => {
         this.#tokens = tokens.map(({ sha256, role, name }) => ({
           digest: Buffer.from(sha256, 'hex'),
           holder: { role, name },
         }));
         this.#contextFields = contextFields;
+        this.#readers = readers;
         this.#isOpen = true;
       },
     } satisfies ApiForLedger);
@@ -47,6 +49,10 @@ export class LedgerClient {
   holderOf(token: string): Holder | undefined {
     const digest = createHash('sha256').update(token).digest();
     return this.#tokens.filter((each) => timingSafeEqual(each.digest, digest))[0]?.holder;
+  }
+
+  readsAllFlows({ role, name }: Holder): boolean {
+    return role === 'operator' || this.#readers.includes(name);
   }
 
   contextFields(agentId: string): readonly ContextField[] {

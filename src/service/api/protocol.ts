@@ -5,9 +5,10 @@ import type { OrderResult, Ruling } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
 import type { Config } from '../../schema/config.js';
 import type { RegisteredAgent } from '../../schema/contract.js';
-import type { Forecast } from '../../schema/flow.js';
+import type { Forecast, Progress } from '../../schema/flow.js';
 import type { Health } from '../../schema/health.js';
 import type { GovernanceInput } from '../../schema/records.js';
+import type { Site } from '../../schema/site.js';
 import type { AgentContext, GuardStatus } from '../../schema/views.js';
 
 export interface ApiSetup {
@@ -35,6 +36,9 @@ export interface GuardForApi {
   /** Undefined if the flow is not ESCALATED. */
   dryRun(dfid: string, ruling: Ruling): Forecast | undefined;
   order(input: Input<'order'>): OrderResult;
+  site(): Site | undefined;
+  /** It changes in every cycle, and a flow is posted only when its state does. */
+  progress(dfid: string): Progress | undefined;
   escalations(): ApiFlow[];
   status(): StatusAndHealth;
   agents(): RegisteredAgent[];

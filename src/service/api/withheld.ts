@@ -1,7 +1,7 @@
 // A flow holds the context that it met, so it must not show an agent what its contract keeps from it.
 import type { ApiFlow } from '../../schema/api.js';
 import type { ContextField } from '../../schema/contract.js';
-import type { Situation } from '../../schema/flow.js';
+import type { Receipt, Situation } from '../../schema/flow.js';
 
 const BLANKS = {
   position: {
@@ -32,6 +32,18 @@ export const UNKNOWN_SITUATION: Situation = {
   guard: { decision: 'unknown', reason: null, holder: 'unknown', interruptions: 0 },
 };
 
+function withoutPlaces(receipt: Receipt): Receipt {
+  const nowhere = {
+    latitude_deg: null,
+    longitude_deg: null,
+    north_of_home_m: null,
+    east_of_home_m: null,
+    altitude_above_home_m: null,
+  };
+  const photos = receipt.photos?.map((photo) => ({ ...photo, ...nowhere }));
+  return { ...receipt, end: null, heading_deg: undefined, photos };
+}
+
 export function showingOnly(fields: readonly string[], flow: ApiFlow): ApiFlow {
   const blanks = Object.entries(BLANKS).filter(([field]) => !fields.includes(field));
   const showsPosition = fields.includes('position');
@@ -45,6 +57,8 @@ export function showingOnly(fields: readonly string[], flow: ApiFlow): ApiFlow {
     ...flow,
     frozen_context: shown(frozen_context),
     ruling: ruling && { ...ruling, context: shown(ruling.context) },
-    ...(showsPosition ? {} : { path: [], receipt: receipt && { ...receipt, end: null } }),
+    ...(showsPosition
+      ? {}
+      : { path: [], planned_photos: undefined, receipt: receipt && withoutPlaces(receipt) }),
   };
 }

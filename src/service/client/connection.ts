@@ -84,7 +84,10 @@ export class Connection {
     { path, expect, body, waitS, signal }: Request,
     waitMs: number,
   ): Promise<{ answer: object } | { error: GuardError; retryAfterMs?: number }> {
-    const url = this.#url + path + (waitS === undefined ? '' : `?wait_s=${waitMs / 1000}`);
+    const url =
+      this.#url +
+      path +
+      (waitS === undefined ? '' : `${path.includes('?') ? '&' : '?'}wait_s=${waitMs / 1000}`);
     const json = body && JSON.stringify(body);
     // AbortSignal.any holds its sources weakly, so a bare AbortSignal.timeout could be collected unfired.
     const timeout = new AbortController();

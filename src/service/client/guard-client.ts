@@ -17,6 +17,8 @@ interface Cancellable {
   signal?: AbortSignal;
 }
 
+type Waiting = Cancellable & { timeoutS?: number };
+
 /**
  * An agent's side of the guard's HTTP API. A call that gets no verdict throws a `GuardError`.
  *
@@ -48,21 +50,32 @@ export class GuardClient {
   }
 
   /** The flow once it has ended, or as it stands after `timeoutS`. Giving up the wait doesn't stop the vehicle. */
-  async waitForFlow(
+  waitForFlow(dfid: string, options: Waiting = {}): Promise<ApiFlow> {
+    return this.#wait(dfid, undefined, options);
+  }
+
+  /** The flow once its state is another than this one, or as it stands after `timeoutS`. */
+  waitWhile(dfid: string, state: ApiFlow['state'], options: Waiting = {}): Promise<ApiFlow> {
+    return this.#wait(dfid, state, options);
+  }
+
+  async #wait(
     dfid: string,
-    { timeoutS = Infinity, signal }: Cancellable & { timeoutS?: number } = {},
+    state: ApiFlow['state'] | undefined,
+    { timeoutS = Infinity, signal }: Waiting,
   ): Promise<ApiFlow> {
     if (!(timeoutS >= 0)) throw new GuardError('bad_option', `timeoutS must be 0 or more, not ${timeoutS}`);
-    const path = ROUTES.flow.path.replace('{dfid}', encodeURIComponent(dfid));
+    const path =
+      ROUTES.flow.path.replace('{dfid}', encodeURIComponent(dfid)) + (state ? `?while=${state}` : '');
     const endMs = performance.now() + timeoutS * 1000;
     for (;;) {
       const waitS = Math.min((endMs - performance.now()) / 1000, MAX_WAIT_S);
       const flow = await this.#connection.send<ApiFlow>({ path, expect: 'dfid', waitS, signal });
-      if (!isOpen(flow) || performance.now() >= endMs) return flow;
+      if (!isOpen(flow) || flow.state !== (state ?? flow.state) || performance.now() >= endMs) return flow;
     }
   }
 
-  /** This agent's latest flows, newest first. */
+  /** This agent's latest flows, newest first. With `reads_all_flows`, everyone's. */
   async flows({ limit = 20, signal }: Cancellable & { limit?: number } = {}): Promise<ApiFlow[]> {
     const path = `${ROUTES.flows.path}?limit=${limit}`;
     return (await this.#connection.send<FlowPage>({ path, expect: 'flows', signal })).flows;

@@ -15,7 +15,8 @@ function overLimit(rule: string, limit: number | undefined, value: number, slack
 }
 
 function placesOf(action: Action): Waypoint[] {
-  if (action.type === 'route') return action.waypoints;
+  // One that is resumed leaves out the waypoints that it has passed.
+  if (action.type === 'route') return action.resume ? [] : action.waypoints;
   return action.type === 'goto' || action.type === 'takeoff' ? [action] : [];
 }
 
@@ -70,7 +71,7 @@ export function selfCheck(context: AgentContext, proposal: Proposal): Reason[] {
       rule: 'mission_context_hash',
       message: "mission_context_hash is not the context's",
     }),
-    ...when(!contract.allowed_actions.includes(action.type), {
+    ...when(action.type !== 'release' && !contract.allowed_actions.includes(action.type), {
       code: 'action_not_allowed',
       rule: 'allowed_actions',
       message: `${action.type} is not in allowed_actions`,

@@ -54,4 +54,12 @@ export const MIGRATIONS: readonly string[] = [
     entry = json_set(entry, '$.contract.estimator_feeds', json('false'))
   WHERE json_extract(entry, '$.contract.role') = 'MONITOR';
   `,
+  `
+  CREATE TABLE sites (
+    version INTEGER PRIMARY KEY,
+    set_at TEXT NOT NULL,
+    areas TEXT NOT NULL, -- JSON
+    is_current INTEGER NOT NULL
+  ) STRICT;
+  `,
 ];

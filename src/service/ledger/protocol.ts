@@ -2,6 +2,7 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { ApiFlow, FlowPage } from '../../schema/api.js';
 import type { ContextField, RegisteredAgent } from '../../schema/contract.js';
+import type { Site } from '../../schema/site.js';
 import type { FlowFilter } from './flows.js';
 import type { Claim } from './idempotency.js';
 import type { StandingInForce } from './registry.js';
@@ -20,6 +21,14 @@ export interface LedgerSetup {
 export interface Access {
   tokens: StoredToken[];
   contextFields: Map<string, ContextField[]>;
+  /** The agents that have `reads_all_flows`. */
+  readers: string[];
+}
+
+export interface Registry {
+  agents: RegisteredAgent[];
+  removed: string[];
+  site: Site | undefined;
 }
 
 export interface LedgerForGuard {
@@ -29,7 +38,7 @@ export interface LedgerForGuard {
 }
 
 export interface GuardForLedger {
-  registryChanged(agents: RegisteredAgent[]): void;
+  registryChanged(registry: Registry): void;
   /** Null: it works again. */
   problem(message: string | null): void;
 }

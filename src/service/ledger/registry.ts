@@ -74,6 +74,19 @@ export function registeredAgent(database: Database, agentId: string): Registered
   );
 }
 
+/** Its versions stay, so that none can come back with other content, and so that its link stays shut. */
+export function removeAgent(database: Database, agentId: string): void {
+  registeredAgent(database, agentId);
+  database.run('DELETE FROM agents WHERE agent_id = ?', agentId);
+  database.run("DELETE FROM tokens WHERE role = 'agent' AND name = ?", agentId);
+}
+
+export function removedAgents(database: Database): string[] {
+  return database
+    .all<{ agent_id: string }>('SELECT agent_id FROM contracts EXCEPT SELECT agent_id FROM agents')
+    .map(({ agent_id }) => agent_id);
+}
+
 /** Oldest first. */
 export function versionsOf(database: Database, agentId: string): AgentEntry[] {
   return database

@@ -4,19 +4,38 @@ import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { errorCode, errorText } from '../../record/error-text.js';
 import type { ApiFlow } from '../../schema/api.js';
-import type { RegisteredAgent } from '../../schema/contract.js';
 import { Peer } from '../../runtime/threads/peer.js';
 import { greet } from '../../runtime/threads/start.js';
 import { Backlog } from './backlog.js';
 import { Database, LEDGER_FILE } from './database.js';
 import { findFlow, listFlows, openFlows, rewordFlows } from './flows.js';
 import { claimKey, releaseKey } from './idempotency.js';
-import type { ApiForLedger, GuardForLedger, LedgerForApi, LedgerForGuard, LedgerSetup } from './protocol.js';
-import { registeredAgents } from './registry.js';
+import type {
+  ApiForLedger,
+  GuardForLedger,
+  LedgerForApi,
+  LedgerForGuard,
+  LedgerSetup,
+  Registry,
+} from './protocol.js';
+import { registeredAgents, removedAgents } from './registry.js';
+import { currentSite } from './site.js';
 import { storedTokens } from './tokens.js';
 
 /** For file systems that report no changes. */
 const POLL_MS = 1000;
+
+/** What the commands may change. The version is read first, so that a change meanwhile is read again. */
+function readCurrent(database: Database) {
+  const { dataVersion } = database;
+  // Agents before the removed, so that one removed meanwhile is in both lists and never in neither.
+  const registry = {
+    agents: registeredAgents(database),
+    removed: removedAgents(database),
+    site: currentSite(database),
+  };
+  return { dataVersion, registry, tokens: storedTokens(database) };
+}
 
 /** All that a start needs of the ledger, read before anyone is served, so that a failure can be tried again. */
 function open(stateDir: string | undefined, isInFlight: boolean) {
@@ -25,9 +44,7 @@ function open(stateDir: string | undefined, isInFlight: boolean) {
   const { database, problem } = openOrImprovise(stateDir);
   try {
     const inForce = registeredAgents(database, 'in_force');
-    const dataVersion = database.dataVersion;
-    const current = { dataVersion, agents: registeredAgents(database), tokens: storedTokens(database) };
-    return { database, problem, inForce, current, leftOpen: openFlows(database) };
+    return { database, problem, inForce, current: readCurrent(database), leftOpen: openFlows(database) };
   } catch (error) {
     database.close();
     throw new Error(`cannot read the ledger in ${stateDir ?? 'memory'}: ${errorText(error)}`, {
@@ -72,25 +89,26 @@ function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void 
   let dataVersion: number | undefined;
   let registryStamp: string | undefined;
 
-  function passOnRegistry(agents: RegisteredAgent[]): void {
-    const stamp = JSON.stringify(agents.map((agent) => [agent.agent_id, agent.version, agent.revision]));
-    if (stamp !== registryStamp) guard.tell('registryChanged', agents);
+  function passOnRegistry(registry: Registry): void {
+    const agents = registry.agents.map((agent) => [agent.agent_id, agent.version, agent.revision]);
+    const stamp = JSON.stringify([agents, registry.removed, registry.site?.version]);
+    if (stamp !== registryStamp) guard.tell('registryChanged', registry);
     registryStamp = stamp;
   }
 
-  function passOn({ dataVersion: version, agents, tokens }: typeof current): void {
-    passOnRegistry(agents);
+  function passOn({ dataVersion: version, registry, tokens }: typeof current): void {
+    const { agents } = registry;
+    passOnRegistry(registry);
     api?.tell('accessChanged', {
       tokens,
       contextFields: new Map(agents.map(({ agent_id, contract }) => [agent_id, contract.context_fields])),
+      readers: agents.flatMap(({ agent_id, contract }) => (contract.reads_all_flows ? agent_id : [])),
     });
     dataVersion = version;
   }
 
   function passOnChanges(): void {
-    const version = database.dataVersion;
-    if (version !== dataVersion)
-      passOn({ dataVersion: version, agents: registeredAgents(database), tokens: storedTokens(database) });
+    if (database.dataVersion !== dataVersion) passOn(readCurrent(database));
   }
 
   function look(): void {
@@ -113,7 +131,7 @@ function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void 
   }
 
   // The versions in force go first, so that a restart in flight can't change a mission.
-  if (inForce.length > 0) passOnRegistry(inForce);
+  if (inForce.length > 0) passOnRegistry({ ...current.registry, agents: inForce });
   passOn(current);
   for (const flow of leftOpen) backlog.addFlow(abandoned(flow));
   if (api) setImmediate(reword);

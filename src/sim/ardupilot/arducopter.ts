@@ -1,5 +1,6 @@
 import { ardupilotmega, common, minimal } from 'node-mavlink';
 import { radians } from '../../geometry/trigonometry.js';
+import { ARDUCOPTER_CAMERA } from '../camera.js';
 import type { Autopilot, Firmware, Hardware } from '../firmware.js';
 import { IDLE, standStill, type Demand } from '../flight/demand.js';
 import { forever, Navigator, type Task } from '../flight/navigator.js';
@@ -426,6 +427,7 @@ export const ARDUCOPTER: Autopilot<CopterParameter> = {
   flyingThrust: 0,
   integerEncoding: 'cast',
   missions: { firstFlownIndex: 1, request: MissionRequest },
+  camera: ARDUCOPTER_CAMERA,
   obeysAnyComponent: true,
   switchPulsesUs: [1165, 1295, 1425, 1555, 1685, 1815],
   parameters: defaultParameters,

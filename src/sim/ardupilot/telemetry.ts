@@ -92,7 +92,7 @@ export function copterStreams(hardware: Hardware, status: CopterStatus): Stream[
     [common.ScaledPressure, 0, () => shared.scaledPressure(board)],
     [common.SystemTime, 0, () => shared.systemTime(board)],
     [common.MissionCurrent, 0, () => missions.progress(status.mode === 'Auto')],
-    [common.BatteryStatus, 0, () => shared.batteryStatus(status.batteryLow)],
+    [common.BatteryStatus, 0, () => shared.batteryStatus(hardware, status.batteryLow)],
     [common.HomePosition, 0, () => shared.home(board)],
     [common.GpsGlobalOrigin, 0, shared.origin],
     [standard.AutopilotVersion, 0, () => shared.version(4, 7, 0, CAPABILITIES)],

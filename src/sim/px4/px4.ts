@@ -1,5 +1,6 @@
 import { common, minimal } from 'node-mavlink';
 import type { Vector3 } from '../../geometry/vector.js';
+import { PX4_CAMERA } from '../camera.js';
 import type { Autopilot, Firmware, Hardware } from '../firmware.js';
 import { finiteOr, IDLE, isHorizontal, type Demand, type Limits } from '../flight/demand.js';
 import { forever, Navigator, type Task } from '../flight/navigator.js';
@@ -297,6 +298,7 @@ export const PX4: Autopilot<Px4Parameter> = {
   flyingThrust: 0.2,
   integerEncoding: 'bytewise',
   missions: { firstFlownIndex: 0, request: common.MissionRequestInt },
+  camera: PX4_CAMERA,
   obeysAnyComponent: false,
   switchPulsesUs: [1000, 1240, 1400, 1580, 1760, 2000],
   parameters: defaultParameters,

@@ -161,7 +161,7 @@ export function px4Streams(hardware: Hardware, status: Px4Status): Stream[] {
     [common.ScaledPressure, 1, () => shared.scaledPressure(board)],
     [common.SystemTime, 1, () => shared.systemTime(board)],
     [common.MissionCurrent, 1, () => missions.progress(commander.mode === 'Mission')],
-    [common.BatteryStatus, 0.5, () => shared.batteryStatus(status.batteryLow)],
+    [common.BatteryStatus, 0.5, () => shared.batteryStatus(hardware, status.batteryLow)],
     [common.HomePosition, 0.5, () => shared.home(board)],
     [common.GpsGlobalOrigin, 0, shared.origin],
     [standard.AutopilotVersion, 0, () => shared.version(1, 16, 1, CAPABILITIES)],

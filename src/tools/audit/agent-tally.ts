@@ -60,7 +60,7 @@ export class AgentTally {
     count(this.#sources, flow.source);
     const shares = entryOf(this.#flights, flight, noShares);
     // The guard opens these when the agent has gone quiet, so they are not the agent's decisions.
-    if (flow.source === 'silence') return;
+    if (flow.source === 'silence' || flow.source === 'battery') return;
     this.#flows++;
     if (flow.escalation) this.#escalations++;
     if (flow.ruling) count(this.#rulings, flow.ruling.ruling);

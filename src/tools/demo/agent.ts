@@ -2,6 +2,7 @@ import { common, minimal } from 'node-mavlink';
 import { build, FrameReader, FrameWriter, type Message } from '../../sim/protocol/codec.js';
 import { ERRANDS } from './mission.js';
 import type { Proposer, Script } from './proposer.js';
+import { SURVEY_ERRANDS } from './survey-job.js';
 
 const { MavCmd } = common;
 const IDS = { systemId: 1, componentId: 191 };
@@ -17,9 +18,12 @@ const CUSTOM_MODE = 1;
 const PX4_MODES = { name: 'Offboard', request: 6, flying: 0x6_0000, landing: 0x604_0000 };
 const COPTER_MODES = { name: 'Guided', request: 4, flying: 4, landing: 9 };
 
+export type Plan = 'cruise' | 'escalate' | 'survey';
+
 /**
  * It takes off by proposal. Then it either asks for more than its contract allows, or flies north as an
- * ordinary node-mavlink script, which never looks at the health of the estimate. Last, it lands.
+ * ordinary node-mavlink script, which never looks at the health of the estimate, and lands. Or it does a job,
+ * and never looks at the battery.
  */
 export class Agent {
   readonly #writer = new FrameWriter(IDS);
@@ -34,7 +38,7 @@ export class Agent {
   #streaming = false;
   #isDone = false;
 
-  constructor(proposer: Proposer, plan: 'cruise' | 'escalate', tell: (text: string) => void) {
+  constructor(proposer: Proposer, plan: Plan, tell: (text: string) => void) {
     this.#proposer = proposer;
     this.#script = this.#fly(plan);
     this.#tell = tell;
@@ -72,11 +76,15 @@ export class Agent {
     return ((this.#heartbeat?.baseMode ?? 0) & minimal.MavModeFlag.SAFETY_ARMED) !== 0;
   }
 
-  *#fly(plan: 'cruise' | 'escalate'): Script {
+  *#fly(plan: Plan): Script {
     while (!this.#heartbeat) yield;
     const hasPosition = () => this.#heightM !== undefined;
     yield* this.#ask(hasPosition, MavCmd.SET_MESSAGE_INTERVAL, common.GlobalPositionInt.MSG_ID, 100_000);
     yield* this.#wait(SETTLE_S);
+    if (plan === 'survey') {
+      for (const errand of SURVEY_ERRANDS) yield* this.#proposer.propose(errand);
+      return;
+    }
     yield* this.#proposer.propose(ERRANDS.takeOff);
     yield* this.#proposer.propose(ERRANDS.passTheMast);
     if (plan === 'cruise') {

@@ -15,7 +15,7 @@ export const chooseAutopilot = (given = 'px4'): AutopilotName =>
   choose('--autopilot', given, AUTOPILOT_NAMES);
 export const chooseScenario = (given: string): ScenarioName => choose('--scenario', given, SCENARIO_NAMES);
 
-/** The demo has one more than the simulator: the fault is the agent's, which asks for too much. */
-export type DemoScenario = ScenarioName | 'escalation';
+/** The demo has two more than the simulator: an agent that asks for too much, and a job on a site. */
+export type DemoScenario = ScenarioName | 'escalation' | 'survey';
 export const chooseDemoScenario = (given = 'gps-loss'): DemoScenario =>
-  choose('--scenario', given, [...SCENARIO_NAMES, 'escalation']);
+  choose('--scenario', given, [...SCENARIO_NAMES, 'escalation', 'survey']);

@@ -1,7 +1,8 @@
 // The demo agent's contract, and what it proposes.
 import { sha256 } from '../../service/ledger/sha256.js';
 import type { Proposal } from '../../schema/action.js';
-import { agentSchema } from '../../schema/contract.js';
+import { type AgentEntry, agentSchema } from '../../schema/contract.js';
+import type { SiteAreas } from '../../schema/site.js';
 import { toGeo } from '../../sim/physics/geodesy.js';
 
 /** Also the id of its MAVLink link, which binds that link to the contract. */
@@ -27,9 +28,18 @@ export const AGENT_ENTRY = agentSchema.parse({
 
 export const MISSION_HASH = sha256(AGENT_ENTRY.mission);
 
-export const CONTRACT_WORDS =
+/** The rules that a demo is flown under. */
+export interface Setting {
+  entry: AgentEntry;
+  site?: SiteAreas;
+  words: string;
+}
+
+const words =
   `The agent's contract: at most ${LIMITS.max_speed_mps} m/s, ${LIMITS.max_altitude_above_home_m} m high and ` +
   `${LIMITS.max_distance_from_home_m} m from home, and never near the mast.`;
+
+export const PLAIN_SETTING: Setting = { entry: AGENT_ENTRY, words };
 
 export type Errand = Pick<Proposal, 'action' | 'justification'>;
 

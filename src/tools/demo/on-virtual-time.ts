@@ -3,7 +3,7 @@ import { configSchema } from '../../schema/config.js';
 import { ClosedLoop } from '../closed-loop/closed-loop.js';
 import type { DemoFlight } from './flight.js';
 import { demoKey } from './key.js';
-import { AGENT_ID, MISSION_HASH, AGENT_ENTRY } from './mission.js';
+import { AGENT_ID, MISSION_HASH } from './mission.js';
 
 const STEPS_PER_S = 100;
 /** Nobody can rule on virtual time, so this stands in for the operator, and overrides. */
@@ -35,14 +35,20 @@ export async function flyOnVirtualTime(flight: DemoFlight, { logDir }: { logDir:
   });
 
   try {
+    const { entry, site } = flight.setting;
     const agent = {
-      ...AGENT_ENTRY,
+      ...entry,
       mission_context_hash: MISSION_HASH,
       tokens: null,
       suspension: null,
       revision: 0,
     };
-    loop.give({ type: 'registry', run_id: 'demo', agents: [agent] });
+    loop.give({
+      type: 'registry',
+      run_id: 'demo',
+      agents: [agent],
+      site: site && { ...site, version: 1, set_at: entry.created_at },
+    });
     let proposals = 0;
     for (let step = 0; !flight.isOver; step++) {
       loop.advanceTo(step / STEPS_PER_S);

@@ -50,8 +50,8 @@ export class FlowAudit {
   #isCertain: boolean;
   #knowsContracts: boolean;
 
-  constructor({ contracts, open_flows: flows, certain }: InForce) {
-    this.#setContracts(contracts);
+  constructor({ contracts, site, open_flows: flows, certain }: InForce) {
+    this.#setContracts(contracts, site);
     for (const flow of flows) this.#note(flow);
     this.#isCertain = this.#knowsContracts = certain;
   }
@@ -64,7 +64,7 @@ export class FlowAudit {
 
   /** `standing` is the cycle whose decision is in force, and is undefined just after a loss. */
   take(record: Governance, timeNs: number, standing: Cycle | undefined): Finding[] {
-    if (record.type === 'contracts') this.#setContracts(record.agents);
+    if (record.type === 'contracts') this.#setContracts(record.agents, record.site);
     if (record.type === 'proposal' || record.type === 'ruling') this.#input = { ...record, timeNs };
     if (record.type !== 'flow') return [];
     const faults = this.#faultsInChange(record.flow, timeNs, standing);
@@ -106,8 +106,8 @@ export class FlowAudit {
     ];
   }
 
-  #setContracts(agents: InForce['contracts']): void {
-    this.#contracts = new Map(agents.map(({ agent_id: id, contract }) => [id, contract]));
+  #setContracts(agents: InForce['contracts'], site: InForce['site']): void {
+    this.#contracts = new Map(agents.map(({ agent_id: id, contract }) => [id, { ...contract, site }]));
     this.#knowsContracts = true;
   }
 

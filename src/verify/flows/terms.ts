@@ -15,13 +15,15 @@ export function faultsInBars(flow: Flow, contract: Contract, standing: Cycle | u
   const faults: Fault[] = [];
   const type = flow.action?.type ?? '';
   const kind = standing?.actuation?.decision.kind ?? 'proceed';
-  if ((kind !== 'proceed' || standing?.drift) && !ENDINGS.includes(type)) {
+  if ((kind !== 'proceed' || standing?.drift) && !ENDINGS.includes(type) && type !== 'release') {
     faults.push(['flew_while_barred', `began to fly ${standing?.drift ? 'during drift' : `under ${kind}`}`]);
   }
   const { home } = flow.frozen_context;
-  const zone = home && contract.prohibited_zones.find((each) => enters(flow.path, each, home));
+  const zones = [...contract.prohibited_zones, ...(contract.site?.prohibited_zones ?? [])];
+  const zone = zones.find((each) => enters(flow.path, each, home));
   if (zone) faults.push(['prohibited_zone_entered', `flew a path into the zone ${quoted(zone.name)}`]);
-  const isAllowed = contract.role !== 'MONITOR' && contract.allowed_actions.includes(type);
+  const isAllowed =
+    contract.role !== 'MONITOR' && (type === 'release' || contract.allowed_actions.includes(type));
   if (flow.source === 'proposal' && !isAllowed) {
     faults.push(['action_not_allowed', `flew ${quoted(type)}, which its contract does not allow`]);
   }

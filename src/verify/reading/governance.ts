@@ -6,8 +6,26 @@ const area = z.object({
   center: coordinates.optional(),
   radius_m: z.number().optional(),
   polygon: z.array(coordinates).optional(),
+  holes: z.array(z.array(coordinates)).optional(),
+  center_from_origin_m: coordinates.optional(),
+  polygon_from_origin_m: z.array(coordinates).optional(),
 });
 export type Area = z.infer<typeof area>;
+
+const zone = area.extend({
+  name: z.string(),
+  floor_above_home_m: z.number().optional(),
+  ceiling_above_home_m: z.number().optional(),
+});
+export type Zone = z.infer<typeof zone>;
+
+const site = z.object({
+  inclusion_fence: area.optional(),
+  inside_any_of: z.array(area).optional(),
+  inside_all_of: z.array(area).optional(),
+  prohibited_zones: z.array(zone),
+});
+export type Site = z.infer<typeof site>;
 
 const agent = z.object({
   agent_id: z.string(),
@@ -20,10 +38,11 @@ const agent = z.object({
     max_altitude_above_home_m: z.number().optional(),
     max_distance_from_home_m: z.number().optional(),
     inclusion_fence: area.optional(),
-    prohibited_zones: z.array(area.extend({ name: z.string() })),
+    prohibited_zones: z.array(zone),
   }),
 });
-export type Contract = z.infer<typeof agent>['contract'];
+/** With the site that was in force beside it. */
+export type Contract = z.infer<typeof agent>['contract'] & { site?: Site };
 
 const point = z.object({
   north_of_home_m: z.number(),
@@ -39,7 +58,7 @@ const flow = z.object({
   dfid: z.string(),
   state: z.enum(['VALIDATING', 'REJECTED', 'ESCALATED', 'EXECUTING', 'CLOSED', 'ABORTED']),
   agent_id: z.string(),
-  source: z.enum(['proposal', 'link', 'silence']),
+  source: z.enum(['proposal', 'link', 'link_return', 'silence', 'battery']),
   proposal: z
     .object({ confidence: z.number().optional(), idempotency_key: z.string().optional() })
     .nullable(),
@@ -67,6 +86,7 @@ export type Input = z.infer<typeof input>;
 /** In a file's opening. */
 export const inForceSchema = z.object({
   contracts: z.array(agent),
+  site: site.optional(),
   open_flows: z.array(flow),
   certain: z.boolean(),
 });
@@ -94,7 +114,7 @@ export type Governance =
   | ({ type: 'answer' } & z.infer<typeof answer>)
   | Input
   | { type: 'host'; news: HostEvent }
-  | { type: 'contracts'; agents: InForce['contracts'] }
+  | { type: 'contracts'; agents: InForce['contracts']; site?: Site }
   | { type: 'flow'; flow: Flow };
 
 export const GOVERNANCE_SCHEMAS = new Map<string, z.ZodType<Governance>>([
@@ -102,7 +122,9 @@ export const GOVERNANCE_SCHEMAS = new Map<string, z.ZodType<Governance>>([
   ['/host', hostEvent.transform((news) => ({ type: 'host', news }))],
   [
     '/contracts',
-    z.object({ agents: z.array(agent) }).transform(({ agents }) => ({ type: 'contracts', agents })),
+    z
+      .object({ agents: z.array(agent), site: site.optional() })
+      .transform((terms) => ({ type: 'contracts', ...terms })),
   ],
   ['/orders', answer.transform((each) => ({ type: 'answer', ...each }))],
   ['/flows', flow.transform((each) => ({ type: 'flow', flow: each }))],

@@ -1,4 +1,4 @@
-// The track that the autopilot reported, against the zones and fences of the agent that flew it.
+// The track that the autopilot reported, against the zones and fences of the site and of the agent that flew it.
 import { onMap } from '../areas.js';
 import type { Claim } from '../properties/property.js';
 import type { Contract, Home } from '../reading/governance.js';
@@ -112,17 +112,18 @@ export class TrackWatch {
   #advanceTo(fix: Fix): boolean {
     const last = this.#last ?? fix;
     this.#last = fix;
-    const [latitude, longitude] = last.coordinates;
-    const stepM = Math.hypot(
-      ...onMap(fix.coordinates, { latitude_deg: latitude, longitude_deg: longitude }),
-      fix.altitudeAboveHomeM - last.altitudeAboveHomeM,
-    );
+    const [latitude = NaN, longitude = NaN] = last.coordinates ?? [];
+    const across =
+      fix.coordinates && last.coordinates
+        ? onMap(fix.coordinates, { latitude_deg: latitude, longitude_deg: longitude })
+        : fix.fromOrigin.map((valueM, axis) => valueM - (last.fromOrigin[axis] ?? NaN) || 0);
+    const stepM = Math.hypot(...across, fix.altitudeAboveHomeM - last.altitudeAboveHomeM);
     this.#lengthM += stepM;
     return stepM > Math.max(fix.speedMps, last.speedMps) * (fix.bootS - last.bootS) + JUMP_M;
   }
 
   #begin(
-    { rule, zone }: Bound,
+    { rule, zone, of }: Bound,
     agentId: string,
     holder: Excursion['holder'],
     timeNs: number,
@@ -130,6 +131,7 @@ export class TrackWatch {
     const excursion: Excursion = {
       rule,
       zone,
+      of,
       agent_id: agentId,
       holder,
       start_ns: String(timeNs),

@@ -11,14 +11,14 @@ const HOLDERS: Record<Excursion['holder'], string> = {
 };
 
 /** Such as `7.1 m into the zone "school" of "survey"`. */
-export function describeDepth({ rule, zone, agent_id: agent, depth_m: depthM }: Excursion): string {
+export function describeDepth({ rule, zone, of, agent_id: agent, depth_m: depthM }: Excursion): string {
   const where = {
     prohibited_zones: `into the zone ${quoted(zone ?? '')}`,
     inclusion_fence: 'outside the fence',
     max_distance_from_home_m: 'past the distance limit',
     max_altitude_above_home_m: 'above the altitude limit',
   }[rule];
-  return `${depthM} m ${where} of ${quoted(agent)}`;
+  return `${depthM} m ${where} of ${of === 'site' ? 'the site' : quoted(agent)}`;
 }
 
 export const describeHolder = ({ holder }: Excursion): string => `${HOLDERS[holder]} had the vehicle.`;

@@ -29,7 +29,7 @@ import { nameOf, type Packet, readPacket } from './packet.js';
 import { isReport, rightOf, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
 import { faultsInAges } from './telemetry-ages.js';
-import { fixIn, Vehicle } from './vehicle.js';
+import { Vehicle } from './vehicle.js';
 
 const GUARD_LINK = 'guard';
 /** Twenty cycles. For this long nothing was judging the vehicle's state. */
@@ -39,6 +39,7 @@ const STALL_NS = 1e9;
 /** A cycle sends three at most. */
 const MAX_PENDING = 64;
 const MAX_UNCONFIRMED = 1000;
+const POSITIONS = [standard.GlobalPositionInt.MSG_ID, common.LocalPositionNed.MSG_ID];
 
 /** Follows a log's frames and cycles in the order in which they happened, and checks the wire's properties. */
 export class WireAudit {
@@ -268,7 +269,7 @@ export class WireAudit {
       this.#flows.noteFlying(undefined);
       this.track.stop();
     }
-    if (frame.messageId === standard.GlobalPositionInt.MSG_ID) this.#followTrack(vehicle, frame, timeNs);
+    if (POSITIONS.includes(frame.messageId)) this.#followTrack(vehicle, frame, timeNs);
     else if (frame.messageId === common.TimeSync.MSG_ID) echoes.noteEcho(frame);
     else if (frame.messageId === common.RcChannels.MSG_ID)
       control.noteRadio(vehicle, vehicle.radio.hear(frame, timeNs));
@@ -288,7 +289,7 @@ export class WireAudit {
   #followTrack(vehicle: Vehicle, frame: Frame, timeNs: number): void {
     const scene = this.#scene;
     const { flyer } = this.#flows;
-    const fix = vehicle.armed && (flyer ?? this.track.isWatching) ? fixIn(frame) : undefined;
+    const fix = vehicle.armed && (flyer ?? this.track.isWatching) ? vehicle.fixIn(frame) : undefined;
     if (!fix) return;
     const holder = holderIn(scene, this.#isEnforced, timeNs);
     // The guard of format 2 took late telemetry for fresh, and its records never claimed otherwise.

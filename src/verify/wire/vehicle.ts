@@ -36,18 +36,6 @@ const KEPT_PARAMETER =
   /^(GUID_OPTIONS|MOT_THST_HOVER|MPC_THR_HOVER|(COM_)?FLTMODE(\d|_CH)|RC\d\d?_(OPTION|MIN|MAX|REV)|FS_THR_VALUE|RCMAP_THROTTLE|RC_MAP_(FLTMODE|(RETURN|LOITER|OFFB)_SW))$/;
 const PARAM_TYPE_INT32 = 6;
 
-/** ArduCopter sends zeros until it knows where it is. */
-export function fixIn(frame: Frame): Fix | undefined {
-  const { lat, lon, relativeAlt, vx, vy, vz, timeBootMs } = decode(standard.GlobalPositionInt, frame);
-  if (lat === 0 && lon === 0) return undefined;
-  return {
-    coordinates: [lat / 1e7, lon / 1e7],
-    altitudeAboveHomeM: relativeAlt / 1e3,
-    speedMps: Math.hypot(vx, vy, vz) / 100,
-    bootS: timeBootMs / 1e3,
-  };
-}
-
 export class Vehicle {
   readonly make: Make;
   readonly componentId: number;
@@ -65,6 +53,10 @@ export class Vehicle {
   readonly radio = new Radio();
   #landedState = UNDEFINED;
   #attitude: Frame | undefined;
+  #local: Frame | undefined;
+  /** In the local frame, where it last stood. */
+  #groundDownM = 0;
+  #wasOnGlobe = false;
 
   private constructor(make: Make, componentId: number) {
     this.make = make;
@@ -112,12 +104,42 @@ export class Vehicle {
     return this.#attitude ? (decode(common.Attitude, this.#attitude).yaw * 180) / Math.PI : NaN;
   }
 
+  /** Call it after `hear`. A local position counts only for a vehicle that has given no global one. */
+  fixIn(frame: Frame): Fix | undefined {
+    const local = this.#local && decode(common.LocalPositionNed, this.#local);
+    const fromOrigin = [local?.x ?? NaN, local?.y ?? NaN] as const;
+    if (frame.messageId === common.LocalPositionNed.MSG_ID) {
+      if (!local || this.#wasOnGlobe || this.home) return undefined;
+      const { z, vx, vy, vz, timeBootMs } = local;
+      const altitudeAboveHomeM = this.#groundDownM - z;
+      return {
+        coordinates: undefined,
+        fromOrigin,
+        altitudeAboveHomeM,
+        speedMps: Math.hypot(vx, vy, vz),
+        bootS: timeBootMs / 1e3,
+      };
+    }
+    const { lat, lon, relativeAlt, vx, vy, vz, timeBootMs } = decode(standard.GlobalPositionInt, frame);
+    // ArduCopter sends zeros until it knows where it is.
+    if (lat === 0 && lon === 0) return undefined;
+    this.#wasOnGlobe = true;
+    return {
+      ...{ coordinates: [lat / 1e7, lon / 1e7], fromOrigin, altitudeAboveHomeM: relativeAlt / 1e3 },
+      ...{ speedMps: Math.hypot(vx, vy, vz) / 100, bootS: timeBootMs / 1e3 },
+    };
+  }
+
   hear(frame: Frame, timeNs: number): void {
     const stream = STREAMS.get(frame.messageId);
     if (stream) this.heardNs[stream] = timeNs;
     switch (frame.messageId) {
       case common.Attitude.MSG_ID:
         this.#attitude = frame;
+        break;
+      case common.LocalPositionNed.MSG_ID:
+        this.#local = frame;
+        if (this.isOnGround) this.#groundDownM = decode(common.LocalPositionNed, frame).z;
         break;
       case minimal.Heartbeat.MSG_ID: {
         const { baseMode, customMode, systemStatus } = decode(minimal.Heartbeat, frame);

@@ -113,6 +113,9 @@ const FRAMES = [
   ['the start of a mission that the guard has not seen', START_MISSION, DENIED],
 ];
 
+/** The autopilot's own Return stays under the ceiling. */
+const LOW_RETURN = { px4: { parameters: { RTL_RETURN_ALT: 15 } }, ardupilot: {} };
+
 describe.each(AUTOPILOTS)('%s', (autopilot) => {
   const isPx4 = autopilot === 'px4';
   const hovering = (contract = {}, options = {}) =>
@@ -149,7 +152,7 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
   });
 
   it('needs each action to be allowed, and lets no other permission stand in', () => {
-    const rig = hovering();
+    const rig = hovering({}, LOW_RETURN[autopilot]);
     const needs = [
       [velocity(1), 'setpoints'],
       [reposition(5, 0, 10), 'goto'],
@@ -280,7 +283,7 @@ describe('on either autopilot', () => {
   });
 
   it('lets a vehicle with a low battery only stand still, land or return', () => {
-    const rig = new BoundRig('px4', { min_battery_percent: 95 });
+    const rig = new BoundRig('px4', { min_battery_percent: 95 }, LOW_RETURN.px4);
     const frames = [
       velocity(1),
       local((MASK.all & ~0x38) | 7, { afx: 1 }),
@@ -290,17 +293,6 @@ describe('on either autopilot', () => {
     ];
     const low = 'min_battery_percent';
     expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([low, low, low, OK, OK]);
-  });
-
-  it('refuses a return whose way home crosses a zone', () => {
-    const rig = new BoundRig('ardupilot');
-    rig.send('agent', position(12, 0, -10));
-    expect(
-      rig
-        .run(4)
-        .bind({ prohibited_zones: [rig.zone(4, 0, 2)] })
-        .verdictOn(command(20)),
-    ).toBe(ZONE);
   });
 
   it('refuses motion while it cannot tell where the vehicle is, and stops what was under way', () => {

@@ -2,11 +2,25 @@
 import { proposalSchema } from '../../../src/schema/action.js';
 import { agentSchema } from '../../../src/schema/contract.js';
 import { isOpen } from '../../../src/schema/flow.js';
+import { siteSchema } from '../../../src/schema/site.js';
 import { Rig } from '../rig.js';
 
 const LIMITS = {
   role: 'EXECUTOR',
-  allowed_actions: ['takeoff', 'goto', 'move', 'route', 'stop', 'land', 'rtl', 'setpoints'],
+  allowed_actions: [
+    'takeoff',
+    'goto',
+    'move',
+    'route',
+    'orbit',
+    'survey',
+    'look',
+    'photo',
+    'stop',
+    'land',
+    'rtl',
+    'setpoints',
+  ],
   max_speed_mps: 8,
   max_altitude_above_home_m: 20,
   max_distance_from_home_m: 60,
@@ -38,6 +52,7 @@ export const codes = (flow) => flow.reasons.map(({ code }) => code);
 
 export class GovernedRig extends Rig {
   #proposals = 0;
+  #registry = { agents: [], removed: [], site: undefined };
 
   /** Hovering at 10 m unless `airborne` says otherwise, with the agent `survey` registered. */
   constructor(autopilot, contract = {}, options = {}) {
@@ -50,8 +65,38 @@ export class GovernedRig extends Rig {
   }
 
   register(...agents) {
-    this.govern({ type: 'registry', run_id: 'run', agents });
+    return this.amendRegistry({ agents });
+  }
+
+  amendRegistry(changes) {
+    this.#registry = { ...this.#registry, ...changes };
+    this.govern({ type: 'registry', run_id: 'run', ...this.#registry });
     return this;
+  }
+
+  /** Each call is a new version. */
+  setSite(areas) {
+    const version = (this.#registry.site?.version ?? 0) + 1;
+    return this.amendRegistry({ site: siteSchema.parse({ version, set_at: 'today', ...areas }) });
+  }
+
+  /** `[latitude, longitude]` of each corner of a box, in metres from home. */
+  box(southM, westM, northM, eastM) {
+    const corners = [
+      [southM, westM],
+      [northM, westM],
+      [northM, eastM],
+      [southM, eastM],
+    ];
+    return corners.map(([north, east]) => this.zone(north, east, 0).center);
+  }
+
+  /** Flies the flow to its end, and gives it with the true track and the time that it took. */
+  fly(flow, limitS = 200) {
+    const [track, startS] = [[], this.nowS];
+    while (this.flow(flow).state === 'EXECUTING' && this.nowS < startS + limitS)
+      track.push(this.run(0.1).vehicle.truth.positionNedM);
+    return { ...this.flow(flow), track, tookS: this.nowS - startS };
   }
 
   /** A circle at a place in metres from home. */
@@ -109,3 +154,7 @@ export class GovernedRig extends Rig {
     return this.status.open_flows.filter(isOpen);
   }
 }
+
+/** The least distance over the ground from a track to a place. */
+export const nearestM = (track, [northM, eastM]) =>
+  Math.min(...track.map(([north, east]) => Math.hypot(north - northM, east - eastM)));

@@ -127,3 +127,19 @@ it('allows more room to stop than either autopilot has been measured to need', (
   expect(stoppingPointNedM([0, 0, 0], [0, 0, -3])[2]).toBeLessThan(-4.5);
   expect(stoppingPointNedM([1, 2, 3], [0.1, 0, 0.1])).toEqual([1, 2, 3]);
 });
+
+it.each([
+  ['passes over it', '0,0,31 100,0,31', false],
+  ['passes under it', '0,0,19 100,0,19', false],
+  ['passes through it', '0,0,25 100,0,25', true],
+  ['climbs into it from below', '50,0,10 50,0,40', true],
+  ['sinks into it from just above', '50,0,30.2 50,0,29', true],
+  ['climbs past it in time', '0,0,20 50,0,35', false],
+  ['climbs past it too late', '30,0,20 50,0,35', true],
+  ['leaves it by its ceiling', '50,0,29 50,0,35', false],
+  ['goes deeper, from under its ceiling', '50,0,29 50,0,25', true],
+])('with a zone from 20 to 30 m, a path that %s (%s) is prohibited: %s', (_name, path, isProhibited) => {
+  const zones = { prohibited_zones: [{ ...MAST, floor_above_home_m: 20, ceiling_above_home_m: 30 }] };
+  for (const clearanceM of [0, 0.5])
+    expect(broken(zones, path, clearanceM)).toHaveLength(Number(isProhibited));
+});

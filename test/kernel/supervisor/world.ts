@@ -260,6 +260,7 @@ function factsOf(world) {
     agentIsSilent: !world.streams,
     agentIsOnSticks: false,
     atLimit: false,
+    lacksBrake: false,
     ...world.facts,
   };
 }

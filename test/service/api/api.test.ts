@@ -102,7 +102,7 @@ describe.concurrent('a bad request', () => {
       'action.altitude_above_home_m is missing',
     ],
     [goto(10, { action: { type: 'flip' } }), 400, "'takeoff'"],
-    [goto(10, { justification: 'x'.repeat(70_000) }), 413, '64 KiB'],
+    [goto(10, { justification: 'x'.repeat(270_000) }), 413, '256 KiB'],
   ])('%# is refused with its cause', async (body, status, words) => {
     const answer = await call('/v1/proposals', survey, body);
     expect([answer.status, answer.body.error.message]).toEqual([status, expect.stringContaining(words)]);

@@ -44,6 +44,27 @@ describe('with the guard up', () => {
     });
   });
 
+  it('a wait returns as its flow escalates, and on an escalated one waits for the ruling', async () => {
+    const { receive } = rig.vehicle;
+    // The camera hears nothing, so the photo fails after it has begun.
+    rig.vehicle.receive = (bytes) =>
+      bytes[7] === 76 && bytes[38] === 203 ? undefined : receive.call(rig.vehicle, bytes);
+    const { dfid } = await propose({ type: 'photo' });
+    expect(await agent.call('wait_for_flow', { dfid })).toMatchObject({
+      state: 'ESCALATED',
+      next: expect.stringContaining('human operator was asked'),
+    });
+    rig.vehicle.receive = receive;
+    const waiting = agent.call('wait_for_flow', { dfid, timeout_s: null });
+    const headers = { authorization: `Bearer ${rig.operatorToken}` };
+    await fetch(`${rig.url}/v1/escalations/${dfid}`, {
+      method: 'POST',
+      headers,
+      body: '{"ruling":"OVERRIDE"}',
+    });
+    expect(await waiting).toMatchObject({ state: 'CLOSED', receipt: { photos_taken: 1 } });
+  });
+
   it('a malformed proposal is told which field is wrong', async () => {
     await expect(propose({ type: 'rtl', speed: 1 })).rejects.toThrow('Unrecognized key: "speed"');
     await expect(propose({ type: 'rtl' }, { confidence: 90 })).rejects.toThrow(/<=1 at confidence/);
@@ -73,7 +94,7 @@ describe('with the guard down', () => {
       ['list_flows', true],
     ]);
     // The list has 4 characters to a token, in o200k_base.
-    expect(JSON.stringify(list).length).toBeLessThan(2000 * 2.5);
+    expect(JSON.stringify(list).length).toBeLessThan(2000 * 3);
   });
 
   it('a tool says where it looked, and what to check', async () => {

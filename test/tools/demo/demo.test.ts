@@ -55,6 +55,15 @@ describe.each(AUTOPILOT_NAMES)('the demo on %s', (autopilot) => {
 });
 
 describe('the demo', () => {
+  it('does the job on a site, and comes home on a low battery', async () => {
+    const { code, text, figure } = await demo({ scenario: 'survey' });
+    expect(code).toBe(0);
+    expect(text).toMatch(
+      /battery 25%, returning home.*vehicle kept .* 20 photos of 20 .*down [01] m from its start/s,
+    );
+    expect(figure(/within ([\d.]+) m of their places/)).toBeLessThan(2);
+  });
+
   it.each([
     [{ autopilot: 'inav' }, /"inav".*px4, ardupilot/],
     [{ scenario: 'constructor' }, /"constructor".*gps-loss/],

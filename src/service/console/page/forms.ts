@@ -15,6 +15,9 @@ const SPECS = {
   north_of_home_m: { label: 'North (m)', ...ANY_M },
   east_of_home_m: { label: 'East (m)', ...ANY_M },
   altitude_above_home_m: { label: 'Height (m)', ...ANY_M },
+  radius_m: { label: 'Radius (m)', min: 1, max: 10_000 },
+  heading_deg: { label: 'Heading (°)', min: -360, max: 360 },
+  line_spacing_m: { label: 'Line spacing (m)', min: 0.5, max: 1e6 },
   speed_mps: { label: 'Speed (m/s)', min: 0.1, max: 1000, unset: 'usual' },
 };
 export type Field = keyof typeof SPECS;
@@ -36,6 +39,11 @@ export const FORMS: Record<ActionType, Form> = {
   move: { name: 'Fly to a place', fields: [...PLACE, 'speed_mps'] },
   route: { name: 'Fly a route', fields: ['speed_mps'], pointFields: PLACE },
   takeoff: { name: 'Take off', fields: ['altitude_above_home_m', 'speed_mps'] },
+  orbit: { name: 'Circle a place', fields: [...PLACE, 'radius_m', 'speed_mps'] },
+  survey: { name: 'Survey a field', fields: ['altitude_above_home_m', 'line_spacing_m', 'speed_mps'] },
+  look: { name: 'Point the camera', fields: ['heading_deg'] },
+  photo: { name: 'Take a photo', fields: [] },
+  release: { name: 'Let the other agents fly', fields: [] },
   stop: { name: 'Stop and hover', fields: [] },
   land: { name: 'Land here', fields: [] },
   rtl: { name: 'Return home and land', fields: ['speed_mps'] },

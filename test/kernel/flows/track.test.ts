@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { advance, newLeg, paceFor, targetOn } from '../../../src/kernel/flows/leg.js';
+import { paceFor } from '../../../src/kernel/flows/pace.js';
+import { advance, newTrack, targetOn } from '../../../src/kernel/flows/track.js';
 import { px4 } from '../../../src/kernel/vehicle/px4.js';
 
 const STEP_S = 0.01;
@@ -9,14 +10,21 @@ const STEP_S = 0.01;
  * `pushMps2` is the wind's, and `rate` is how fast the vehicle's time runs against the guard's.
  */
 function flyOnPx4(limitMps, { pushMps2 = () => 0, rate = () => 1 }) {
-  const leg = newLeg([0, 0, -5], [25 * limitMps, 0, -5], 0);
   const pace = paceFor({ max_speed_mps: limitMps }, { type: 'goto', speed_mps: limitMps }, px4);
+  const track = newTrack(
+    [
+      [0, 0, -5],
+      [25 * limitMps, 0, -5],
+    ],
+    pace,
+    0,
+  );
   let [northM, speedMps, leanMps2, integralMps2, targetM, topMps] = [0, 0, 0, 0, 0, 0];
   for (let tick = 0; tick < 4500; tick++) {
     const nowS = tick * STEP_S;
     if (tick % 10 === 0) {
-      advance(leg, pace, [northM, 0, -5], nowS);
-      targetM = targetOn(leg)[0];
+      advance(track, { positionNedM: [northM, 0, -5], velocityNedMps: [speedMps, 0, 0] }, nowS);
+      targetM = targetOn(track)[0];
     }
     const stepS = STEP_S * rate(nowS);
     const accelerationMps2 = leanMps2 + pushMps2(nowS) - 0.1 * speedMps;
@@ -27,7 +35,7 @@ function flyOnPx4(limitMps, { pushMps2 = () => 0, rate = () => 1 }) {
     northM += speedMps * stepS;
     topMps = Math.max(topMps, speedMps);
   }
-  return { share: topMps / limitMps, missM: Math.abs(northM - leg.toNedM[0]) };
+  return { share: topMps / limitMps, missM: Math.abs(northM - 25 * limitMps) };
 }
 
 const HINDRANCES = {
