@@ -6,7 +6,7 @@ import type { Effect, KernelEvent, LinkName, LinkRole } from '../schema/events.j
 import type { Forecast, Progress } from '../schema/flow.js';
 import type { Memory } from '../schema/host.js';
 import type { Profile } from '../schema/profile.js';
-import type { AgentContext, GuardStatus } from '../schema/views.js';
+import type { AgentContext, GuardStatus, TrackFix } from '../schema/views.js';
 import { runCycle } from './cycle.js';
 import { govern } from './flows/inputs.js';
 import { dryRun } from './flows/rulings.js';
@@ -21,7 +21,7 @@ import { memoryOf } from './control/restart.js';
 import { isKilled, isSettled } from './supervisor/view.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
-import type { Fix } from './status/state.js';
+import { spotOf } from './status/observed.js';
 import { flightOf, type Step } from './step.js';
 import { linkState, mayCommand } from './output/wire.js';
 
@@ -73,8 +73,9 @@ export class Kernel {
   }
 
   /** Where the vehicle was last placed. */
-  get fix(): Fix | undefined {
-    return this.#state.status.fix;
+  get trackFix(): TrackFix | undefined {
+    const { fix } = this.#state.status;
+    return fix && { ...spotOf(fix), trusted: fix.isTrusted, atS: fix.atS };
   }
 
   /** How late the newest telemetry came, by the autopilot's clock against ours. */

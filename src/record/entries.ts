@@ -1,5 +1,6 @@
 // A record as the things that happened in it. `readEntries` gives these.
 import type { z } from 'zod';
+import type { BatteryState } from '../schema/flow.js';
 import type * as schemas from './entry-schemas.js';
 import type { LoggedFrame } from './frames.js';
 import type { LogMessage } from './message.js';
@@ -31,8 +32,9 @@ export type Entry = { timeS: number } & (
   | { type: 'decision'; decision: LoggedDecision; outcome: LoggedOutcome | undefined }
   | { type: 'frame'; frame: LoggedFrame }
   | { type: 'notice'; notice: z.infer<typeof schemas.noticeSchema> }
-  /** The areas of each contract that is in force from here on. */
+  /** The areas of the site, and of each contract, in force from here on. */
   | { type: 'areas'; areas: LoggedAreas[] }
+  | { type: 'battery'; battery: BatteryState }
   | { type: 'flow'; flow: LoggedFlow }
   /** Once, when it was given, in the last state that the file has for it. */
   | { type: 'order'; order: LoggedOrder }

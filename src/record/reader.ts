@@ -1,5 +1,6 @@
 // The one reader of a record for the tools. The verifier states what it needs apart, on the same `readMcap`.
 import type { z } from 'zod';
+import { batterySchema } from '../schema/flow.js';
 import type { Entry, EntryOf, LoggedCycle, LoggedOutcome } from './entries.js';
 import * as schemas from './entry-schemas.js';
 import { GAP_TOPIC, OPENING_TOPIC, SEAL_TOPIC } from './format.js';
@@ -19,6 +20,7 @@ const TOPICS: Partial<Record<EntryType, readonly string[]>> = {
   frame: [FRAMES_TOPIC],
   notice: ['/notices'],
   areas: ['/contracts'],
+  battery: ['/battery'],
   flow: ['/flows'],
   order: ['/orders'],
   location: ['/vehicle/location'],
@@ -134,6 +136,9 @@ class Decoder {
         break;
       case '/contracts':
         add(schemas.contractsSchema, (areas) => ({ type: 'areas', timeS, areas }));
+        break;
+      case '/battery':
+        add(batterySchema, (battery) => ({ type: 'battery', timeS, battery }));
         break;
       case '/flows':
         add(schemas.flowSchema, (flow) => ({ type: 'flow', timeS, flow }));

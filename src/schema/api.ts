@@ -7,7 +7,7 @@ import { flowSchema, flowState, forecastSchema } from './flow.js';
 import { healthSchema } from './health.js';
 import { unquoted } from './lenient.js';
 import { siteSchema } from './site.js';
-import { agentContextSchema, statusSchema } from './views.js';
+import { agentContextSchema, mapSpotSchema, statusSchema } from './views.js';
 
 /** A route of 1,000 points fits, indented and with every digit. */
 export const MAX_BODY_BYTES = 256 * 1024;
@@ -107,9 +107,7 @@ const track = z.object({
   edition: z.string().describe('Changes with a new flight, and when the points are thinned'),
   from: z.int().describe('The index of the first of `points`'),
   points: z.array(
-    z.object({
-      latitude_deg: z.number(),
-      longitude_deg: z.number(),
+    mapSpotSchema.extend({
       trusted: z.boolean().describe('False also after a silence, when the way to it is not known'),
     }),
   ),

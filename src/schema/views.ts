@@ -28,9 +28,16 @@ export const agentContextSchema = z.object({
 });
 export type AgentContext = z.infer<typeof agentContextSchema>;
 
-const fix = z.object({
-  latitude_deg: z.number(),
-  longitude_deg: z.number(),
+export const mapSpotSchema = z.object({
+  latitude_deg: z.number().nullable().describe('Null indoors'),
+  longitude_deg: z.number().nullable(),
+  north_of_home_m: z.number(),
+  east_of_home_m: z.number(),
+});
+export type MapSpot = z.infer<typeof mapSpotSchema>;
+export type TrackFix = MapSpot & { trusted: boolean; atS: number };
+
+const fix = mapSpotSchema.extend({
   age_s: z.number(),
   speed_mps: z.number().describe('Over the ground'),
 });

@@ -2,7 +2,7 @@
 import type { Action } from '../schema/action.js';
 import type { Flow, Reason, Receipt } from '../schema/flow.js';
 import { figure } from './figures.js';
-import { actionWords } from './flow-words.js';
+import { actionWords, cameraWords, requestOf } from './flow-words.js';
 import { percent, reasonWords } from './reason-words.js';
 import { capitalised } from './words.js';
 
@@ -34,20 +34,13 @@ function receiptWords({ duration_s: lengthS, max_speed_mps: speedMps, miss_m: mi
   return `By telemetry it ran for ${figure(lengthS, 's')}, at up to ${figure(speedMps, 'm/s')}${miss}.`;
 }
 
-export function storyOf({
-  state,
-  proposal,
-  action,
-  rulings,
-  escalation,
-  ruling,
-  reasons,
-  receipt,
-}: Flow): StoryLine[] {
+export function storyOf(flow: Flow): StoryLine[] {
+  const { state, source, proposal, action, rulings, escalation, ruling, reasons, receipt } = flow;
   const [proposed, first] = [proposal?.action ?? action, rulings[0]?.about ?? action].map(actionTitle);
   // An older ledger kept only the last ruling, so a MODIFY before it shows only as this difference.
   const lines =
     proposed === first ? [] : [line('fact', 'The agent proposed:', `${proposed}. An operator changed that.`)];
+  if (!proposal) lines.push(line('fact', '', `${flow.agent_id} ${requestOf({ source, action, proposal })}.`));
   for (const { about, reasons: why, ruling: given, operator, note, modified } of rulings) {
     lines.push(...question(about, why), line('ruling', `${given} by ${operator}.`, note ?? ''));
     if (modified) lines.push(line('fact', 'Changed to:', actionTitle(modified)));
@@ -55,6 +48,7 @@ export function storyOf({
   if (escalation && !ruling) lines.push(...question(action, escalation.reasons));
   if (state !== 'ESCALATED' && ruling?.ruling !== 'ABORT') lines.push(...reasonLines(reasons));
   // While it executes again, the receipt is that of an earlier try.
-  if (receipt && state !== 'EXECUTING') lines.push(line('fact', '', receiptWords(receipt)));
+  if (receipt && state !== 'EXECUTING')
+    lines.push(line('fact', '', `${receiptWords(receipt)} ${cameraWords(receipt)}`.trim()));
   return lines;
 }

@@ -1,6 +1,7 @@
 // Actions and orders, in plain words.
 import type { LoggedFlow, LoggedOrder } from '../record/entries.js';
-import type { Action, Waypoint } from '../schema/action.js';
+import type { Action, ActionOf, Spot, Waypoint } from '../schema/action.js';
+import type { Receipt } from '../schema/flow.js';
 import { coordinates, counted, figure } from './figures.js';
 import { glossary, plain, sentence } from './words.js';
 
@@ -38,12 +39,35 @@ function offsetWords(northM = 0, eastM = 0, upM = 0): string {
   );
 }
 
-export function placeWords(place: Waypoint): string {
-  const { latitude_deg: latitude, longitude_deg: longitude = 0 } = place;
-  const offset = offsetWords(place.north_of_home_m, place.east_of_home_m);
-  const local = offset === '' ? 'the spot above home' : `${offset} of home`;
-  const spot = latitude === undefined ? local : coordinates(latitude, longitude);
-  return `${spot}, at a height of ${asked(place.altitude_above_home_m)}`;
+function spotWords(spot: Spot, atHome: string): string {
+  const { latitude_deg: latitude, longitude_deg: longitude = 0 } = spot;
+  if (latitude !== undefined) return coordinates(latitude, longitude);
+  const offset = offsetWords(spot.north_of_home_m, spot.east_of_home_m);
+  return offset === '' ? atHome : `${offset} of home`;
+}
+
+export const placeWords = (place: Waypoint): string =>
+  `${spotWords(place, 'the spot above home')}, at a height of ${asked(place.altitude_above_home_m)}`;
+
+const photoWords = (everyM: number | undefined) =>
+  everyM === undefined ? '' : `, with a photo every ${asked(everyM)}`;
+
+function orbitWords(orbit: ActionOf<'orbit'>): string {
+  const { turns = 1, radius_m: radiusM, altitude_above_home_m: heightM } = orbit;
+  const times = turns === 1 ? '' : `, ${turns} times`;
+  return `circle ${spotWords(orbit, 'home')} at a radius of ${asked(radiusM)} and a height of ${asked(heightM)}${times}`;
+}
+
+function lookWords({ heading_deg: headingDeg, at, gimbal_pitch_deg: pitchDeg }: ActionOf<'look'>): string {
+  const height = at?.altitude_above_home_m === undefined ? '' : `, ${asked(at.altitude_above_home_m)} up`;
+  const tilt = pitchDeg && `${Math.abs(pitchDeg)}° ${pitchDeg > 0 ? 'up' : 'down'}`;
+  return [
+    headingDeg !== undefined && `turn to a heading of ${headingDeg}°`,
+    at && `look at ${spotWords(at, 'home')}${height}`,
+    pitchDeg !== undefined && `point the camera ${tilt || 'level'}`,
+  ]
+    .filter(Boolean)
+    .join(', and ');
 }
 
 function heightsWords(places: readonly Waypoint[]): string {
@@ -65,11 +89,11 @@ function deedWords(action: Action): string {
     case 'route':
       return `fly a route of ${counted(action.waypoints.length, 'waypoint')}, ${heightsWords(action.waypoints)}`;
     case 'orbit':
-      return `circle ${placeWords(action)}, ${asked(action.radius_m)} from it`;
+      return orbitWords(action) + photoWords(action.photo_every_m);
     case 'survey':
-      return `survey a field from ${asked(action.altitude_above_home_m)}`;
+      return `survey a field at a height of ${asked(action.altitude_above_home_m)}, in lines ${asked(action.line_spacing_m)} apart${photoWords(action.photo_every_m)}`;
     case 'look':
-      return 'point the camera';
+      return lookWords(action);
     case 'photo':
       return 'take a photo';
     case 'release':
@@ -87,12 +111,32 @@ function deedWords(action: Action): string {
 export function actionWords(action: Action | null | undefined): string {
   if (!action) return 'do something that this version cannot name';
   const speedMps = 'speed_mps' in action ? action.speed_mps : undefined;
-  return `${deedWords(action)}${speedMps === undefined ? '' : `, at ${asked(speedMps, 'm/s')}`}`;
+  const speed = speedMps === undefined ? '' : `, at ${asked(speedMps, 'm/s')}`;
+  return `${deedWords(action)}${speed}${'resume' in action && action.resume ? ', from where it broke off' : ''}`;
 }
 
 /** What follows the agent's name in a heading. */
-export function requestOf({ source, proposal, action }: LoggedFlow): string {
+export function requestOf({
+  source,
+  proposal,
+  action,
+}: Pick<LoggedFlow, 'source' | 'proposal' | 'action'>): string {
   if (source === 'link') return 'sent commands of its own to the autopilot';
   if (source === 'silence') return `went quiet, so its contract had the guard ${actionWords(action)}`;
+  if (source === 'battery') return `had a low battery, so the guard set out to ${actionWords(action)}`;
+  if (source === 'link_return') return 'sent a Return, which the guard took on to keep it inside the limits';
   return `asked to ${actionWords(proposal?.knownAction)}`;
+}
+
+/** What the camera and the gimbal reported, in sentences. Empty if the flow used neither. */
+export function cameraWords(receipt: Receipt): string {
+  const { photos, photos_missed: missed = 0, heading_deg: headingDeg, gimbal_pitch_deg: pitchDeg } = receipt;
+  return [
+    photos &&
+      `The camera reported ${counted(photos.length, 'photo')}${missed > 0 ? `, and missed ${missed}` : ''}.`,
+    typeof headingDeg === 'number' && `It faced ${Math.round(headingDeg)}°.`,
+    typeof pitchDeg === 'number' && `The gimbal was at ${Math.round(pitchDeg)}°.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

@@ -121,6 +121,11 @@ export const sentence = (phrase: string): string =>
 export function plain(message: string): string {
   return message.replace(/"[^"]*"|`|(?<![\w.-])[a-z]+(?:_[a-z]+)+(?![\w-])/g, (found) => {
     if (found.startsWith('"')) return found;
-    return found === '`' ? '' : found.replace(/_(m|mps|s|deg|percent)$/, '').replaceAll('_', ' ');
+    return found === '`'
+      ? ''
+      : found
+          .replace(/_(m|mps|s|deg)$/, '')
+          .replace(/^(min|max)_/, '$1imum_')
+          .replaceAll('_', ' ');
   });
 }

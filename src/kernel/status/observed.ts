@@ -1,8 +1,10 @@
 // What telemetry last showed, and when. It owes nothing to what the guard has asked for.
-import { horizontalLength } from '../../geometry/vector.js';
-import type { Observed } from '../../schema/views.js';
+import { offsetNedM } from '../../geometry/place.js';
+import { add, horizontalLength, ZERO } from '../../geometry/vector.js';
+import type { MapSpot, Observed } from '../../schema/views.js';
 import { linkFacts } from '../control/tell.js';
 import { describeVehicle, hundredths } from '../flows/situation.js';
+import { type Home, isOnGlobe } from '../limits/boundaries.js';
 import { navigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import { groundClearanceM, isBlind, isOnGround, type VehicleState } from '../vehicle/state.js';
@@ -45,32 +47,56 @@ function watchFlight(flight: Flight): void {
   }
 }
 
+/** As it was reported: carrying it forward would move a vehicle that is no longer heard. */
+function reportedPlace({ vehicle }: Flight, home: Home): Pick<Fix, 'place' | 'nedM' | 'atS'> | undefined {
+  const { global, position } = vehicle;
+  if (!isOnGlobe(home))
+    return (
+      position && {
+        place: undefined,
+        nedM: add(position.positionNedM, home.originNedM ?? ZERO),
+        atS: position.atS,
+      }
+    );
+  if (!global) return undefined;
+  const { latitudeDeg, longitudeDeg, altitudeAboveHomeM, atS } = global;
+  return {
+    place: { latitudeDeg, longitudeDeg },
+    nedM: add(offsetNedM(home, global), [0, 0, -altitudeAboveHomeM]),
+    atS,
+  };
+}
+
 /** Call each cycle. */
 export function watchPlace(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
   const { status } = state;
   if (isBlind(vehicle, nowS)) return;
   watchFlight(flight);
-  const { global } = vehicle;
   const here = navigationState(flight);
+  const reported = here && reportedPlace(flight, here.home);
   // Without a fix the estimate wanders, even that of a vehicle which lies still.
   const isTrusted =
     (state.positionTrusted || state.level === 'known') && (vehicle.hasFix || status.cause === undefined);
-  if (!global || !here || !vehicle.wasOnGlobe || (!isTrusted && isOnGround(vehicle))) return;
-  const { latitudeDeg, longitudeDeg, atS, altitudeAboveHomeM: heightM } = global;
-  const speedMps = horizontalLength(here.velocityNedMps);
-  status.fix = { latitudeDeg, longitudeDeg, atS, heightM, speedMps, isTrusted };
+  if (!reported || (!isTrusted && isOnGround(vehicle))) return;
+  status.fix = { ...reported, speedMps: horizontalLength(here.velocityNedMps), isTrusted };
   if (isTrusted) status.trustedFix = status.fix;
 }
+
+export const spotOf = ({ place, nedM: [northM, eastM] }: Fix): MapSpot => ({
+  latitude_deg: place?.latitudeDeg ?? null,
+  longitude_deg: place?.longitudeDeg ?? null,
+  north_of_home_m: hundredths(northM),
+  east_of_home_m: hundredths(eastM),
+});
 
 function describePlace({ state: { status }, nowS }: Flight): Observed['place'] {
   const { fix, trustedFix, flight } = status;
   if (!fix) return null;
-  const describe = ({ latitudeDeg, longitudeDeg, atS, speedMps }: Fix) => ({
-    latitude_deg: latitudeDeg,
-    longitude_deg: longitudeDeg,
-    age_s: hundredths(nowS - atS),
-    speed_mps: hundredths(speedMps),
+  const describe = (each: Fix) => ({
+    ...spotOf(each),
+    age_s: hundredths(nowS - each.atS),
+    speed_mps: hundredths(each.speedMps),
   });
   const flownS = Math.max(0, (flight?.endS ?? -Infinity) - (trustedFix?.atS ?? Infinity));
   // An estimate that has stopped coming is as doubtful as one that is not trusted.
@@ -97,7 +123,10 @@ export function observedOf(flight: Flight): Observed | null {
       blind || clock.echoes.length === 0 ? null : uplinkIsLive || nowS - clock.answeredS < DEAF_AFTER_S,
     activity: activityOf(flight),
     vehicle: describeVehicle({ ...flight, nowS: heardS }, heardS),
-    home: home ? { latitude_deg: home.latitudeDeg, longitude_deg: home.longitudeDeg } : null,
+    home:
+      home && vehicle.wasOnGlobe
+        ? { latitude_deg: home.latitudeDeg, longitude_deg: home.longitudeDeg }
+        : null,
     place: describePlace(flight),
   };
 }

@@ -1,12 +1,16 @@
 // What the kernel remembers only to tell people. No decision reads it.
 import type { Coordinates } from '../../geometry/place.js';
+import type { Vector3 } from '../../geometry/vector.js';
 import type { DecisionKind } from '../../schema/records.js';
 import type { Trespass } from '../../schema/views.js';
 
 /** Where the autopilot put the vehicle at one moment. */
-export interface Fix extends Coordinates {
+export interface Fix {
+  /** Undefined indoors. */
+  place: Coordinates | undefined;
+  /** From home. */
+  nedM: Vector3;
   atS: number;
-  heightM: number;
   speedMps: number;
   isTrusted: boolean;
 }

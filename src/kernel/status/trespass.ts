@@ -1,11 +1,8 @@
 // Says so when the vehicle is where it should not be, whoever or whatever took it there.
-import { offsetNedM } from '../../geometry/place.js';
-import { add, ZERO } from '../../geometry/vector.js';
 import type { Trespass } from '../../schema/views.js';
 import { hundredths } from '../flows/situation.js';
 import { agentNamed, executingFlow } from '../flows/table.js';
 import { breachesAt } from '../limits/airspace.js';
-import { isOnGlobe } from '../limits/boundaries.js';
 import { navigationState } from '../limits/navigation.js';
 import { SITE_ALONE, withSite } from '../limits/terms.js';
 import { notify, tellOperators } from '../output/notices.js';
@@ -25,24 +22,19 @@ export function watchTrespasses(flight: Flight): void {
   const { status } = state;
   status.flyerId = executingFlow(flight)?.flow.agent_id ?? status.flyerId;
   const { fix, flyerId, trespasses: before } = status;
-  const here = navigationState(flight);
   const { site } = state.flowTable;
   const contract = flyerId === undefined ? undefined : agentNamed(flight, flyerId)?.entry.contract;
-  const isIndoors = here && !isOnGlobe(here.home);
-  const home = here?.home ?? vehicle.home;
-  if (!home || !(isIndoors || fix)) return;
+  const home = navigationState(flight)?.home ?? vehicle.home;
+  if (!home || !fix) return;
 
-  const placeNedM =
-    fix && !isIndoors ? add(offsetNedM(home, fix), [0, 0, -fix.heightM]) : (here?.positionNedM ?? ZERO);
-  const breaches = breachesAt(withSite(contract ?? SITE_ALONE, site), home, placeNedM);
+  const breaches = breachesAt(withSite(contract ?? SITE_ALONE, site), home, fix.nedM);
   status.trespasses = breaches.flatMap(({ rule, zone, depthM }) => {
     const known = before.find((each) => isSame(each, { rule, zone }));
     if (!known && !(vehicle.armed && depthM > ENTRY_M)) return [];
     return { rule, zone, depth_m: hundredths(depthM), since_ns: known?.since_ns ?? timeNs };
   });
 
-  const doubt =
-    (fix?.isTrusted ?? state.positionTrusted) ? '' : '; that is by a position which is not trusted';
+  const doubt = fix.isTrusted ? '' : '; that is by a position which is not trusted';
   for (const entered of status.trespasses.filter((now) => !before.some((each) => isSame(each, now)))) {
     const [code, verb] = entered.zone === null ? ['fence_left', 'outside'] : ['zone_entered', 'inside'];
     tellOperators(flight, 'critical', code, `${verb} ${areaWords(entered)}${doubt}`);

@@ -228,8 +228,9 @@ export class Governor {
   }
 
   #passOnPlace(): void {
-    const { fix, armed } = this.#options.kernel;
-    if (!this.#api || !fix || fix.atS < this.#placeS + TRACK_PERIOD_S) return;
+    if (!this.#api) return;
+    const { trackFix: fix, armed } = this.#options.kernel;
+    if (!fix || fix.atS < this.#placeS + TRACK_PERIOD_S) return;
     this.#placeS = fix.atS;
     this.#api.tell('moved', fix, armed);
   }

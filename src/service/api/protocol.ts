@@ -1,6 +1,5 @@
 // What the API's thread and the kernel's say to each other.
 import type { MessagePort } from 'node:worker_threads';
-import type { Coordinates } from '../../geometry/place.js';
 import type { OrderResult, Ruling } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
 import type { Config } from '../../schema/config.js';
@@ -9,7 +8,7 @@ import type { Forecast, Progress } from '../../schema/flow.js';
 import type { Health } from '../../schema/health.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import type { Site } from '../../schema/site.js';
-import type { AgentContext, GuardStatus } from '../../schema/views.js';
+import type { AgentContext, GuardStatus, TrackFix } from '../../schema/views.js';
 
 export interface ApiSetup {
   host: string;
@@ -25,8 +24,6 @@ export interface ApiSetup {
 type Input<Type> = Extract<GovernanceInput, { type: Type }>;
 
 export type StatusAndHealth = GuardStatus & { health: Health };
-
-export type TrackFix = Coordinates & { atS: number; isTrusted: boolean };
 
 export interface GuardForApi {
   /** Undefined if the agent is not registered. */

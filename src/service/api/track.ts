@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { offsetNedM } from '../../geometry/place.js';
-import { horizontalLength } from '../../geometry/vector.js';
 import type { TrackPage } from '../../schema/api.js';
-import type { TrackFix } from './protocol.js';
+import type { TrackFix } from '../../schema/views.js';
 
 const MAX_POINTS = 4000;
 const FIRST_SPACING_M = 0.5;
@@ -17,16 +15,17 @@ export class Track {
   #wasArmed = false;
   #lastS = -Infinity;
 
-  add(fix: TrackFix, isArmed: boolean): void {
+  add({ atS, ...point }: TrackFix, isArmed: boolean): void {
     if (isArmed && !this.#wasArmed) this.#replace([], FIRST_SPACING_M);
     const last = this.#points.at(-1);
-    const trusted = fix.isTrusted && (!last || fix.atS - this.#lastS <= MAX_SILENCE_S);
+    const trusted = point.trusted && (!last || atS - this.#lastS <= MAX_SILENCE_S);
     const isInFlight = isArmed || this.#wasArmed;
-    [this.#wasArmed, this.#lastS] = [isArmed, fix.atS];
-    const from = last && { latitudeDeg: last.latitude_deg, longitudeDeg: last.longitude_deg };
-    const isNear = from && horizontalLength(offsetNedM(from, fix)) < this.#spacingM;
-    if (!isInFlight || (isNear && last.trusted === trusted)) return;
-    this.#points.push({ latitude_deg: fix.latitudeDeg, longitude_deg: fix.longitudeDeg, trusted });
+    [this.#wasArmed, this.#lastS] = [isArmed, atS];
+    const stepM =
+      last &&
+      Math.hypot(point.north_of_home_m - last.north_of_home_m, point.east_of_home_m - last.east_of_home_m);
+    if (!isInFlight || ((stepM ?? Infinity) < this.#spacingM && last?.trusted === trusted)) return;
+    this.#points.push({ ...point, trusted });
     if (this.#points.length > MAX_POINTS) this.#thin();
   }
 

@@ -39,6 +39,10 @@ export class Flows {
   readonly orders: (LoggedOrder & { timeS: number })[] = [];
   readonly counts = { flows: 0, orders: 0, unconfirmedOrders: 0 };
   readonly totals = new Totals();
+  /** When the guard first answered a low battery, and how. */
+  lowBattery: { timeS: number; goesHome: boolean } | undefined;
+  /** That answer is being flown. */
+  isGuardFlying = false;
   readonly #listed = { plain: new Set<Story>(), escalated: new Set<Story>() };
   readonly #open = new Map<string, Story>();
 
@@ -53,6 +57,10 @@ export class Flows {
     const before = story.at(-1)?.flow;
     if (flow.state === 'VALIDATING' || flow.state === before?.state) return;
     if (!before) this.counts.flows++;
+    if (flow.source === 'battery') {
+      this.isGuardFlying = flow.state === 'EXECUTING';
+      this.lowBattery ??= { timeS, goesHome: flow.action?.type === 'rtl' };
+    }
     this.totals.count(story, -1);
     story.splice(MAX_STEPS - 1, 1, { timeS, flow });
     this.totals.count(story, 1);

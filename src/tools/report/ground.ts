@@ -1,13 +1,15 @@
 // Where a flight took place: its track, its home and the areas in force, all in metres from one place.
 import type { Datum } from '../../geometry/outline.js';
 import { type Coordinates, offsetNedM } from '../../geometry/place.js';
-import { scale, type Vector3, ZERO } from '../../geometry/vector.js';
+import { add, scale, type Vector3, ZERO } from '../../geometry/vector.js';
 import type { LoggedAreas } from '../../record/entries.js';
+import type { Photo } from '../../schema/flow.js';
 import { boundariesOf, type Boundary } from '../../wording/areas.js';
 import { type Moment, Track } from './track.js';
 
 /** Of distinct contracts and sites. */
 const MAX_AREAS = 300;
+const MAX_PHOTOS = 5000;
 
 export class Ground {
   firstPlace: Coordinates | undefined;
@@ -16,6 +18,8 @@ export class Ground {
   readonly #global = new Track();
   readonly #local = new Track();
   readonly #areas = new Map<string, LoggedAreas>();
+  /** By stamp, since a flow repeats its receipt. */
+  readonly #photos = new Map<number, Photo>();
   #localNedM: Vector3 | undefined;
   /** The estimator's origin, from `firstPlace`. */
   #originNedM: Vector3 | undefined;
@@ -45,6 +49,29 @@ export class Ground {
   /** All that were in force at any time. */
   get boundaries(): Boundary[] {
     return boundariesOf([...this.#areas.values()], this.datum, this.homeNedM);
+  }
+
+  /** Those whose place the camera reported. Down is from home. */
+  get photosNedM(): Vector3[] {
+    const { datum, homeNedM } = this;
+    return [...this.#photos.values()].flatMap((photo): Vector3[] => {
+      const {
+        latitude_deg: latitudeDeg,
+        longitude_deg: longitudeDeg,
+        north_of_home_m: northM,
+        east_of_home_m: eastM,
+      } = photo;
+      const down: Vector3 = [0, 0, -(photo.altitude_above_home_m ?? 0)];
+      if (datum.place && latitudeDeg !== null && longitudeDeg !== null)
+        return [add(offsetNedM(datum.place, { latitudeDeg, longitudeDeg }), down)];
+      return homeNedM && northM !== null && eastM !== null
+        ? [add(add(homeNedM, [northM, eastM, 0]), down)]
+        : [];
+    });
+  }
+
+  addPhotos(photos: readonly Photo[]): void {
+    for (const photo of photos) if (this.#photos.size < MAX_PHOTOS) this.#photos.set(photo.stamp_ns, photo);
   }
 
   addAreas(all: readonly LoggedAreas[]): void {

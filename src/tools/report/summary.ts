@@ -13,7 +13,7 @@ import { POSITION_IDS, sampleOf } from './telemetry.js';
 import type { Moment } from './track.js';
 
 // prettier-ignore
-const SHOWN = ['opening', 'cycle', 'frame', 'notice', 'areas', 'flow', 'order', 'location', 'position', 'date', 'loss', 'end'] as const;
+const SHOWN = ['opening', 'cycle', 'frame', 'notice', 'areas', 'battery', 'flow', 'order', 'location', 'position', 'date', 'loss', 'end'] as const;
 const MAX_CHANNELS = 40;
 const MAX_NOTICES = 200;
 /** Cycles come ten times a second. After this long without one, the record doesn't say who had control. */
@@ -39,6 +39,8 @@ export class FlightSummary {
   readonly ground = new Ground();
   readonly heightM = new Peaks();
   readonly batteryPercent = new Peaks();
+  /** What the way home needed. */
+  readonly neededPercent = new Peaks();
   readonly notices: { timeS: number; severity: string; message: string }[] = [];
   readonly advisories: { timeS: number; message: string; check: string }[] = [];
   opening: LoggedOpening | undefined;
@@ -89,6 +91,11 @@ export class FlightSummary {
         break;
       case 'flow':
         this.flows.addFlow(timeS, entry.flow);
+        this.ground.addPhotos(entry.flow.receipt?.photos ?? []);
+        break;
+      case 'battery':
+        if (entry.battery.needed_percent !== null)
+          this.neededPercent.add(timeS, entry.battery.needed_percent);
         break;
       case 'order':
         this.flows.addOrder(timeS, entry.order);
@@ -137,12 +144,13 @@ export class FlightSummary {
     const controller = controllerOf(cycle, this.opening);
     const { vehicle } = cycle.situation;
     const trusted = cycle.assessment.adjusted_overall_level === 'known';
-    this.#moment = { timeS, controller, trusted, heightM: vehicle?.height_m ?? 0 };
+    const flownBy = controller === 'agent' && this.flows.isGuardFlying ? 'guard' : controller;
+    this.#moment = { timeS, controller: flownBy, trusted, heightM: vehicle?.height_m ?? 0 };
     // Ghost's logs don't say.
     this.#isArmed = vehicle?.armed !== false;
     this.wasEverArmed ||= this.#isArmed;
     this.cycles++;
-    this.control.add(timeS, isUnheard(cycle) && !this.opening?.analysis ? 'unheard' : controller);
+    this.control.add(timeS, isUnheard(cycle) && !this.opening?.analysis ? 'unheard' : flownBy);
     this.interventions.add(timeS, cycle, controller);
 
     if (vehicle?.mode && !isUnheard(cycle)) {

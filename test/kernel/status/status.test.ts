@@ -77,6 +77,18 @@ it('says when a hold coasts into a zone, once, and for as long as the vehicle is
   expect(Math.abs(depth_m - (20 - rig.distanceFromM([45, 0])))).toBeLessThan(2);
 });
 
+it('places a vehicle indoors, from the origin, and keeps that place when it is lost', () => {
+  const rig = new GovernedRig('px4', {}, { airborne: undefined });
+  rig.tamper = (message) =>
+    'relativeAlt' in message || 'approachX' in message || 'fixType' in message ? null : undefined;
+  rig.restart().register(registered('survey')).run(4);
+  for (const action of [{ type: 'takeoff', altitude_above_home_m: 2 }, goto(3, 0, 2)])
+    rig.finish(rig.propose(action));
+  rig.downlink.lossShare = 1;
+  const place = { latitude_deg: null, north_of_home_m: expect.closeTo(3, -0.3), trusted: true };
+  expect(rig.run(2).status.observed).toMatchObject({ live: false, home: null, place });
+});
+
 it('says that a Resume leaves a landing, or a suspension, as it is', () => {
   const rig = new GovernedRig('ardupilot');
   rig.order('suspend', { agent_id: 'survey' });

@@ -2,10 +2,12 @@ import { expect, it } from 'vitest';
 import { Track } from '../../../src/service/api/track.js';
 
 const fix = (northM: number, atS: number) => ({
-  latitudeDeg: 47 + northM / 111_195,
-  longitudeDeg: 8,
+  latitude_deg: null,
+  longitude_deg: null,
+  north_of_home_m: northM,
+  east_of_home_m: 0,
   atS,
-  isTrusted: true,
+  trusted: true,
 });
 
 it('gives a caller only what it lacks, doubts the way across a silence, and starts anew with each flight', () => {
@@ -28,5 +30,5 @@ it('keeps the whole of a long flight, thinned', () => {
   const track = new Track();
   for (let step = 0; step < 20_000; step++) track.add(fix(step, step), true);
   const { points } = track.since(undefined, 0);
-  expect([points.length <= 4000, points[0].latitude_deg]).toEqual([true, 47]);
+  expect([points.length <= 4000, points[0].north_of_home_m]).toEqual([true, 0]);
 });

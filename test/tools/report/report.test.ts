@@ -42,6 +42,24 @@ describe('the story', () => {
     expect(text).toMatch(/Advisories .* The compass is disturbed\. Check for metal or power wires/);
   });
 
+  it('draws the site and the photos, and tells of a battery that sent the vehicle home', async () => {
+    const job = new GovernedRig('ardupilot', { min_battery_percent: 30 });
+    job.setSite({
+      inclusion_fence: { polygon: job.box(-20, -20, 30, 20) },
+      prohibited_zones: [job.zone(10, 0, 1)],
+    });
+    job.propose({ ...goto(10), type: 'orbit', radius_m: 6, photo_every_m: 3 });
+    job.run(3).vehicle.battery.percent = 29;
+    job.until(() => job.notices('battery_return').length > 0).run(1);
+    const { markup, text } = await pageOf(await recordOf(job, { allTelemetry: true }));
+    expect(markup).toMatch(/class="fence".*class="zone".*class="photos" d="(M\d+ \d+h0){2}/s);
+    expect(text).toMatch(
+      /battery was low, and the guard sent the vehicle home.*what the way home needed, up to \d+ %/,
+    );
+    expect(text).toMatch(/asked to circle 10 m north.*The camera reported \d+ photos.*had a low battery/);
+    expect(text).not.toMatch(/\b[a-z]+_[a-z]+\b/);
+  });
+
   it('follows control from the agent to the guard and back, and then to the pilot', async () => {
     const { control, startS } = await FlightSummary.read(record);
     const spans = control.spans.filter((span) => span.startS > 1);

@@ -2,8 +2,11 @@
 import type { ApiStatus } from '../../../schema/api.js';
 import { trespassWords } from '../../../wording/areas.js';
 import { channelWords } from '../../../wording/channel-words.js';
-import { distance } from '../../../wording/figures.js';
+import { distance, figure } from '../../../wording/figures.js';
 import { plain, sentence } from '../../../wording/words.js';
+
+/** A site that was pasted the wrong way round has one for each of its zones. */
+const MAX_AREA_WARNINGS = 3;
 
 interface Alert {
   kind: 'problem' | 'advisory';
@@ -13,7 +16,20 @@ interface Alert {
 
 const problem = (title: string, detail = ''): Alert => ({ kind: 'problem', title, detail });
 
-function alertsOf({ observed, trespasses, drift, advisories, health, guard }: ApiStatus): Alert[] {
+function lowBattery({
+  percent,
+  minimum_percent: minimum,
+  needed_percent: needed,
+}: ApiStatus['battery']): Alert {
+  const isNeeded = needed !== null && needed >= (minimum ?? 0);
+  const why = isNeeded
+    ? `The way home needs ${figure(needed, '%', 0)}.`
+    : `The agent's minimum is ${figure(minimum, '%')}.`;
+  return problem('The battery is low.', `It is at ${figure(percent, '%', 0)}. ${why}`);
+}
+
+function alertsOf(status: ApiStatus): Alert[] {
+  const { observed, trespasses, drift, advisories, health, guard, battery } = status;
   const isLive = observed?.live === true;
   const doubt = observed?.place?.trusted === false ? ' That is by a position which is not trusted.' : '';
   const failing = Object.keys(drift.scores).filter(
@@ -30,6 +46,10 @@ function alertsOf({ observed, trespasses, drift, advisories, health, guard }: Ap
     ...(observed?.hears_guard === false && guard.decision !== 'proceed'
       ? [problem('The vehicle does not hear the guard.', 'Use the transmitter or a ground station.')]
       : []),
+    ...(battery.is_low ? [lowBattery(battery)] : []),
+    ...status.area_warnings
+      .slice(0, MAX_AREA_WARNINGS)
+      .map((message) => problem(sentence(plain(message).replace('; ', ': ')))),
     ...(names.length > 0 && isLive ? [problem('Checks that fail:', `${names.join(', ')}.`)] : []),
     ...advisories.map(({ message, check }): Alert => ({
       kind: 'advisory',

@@ -8,6 +8,7 @@ const PATHS = {
   map: '/v1/map',
   tile: '/v1/map/{tile}',
   agents: '/v1/agents',
+  site: '/v1/site',
   flow: '/v1/flows/{dfid}',
   flows: '/v1/flows',
   rule: '/v1/escalations/{dfid}',

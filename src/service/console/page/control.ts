@@ -24,6 +24,7 @@ const control = (who: Control['who'], headline: string, ...why: (string | false 
   why: why.filter(Boolean).join(' '),
 });
 
+const MAY_ARM = 'Agents are not locked out.';
 const SILENT = 'The guard sends nothing.';
 const OTHERS: Partial<Record<string, [who: Control['who'], headline: string, wayBack: string]>> = {
   pilot: ['human', 'Pilot has control', 'Switching to Guided or Offboard hands it back.'],
@@ -68,14 +69,13 @@ function disarmed(status: Seen): Control {
     return control('alarm', !kill || kill.state === 'confirmed' ? 'Motors killed' : 'Motors are off', lock);
   if (observed.activity === 'stopped_in_flight')
     return control('alarm', 'Motors stopped in flight', fault, lock);
-  const mayArm = !fault && !lock && missing === null && 'An agent may start them again.';
   if (observed.activity === 'landed') {
     const doubt = observed.place?.trusted === false && 'Its position is not certain.';
-    return control(lock ? 'guard' : 'nobody', 'Landed, motors off', doubt, fault, lock, mayArm);
+    return control(lock ? 'guard' : 'nobody', 'Landed, motors off', doubt, fault, lock ?? MAY_ARM);
   }
   if (lock) return control('guard', 'Agents are locked out', 'The motors are off.', lock);
   if (missing !== null) return control('nobody', 'Guard is not ready', sentence(plain(missing)));
-  return control('nobody', 'Nobody is flying', 'The motors are off.', fault ?? 'An agent may start them.');
+  return control('nobody', 'Nobody is flying', 'The motors are off.', fault, MAY_ARM);
 }
 
 function guardsControl(status: Seen): Control {
@@ -94,6 +94,15 @@ function agentsControl(status: Seen, agents: readonly RegisteredAgent[]): Contro
   const { observed } = status;
   if (observed.hears_guard === false)
     return control('alarm', 'Vehicle does not hear the guard', itIs(status), 'No order may reach it.');
+  const own = status.open_flows.find(({ state, source }) => state === 'EXECUTING' && source === 'battery');
+  if (own) {
+    const asked = own.action?.type === 'rtl' ? 'sent home' : 'landing not confirmed';
+    return control(
+      'guard',
+      `Low battery: ${observed.activity === 'landing' ? 'landing' : asked}`,
+      'The guard flies it, and takes no new work.',
+    );
+  }
   const task = taskOf(status);
   if (!task && (observed.activity === 'landing' || observed.activity === 'returning'))
     return control(
@@ -103,6 +112,10 @@ function agentsControl(status: Seen, agents: readonly RegisteredAgent[]): Contro
     );
   if (status.trespasses.some(({ zone }) => zone !== null))
     return control('alarm', 'Inside a prohibited zone', itIs(status), task);
+  if (status.stopped_by.length > 0) {
+    const barred = 'The other agents are barred until it releases them, or you send Resume.';
+    return control('guard', `Stopped by ${status.stopped_by.join(', ')}`, itIs(status), task, barred);
+  }
   if (task) return control('agent', 'Agent has control', task);
 
   const mayFly = (id: string) => agents.find(({ agent_id }) => agent_id === id)?.contract.role !== 'MONITOR';

@@ -1,10 +1,10 @@
 // An action as the MODIFY form holds it: text, since a half-typed number is not yet a number.
-import type { Action } from '../../../schema/action.js';
+import { offsetNedM } from '../../../geometry/place.js';
+import type { Action, Spot as GivenSpot } from '../../../schema/action.js';
 import type { Contract } from '../../../schema/contract.js';
 import type { Flow, Point, Situation } from '../../../schema/flow.js';
-import { count } from '../../../wording/figures.js';
-import { type ActionType, type Field, FIELDS, FORMS } from './forms.js';
-import { groundDistanceM, HOME, positionOf } from './places.js';
+import { type ActionType, type Field, FORMS } from './forms.js';
+import { coordinatesOf, groundDistanceM, HOME, positionOf, type Spot } from './places.js';
 
 export type Values = Partial<Record<Field, string>>;
 
@@ -20,14 +20,22 @@ export interface Draft {
 const MARGIN_M = 1;
 const ORIGIN: Point = { ...HOME, altitude_above_home_m: 0 };
 
-/** A move is entered as a place, so it is offered only to an agent that has no goto. */
-export function typesAllowed(contract: Contract | undefined): ActionType[] {
+export function typesAllowed({ action }: Flow, contract: Contract | undefined): ActionType[] {
   const all = Object.keys(FORMS) as ActionType[];
-  const allowed = all.filter((type) => contract?.allowed_actions.includes(type) ?? true);
-  return allowed.filter((type) => type !== 'move' || !allowed.includes('goto'));
+  const allowed = all.filter(
+    (type) => type === 'release' || (contract?.allowed_actions.includes(type) ?? true),
+  );
+  const isOffered: Partial<Record<ActionType, boolean>> = {
+    // It is entered as a place, just as a goto is.
+    move: !allowed.includes('goto'),
+    // The form can move a field's corners, but draws none.
+    survey: action?.type === 'survey',
+    release: action?.type === 'release',
+  };
+  return allowed.filter((type) => isOffered[type] ?? true);
 }
 
-const millimetres = (valueM: number) => Number(valueM.toFixed(3));
+export const millimetres = (valueM: number): number => Number(valueM.toFixed(3));
 
 const asText = (numbers: object): Values =>
   Object.fromEntries(
@@ -36,11 +44,45 @@ const asText = (numbers: object): Values =>
     ),
   );
 
-function drawnIn(point: Point, contract: Contract | undefined): Point {
-  const { max_distance_from_home_m: reachM = Infinity, max_altitude_above_home_m: ceilingM = Infinity } =
+function fromHome(spot: GivenSpot, home: Situation['home']): Spot {
+  const {
+    latitude_deg: latitudeDeg,
+    longitude_deg: longitudeDeg = 0,
+    north_of_home_m = 0,
+    east_of_home_m = 0,
+  } = spot;
+  if (latitudeDeg === undefined || !home) return { north_of_home_m, east_of_home_m };
+  const [northM, eastM] = offsetNedM(coordinatesOf(home), { latitudeDeg, longitudeDeg });
+  return { north_of_home_m: Number(northM.toFixed(2)), east_of_home_m: Number(eastM.toFixed(2)) };
+}
+
+/** The places that the action names. Undefined for one whose path alone says where it leads. */
+function placesOf(action: Action | null, home: Situation['home']): Point[] | undefined {
+  const at = (spot: GivenSpot, heightM: number) => ({
+    ...fromHome(spot, home),
+    altitude_above_home_m: heightM,
+  });
+  switch (action?.type) {
+    case 'goto':
+    case 'orbit':
+      return [at(action, action.altitude_above_home_m)];
+    case 'route':
+      return action.waypoints.map((waypoint) => at(waypoint, waypoint.altitude_above_home_m));
+    case 'survey':
+      return action.polygon.map(([latitude_deg, longitude_deg]) =>
+        at({ latitude_deg, longitude_deg }, action.altitude_above_home_m),
+      );
+    default:
+      return undefined;
+  }
+}
+
+/** `radiusM` is how far the path reaches around the point. */
+function drawnIn(point: Point, contract: Contract | undefined, radiusM: number): Point {
+  const { max_distance_from_home_m: rangeM = Infinity, max_altitude_above_home_m: ceilingM = Infinity } =
     contract ?? {};
   const floorM = contract?.min_altitude_above_home_m ?? -Infinity;
-  const farM = groundDistanceM(HOME, point);
+  const [farM, reachM] = [groundDistanceM(HOME, point), Math.max(0, rangeM - radiusM)];
   const inReach = (valueM: number) =>
     farM > reachM ? Number(((valueM * Math.max(0, reachM - MARGIN_M)) / farM).toFixed(1)) : valueM;
   let heightM = point.altitude_above_home_m;
@@ -54,66 +96,28 @@ function drawnIn(point: Point, contract: Contract | undefined): Point {
 }
 
 /** What the agent asked for, drawn inside the limits on height, distance and speed. */
-export function firstDraft({ action, path, frozen_context }: Flow, contract: Contract | undefined): Draft {
-  const types = typesAllowed(contract);
+export function firstDraft(flow: Flow, contract: Contract | undefined): Draft {
+  const { action, path, frozen_context: context } = flow;
+  const types = typesAllowed(flow, contract);
   const type = types.find((each) => each === action?.type) ?? types[0] ?? 'stop';
-  const end = path.at(-1) ?? positionOf(frozen_context) ?? ORIGIN;
-  const targets = action?.type === 'route' && path.length > 0 ? path.slice(-action.waypoints.length) : [end];
+  const places = placesOf(action, context.home) ?? [path.at(-1) ?? positionOf(context) ?? ORIGIN];
+  const points = places.map((point) =>
+    drawnIn(point, contract, action?.type === 'orbit' ? action.radius_m : 0),
+  );
   const speedMps = action && 'speed_mps' in action ? action.speed_mps : undefined;
   // As for the guard, a take-off's speed is a climb rate.
   const limitMps = contract?.[type === 'takeoff' ? 'max_climb_rate_mps' : 'max_speed_mps'] ?? Infinity;
-  return {
-    type,
-    values: asText({
-      ...action,
-      ...drawnIn(end, contract),
-      speed_mps: speedMps && Math.min(speedMps, limitMps),
-    }),
-    points: targets.map((point) => asText(drawnIn(point, contract))),
-  };
-}
-
-function problemIn(values: Values, fields: readonly Field[], where = ''): string | undefined {
-  for (const field of fields) {
-    const { label, min, max, unset } = FIELDS[field];
-    const text = values[field] ?? '';
-    if (text === '' && unset === undefined) return `${where}${label} needs a number.`;
-    if (text !== '' && !(Number(text) >= min && Number(text) <= max))
-      return `${where}${label} must be between ${count(min)} and ${count(max)}.`;
-  }
-  return undefined;
-}
-
-const numbersIn = (values: Values, fields: readonly Field[]): Partial<Record<Field, number>> =>
-  Object.fromEntries(fields.flatMap((field) => (values[field] ? [[field, Number(values[field])]] : [])));
-
-/** The action, or else what keeps the draft from being one. */
-export function readDraft(
-  { type, values, points }: Draft,
-  situation: Situation,
-): { action?: Action; problem?: string } {
-  const { fields, pointFields = [] } = FORMS[type];
-  const problems = points.map((point, index) => problemIn(point, pointFields, `Point ${index + 1}: `));
-  const problem = problemIn(values, fields) ?? problems.find(Boolean);
-  if (problem !== undefined) return { problem };
-
-  const numbers = numbersIn(values, fields);
-  const places = points.map((point) => numbersIn(point, pointFields) as Point);
-  const { speed_mps, altitude_above_home_m: heightM = 0 } = numbers;
-  if (type === 'takeoff' && heightM <= 0) return { problem: 'A take-off must end above the ground.' };
-  if (type === 'route') return { action: { type, waypoints: places, speed_mps } };
-  if (type !== 'move') return { action: { type, ...numbers } as Action };
-
-  const here = positionOf(situation);
-  if (!here) return { problem: 'The position of the vehicle is not known.' };
-  const by = (axis: keyof Point) => millimetres((numbers[axis] ?? 0) - here[axis]);
-  return {
-    action: {
-      type,
-      north_m: by('north_of_home_m'),
-      east_m: by('east_of_home_m'),
-      up_m: by('altitude_above_home_m'),
-      speed_mps,
+  const at = action?.type === 'look' ? action.at : undefined;
+  const sight = at && fromHome(at, context.home);
+  const values = asText({
+    ...action,
+    ...points.at(-1),
+    ...{
+      at_north_m: sight?.north_of_home_m,
+      at_east_m: sight?.east_of_home_m,
+      at_height_m: at?.altitude_above_home_m,
     },
-  };
+    speed_mps: speedMps && Math.min(speedMps, limitMps),
+  });
+  return { type, values, points: points.map(asText) };
 }

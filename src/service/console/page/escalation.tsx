@@ -143,6 +143,7 @@ export function Escalation({ watch, status, flow, leftS, othersWaiting, onNext }
           api={api}
           flow={asked}
           contract={contract}
+          site={watch.site}
           situation={status}
           disabled={isOld || isSending}
           noteField={noteField}
@@ -157,6 +158,7 @@ export function Escalation({ watch, status, flow, leftS, othersWaiting, onNext }
             path={asked.path}
             situation={status.observed ?? status}
             contract={contract}
+            site={watch.site}
             reasons={asked.reasons}
           />
           <div class="grounds">

@@ -2,6 +2,7 @@
 import { useMemo } from 'preact/hooks';
 import type { Contract, RegisteredAgent } from '../../../schema/contract.js';
 import type { Flow, Point, Reason, Situation } from '../../../schema/flow.js';
+import type { Site } from '../../../schema/site.js';
 import { confidenceWords, reasonLines, type StoryLine } from '../../../wording/flow-story.js';
 import { OUTCOME_WORDS, outcomeOf } from '../../../wording/outcome.js';
 import { Plan } from './plan.js';
@@ -37,6 +38,7 @@ interface DrawingsProps {
   path: readonly Point[];
   situation: Pick<Situation, 'vehicle' | 'home'>;
   contract: Contract | undefined;
+  site?: Site;
   /** What the path breaks. */
   reasons: readonly Reason[];
   /** What decides which view comes first, if not `reasons`. */
@@ -44,8 +46,8 @@ interface DrawingsProps {
 }
 
 /** The view that shows the broken limit comes first. */
-export function Drawings({ path, situation, contract, reasons, orderedBy = reasons }: DrawingsProps) {
-  const areas = useMemo(() => (contract ? [contract] : []), [contract]);
+export function Drawings({ path, situation, contract, site, reasons, orderedBy = reasons }: DrawingsProps) {
+  const areas = useMemo(() => [contract ?? [], site ?? []].flat(), [contract, site]);
   if (path.length < 2) return null;
   const profile = <Profile path={path} contract={contract} />;
   const isAboutHeight = orderedBy.some(({ rule }) => rule?.endsWith('_altitude_above_home_m'));

@@ -4,12 +4,15 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Action } from '../../../schema/action.js';
 import type { Contract } from '../../../schema/contract.js';
 import type { Flow, Situation } from '../../../schema/flow.js';
+import type { Site } from '../../../schema/site.js';
 import type { Api } from './api.js';
 import { CarefulButton } from './careful-button.js';
-import { type Draft, firstDraft, readDraft, typesAllowed, type Values } from './draft.js';
+import { type Draft, firstDraft, typesAllowed, type Values } from './draft.js';
 import { Drawings } from './flow-parts.js';
 import { OutlookLine, useOutlook } from './forecast.js';
 import { type ActionType, type Field, FIELDS, FORMS } from './forms.js';
+import { positionOf } from './places.js';
+import { readDraft } from './read-draft.js';
 
 const POINTS_SHOWN = 5;
 
@@ -74,6 +77,7 @@ interface Props {
   api: Api;
   flow: Flow;
   contract: Contract | undefined;
+  site: Site | undefined;
   situation: Situation;
   disabled: boolean;
   noteField: ComponentChildren;
@@ -93,9 +97,12 @@ export function ModifyForm({ api, flow, contract, situation, ...props }: Props) 
   }, []);
 
   // A move counts from the vehicle, which never holds quite still. So the dry run's is that of the last edit.
-  const { action, problem } = useMemo(() => readDraft(draft, situation), [draft]);
+  const { action, problem } = useMemo(
+    () => readDraft(draft, situation),
+    [draft, positionOf(situation) === undefined],
+  );
   const outlook = useOutlook(api, flow.dfid, action && { ruling: 'MODIFY', action });
-  const { fields } = FORMS[draft.type];
+  const { fields, legend } = FORMS[draft.type];
 
   function edit(edited: Draft): void {
     setDraft(edited);
@@ -115,7 +122,7 @@ export function ModifyForm({ api, flow, contract, situation, ...props }: Props) 
           value={draft.type}
           onChange={(event) => edit({ ...draft, type: event.currentTarget.value as ActionType })}
         >
-          {typesAllowed(contract).map((type) => (
+          {typesAllowed(flow, contract).map((type) => (
             <option key={type} value={type}>
               {FORMS[type].name}
             </option>
@@ -123,16 +130,20 @@ export function ModifyForm({ api, flow, contract, situation, ...props }: Props) 
         </select>
       </label>
       <Fields
-        legend={fields.includes('north_of_home_m') ? 'From home. South and west are negative.' : undefined}
+        legend={legend}
         fields={fields}
         values={draft.values}
         onEdit={(values) => edit({ ...draft, values })}
       />
       <Points draft={draft} onEdit={edit} />
+      {flow.action && 'resume' in flow.action && flow.action.resume && (
+        <p class="soft">The agent asked to go on from where it broke off. A changed action starts afresh.</p>
+      )}
       <Drawings
         path={outlook.path}
         situation={situation}
         contract={contract}
+        site={props.site}
         reasons={outlook.forecast?.reasons ?? []}
         orderedBy={flow.reasons}
       />

@@ -1,4 +1,6 @@
 // Places in metres from home, as the drawings need them.
+import { useMemo } from 'preact/hooks';
+import type { Datum } from '../../../geometry/outline.js';
 import type { Coordinates } from '../../../geometry/place.js';
 import { type Vector3, ZERO } from '../../../geometry/vector.js';
 import type { Point, Situation } from '../../../schema/flow.js';
@@ -29,6 +31,19 @@ export const coordinatesOf = (place: NonNullable<Situation['home']>): Coordinate
   longitudeDeg: place.longitude_deg,
 });
 
-export function boundariesAround(home: Situation['home'], areas: readonly Areas[]): Boundary[] {
-  return boundariesOf(areas, { place: home ? coordinatesOf(home) : undefined, originNedM: undefined }, ZERO);
+/** Indoors there is no home, and places count from the origin. Outdoors the origin wanders, so it is rounded. */
+export function useBoundaries(
+  home: Situation['home'],
+  areas: readonly Areas[],
+  origin?: Spot | null,
+): Boundary[] {
+  const originNedM = home ? origin && nedOf(origin).map(Math.round) : ZERO;
+  const [northM, eastM = 0] = originNedM ?? [];
+  return useMemo(() => {
+    const datum: Datum = {
+      place: home ? coordinatesOf(home) : undefined,
+      originNedM: northM === undefined ? undefined : [northM, eastM, 0],
+    };
+    return boundariesOf(areas, datum, ZERO);
+  }, [areas, home?.latitude_deg, home?.longitude_deg, northM, eastM]);
 }

@@ -1,11 +1,10 @@
 // A flow's path from above, north up.
-import { useMemo } from 'preact/hooks';
 import { middleOf } from '../../../geometry/outline.js';
 import { type Vector3, ZERO } from '../../../geometry/vector.js';
 import type { Situation } from '../../../schema/flow.js';
 import type { Areas, Boundary } from '../../../wording/areas.js';
 import { distance, roundStep } from '../../../wording/figures.js';
-import { boundariesAround, nedOf, positionOf, type Spot } from './places.js';
+import { nedOf, positionOf, type Spot, useBoundaries } from './places.js';
 
 export const [DRAWING_WIDTH, DRAWING_HEIGHT] = [360, 150];
 const MARGIN = 24;
@@ -46,10 +45,7 @@ function frame(places: readonly Vector3[]) {
 
 export function Plan({ situation, areas, broken, ...props }: PlanProps) {
   const { home, vehicle } = situation;
-  const boundaries = useMemo(
-    () => boundariesAround(home, areas),
-    [areas, home?.latitude_deg, home?.longitude_deg],
-  );
+  const boundaries = useBoundaries(home, areas);
   const zones = boundaries.filter(({ zone }) => zone !== null);
   const fences = boundaries.filter(({ zone }) => zone === null);
   const position = positionOf(situation);

@@ -1,8 +1,7 @@
 // What telemetry showed, in words. Nothing here knows what the guard has asked for.
-import { offsetNedM } from '../../../geometry/place.js';
-import type { Observed } from '../../../schema/views.js';
+import type { MapSpot, Observed } from '../../../schema/views.js';
 import { coordinates, distance, duration, figure } from '../../../wording/figures.js';
-import { coordinatesOf, groundSpeedMps } from './places.js';
+import { groundSpeedMps } from './places.js';
 
 /** A hover in gusts is slower. */
 const HOVER_MPS = 1;
@@ -56,13 +55,20 @@ export function driftM({
 }
 
 /** Where the vehicle is and how sure that is, as headings with their text. */
-export function whereabouts({ place, home, vehicle }: Observed, isLive: boolean): [string, string][] {
+export function whereabouts({ place, vehicle }: Observed, isLive: boolean): [string, string][] {
   if (!place) return [['Position', 'None that can be trusted yet.']];
-  const spot = (fix: NonNullable<Observed['home']>) => {
-    const [northM = 0, eastM = 0] = home ? offsetNedM(coordinatesOf(home), coordinatesOf(fix)) : [];
-    const farM = Math.hypot(northM, eastM);
-    const fromHome = farM < 1 ? 'at home' : `${distance(farM)} ${bearingWords(northM, eastM)} of home`;
-    return `${coordinates(fix.latitude_deg, fix.longitude_deg)}${home ? `, ${fromHome}` : ''}.`;
+  const spot = (fix: MapSpot) => {
+    const {
+      latitude_deg: latitude,
+      longitude_deg: longitude,
+      north_of_home_m: northM,
+      east_of_home_m: eastM,
+    } = fix;
+    const [farM, home] = [Math.hypot(northM, eastM), latitude === null ? 'the origin' : 'home'];
+    const fromHome = farM < 1 ? `at ${home}` : `${distance(farM)} ${bearingWords(northM, eastM)} of ${home}`;
+    return latitude === null || longitude === null
+      ? `Indoors, ${fromHome}.`
+      : `${coordinates(latitude, longitude)}, ${fromHome}.`;
   };
   if (place.trusted) {
     if (isLive) return [['Position', `${spot(place)} It is trusted.`]];

@@ -1,6 +1,6 @@
 // The vehicle as telemetry last showed it. When that is old it stays, greyed, with its age.
 import type { GuardStatus } from '../../../schema/views.js';
-import { clock, figure } from '../../../wording/figures.js';
+import { clock, counted, figure } from '../../../wording/figures.js';
 import { capitalised } from '../../../wording/words.js';
 import { Panel } from './panel.js';
 import { groundSpeedMps } from './places.js';
@@ -16,6 +16,33 @@ function Facts({ facts, ...props }: { facts: [string, string][]; class: string }
         </div>
       ))}
     </dl>
+  );
+}
+
+function wayHome({ battery, way_home: way }: GuardStatus): [string, string][] {
+  const { needed_percent: needed, minimum_percent: minimum } = battery;
+  if (needed === null && !way) return [];
+  const needs = needed === null ? '' : ` needs ${figure(needed, '%', 0)} of the battery, with a reserve`;
+  const text = way
+    ? `It takes ${clock(way.duration_s)}${needs && `, and${needs}`}.`
+    : `None keeps to the limits. A landing here${needs}.`;
+  return [
+    ['Way home', `${text}${minimum === null ? '' : ` The agent's minimum is ${figure(minimum, '%')}.`}`],
+  ];
+}
+
+function Progress({ open_flows: flows, photos }: GuardStatus) {
+  const progress = flows.find(({ state }) => state === 'EXECUTING')?.progress;
+  const words = [
+    progress && progress.of > 1 && `Point ${progress.waypoint} of ${progress.of}`,
+    progress && `About ${clock(progress.remaining_s)} to go`,
+    photos.length > 0 && `${counted(photos.length, 'photo')} this flight`,
+  ].filter(Boolean);
+  return (
+    <p class="progress" hidden={words.length === 0}>
+      {progress && progress.of > 1 && <progress max={progress.of} value={progress.waypoint - 1} />}
+      {words.join(' · ')}
+    </p>
   );
 }
 
@@ -48,7 +75,8 @@ export function Vehicle({ status, staleS }: { status: GuardStatus; staleS: numbe
       age={age}
     >
       <Facts class="vitals" facts={vitals} />
-      <Facts class="whereabouts" facts={whereabouts(observed, isLive)} />
+      <Facts class="whereabouts" facts={[...whereabouts(observed, isLive), ...wayHome(status)]} />
+      <Progress {...status} />
     </Panel>
   );
 }

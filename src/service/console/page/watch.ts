@@ -1,5 +1,6 @@
 import type { ApiStatus, BaseMap, TrackPage } from '../../../schema/api.js';
 import type { RegisteredAgent } from '../../../schema/contract.js';
+import type { Site } from '../../../schema/site.js';
 import { type Api, messageOf, refusesToken } from './api.js';
 import { Escalations } from './escalations.js';
 import { OrderLines } from './order-lines.js';
@@ -19,6 +20,9 @@ export class Watch {
   /** Why the last request for the status failed. */
   problem = '';
   agents: readonly RegisteredAgent[] = [];
+  site: Site | undefined;
+  /** The last that was known. */
+  origin: ApiStatus['origin'] = null;
   track: TrackPage['points'] = [];
   baseMap: BaseMap | undefined;
   readonly escalations = new Escalations(() => this.#onChange?.());
@@ -78,7 +82,7 @@ export class Watch {
       this.#isNewRun = true;
       this.orders.beginRun(status);
     }
-    [this.status, this.#heardMs] = [status, askedMs];
+    [this.status, this.#heardMs, this.origin] = [status, askedMs, status.origin ?? this.origin];
     for (const order of status.orders) this.orders.note(order);
     this.escalations.noteAll(status.open_flows);
     this.#onChange?.();
@@ -92,6 +96,8 @@ export class Watch {
     const inForce = versions(status.agents.map((agent) => [agent.agent_id, agent.contract_version]));
     if (isNewRun || inForce !== versions(this.agents.map((agent) => [agent.agent_id, agent.version])))
       this.agents = await api.call('agents');
+    if (isNewRun || status.site_version !== (this.site?.version ?? null))
+      this.site = (await api.call('site')).site ?? undefined;
     if (isNewRun) this.#isNewRun = false;
 
     const query = { edition: this.#trackEdition, have: String(this.track.length) };

@@ -30,6 +30,7 @@ export const SCHEMA_OF_TOPIC = {
   '/scene/track': 'SceneUpdate',
   '/scene/zones': 'SceneUpdate',
   '/scene/path': 'SceneUpdate',
+  '/scene/photos': 'SceneUpdate',
   '/gps': 'LocationFix',
   '/log': 'Log',
 } as const;
@@ -86,6 +87,7 @@ export class Translator {
       ground.boundaries.map((boundary, index) => scene.boundaryShape(boundary, index, highestM)),
     );
     this.#draw('/scene/track', [scene.trackShape(ground.track.points)]);
+    this.#draw('/scene/photos', [scene.photosShape(ground.photosNedM)]);
   }
 
   /** With those that are left from the start. */

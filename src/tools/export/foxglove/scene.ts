@@ -124,6 +124,14 @@ export const pathShape = (points: Point3[]): Shape => ({
   lines: [line('strip', points, colour(0.3, 0.85, 0.9))],
 });
 
+export function photosShape(photosNedM: readonly Vector3[]): Shape {
+  const [size, color] = [{ x: 0.6, y: 0.6, z: 0.6 }, colour(0.7, 0.45, 1)];
+  return {
+    id: 'photos',
+    spheres: photosNedM.map((nedM) => ({ pose: poseAt(pointOf(nedM, -nedM[2])), size, color })),
+  };
+}
+
 /** A zone stands as a wall from its floor to its ceiling. A fence lies on the ground. */
 export function boundaryShape(boundary: Boundary, index: number, highestM: number): Shape {
   const { zone, rings, floorM = 0, ceilingM = Math.max(floorM, highestM) + HEADROOM_M } = boundary;

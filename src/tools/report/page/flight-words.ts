@@ -10,6 +10,14 @@ export const timesWords = (times: number): string => ['once', 'twice'][times - 1
 
 /** `scope` limits a "never". */
 export function interventionWords(flight: FlightSummary, isEnforced: boolean, scope = ''): string {
+  const { lowBattery } = flight.flows;
+  if (!lowBattery) return faultWords(flight, isEnforced, scope);
+  const answer = lowBattery.goesHome ? 'sent the vehicle home' : 'asked for a landing';
+  const battery = `At ${moment(lowBattery.timeS, flight.durationS)} the battery was low, and the guard ${answer}.`;
+  return `${battery} ${faultWords(flight, isEnforced, ` otherwise${scope}`)}`;
+}
+
+function faultWords(flight: FlightSummary, isEnforced: boolean, scope: string): string {
   if (!flight.wasEverArmed) return `The guard never saw the motors running${scope}.`;
   const { count: times, totalS, listed } = flight.interventions;
   const [first] = listed;

@@ -5,6 +5,7 @@ import type { Flows, Handling, Story } from '../flows.js';
 import { count, counted, distance, duration, moment } from '../../../wording/figures.js';
 import {
   actionWords,
+  cameraWords,
   ORDER_STATE_WORDS,
   orderDetail,
   orderWords,
@@ -190,7 +191,7 @@ function receipt({ receipt: measured, changed_ns: changedNs }: LoggedFlow): Cont
     By the vehicle's own readings it took ${duration(lengthS)}, at up to ${speedMps.toFixed(1)}&nbsp;m/s over
     the ground.
     ${end && `It ended at ${placeWords(inTenths(end))}${missM === null ? '' : `, ${distance(missM)} from its goal`}.`}
-    ${refused > 0 && `The guard refused ${counted(refused, 'command')} on the way.`}
+    ${cameraWords(measured)} ${refused > 0 && `The guard refused ${counted(refused, 'command')} on the way.`}
   </small>`;
 }
 

@@ -39,7 +39,8 @@ export function interventionSection(flight: FlightSummary): Html {
   const enforced = isEnforced(flight);
   return html`<section>
       <h2>${enforced ? 'When the guard stepped in' : 'When the guard would have stepped in'}</h2>
-      ${total === 0 && html`<p>Never, in this record.</p>`} ${listed.map((each) => card(flight, each))}
+      ${total === 0 && html`<p>Never, in this record${flight.flows.lowBattery && ', but for the low battery'}.</p>`}
+      ${listed.map((each) => card(flight, each))}
       ${
         total > listed.length &&
         html`<p class="note">

@@ -83,6 +83,7 @@ a.badge, .pin { position: absolute; top: 50%; transform: translate(-50%, -50%); 
 .map svg { overflow: hidden; }
 path.fence { fill: none; stroke: var(--ink); stroke-width: 1.5; stroke-dasharray: 7 5; }
 path.zone { fill: #e5484d; fill-opacity: .22; fill-rule: evenodd; stroke: #b42318; }
+path.photos { stroke: #6428b8; stroke-width: 7; stroke-linecap: round; }
 path.crossed { stroke: #b42318; stroke-width: 3; }
 .name { position: absolute; transform: translate(-50%, -50%); color: #7a1810; font-size: .75rem; font-weight: 600; }
 .route { stroke: var(--hue); stroke-width: 3; }
@@ -98,6 +99,7 @@ dt .pin { position: static; display: inline-block; transform: none; margin-right
 .legend .doubted { border-top: 4px dotted var(--soft); }
 .legend .fence { border-top: 2px dashed var(--ink); }
 .legend .zone { height: 12px; border: 1px solid #b42318; background: #f6cfd1; }
+.legend .photo { width: 0; margin: 0 18px 0 8px; border: 4px solid #6428b8; border-radius: 50%; }
 .legend .pin { position: static; display: inline-block; margin: 0 17px 0 6px; transform: rotate(45deg); }
 dt { margin-top: 10px; }
 .facts { display: grid; grid-template-columns: 290px minmax(0, 1fr); gap: 4px 20px; align-items: baseline; font-size: .875rem; }

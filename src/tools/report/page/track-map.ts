@@ -130,11 +130,13 @@ export function trackMap(
       ({ startS }) =>
         html`<span class="pin crossing" title="It crossed a limit here" style="${atTime(startS)}"></span>`,
     );
+  const photos = ground.photosNedM.map((nedM) => `M${place(nedM).join(' ')}h0`).join('');
   const squareM = roundStep(WIDTH / 12 / unitsPerM);
   const map = html`<div class="map">
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="The ground track, seen from above">
       <path class="grid" d="${grid(squareM * unitsPerM)}" />
       ${boundaries.map((each) => outline(each, place, excursions))} ${strokes(points, place)}
+      ${photos !== '' && html`<path class="photos" d="${new Html(photos)}" />`}
     </svg>
     ${names} ${badges} ${crossings}
     <span class="pin" title="First position" style="${at(nedOf(first))}"></span>

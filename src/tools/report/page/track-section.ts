@@ -33,6 +33,7 @@ export function trackSection(flight: FlightSummary, excursions: readonly ToldExc
       <div>
         <ul class="legend">
           ${legend(points, boundaries)}
+          ${flight.ground.photosNedM.length > 0 && html`<li><i class="photo"></i>Photo</li>`}
           ${excursions.some(({ isApproved }) => !isApproved) && html`<li><span class="pin crossing"></span>It crossed a limit</li>`}
         </ul>
         <dl>

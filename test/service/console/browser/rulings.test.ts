@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { setSite } from '../../../../src/service/ledger/site.js';
 import { GRASS, writeTileFile } from '../../tiles/tile-file.js';
-import { to } from './field.js';
+import { to, zone } from './field.js';
 import { flight, PATIENTLY, shows, SIZES, textOf } from './seat.js';
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>Approved</b> by the guard';
@@ -15,11 +16,15 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
     return dfid;
   }
 
-  it('draws the zones and the vehicle on the tile file, with a scale, and can be zoomed', async () => {
-    const { banner, region, onMap, button } = seat;
+  it('draws the site, the zones and the vehicle on the tile file, with a scale, and can be zoomed', async () => {
+    const { banner, region, onMap, button, field } = seat;
+    setSite(field.state.database, {
+      prohibited_zones: [],
+      inclusion_fence: { center: zone('', 0, 0, 0).center, radius_m: 55 },
+    });
     await shows(banner, /Agent has control It is hovering/);
     await shows(region('Vehicle'), /Height (9|10).* m.*Guided.*at home/);
-    await shows(region('Map'), /<i>mast<\/i>.*\d+ m.*60 m from home.*© The survey/);
+    await shows(region('Map'), /<i>mast<\/i>.*\d+ m.*60 m from home Fence.*© The survey/);
     const colours = (all) =>
       all.map((tile) => [...tile.getContext('2d').getImageData(9, 9, 1, 1).data].slice(0, 3));
     await expect.poll(() => onMap('canvas').evaluateAll(colours), PATIENTLY).toContainEqual(GRASS);

@@ -1,11 +1,11 @@
 // What the map shows, as layers. Their looks are in the style sheet.
 import * as L from 'leaflet';
 import { middleOf } from '../../../../geometry/outline.js';
-import { type Coordinates, placeAt } from '../../../../geometry/place.js';
+import { type Coordinates, offsetNedM, placeAt } from '../../../../geometry/place.js';
 import type { Vector3 } from '../../../../geometry/vector.js';
 import type { TrackPage } from '../../../../schema/api.js';
-import type { Point } from '../../../../schema/flow.js';
-import type { Observed, Trespass } from '../../../../schema/views.js';
+import type { Flow, Photo, Point } from '../../../../schema/flow.js';
+import type { MapSpot, Observed, Trespass } from '../../../../schema/views.js';
 import type { Boundary } from '../../../../wording/areas.js';
 import { nedOf } from '../places.js';
 import { driftM } from '../seen.js';
@@ -18,8 +18,20 @@ export function latLngAt(home: Coordinates, nedM: Vector3): L.LatLng {
   return L.latLng(latitudeDeg, longitudeDeg - 360 * Math.round((longitudeDeg - home.longitudeDeg) / 360));
 }
 
-export const latLngOf = (place: { latitude_deg: number; longitude_deg: number }): L.LatLng =>
-  L.latLng(place.latitude_deg, place.longitude_deg);
+/** By its coordinates if it has any, since home moves. */
+export function latLngOf(home: Coordinates, spot: Pick<Photo, keyof MapSpot>): L.LatLng {
+  const {
+    latitude_deg: latitudeDeg,
+    longitude_deg: longitudeDeg,
+    north_of_home_m: northM,
+    east_of_home_m: eastM,
+  } = spot;
+  const isOnGlobe = latitudeDeg !== null && longitudeDeg !== null;
+  return latLngAt(
+    home,
+    isOnGlobe ? offsetNedM(home, { latitudeDeg, longitudeDeg }) : [northM ?? 0, eastM ?? 0, 0],
+  );
+}
 
 /** Its text stays text. */
 function pin(at: L.LatLng, className: string, text = '', zIndexOffset = 0): L.Marker {
@@ -52,13 +64,13 @@ export function areaLayers(
 }
 
 /** Dotted wherever the position was not trusted, or not heard. */
-export function trackLayers(points: TrackPage['points']): L.Layer[] {
+export function trackLayers(home: Coordinates, points: TrackPage['points']): L.Layer[] {
   const strokes = { trusted: [] as L.LatLng[][], doubted: [] as L.LatLng[][] };
   points.forEach((point, index) => {
     const last = points[index - 1];
     const own = strokes[point.trusted ? 'trusted' : 'doubted'];
-    if (last?.trusted !== point.trusted) own.push(last ? [latLngOf(last)] : []);
-    own.at(-1)?.push(latLngOf(point));
+    if (last?.trusted !== point.trusted) own.push(last ? [latLngOf(home, last)] : []);
+    own.at(-1)?.push(latLngOf(home, point));
   });
   return [line(strokes.trusted, 'track'), line(strokes.doubted, 'track doubted')];
 }
@@ -69,12 +81,47 @@ export function pathLayers(home: Coordinates, path: readonly Point[], className:
   return end ? [line(places, className), pin(end, `end ${className}`)] : [];
 }
 
-export function vehicleLayers({ place, vehicle }: Observed): L.Layer[] {
+/** Each dot is a stroke of no length, so that thousands are one element. */
+const dots = (places: readonly L.LatLng[], className: string) =>
+  L.polyline(
+    places.map((place) => [place, place]),
+    { ...stroke(className), smoothFactor: 0 },
+  );
+
+/** The part of the path that lies behind is faint. */
+export function flownLayers(
+  home: Coordinates,
+  { path, progress, planned_photos: planned = [] }: Flow,
+): L.Layer[] {
+  const passed = progress ? Math.max(0, path.length - (progress.of - progress.waypoint + 1) - 1) : 0;
+  const at = (point: Point) => latLngAt(home, nedOf(point));
+  return [
+    line(path.slice(0, passed + 1).map(at), 'path behind'),
+    ...pathLayers(home, path.slice(passed), 'path'),
+    dots(planned.map(at), 'planned-photos'),
+  ];
+}
+
+export function photoLayers(home: Coordinates, photos: readonly Photo[]): L.Layer[] {
+  const placed = photos.filter((photo) => (photo.latitude_deg ?? photo.north_of_home_m) !== null);
+  return [
+    dots(
+      placed.map((photo) => latLngOf(home, photo)),
+      'photos',
+    ),
+  ];
+}
+
+export function vehicleLayers(home: Coordinates, { place, vehicle }: Observed): L.Layer[] {
   if (!place) return [];
-  const craft = pin(latLngOf(place), `craft ${place.trusted ? '' : 'doubted'}`, '', 1000);
+  const craft = pin(latLngOf(home, place), `craft ${place.trusted ? '' : 'doubted'}`, '', 1000);
   craft.on('add', () => craft.getElement()?.style.setProperty('--heading', `${vehicle.heading_deg ?? 0}deg`));
   const { last_trusted: last } = place;
   if (!last) return [craft];
-  const search = L.circle(latLngOf(last), { radius: driftM(last), className: 'search', interactive: false });
-  return [search, pin(latLngOf(last), 'last-trusted', '✕'), craft];
+  const search = L.circle(latLngOf(home, last), {
+    radius: driftM(last),
+    className: 'search',
+    interactive: false,
+  });
+  return [search, pin(latLngOf(home, last), 'last-trusted', '✕'), craft];
 }

@@ -40,7 +40,12 @@ export class FieldMap {
     const shown = this.#groups.get(name);
     if (shown && key.every((part, index) => part === shown.key[index])) return;
     shown?.group.remove();
-    this.#groups.set(name, { key, group: L.layerGroup(layers()).addTo(this.#map) });
+    // A pane for each keeps them in the order in which they were first shown, whichever is redrawn.
+    if (!shown)
+      this.#map.createPane(name, this.#map.getPane('overlayPane')).style.zIndex = String(this.#groups.size);
+    const drawn = layers();
+    for (const layer of drawn) if (layer instanceof L.Path) layer.options.pane = name;
+    this.#groups.set(name, { key, group: L.layerGroup(drawn).addTo(this.#map) });
   }
 
   /** The view changes only once something leaves it or much of it is empty, so the ground mostly stays still. */
