@@ -83,7 +83,7 @@ function guardMetrics({
   ];
 }
 
-function vehicleMetrics({ observed, trespasses, health }: StatusAndHealth) {
+function vehicleMetrics({ observed, trespasses, battery, health }: StatusAndHealth) {
   const vehicle = observed?.live ? observed.vehicle : undefined;
   return [
     metric('vehicle_heard', 'Telemetry is live.', observed?.live ?? false),
@@ -91,6 +91,11 @@ function vehicleMetrics({ observed, trespasses, health }: StatusAndHealth) {
     metric('vehicle_armed', 'By live telemetry.', vehicle?.armed),
     metric('vehicle_airborne', 'By live telemetry.', vehicle?.airborne),
     metric('vehicle_battery_ratio', 'What is left, from 0 to 1.', scaled(vehicle?.battery_percent, 0.01)),
+    metric(
+      'way_home_battery_ratio',
+      'What the way home needs.',
+      vehicle && scaled(battery.needed_percent, 0.01),
+    ),
     metric('vehicle_trespasses', 'Zones that it is in, and fences that it is outside.', trespasses.length),
     metric(
       'telemetry_delay_seconds',

@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { offsetNedM } from '../../../src/geometry/place.js';
 import { toGeo } from '../../../src/sim/physics/geodesy.js';
+import { storyOf } from '../../../src/wording/flow-story.js';
 import { codes, goto, GovernedRig, registered } from '../flows/governed.js';
 import { AUTOPILOTS, GPS_LOSS } from '../rig.js';
 
@@ -129,6 +130,10 @@ it('keeps every ruling, with the action that it was about', () => {
     { ruling: 'MODIFY', about: goto(0, 0, 30), modified: goto(0, 0, 14), reasons: [{ value: 30 }] },
     { ruling: 'OVERRIDE', about: goto(0, 0, 14), modified: null, reasons: [{ code: 'execution_failed' }] },
   ]);
+  const story = storyOf(rig.flow(flow)).map(({ title, detail }) => `${title} ${detail}`);
+  expect(story.join(' ')).toMatch(
+    /ruling: .* 30.m .*MODIFY by .*Changed to: .* 14.m .*ruling: .* 14.m .*OVERRIDE by/,
+  );
 });
 
 it('gives the figure that was asked for, however near the limit', () => {

@@ -1,4 +1,5 @@
 // All that is wrong now, above everything else.
+import { useRef } from 'preact/hooks';
 import type { ApiStatus } from '../../../schema/api.js';
 import { trespassWords } from '../../../wording/areas.js';
 import { channelWords } from '../../../wording/channel-words.js';
@@ -7,6 +8,7 @@ import { plain, sentence } from '../../../wording/words.js';
 
 /** A site that was pasted the wrong way round has one for each of its zones. */
 const MAX_AREA_WARNINGS = 3;
+const FAILURE_SHOWN_NS = 2e9;
 
 interface Alert {
   kind: 'problem' | 'advisory';
@@ -28,13 +30,20 @@ function lowBattery({
   return problem('The battery is low.', `It is at ${figure(percent, '%', 0)}. ${why}`);
 }
 
-function alertsOf(status: ApiStatus): Alert[] {
-  const { observed, trespasses, drift, advisories, health, guard, battery } = status;
+/** A check that fails now and then stays listed, so that the list holds still. */
+function useFailing({ drift, stamp_ns: nowNs }: ApiStatus): string[] {
+  const { current: failedNs } = useRef(new Map<string, number>());
+  for (const [channel, score] of Object.entries(drift.scores))
+    if (score >= drift.bad_score) failedNs.set(channel, nowNs);
+  return [...failedNs].flatMap(([channel, atNs]) =>
+    Math.abs(nowNs - atNs) < FAILURE_SHOWN_NS ? channel : [],
+  );
+}
+
+function alertsOf(status: ApiStatus, failing: readonly string[]): Alert[] {
+  const { observed, trespasses, advisories, health, guard, battery } = status;
   const isLive = observed?.live === true;
   const doubt = observed?.place?.trusted === false ? ' That is by a position which is not trusted.' : '';
-  const failing = Object.keys(drift.scores).filter(
-    (channel) => (drift.scores[channel] ?? 0) >= drift.bad_score,
-  );
   const names = failing.map((channel) => channelWords(channel).name).sort();
   return [
     ...trespasses.map((trespass) =>
@@ -64,9 +73,10 @@ function alertsOf(status: ApiStatus): Alert[] {
 }
 
 export function Alerts({ status, isOld }: { status: ApiStatus; isOld: boolean }) {
+  const failing = useFailing(status);
   return (
     <div role="log" aria-label="Alerts and advisories" class={`alerts ${isOld ? 'old' : ''}`}>
-      {alertsOf(status).map(({ kind, title, detail }) => (
+      {alertsOf(status, failing).map(({ kind, title, detail }) => (
         <p key={title} class={kind}>
           <b>{title}</b> {detail}
         </p>

@@ -28,7 +28,6 @@ const A_BUG = 'The guard could not handle that. This is a bug in baudguard; plea
 /** The API's own messages are written for programmers. Those that are not here tell a person something too. */
 const FAILURES: Partial<Record<ErrorCode, string>> = {
   unauthorized: `This token is wrong, revoked or another vehicle's. ${GET_A_TOKEN}`,
-  forbidden: `This is an agent's token, and the console needs an operator's. ${GET_A_TOKEN}`,
   malformed_request: 'The guard cannot use one of these values.',
   body_too_large: 'That is more than the guard takes at once.',
   not_found: 'The guard no longer has that.',
@@ -40,6 +39,12 @@ const FAILURES: Partial<Record<ErrorCode, string>> = {
 };
 
 const ANSWER_TIMEOUT_MS = 5000;
+
+function failureWords({ code, message }: ApiErrorBody['error']): string {
+  if (code === 'forbidden' && message.endsWith("an agent's"))
+    return `This is an agent's token, and the console needs an operator's. ${GET_A_TOKEN}`;
+  return FAILURES[code] ?? sentence(plain(message));
+}
 
 interface Request<N extends Name> {
   /** The path's parameter. */
@@ -108,6 +113,6 @@ export class Api {
       // A browser does not say why a request failed.
     }
     if (!error) throw new ApiFailure('no_answer', 'The guard did not answer.');
-    throw new ApiFailure(error.code, FAILURES[error.code] ?? sentence(plain(error.message)));
+    throw new ApiFailure(error.code, failureWords(error));
   }
 }

@@ -217,9 +217,9 @@ export function countdownOf({
 }: GuardStatus): string | undefined {
   if (guard.decision !== 'hold' || !observed?.live || monitor) return undefined;
   const next = intervention?.next;
-  if (!next) return 'Next: it waits for you.';
+  if (!next) return 'Next: the guard waits for you.';
   const unless = latch === null ? 'the fault clears' : 'you act';
   if (next.in_s > 0)
-    return `Next: it ${NEXT_STEPS[next.step]} in ${Math.ceil(next.in_s)}\u00A0s, unless ${unless}.`;
-  return `Next: the agent flies on once the checks pass. At another failure it ${NEXT_STEPS[next.step]}.`;
+    return `Next: the guard ${NEXT_STEPS[next.step]} in ${Math.ceil(next.in_s)}\u00A0s, unless ${unless}.`;
+  return `Next: the agent flies on once the checks pass. At another failure the guard ${NEXT_STEPS[next.step]}.`;
 }

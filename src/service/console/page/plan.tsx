@@ -11,6 +11,8 @@ const MARGIN = 24;
 const LEAST_SPAN_M = 24;
 const ZOOM_STEP = 1.15;
 const MAX_NAMED_ZONES = 8;
+/** The name of a smaller zone would hide it. */
+const LEAST_NAMED_RADIUS = 12;
 const SCALE_BAR = 30;
 
 interface PlanProps {
@@ -59,6 +61,7 @@ export function Plan({ situation, areas, broken, ...props }: PlanProps) {
 
   function name({ zone, rings: [edge = []] }: Boundary) {
     const middle = middleOf(edge);
+    if (edge.every((corner) => Math.abs(x(corner) - x(middle)) < LEAST_NAMED_RADIUS)) return null;
     return (
       <text class="middle" x={x(middle)} y={y(middle) + 4}>
         {zone}

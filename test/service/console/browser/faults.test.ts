@@ -62,7 +62,7 @@ flight('a flight with faults', 'phone', field, (seat) => {
     const mended = new Promise((resolve) => setTimeout(resolve, 2000)).then(() =>
       field.vehicle.clearFaults(),
     );
-    await shows(banner, /Guard is holding The GPS lost its signal\. Next: it lands in \d+ s/);
+    await shows(banner, /Guard is holding The GPS lost its signal\. Next: the guard lands in \d+ s/);
     await shows(alerts, /Checks that fail:.*GPS signal/);
     expect(await isInView(page.getByText('Checks that fail'))).toBe(true);
     await seat.look('hold');

@@ -40,7 +40,7 @@ else
         confidence: 0.9,
       });
       await shows(desk, /Survey a field at a height of 26 m, in lines 8 m apart.*Too high.*check passes/);
-      await button(/^OVERRIDE/).click({ trial: true });
+      await expect.poll(() => button(/^OVERRIDE/).isEnabled(), PATIENTLY).toBe(true);
       await seat.look('job-escalation');
       await button(/^MODIFY/).click();
       await page.getByLabel('Height (m)').fill('9');

@@ -112,7 +112,7 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
   it('tells the loser of two rulings that it is too late, with Stop at hand', async () => {
     const { desk, button, field } = seat;
     const waiting = await field.asOperator('/v1/escalations');
-    await button(/^ABORT/).click({ trial: true });
+    await expect.poll(() => button(/^ABORT/).isEnabled(), PATIENTLY).toBe(true);
     field.network.drops = /^GET \/v1\/status/;
     await field.asOperator(`/v1/escalations/${waiting.at(-1).dfid}`, { ruling: 'OVERRIDE' });
     await button(/^ABORT/).click();
