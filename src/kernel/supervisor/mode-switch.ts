@@ -37,9 +37,9 @@ function movedSwitch(from: readonly ModeSwitch[], to: readonly ModeSwitch[]): Mo
 export interface Surroundings {
   readonly radio: Radio;
   /** Whether a switch to this mode takes the vehicle with nothing else to show it: the mode is in force. */
-  isTakeover(mode: number | undefined): boolean;
+  readonly isTakeover: (mode: number | undefined) => boolean;
   /** Our requests that a move may have met. */
-  crossedSince(afterS: number): number[];
+  readonly crossedSince: (afterS: number) => number[];
 }
 
 /** A switch that is back within this time has not moved. */
