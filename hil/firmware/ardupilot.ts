@@ -64,6 +64,11 @@ const PARAMETERS = {
   SIM_WIND_T: 1,
 };
 
+const OPTICAL_FLOW = {
+  ...{ GPS1_TYPE: 0, SIM_GPS1_ENABLE: 0, FLOW_TYPE: 10, SIM_FLOW_ENABLE: 1, RNGFND1_TYPE: 100, RNGFND1_MAX: 40, RNGFND1_MIN: 0 },
+  ...{ EK3_SRC1_POSXY: 0, EK3_SRC1_VELXY: 5, EK3_SRC1_VELZ: 0 },
+};
+
 /** For each fault, the simulator's parameters with their healthy and their faulty value. */
 const FAULTS: Record<Fault, Record<string, readonly [number, number]>> = {
   gps_loss: { SIM_GPS1_ENABLE: [1, 0] },
@@ -83,7 +88,7 @@ export async function startArduCopter(launch: Launch): Promise<Firmware> {
   every(0.02, () => receiver.send(Uint16Array.from(radio.channelsUs), RC_PORT, LOOPBACK));
 
   const stopAsking = every(0.5, () => requestStreams(sideLink));
-  const ready = (): boolean => passesArmingChecks(sideLink) && navigates(sideLink);
+  const ready = (): boolean => passesArmingChecks(sideLink) && navigates(sideLink, launch.setup.indoors);
   await until('ArduCopter to pass its arming checks', BOOT_TIMEOUT_S, ready).finally(stopAsking);
   sideLink.send(setParameter('SIM_SPEEDUP', 1));
   if ((await readParameter(sideLink, 'SIM_SPEEDUP')) !== 1) throw new Error('ArduCopter kept its speed-up');
@@ -117,7 +122,7 @@ export function spawnArduCopter(launch: Installation, parameters: Parameters, ar
 function spawnOnItsOwnModel(launch: Launch): Stop {
   const { setup, companionPort } = launch;
   const windMps = setup.windMps ?? 0;
-  const parameters = { SIM_WIND_SPD: windMps, SIM_WIND_TURB: windMps / 5, ...setup.parameters?.ardupilot };
+  const parameters = { SIM_WIND_SPD: windMps, SIM_WIND_TURB: windMps / 5, ...(setup.indoors && OPTICAL_FLOW), ...setup.parameters?.ardupilot };
   return spawnArduCopter(launch, parameters, [
     '--model=x',
     `--speedup=${BOOT_SPEEDUP}`,
@@ -140,9 +145,10 @@ function requestStreams(link: Peer): void {
   }
 }
 
-function navigates(link: Peer): boolean {
+function navigates(link: Peer, isIndoors = false): boolean {
   const flags = link.latest(ardupilotmega.EkfStatusReport)?.flags ?? 0;
-  return (flags & ardupilotmega.EkfStatusFlags.POS_HORIZ_ABS) !== 0;
+  const { POS_HORIZ_ABS, POS_HORIZ_REL } = ardupilotmega.EkfStatusFlags;
+  return (flags & (isIndoors ? POS_HORIZ_REL : POS_HORIZ_ABS)) !== 0;
 }
 
 async function followTruth(link: Peer, { track, setup }: Launch): Promise<void> {

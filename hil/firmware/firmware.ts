@@ -34,6 +34,8 @@ export type Parameters = Readonly<Record<string, number>>;
 export interface Setup {
   readonly parameters?: Partial<Record<Autopilot, Parameters>>;
   readonly windMps?: number;
+  /** No GPS: ArduCopter has optical flow and a rangefinder, and PX4 has vision. */
+  readonly indoors?: boolean;
   /** How often the side link reports the mode, if not at `SAMPLE_HZ`. */
   readonly modeHz?: number;
   /** PX4 only: the thrust at which the airframe hovers, whatever MPC_THR_HOVER says. */

@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
+import { common } from 'node-mavlink';
 import { radians } from '../../src/geometry/trigonometry.js';
 import { scale } from '../../src/geometry/vector.js';
 import { GPS_LATENCY_S } from '../../src/sim/physics/gps.js';
 import { Quadrotor, type Wind } from '../../src/sim/physics/quadrotor.js';
 import { Sensors } from '../../src/sim/physics/sensors.js';
 import { until } from '../flight/clock.js';
-import { setParameter, type Params } from '../mavlink/messages.js';
+import { build, setParameter, type Params } from '../mavlink/messages.js';
 import { LOOPBACK } from '../mavlink/peer.js';
 import {
   BAROMETER_JUMP_M,
@@ -45,6 +46,8 @@ const MODES: readonly (readonly [Mode, number, number])[] = [
 ];
 
 const PARAMETERS = { EKF2_GPS_DELAY: GPS_LATENCY_S * 1000 };
+/** The position comes from vision, and the height from it too. */
+const VISION_PARAMETERS = { SYS_HAS_GPS: 0, EKF2_GPS_CTRL: 0, EKF2_EV_CTRL: 3, EKF2_HGT_REF: 3 };
 
 const RECEIVER_PARAMETERS = {
   COM_RC_IN_MODE: 0,
@@ -71,10 +74,11 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
   const faults = new Set<Fault>(setup.withoutRadio ? ['radio_loss'] : []);
 
   const server = createServer({ noDelay: true }).listen(SIMULATOR_PORT + instance, LOOPBACK);
-  const parameters = { ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS), ...setup.parameters?.px4 };
+  const parameters = { ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS), ...(setup.indoors && VISION_PARAMETERS), ...setup.parameters?.px4 };
   const stop = spawnPx4(launch, parameters, linkCommands(launch));
   const signal = AbortSignal.timeout(BOOT_TIMEOUT_S * 1000);
   const [socket] = (await once(server, 'connection', { signal })) as [Socket];
+  const sideLink = openSideLink(vehicle, track, modeOf);
   const bridge = new Px4Bridge(socket, vehicle, {
     quadrotor,
     sensors,
@@ -82,10 +86,13 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
       if (faults.has('radio_loss')) return undefined;
       return faults.has('receiver_failsafe') ? RECEIVER_FAILSAFE_US : radio.channelsUs;
     },
-    onTruth: (truth) => track.addTruth(truth),
+    onTruth(truth) {
+      track.addTruth(truth);
+      const [x, y, z] = truth.positionNedM;
+      if (setup.indoors) sideLink.send(build(common.VisionPositionEstimate, { x, y, z }));
+    },
   });
 
-  const sideLink = openSideLink(vehicle, track, modeOf);
   const ready = (): boolean => passesArmingChecks(sideLink) && quadrotor.truth.timeS > SETTLE_S;
   await until('PX4 to pass its arming checks', BOOT_TIMEOUT_S, ready);
   bridge.fastForward = false;

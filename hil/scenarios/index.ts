@@ -9,6 +9,7 @@ import { GUARD_FAULTS } from './guard-faults.js';
 import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
+import { JOBS } from './job.js';
 import { LATE_TELEMETRY } from './late-telemetry.js';
 import { LINK_FAULTS } from './link-faults.js';
 import { agentLandsInHold, lockoutBraked, lockoutLanding } from './lockout.js';
@@ -32,6 +33,7 @@ export const SCENARIOS: readonly Scenario[] = [
   // The longest first, so that a run does not end by waiting for them.
   ...SWEEPS,
   ...CLIENTS,
+  ...JOBS,
   ...[healthy, pymavlink, pilotTakeoff, lowStreamRates],
   ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps],
   ...[...FAR_TARGETS, mission, agentResumes],

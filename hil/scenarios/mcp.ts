@@ -1,22 +1,23 @@
 import { horizontalLength, subtract } from '../../src/geometry/vector.js';
 import type { Action } from '../../src/schema/action.js';
 import type { Scenario } from '../flight/flight.js';
-import { AGENT_ID, GUARD_URL } from '../flight/guard.js';
+import { AGENT_ID, type Guard, GUARD_URL } from '../flight/guard.js';
+import type { McpAgent } from '../flight/mcp-agent.js';
 
 const [HEIGHT_M, NORTH_M] = [5, 15];
+
+export async function connectByMcp(guard: Guard): Promise<McpAgent> {
+  // Every flight loads every scenario, and the SDK is slow to load.
+  const { McpAgent } = await import('../flight/mcp-agent.js');
+  return McpAgent.connect(guard.cli, GUARD_URL, await guard.administer('token', '--agent', AGENT_ID));
+}
 
 export const mcp: Scenario = {
   name: 'mcp',
   http: true,
   async fly({ guard, check, track }) {
     await guard.register({ allowed_actions: ['takeoff', 'goto', 'land'], max_altitude_above_home_m: 8 });
-    // Every flight loads every scenario, and the SDK is slow to load.
-    const { McpAgent } = await import('../flight/mcp-agent.js');
-    const agent = await McpAgent.connect(
-      guard.cli,
-      GUARD_URL,
-      await guard.administer('token', '--agent', AGENT_ID),
-    );
+    const agent = await connectByMcp(guard);
     const fly = async (action: Action) => {
       const { state, reasons } = await agent.fly(action);
       check.equal(action.type, [state, ...reasons.map(({ message }) => message)], 'CLOSED');

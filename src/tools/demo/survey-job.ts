@@ -5,7 +5,7 @@ import { toGeo } from '../../sim/physics/geodesy.js';
 import { AGENT_ENTRY, type Errand, type Setting } from './mission.js';
 
 const HEIGHT_M = 8;
-const MAST = { north_of_home_m: 12, east_of_home_m: -16 };
+export const MAST = { north_of_home_m: 12, east_of_home_m: -16 };
 const LIMITS = {
   max_speed_mps: 6,
   max_altitude_above_home_m: 20,
@@ -53,7 +53,7 @@ export const SURVEY_SETTING = { entry, site, words } satisfies Setting;
 export const SURVEY_ERRANDS: readonly Errand[] = [
   { action: { type: 'takeoff', altitude_above_home_m: HEIGHT_M }, justification: 'The job is flown at 8 m.' },
   {
-    action: { type: 'orbit', ...MAST, altitude_above_home_m: HEIGHT_M, radius_m: 9, photo_every_m: 7 },
+    action: { type: 'orbit', ...MAST, altitude_above_home_m: HEIGHT_M, radius_m: 9, photo_every_m: 7, speed_mps: 4 },
     justification: 'Every side of the mast needs a photo.',
   },
   { action: { type: 'look', gimbal_pitch_deg: -90 }, justification: 'A map is made from straight above.' },
@@ -63,7 +63,7 @@ export const SURVEY_ERRANDS: readonly Errand[] = [
       polygon: box(34, -20, 58, 20),
       altitude_above_home_m: HEIGHT_M,
       line_spacing_m: 8,
-      photo_every_m: 8,
+      photo_every_m: 8, speed_mps: 5,
     },
     justification: 'This is the north field.',
   },
