@@ -67,6 +67,8 @@ const PARAMETERS = {
 const OPTICAL_FLOW = {
   ...{ GPS1_TYPE: 0, SIM_GPS1_ENABLE: 0, FLOW_TYPE: 10, SIM_FLOW_ENABLE: 1, RNGFND1_TYPE: 100, RNGFND1_MAX: 40, RNGFND1_MIN: 0 },
   ...{ EK3_SRC1_POSXY: 0, EK3_SRC1_VELXY: 5, EK3_SRC1_VELZ: 0 },
+  // Every check but the GPS's.
+  ARMING_CHECK: 0xffff6,
 };
 
 /** For each fault, the simulator's parameters with their healthy and their faulty value. */
@@ -88,7 +90,7 @@ export async function startArduCopter(launch: Launch): Promise<Firmware> {
   every(0.02, () => receiver.send(Uint16Array.from(radio.channelsUs), RC_PORT, LOOPBACK));
 
   const stopAsking = every(0.5, () => requestStreams(sideLink));
-  const ready = (): boolean => passesArmingChecks(sideLink) && navigates(sideLink, launch.setup.indoors);
+  const ready = (): boolean => (launch.setup.indoors ?? passesArmingChecks(sideLink)) && navigates(sideLink, launch.setup.indoors);
   await until('ArduCopter to pass its arming checks', BOOT_TIMEOUT_S, ready).finally(stopAsking);
   sideLink.send(setParameter('SIM_SPEEDUP', 1));
   if ((await readParameter(sideLink, 'SIM_SPEEDUP')) !== 1) throw new Error('ArduCopter kept its speed-up');
@@ -147,8 +149,8 @@ function requestStreams(link: Peer): void {
 
 function navigates(link: Peer, isIndoors = false): boolean {
   const flags = link.latest(ardupilotmega.EkfStatusReport)?.flags ?? 0;
-  const { POS_HORIZ_ABS, POS_HORIZ_REL } = ardupilotmega.EkfStatusFlags;
-  return (flags & (isIndoors ? POS_HORIZ_REL : POS_HORIZ_ABS)) !== 0;
+  const { POS_HORIZ_ABS, PRED_POS_HORIZ_REL } = ardupilotmega.EkfStatusFlags;
+  return (flags & (isIndoors ? PRED_POS_HORIZ_REL : POS_HORIZ_ABS)) !== 0;
 }
 
 async function followTruth(link: Peer, { track, setup }: Launch): Promise<void> {

@@ -93,7 +93,8 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
     },
   });
 
-  const ready = (): boolean => passesArmingChecks(sideLink) && quadrotor.truth.timeS > SETTLE_S;
+  // Indoors it has no home, and starts in a mode that it can't arm in.
+  const ready = (): boolean => (setup.indoors ?? passesArmingChecks(sideLink)) && quadrotor.truth.timeS > SETTLE_S;
   await until('PX4 to pass its arming checks', BOOT_TIMEOUT_S, ready);
   bridge.fastForward = false;
 

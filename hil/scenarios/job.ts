@@ -20,7 +20,6 @@ import { connectByMcp } from './mcp.js';
 
 const LOW_PERCENT = 25;
 const PHOTO_MESSAGES = [common.CameraImageCaptured.MSG_ID, ardupilotmega.CameraFeedback.MSG_ID];
-const BATTERY_RESET = 42651;
 const CAMERA_AND_GIMBAL = {
   px4: { TRIG_MODE: 1, MNT_MODE_IN: 4, MNT_MODE_OUT: 0, MNT_RANGE_PITCH: 180 },
   ardupilot: { CAM1_TYPE: 1, SERVO9_FUNCTION: 10, MNT1_TYPE: 1, SERVO10_FUNCTION: 7, MNT1_PITCH_MIN: -90 },
@@ -37,7 +36,7 @@ function watchCamera({ tap, track }: Flight): Sample[] {
 
 function runBatteryDown({ firmware }: Flight): void {
   firmware.sideLink.send(
-    firmware.autopilot === 'px4' ? setParameter('SIM_BAT_MIN_PCT', LOW_PERCENT) : command(BATTERY_RESET as common.MavCmd, [1, LOW_PERCENT]),
+    firmware.autopilot === 'px4' ? setParameter('SIM_BAT_MIN_PCT', LOW_PERCENT) : command(ardupilotmega.MavCmd.BATTERY_RESET as unknown as common.MavCmd, [1, LOW_PERCENT]),
   );
 }
 

@@ -1,4 +1,4 @@
-import { atan2, cos, degrees, radians, sin, wrapAngle } from './trigonometry.js';
+import { atan2, cos, degrees, radians, wrapAngle } from './trigonometry.js';
 import type { Vector3 } from './vector.js';
 
 const EARTH_RADIUS_M = 6_371_000;

@@ -3,6 +3,7 @@ import { ardupilotmega, common } from 'node-mavlink';
 import { fromEuler, headingOf } from '../geometry/quaternion.js';
 import { radians } from '../geometry/trigonometry.js';
 import { clamp, type Vector3 } from '../geometry/vector.js';
+import type { CameraDialect } from './firmware.js';
 import type { Board } from './flight/board.js';
 import { toGeo } from './physics/geodesy.js';
 import type { Truth } from './physics/quadrotor.js';
@@ -16,13 +17,6 @@ export interface Exposure {
   positionNedM: Vector3;
   headingRad: number;
   pitchDeg: number;
-}
-
-/** How one autopilot differs. */
-export interface CameraDialect {
-  report(board: Board, index: number): Message;
-  /** Only the component that has taken control of the gimbal may move it. */
-  guardsGimbal: boolean;
 }
 
 const { MavCmd, MavResult } = common;

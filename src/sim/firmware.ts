@@ -1,12 +1,11 @@
 import type { common } from 'node-mavlink';
 import type { Battery } from './battery.js';
-import type { CameraDialect } from './camera.js';
 import type { Board } from './flight/board.js';
 import type { Demand } from './flight/demand.js';
 import type { EstimatorTuning } from './flight/estimator.js';
 import type { ModeLog } from './mode-log.js';
 import type { Radio, RadioFrame, SwitchPosition } from './pilot/radio.js';
-import type { Received } from './protocol/codec.js';
+import type { Message, Received } from './protocol/codec.js';
 import type { Command } from './protocol/command.js';
 import type { MissionDialect, Missions } from './protocol/missions.js';
 import type { IntegerEncoding, Parameter, Parameters } from './protocol/parameters.js';
@@ -40,6 +39,12 @@ export interface Firmware {
   pilotSelects(position: SwitchPosition): boolean;
   pilotArms(): boolean;
   batteryFailsafe(): void;
+}
+
+export interface CameraDialect {
+  report(board: Board, index: number): Message;
+  /** Only the component that has taken control of the gimbal may move it. */
+  guardsGimbal: boolean;
 }
 
 /** Everything that makes the simulated vehicle one autopilot and not the other. */

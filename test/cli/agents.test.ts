@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { listAgents, registerAgents, restoreAgent, showAgent, suspendAgent } from '../../src/cli/agents.js';
+import { setSiteFrom, showSite } from '../../src/cli/site.js';
 import { runToken } from '../../src/cli/token.js';
 import { baudguard } from '../runtime/daemon/guard-process.js';
 import { scratchFolder } from '../runtime/links/far-ends.js';
@@ -59,4 +60,12 @@ it.each([
   [{ revoke: 'abc' }, 'no such token'],
 ])('refuses a token for %j', (flags, words) => {
   expect(() => runToken({ ...flags, stateDir: scratchFolder() })).toThrow(words);
+});
+
+it('shows the site as a file that sets the same site', async () => {
+  const stateDir = scratchFolder();
+  await printed(() => setSiteFrom('config/sites/field.yaml', { stateDir }));
+  const file = join(stateDir, 'shown.yaml');
+  writeFileSync(file, await printed(() => showSite({ stateDir })));
+  expect(await printed(() => setSiteFrom(file, { stateDir }))).toContain('version 1 was in force already');
 });

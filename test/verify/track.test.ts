@@ -14,17 +14,19 @@ const circle = (northM, radius_m) => {
 /** Each has its edge 45 m north of home. */
 const ZONE = { prohibited_zones: [{ name: 'mast', ...circle(75, 30) }], max_distance_from_home_m: 500 };
 const FENCE = { inclusion_fence: circle(0, 45), max_distance_from_home_m: 500 };
+const SITE = { site: { version: 1, set_at: '', prohibited_zones: ZONE.prohibited_zones }, max_distance_from_home_m: 500 };
 
-function bound(autopilot, contract, broken = (kernel) => kernel) {
+function bound(autopilot, { site, ...contract }, broken = (kernel) => kernel) {
   const rig = new Rig(autopilot, { airborne: 10 });
   rig.kernel = broken(rig.kernel);
-  rig.govern({ type: 'registry', run_id: 'run', agents: [registered('agent', contract)] });
+  rig.govern({ type: 'registry', run_id: 'run', agents: [registered('agent', contract)], site });
   return rig;
 }
 
 it.each([
   ['ardupilot', 'zone_entered', ZONE],
   ['px4', 'fence_left', FENCE],
+  ['px4', 'zone_entered', SITE],
 ])('finds a guard on %s that takes late telemetry for fresh: %s', async (autopilot, kind, contract) => {
   const rig = bound(autopilot, contract, bug.deafToEchoes);
   rig.downlink.delayS = 2.5;

@@ -19,6 +19,8 @@ interface Path {
 const ROUNDING_M = 1e-6;
 /** A vehicle this far beyond a limit, which travels as far, must also gain on it: staying out is not returning. */
 const [WELL_BEYOND_M, LEAST_GAIN_M] = [1, 0.5];
+/** One is enough to refuse a path, and a long one through a thousand would take several cycles. */
+const MAX_ZONES_NAMED = 20;
 
 /** Each zone that a point from home is in, and each fence that it is outside. */
 export function breachesAt(terms: Terms, home: Home, pointNedM: Vector3) {
@@ -172,6 +174,7 @@ export function checkPath(
   const findings: Reason[] = [];
   for (const boundary of boundariesOf(terms, home)) {
     if (!isPlaced(boundary)) return { findings: [unplaced(boundary, home)], usage: {} };
+    if (boundary.forbidden === 'inside' && findings.length >= MAX_ZONES_NAMED) continue;
     const worstM = breachM(boundary, path, clearanceM);
     if (worstM !== undefined) findings.push(boundary.explain(worstM));
   }

@@ -18,6 +18,8 @@ export const newComplaints = (): Complaints => ({ faults: [], doubts: [], unheal
 
 const MAX_COMPLAINTS = 8;
 const COMPLAINT = /^(PreArm|Arm|Arming denied|Preflight Fail)\b/i;
+/** PX4's, beside the events that give the cause. */
+const GENERAL = /Resolve system health/;
 
 const SENSOR = common.MavSysStatusSensor;
 const SENSOR_WORDS: readonly (readonly [bits: number, words: string])[] = [
@@ -47,7 +49,7 @@ function note(list: string[], words: string): void {
 export function hearComplaint(complaints: Complaints, frame: Frame): void {
   if (frame.messageId === common.StatusText.MSG_ID) {
     const text = decode(common.StatusText, frame).text.trim();
-    if (COMPLAINT.test(text)) note(complaints.faults, text);
+    if (COMPLAINT.test(text) && !GENERAL.test(text)) note(complaints.faults, text);
   } else if (frame.messageId === common.SysStatus.MSG_ID) {
     const { onboardControlSensorsEnabled, onboardControlSensorsHealth } = decode(common.SysStatus, frame);
     complaints.unhealthy = onboardControlSensorsEnabled & ~onboardControlSensorsHealth;

@@ -94,7 +94,7 @@ describe('with the guard down', () => {
       ['list_flows', true],
     ]);
     // The list has 4 characters to a token, in o200k_base.
-    expect(JSON.stringify(list).length).toBeLessThan(2000 * 3);
+    expect(JSON.stringify(list).length).toBeLessThan(2000 * 2.5);
   });
 
   it('a tool says where it looked, and what to check', async () => {
