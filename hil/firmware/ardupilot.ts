@@ -65,7 +65,15 @@ const PARAMETERS = {
 };
 
 const OPTICAL_FLOW = {
-  ...{ GPS1_TYPE: 0, SIM_GPS1_ENABLE: 0, FLOW_TYPE: 10, SIM_FLOW_ENABLE: 1, RNGFND1_TYPE: 100, RNGFND1_MAX: 40, RNGFND1_MIN: 0 },
+  ...{
+    GPS1_TYPE: 0,
+    SIM_GPS1_ENABLE: 0,
+    FLOW_TYPE: 10,
+    SIM_FLOW_ENABLE: 1,
+    RNGFND1_TYPE: 100,
+    RNGFND1_MAX: 40,
+    RNGFND1_MIN: 0,
+  },
   ...{ EK3_SRC1_POSXY: 0, EK3_SRC1_VELXY: 5, EK3_SRC1_VELZ: 0 },
   // Every check but the GPS's.
   ARMING_CHECK: 0xffff6,
@@ -90,7 +98,8 @@ export async function startArduCopter(launch: Launch): Promise<Firmware> {
   every(0.02, () => receiver.send(Uint16Array.from(radio.channelsUs), RC_PORT, LOOPBACK));
 
   const stopAsking = every(0.5, () => requestStreams(sideLink));
-  const ready = (): boolean => (launch.setup.indoors ?? passesArmingChecks(sideLink)) && navigates(sideLink, launch.setup.indoors);
+  const ready = (): boolean =>
+    (launch.setup.indoors ?? passesArmingChecks(sideLink)) && navigates(sideLink, launch.setup.indoors);
   await until('ArduCopter to pass its arming checks', BOOT_TIMEOUT_S, ready).finally(stopAsking);
   sideLink.send(setParameter('SIM_SPEEDUP', 1));
   if ((await readParameter(sideLink, 'SIM_SPEEDUP')) !== 1) throw new Error('ArduCopter kept its speed-up');
@@ -124,7 +133,12 @@ export function spawnArduCopter(launch: Installation, parameters: Parameters, ar
 function spawnOnItsOwnModel(launch: Launch): Stop {
   const { setup, companionPort } = launch;
   const windMps = setup.windMps ?? 0;
-  const parameters = { SIM_WIND_SPD: windMps, SIM_WIND_TURB: windMps / 5, ...(setup.indoors && OPTICAL_FLOW), ...setup.parameters?.ardupilot };
+  const parameters = {
+    SIM_WIND_SPD: windMps,
+    SIM_WIND_TURB: windMps / 5,
+    ...(setup.indoors && OPTICAL_FLOW),
+    ...setup.parameters?.ardupilot,
+  };
   return spawnArduCopter(launch, parameters, [
     '--model=x',
     `--speedup=${BOOT_SPEEDUP}`,

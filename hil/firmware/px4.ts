@@ -74,7 +74,11 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
   const faults = new Set<Fault>(setup.withoutRadio ? ['radio_loss'] : []);
 
   const server = createServer({ noDelay: true }).listen(SIMULATOR_PORT + instance, LOOPBACK);
-  const parameters = { ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS), ...(setup.indoors && VISION_PARAMETERS), ...setup.parameters?.px4 };
+  const parameters = {
+    ...(setup.withoutRadio ? {} : RECEIVER_PARAMETERS),
+    ...(setup.indoors && VISION_PARAMETERS),
+    ...setup.parameters?.px4,
+  };
   const stop = spawnPx4(launch, parameters, linkCommands(launch));
   const signal = AbortSignal.timeout(BOOT_TIMEOUT_S * 1000);
   const [socket] = (await once(server, 'connection', { signal })) as [Socket];
@@ -94,7 +98,8 @@ export async function startPx4(launch: Launch): Promise<Firmware> {
   });
 
   // Indoors it has no home, and starts in a mode that it can't arm in.
-  const ready = (): boolean => (setup.indoors ?? passesArmingChecks(sideLink)) && quadrotor.truth.timeS > SETTLE_S;
+  const ready = (): boolean =>
+    (setup.indoors ?? passesArmingChecks(sideLink)) && quadrotor.truth.timeS > SETTLE_S;
   await until('PX4 to pass its arming checks', BOOT_TIMEOUT_S, ready);
   bridge.fastForward = false;
 

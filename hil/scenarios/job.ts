@@ -36,27 +36,57 @@ function watchCamera({ tap, track }: Flight): Sample[] {
 
 function runBatteryDown({ firmware }: Flight): void {
   firmware.sideLink.send(
-    firmware.autopilot === 'px4' ? setParameter('SIM_BAT_MIN_PCT', LOW_PERCENT) : command(ardupilotmega.MavCmd.BATTERY_RESET as unknown as common.MavCmd, [1, LOW_PERCENT]),
+    firmware.autopilot === 'px4'
+      ? setParameter('SIM_BAT_MIN_PCT', LOW_PERCENT)
+      : command(ardupilotmega.MavCmd.BATTERY_RESET as unknown as common.MavCmd, [1, LOW_PERCENT]),
   );
 }
 
 async function readFlow(dfid: string, token: string): Promise<Flow> {
-  const response = await fetch(`${GUARD_URL}/v1/flows/${dfid}`, { headers: { authorization: `Bearer ${token}` } });
+  const response = await fetch(`${GUARD_URL}/v1/flows/${dfid}`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
   return flowSchema.parse(await response.json());
 }
 
-function checkPath({ check }: Flight, { action, path, planned_photos = [], receipt }: Flow, start: Sample, exposures: Sample[]): void {
+function checkPath(
+  { check }: Flight,
+  { action, path, planned_photos = [], receipt }: Flow,
+  start: Sample,
+  exposures: Sample[],
+): void {
   if (action?.type !== 'orbit' && action?.type !== 'survey') return;
   const { type, speed_mps: speedMps = NaN } = action;
-  const places = [start.positionNedM, ...path.map((point): Vector3 => [point.north_of_home_m, point.east_of_home_m, 0])];
-  const lengthM = places.reduce((sum, place, index) => sum + groundDistanceM(places[index - 1] ?? place, place), 0);
+  const places = [
+    start.positionNedM,
+    ...path.map((point): Vector3 => [point.north_of_home_m, point.east_of_home_m, 0]),
+  ];
+  const lengthM = places.reduce(
+    (sum, place, index) => sum + groundDistanceM(places[index - 1] ?? place, place),
+    0,
+  );
   check.atMost(`time of the ${type}`, receipt?.duration_s ?? NaN, (1.3 * lengthM) / speedMps + 5, 's');
-  check.equal(`photos of the ${type}, taken and in the receipt`, [exposures.length, receipt?.photos?.length ?? 0], [planned_photos.length, planned_photos.length]);
-  check.atMost(`worst photo of the ${type}`, worstPhotoM(planned_photos, exposures.map((each) => each.positionNedM)), 2, 'm');
+  check.equal(
+    `photos of the ${type}, taken and in the receipt`,
+    [exposures.length, receipt?.photos?.length ?? 0],
+    [planned_photos.length, planned_photos.length],
+  );
+  check.atMost(
+    `worst photo of the ${type}`,
+    worstPhotoM(
+      planned_photos,
+      exposures.map((each) => each.positionNedM),
+    ),
+    2,
+    'm',
+  );
   if (type !== 'orbit') return;
   const offAimDeg = (sample: Sample) => {
     const [northM, eastM] = sample.positionNedM;
-    return turnDeg(sample, { ...sample, headingDeg: degrees(Math.atan2(MAST.east_of_home_m - eastM, MAST.north_of_home_m - northM)) });
+    return turnDeg(sample, {
+      ...sample,
+      headingDeg: degrees(Math.atan2(MAST.east_of_home_m - eastM, MAST.north_of_home_m - northM)),
+    });
   };
   check.atMost('worst aim at the mast', Math.max(...exposures.map(offAimDeg)), 20, '°');
 }
@@ -82,7 +112,13 @@ const surveyJob: Scenario = {
         const flow = await readFlow((await agent.fly(action)).dfid, token);
         check.equal(action.type, [flow.state, ...flow.reasons.map(({ message }) => message)], 'CLOSED');
         checkPath(flight, flow, start, exposures.splice(0));
-        if (action.type === 'look') check.atMost("error of the gimbal's pitch", Math.abs((flow.receipt?.gimbal_pitch_deg ?? NaN) + 90), 5, '°');
+        if (action.type === 'look')
+          check.atMost(
+            "error of the gimbal's pitch",
+            Math.abs((flow.receipt?.gimbal_pitch_deg ?? NaN) + 90),
+            5,
+            '°',
+          );
       }
     } finally {
       await agent.client.close();
@@ -90,14 +126,21 @@ const surveyJob: Scenario = {
 
     const roomM = roomGauge(site);
     const [northM, eastM] = track.now.positionNedM;
-    const straight = Array.from({ length: 100 }, (_, percent) => roomM([(northM * percent) / 100, (eastM * percent) / 100, 0]));
+    const straight = Array.from({ length: 100 }, (_, percent) =>
+      roomM([(northM * percent) / 100, (eastM * percent) / 100, 0]),
+    );
     check.atLeast('depth of the straight way home in a zone', -Math.min(...straight), 1, 'm');
     runBatteryDown(flight);
     await untilNotice(flight, 'battery_return', startS, 30);
     await until('the landing at home', 90, () => track.now.heightM < 0.3);
     await untilDisarmed(flight);
     check.atMost('miss of home', horizontalLength(track.now.positionNedM), 2, 'm');
-    check.atLeast('margin to the site', -track.peak(({ positionNedM }) => -roomM(positionNedM), startS), 0, 'm');
+    check.atLeast(
+      'margin to the site',
+      -track.peak(({ positionNedM }) => -roomM(positionNedM), startS),
+      0,
+      'm',
+    );
     check.equal('holds', guard.said('hold_started').length, 0);
   },
 };
@@ -110,7 +153,9 @@ const willNotArm: Scenario = {
     await guard.register({ allowed_actions: ['takeoff'] });
     firmware.sideLink.send(isPx4 ? setParameter('COM_ARM_BAT_MIN', 1.5) : setParameter('BATT_ARM_VOLT', 20));
     const agent = await connectByMcp(guard);
-    const { state, reasons } = await agent.fly({ type: 'takeoff', altitude_above_home_m: 5 }).finally(() => agent.client.close());
+    const { state, reasons } = await agent
+      .fly({ type: 'takeoff', altitude_above_home_m: 5 })
+      .finally(() => agent.client.close());
     const words = reasons.map(({ message }) => message).join('; ');
     check.equal('take-off', state, 'ESCALATED');
     check.report('reason', words);
@@ -131,12 +176,23 @@ const indoors: Scenario = {
     await guard.register({
       allowed_actions: ['takeoff', 'goto', 'route', 'rtl'],
       max_speed_mps: 2,
-      inclusion_fence: { polygon_from_origin_m: [[southM, westM], [northM, westM], [northM, eastM], [southM, eastM]] },
+      inclusion_fence: {
+        polygon_from_origin_m: [
+          [southM, westM],
+          [northM, westM],
+          [northM, eastM],
+          [southM, eastM],
+        ],
+      },
       prohibited_zones: [{ name: 'pillar', center_from_origin_m: PILLAR.slice(0, 2), radius_m: 1 }],
     });
     const agent = await connectByMcp(guard);
     const startS = nowS();
-    const at = (north: number, east: number) => ({ north_of_home_m: north, east_of_home_m: east, altitude_above_home_m: 3 });
+    const at = (north: number, east: number) => ({
+      north_of_home_m: north,
+      east_of_home_m: east,
+      altitude_above_home_m: 3,
+    });
     const steps: [Action, Flow['state']][] = [
       [{ type: 'takeoff', altitude_above_home_m: 3 }, 'CLOSED'],
       [{ type: 'goto', ...at(10, 0) }, 'REJECTED'],
@@ -146,12 +202,21 @@ const indoors: Scenario = {
     try {
       for (const [action, wanted] of steps) {
         const { state, reasons } = await agent.fly(action);
-        check.equal(action.type, state === wanted ? state : [state, ...reasons.map(({ message }) => message)], wanted);
+        check.equal(
+          action.type,
+          state === wanted ? state : [state, ...reasons.map(({ message }) => message)],
+          wanted,
+        );
       }
     } finally {
       await agent.client.close();
     }
-    check.atLeast('margin to the pillar', -track.peak(({ positionNedM }) => 1 - groundDistanceM(positionNedM, PILLAR), startS), 0, 'm');
+    check.atLeast(
+      'margin to the pillar',
+      -track.peak(({ positionNedM }) => 1 - groundDistanceM(positionNedM, PILLAR), startS),
+      0,
+      'm',
+    );
     check.atMost('miss of home', horizontalLength(track.now.positionNedM), 1.5, 'm');
   },
 };

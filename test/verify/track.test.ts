@@ -14,7 +14,10 @@ const circle = (northM, radius_m) => {
 /** Each has its edge 45 m north of home. */
 const ZONE = { prohibited_zones: [{ name: 'mast', ...circle(75, 30) }], max_distance_from_home_m: 500 };
 const FENCE = { inclusion_fence: circle(0, 45), max_distance_from_home_m: 500 };
-const SITE = { site: { version: 1, set_at: '', prohibited_zones: ZONE.prohibited_zones }, max_distance_from_home_m: 500 };
+const SITE = {
+  site: { version: 1, set_at: '', prohibited_zones: ZONE.prohibited_zones },
+  max_distance_from_home_m: 500,
+};
 
 function bound(autopilot, { site, ...contract }, broken = (kernel) => kernel) {
   const rig = new Rig(autopilot, { airborne: 10 });

@@ -15,15 +15,21 @@ function regionOf({ center = [0, 0], radius_m = 0, polygon: corners }: Area): Re
 /** How far a place is from the nearest of a flat site's limits. Negative beyond one. */
 export function roomGauge(site: SiteAreas): (placeNedM: Vector3) => number {
   const limits = [
-    ...fencesOf(site).flat().map((area): [Region, Side] => [regionOf(area), 'outside']),
+    ...fencesOf(site)
+      .flat()
+      .map((area): [Region, Side] => [regionOf(area), 'outside']),
     ...site.prohibited_zones.map((zone): [Region, Side] => [regionOf(zone), 'inside']),
   ];
-  return (placeNedM) => Math.min(...limits.map(([region, forbidden]) => -depthM(region, forbidden, placeNedM)));
+  return (placeNedM) =>
+    Math.min(...limits.map(([region, forbidden]) => -depthM(region, forbidden, placeNedM)));
 }
 
 /** How far the nearest photo is from the planned place that was served worst. */
 export function worstPhotoM(planned: readonly Point[], takenNedM: readonly Vector3[]): number {
-  const missM = (point: Point) => Math.min(...takenNedM.map((taken) => groundDistanceM(taken, [point.north_of_home_m, point.east_of_home_m, 0])));
+  const missM = (point: Point) =>
+    Math.min(
+      ...takenNedM.map((taken) => groundDistanceM(taken, [point.north_of_home_m, point.east_of_home_m, 0])),
+    );
   return Math.max(0, ...planned.map(missM));
 }
 

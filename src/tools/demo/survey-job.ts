@@ -53,7 +53,14 @@ export const SURVEY_SETTING = { entry, site, words } satisfies Setting;
 export const SURVEY_ERRANDS: readonly Errand[] = [
   { action: { type: 'takeoff', altitude_above_home_m: HEIGHT_M }, justification: 'The job is flown at 8 m.' },
   {
-    action: { type: 'orbit', ...MAST, altitude_above_home_m: HEIGHT_M, radius_m: 9, photo_every_m: 7, speed_mps: 4 },
+    action: {
+      type: 'orbit',
+      ...MAST,
+      altitude_above_home_m: HEIGHT_M,
+      radius_m: 9,
+      photo_every_m: 7,
+      speed_mps: 4,
+    },
     justification: 'Every side of the mast needs a photo.',
   },
   { action: { type: 'look', gimbal_pitch_deg: -90 }, justification: 'A map is made from straight above.' },
@@ -63,7 +70,8 @@ export const SURVEY_ERRANDS: readonly Errand[] = [
       polygon: box(34, -20, 58, 20),
       altitude_above_home_m: HEIGHT_M,
       line_spacing_m: 8,
-      photo_every_m: 8, speed_mps: 5,
+      photo_every_m: 8,
+      speed_mps: 5,
     },
     justification: 'This is the north field.',
   },

@@ -97,6 +97,7 @@ export const EVENTS = {
   },
   agent_silent: set('streams', false),
   agent_speaks: set('streams', true),
+  indoors: (world) => world.autopilot.quirks.brakeNeedsGlobe && set('isIndoors', true)(world),
 
   request_lost: set('fate', 'lost'),
   request_refused: set('fate', 'refused'),

@@ -260,7 +260,7 @@ function factsOf(world) {
     agentIsSilent: !world.streams,
     agentIsOnSticks: false,
     atLimit: false,
-    lacksBrake: false,
+    lacksBrake: world.isIndoors === true,
     ...world.facts,
   };
 }

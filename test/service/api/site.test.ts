@@ -14,7 +14,8 @@ const [flyer, reader, other] = [
 ];
 let rig: Awaited<ReturnType<typeof guardedVehicle>>;
 
-const call = (path: string, token: string, body?: unknown) => request(`${rig.daemon.httpUrl}${path}`, token, body);
+const call = (path: string, token: string, body?: unknown) =>
+  request(`${rig.daemon.httpUrl}${path}`, token, body);
 const northward = () =>
   goto(10, { action: { type: 'goto', north_of_home_m: 120, east_of_home_m: 0, altitude_above_home_m: 10 } });
 
@@ -26,7 +27,10 @@ afterAll(() => rig.close());
 
 it("shows a flow's progress to its agent and to a reader of all, and stops it when a site is set across it", async () => {
   const path = `/v1/flows/${(await call('/v1/proposals', flyer, northward())).body.dfid}`;
-  expect((await call(path, reader)).body).toMatchObject({ state: 'EXECUTING', progress: { waypoint: 1, of: 1 } });
+  expect((await call(path, reader)).body).toMatchObject({
+    state: 'EXECUTING',
+    progress: { waypoint: 1, of: 1 },
+  });
   expect((await call(path, other)).status).toBe(403);
 
   await setSiteFrom('config/sites/field.yaml', flags);

@@ -45,7 +45,9 @@ describe.concurrent('the command', () => {
     const { child, output, exitCode } = start('try', '--log-dir', 'tried');
     const line = await vi.waitUntil(() => /^"drone": (.*)\n/m.exec(output.stdout)?.[1], PATIENTLY);
     const { args, env } = JSON.parse(line);
-    const answer = await fetch(`${args.at(-1)}/v1/context`, { headers: { authorization: `Bearer ${env.BAUDGUARD_TOKEN}` } });
+    const answer = await fetch(`${args.at(-1)}/v1/context`, {
+      headers: { authorization: `Bearer ${env.BAUDGUARD_TOKEN}` },
+    });
     expect(args[0]).toBe(MAIN);
     expect(await answer.json()).toMatchObject({ site: { version: 1 } });
     child.kill('SIGINT');
