@@ -29,7 +29,11 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
       all.map((tile) => [...tile.getContext('2d').getImageData(9, 9, 1, 1).data].slice(0, 3));
     await expect.poll(() => onMap('canvas').evaluateAll(colours), PATIENTLY).toContainEqual(GRASS);
     await seat.look('hovering');
-    const widthPx = async () => (await onMap('.zone').boundingBox()).width;
+    // In one step, since a redraw replaces the element.
+    const widthPx = () =>
+      region('Map').evaluate(
+        (map) => map.querySelector('.leaflet-container .zone').getBoundingClientRect().width,
+      );
     const before = await widthPx();
     await button('Zoom out').click();
     await expect.poll(widthPx, PATIENTLY).toBeLessThan(0.6 * before);

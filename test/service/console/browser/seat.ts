@@ -38,12 +38,9 @@ async function sit(browserName: string, size: string, options: Parameters<typeof
   const page = await browser.newPage({ viewport: SIZES[size] });
   const complaints: string[] = [];
   page.setDefaultTimeout(PATIENTLY.timeout);
-  page.on('pageerror', (error) => complaints.push(error.message));
-  page.on(
-    'console',
-    (line) =>
-      BLOCKED.test(line.text()) && !line.text().includes(SCREENSHOT_STYLE) && complaints.push(line.text()),
-  );
+  const complain = (text: string) => text.includes(SCREENSHOT_STYLE) || complaints.push(text);
+  page.on('pageerror', (error) => complain(error.message));
+  page.on('console', (line) => BLOCKED.test(line.text()) && complain(line.text()));
   const field = await openField(options);
   await page.goto(`${field.network.url}/#token=${field.tokens.operator}`);
   const region = (name: string) => page.getByRole('region', { name, exact: true });
