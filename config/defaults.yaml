@@ -4,6 +4,8 @@ version: 1
 
 # The one link to the autopilot. It has no default: set it here or with --autopilot.
 # autopilot: serial:///dev/serial0:921600
+# The baud rate of its serial line, where a router stands between. The guard asks only for what that carries.
+# autopilot_baud: 57600
 
 # Links whose commands are guarded. Each is a URL, or an id and a url.
 agents:
@@ -65,12 +67,12 @@ level:
   velocity_known_std_mps: 1
   velocity_unknown_std_mps: 2
 
-hold: level # or steady, which leans into the wind and is safe under BAUD-v2 only
+hold: steady # leans into the wind and flies its own descent (BAUD-v2); level keeps to BAUD-v1
 min_hold_height_m: 3 # below this the guard brakes or lands instead of holding level
 hold_timeout_s: 5 # bad outcomes this far into a hold latch the guard; auto scales it by the cause
 fallback: auto # what a latch does: auto, land, rtl, brake or kill
-operator_wait_s: 30 # how long `auto` brakes for a human before it lands
-frozen_gps: switch_off # a latched guard has the autopilot ignore a frozen receiver until disarming; or keep
+operator_wait_s: 180 # how long `auto` brakes for a human before it lands; at most 30 from 25% of battery
+frozen_gps: auto # switches a frozen receiver off where that stores nothing; or keep, or switch_off
 agent_may_take_over: false # true: an agent may ask for the vehicle after a manual take-off
 
 # Classes for an agent's messages and commands, by numeric id:

@@ -3,6 +3,7 @@ import { common, type MavLinkData } from 'node-mavlink';
 import { degrees } from '../../src/geometry/trigonometry.js';
 import { horizontalLength } from '../../src/geometry/vector.js';
 import type { GpsFix } from '../../src/sim/physics/gps.js';
+import type { ImuReading } from '../../src/sim/physics/imu.js';
 import { MOTORS_OFF, type Quadrotor, type Truth } from '../../src/sim/physics/quadrotor.js';
 import type { Readings, Sensors } from '../../src/sim/physics/sensors.js';
 import { nowS } from '../flight/clock.js';
@@ -86,7 +87,7 @@ export class Px4Bridge {
     if (this.#steps % (STEP_HZ / SAMPLE_HZ) === 0) onTruth(truth);
 
     this.#stream.cork();
-    this.#peer.send(hilSensor(timeUsec, readings, slowTurn));
+    this.#peer.send(hilSensor(timeUsec, readings, readings.imu.meanOver(1 / STEP_HZ), slowTurn));
     if (readings.gps) this.#peer.send(hilGps(readings.gps));
     if (received) this.#peer.send(rcChannels(received));
     this.#stream.uncork();
@@ -98,10 +99,10 @@ export class Px4Bridge {
 }
 
 /** The compass and the barometer count as new only on a slow turn. */
-export function hilSensor(timeUsec: bigint, readings: Readings, slowTurn: boolean): MavLinkData {
+export function hilSensor(timeUsec: bigint, readings: Readings, imu: ImuReading, slowTurn: boolean): MavLinkData {
   const fieldsUpdated = slowTurn ? ALL_FIELDS : IMU_FIELDS;
-  const [xacc, yacc, zacc] = readings.accelerometerFrdMps2;
-  const [xgyro, ygyro, zgyro] = readings.gyroFrdRadps;
+  const [xacc, yacc, zacc] = imu.forceFrdMps2;
+  const [xgyro, ygyro, zgyro] = imu.ratesFrdRadps;
   const [xmag, ymag, zmag] = readings.compassFrdGauss;
   const air = {
     absPressure: readings.pressureHpa,

@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { UsageError } from '../../src/schema/usage-error.js';
 import { findBinary } from '../firmware/binaries.js';
 import { requireIsolation } from '../firmware/isolation.js';
-import { isFirmware, type Model } from './hangar.js';
+import { autopilotOf, isFirmware, type Model } from './hangar.js';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -14,7 +14,7 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
 /** Finds what the flights lack before the first of them starts. Returns whether any flies firmware. */
 export function requireFirmware(models: readonly Model[]): boolean {
   const firmwares = [...new Set(models)].filter(isFirmware);
-  firmwares.forEach(findBinary);
+  firmwares.map(autopilotOf).forEach(findBinary);
   if (firmwares.length > 0) requireIsolation();
   return firmwares.length > 0;
 }

@@ -139,7 +139,7 @@ export class LockstepPx4 implements Aircraft {
   }
 
   #sense(): void {
-    const readings = this.#world.step(this.#motors, 1 / STEP_HZ);
+    const { readings, imu } = this.#world.step(this.#motors, 1 / STEP_HZ);
     this.#timeUs = ++this.#steps * (1e6 / STEP_HZ);
     const slowTurn = this.#steps % (STEP_HZ / SLOW_SENSORS_HZ) === 0;
     for (const [id, fix] of this.#world.fixesIn(readings).entries())
@@ -149,7 +149,7 @@ export class LockstepPx4 implements Aircraft {
       const reading = { ...RANGEFINDER, currentDistance: Math.min(Math.round(rangeM * 100), 0xffff) };
       this.#simulator.write(this.#writer.encode(build(common.DistanceSensor, reading)));
     }
-    this.#simulator.write(this.#writer.encode(hilSensor(BigInt(this.#timeUs), readings, slowTurn)));
+    this.#simulator.write(this.#writer.encode(hilSensor(BigInt(this.#timeUs), readings, imu, slowTurn)));
   }
 
   #takeControls(bytes: Uint8Array): void {

@@ -19,6 +19,10 @@ export class Cell {
     return values.reduce((sum, value) => sum + value, 0) / values.length;
   }
 
+  worst(figure: Figure): number {
+    return Math.max(...this.rows.flatMap((row) => row[figure] ?? []));
+  }
+
   count(holds: (row: Row) => boolean): number {
     return this.rows.filter(holds).length;
   }

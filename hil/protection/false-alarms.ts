@@ -53,7 +53,6 @@ const fixNorth = edit(common.GpsRawInt, ({ lat }) => ({ lat: lat + NORTH_DEG_E7 
 
 /**
  * By the prediction that it spoils: one for each channel that can hold alone, and for each source that it can suspect.
- * Those that suspect the position come first, while the steady hold still remembers the approach.
  */
 const GLITCHES = {
   position_velocity: shift(5, 0),

@@ -32,6 +32,8 @@ const SPOOF = coherentSpoof(RIGHT, 0.25, 2);
 /** Each is a function of the time since its onset. */
 export const FAULTS = {
   gps_loss: () => ({ gps: { kind: 'loss' } }),
+  // After five minutes in a straight line.
+  gps_loss_late: () => ({ gps: { kind: 'loss' } }),
   gps_dropout: (sinceS) => (sinceS < DROPOUT_S ? { gps: { kind: 'loss' } } : {}),
   gps_jump: () => ({ gps: { kind: 'jump', offsetNedM: scale(RIGHT, 25) } }),
   gps_frozen: () => ({ gps: { kind: 'frozen' } }),

@@ -21,6 +21,7 @@ const APPROACH: readonly (readonly [velocityNedMps: Vector3, durationS: number])
 ];
 /** How long a flight goes on while the agent flies it: to the last distance if the fault is over, or longer. */
 const [SHORT_S, LONG_S] = [31, 60];
+const STRAIGHT_S = 300;
 const FORCED_AFTER_S = 4;
 const LIMIT_S = 150;
 /** Past this the guard would be judged on a slow link, and that by accident. */
@@ -44,6 +45,7 @@ export async function fly(runs: readonly Run[], write?: (line: string) => void):
     await climbOut(flight, HEIGHT_M, COURSE_RAD);
     let measure = new Measure(flight);
     await approach(flight);
+    if (first.fault === 'gps_loss_late') await flight.flyFor(STRAIGHT_S);
     const flown: Row[] = [];
     for (const run of runs) {
       write?.(`${run.channel ?? run.fault} begins`);

@@ -4,14 +4,12 @@ import { basename } from 'node:path';
 import { MODELS, type Model } from '../lockstep/hangar.js';
 import { markdownTable, rewriteResults } from '../marked-page.js';
 import { groupCells, type Cell } from './cells.js';
-import { ALARM_CHANNELS } from './false-alarms.js';
-import { WIND_NAMES } from './faults.js';
-import { cellsOn, GUARD_TITLES, LINES, TITLES } from './layout.js';
+import { cellOn, flownOf, GUARD_TITLES, TITLES } from './layout.js';
 import { plot } from './plot.js';
-import { cellOf, GUARDS, windOf, type Row } from './row.js';
+import { cellOf, windOf, type Row } from './row.js';
 import { judgeRows, TARGETS, type Verdict } from './targets.js';
 
-const FULL_SEEDS = 3;
+const FULL_SEEDS = 10;
 /** A target of this few cells gives each one's figure, and not only the misses. */
 const FEW_CELLS = 2;
 
@@ -24,27 +22,17 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
     const text = missed.has(cellOf(cell.run)) ? `**${figures(cell)}**` : figures(cell);
     return text + shortfall(cell);
   };
-  const faultTable = (model: Model): string =>
-    markdownTable(
-      ['Fault', 'Wind', ...GUARDS.map((guard) => GUARD_TITLES[guard])],
-      LINES.map((line) => [
-        `\`${line.fault}\``,
-        line.wind,
-        ...cellsOn(cells, model, line).map((cell) => show(cell, faultFigures)),
-      ]),
-    );
-  const alarmTable = (model: Model): string =>
-    markdownTable(
-      ['False alarm', ...WIND_NAMES.flatMap((wind) => [`Default, ${wind}`, `Steady, ${wind}`])],
-      ALARM_CHANNELS.map((channel) => [
-        `\`${channel}\``,
-        ...WIND_NAMES.flatMap((wind) =>
-          cellsOn(cells, model, { fault: 'false_alarm', channel, wind })
-            .slice(1)
-            .map((cell) => show(cell, alarmFigures)),
-        ),
-      ]),
-    );
+  const table = (model: Model, ofAlarms: boolean): string[] => {
+    const isHere = ({ run }: Cell) => run.autopilot === model && (run.channel !== null) === ofAlarms;
+    const { lines, guards } = flownOf([...cells.values()].filter(isHere));
+    const body = lines.map((line) => [
+      `\`${line.channel ?? line.fault}\``,
+      line.wind,
+      ...guards.map((guard) => show(cellOn(cells, model, line, guard), ofAlarms ? alarmFigures : faultFigures)),
+    ]);
+    const head = [ofAlarms ? 'False alarm' : 'Fault', 'Wind', ...guards.map((guard) => GUARD_TITLES[guard])];
+    return body.length === 0 ? [] : [markdownTable(head, body)];
+  };
 
   const plotPath = `${path.replace(/\.md$/, '')}.svg`;
   writeFileSync(plotPath, plot(cells, models));
@@ -53,7 +41,7 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
     `![Distance off the path and sink rate at touchdown, for each fault and wind](${basename(plotPath)})`,
     '### Targets',
     targetTable(verdicts, models),
-    ...models.flatMap((model) => [`### ${TITLES[model]}`, faultTable(model), alarmTable(model)]),
+    ...models.flatMap((model) => [`### ${TITLES[model]}`, ...table(model, false), ...table(model, true)]),
   ]);
 }
 
@@ -87,7 +75,7 @@ function tally(verdicts: readonly Verdict[]): string {
     .filter(({ met }) => isFew || !met)
     .map(({ cell, met, measured }) => {
       const { run } = cell;
-      const where = [run.channel ?? run.fault, windOf(run), ...(run.channel ? [run.guard] : [])].join(', ');
+      const where = [run.channel ?? run.fault, windOf(run)].join(', ');
       return `${where}: ${met ? measured : `**${measured}**`}${shortfall(cell)}`;
     });
   const met = verdicts.filter((verdict) => verdict.met).length;

@@ -1,9 +1,8 @@
 // A dot plot of the matrix, as SVG: a line for each fault and wind, and a panel for each autopilot and figure.
 import type { Model } from '../lockstep/hangar.js';
 import type { Cell } from './cells.js';
-import { WIND_NAMES } from './faults.js';
-import { cellsOn, GUARD_TITLES, LINES, TITLES } from './layout.js';
-import { GUARDS, type Run } from './row.js';
+import { cellOn, flownOf, GUARD_TITLES, TITLES } from './layout.js';
+import type { Run } from './row.js';
 
 const [LABELS_PX, PANEL_PX, GAP_PX, HEAD_PX, LINE_PX] = [180, 170, 28, 78, 15];
 
@@ -17,6 +16,7 @@ const MARKS: Record<Run['guard'], string> = {
   off: '<circle r="4.5" fill="none" stroke="#444" stroke-width="1.4"/>',
   default: '<rect x="-3" y="-3" width="6" height="6" fill="#d55e00"/>',
   steady: '<path d="M0-4 4 3H-4z" fill="#0072b2"/>',
+  level: '<path d="M0 4 4-3H-4z" fill="#009e73"/>',
 };
 
 const text = (x: number, y: number, words: string, anchor = 'start'): string =>
@@ -26,19 +26,20 @@ const mark = (guard: Run['guard'], x: number, y: number): string =>
 const yOf = (line: number): number => HEAD_PX + (line + 0.5) * LINE_PX;
 
 export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[]): string {
+  const { lines, guards } = flownOf([...cells.values()].filter(({ run }) => run.channel === null));
   const panels = models.flatMap((model) => FIGURES.map((figure) => ({ model, ...figure })));
-  const [width, height] = [LABELS_PX + panels.length * (PANEL_PX + GAP_PX), yOf(LINES.length) + LINE_PX];
-  const labels = LINES.flatMap(({ fault, wind }, line) => {
-    const isShaded = Math.floor(line / WIND_NAMES.length) % 2 === 0;
+  const [width, height] = [LABELS_PX + panels.length * (PANEL_PX + GAP_PX), yOf(lines.length) + LINE_PX];
+  const labels = lines.flatMap(({ fault, wind }, line) => {
+    const isShaded = line % 2 === 0;
     return [
       isShaded
         ? `<rect y="${HEAD_PX + line * LINE_PX}" width="${width}" height="${LINE_PX}" fill="#f1f1f1"/>`
         : '',
-      wind === WIND_NAMES[1] ? text(6, yOf(line) + 4, fault) : '',
+      text(6, yOf(line) + 4, fault),
       text(LABELS_PX - 14, yOf(line) + 4, wind, 'end'),
     ];
   });
-  const legend = GUARDS.flatMap((guard, index) => [
+  const legend = guards.flatMap((guard, index) => [
     mark(guard, 12, 20 + index * 17),
     text(24, 24 + index * 17, GUARD_TITLES[guard]),
   ]);
@@ -50,11 +51,11 @@ export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[])
       text(left, 30, `<tspan font-weight="bold">${TITLES[model]}</tspan>`),
       text(left, 46, title),
       ...ticks.flatMap((tick) => [
-        `<path d="M${xOf(tick)} ${HEAD_PX}v${LINES.length * LINE_PX}" stroke="#ccc"/>`,
+        `<path d="M${xOf(tick)} ${HEAD_PX}v${lines.length * LINE_PX}" stroke="#ccc"/>`,
         text(xOf(tick), HEAD_PX - 6, String(tick), 'middle'),
       ]),
-      ...LINES.flatMap((line, at) =>
-        cellsOn(cells, model, line).map((cell) =>
+      ...lines.flatMap((line, at) =>
+        guards.map((guard) => cellOn(cells, model, line, guard)).map((cell) =>
           cell && !Number.isNaN(cell.mean(figure))
             ? mark(cell.run.guard, xOf(cell.mean(figure)), yOf(at))
             : '',

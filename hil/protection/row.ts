@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { MODELS } from '../lockstep/hangar.js';
 import { FAULT_NAMES } from './faults.js';
 
-export const GUARDS = ['off', 'default', 'steady'] as const;
+/** `steady` is the default, but keeps its height for 30 s under a spoof. */
+export const GUARDS = ['off', 'default', 'steady', 'level'] as const;
 
 /** What is flown. */
 export const runSchema = z.object({

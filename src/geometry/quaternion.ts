@@ -1,5 +1,5 @@
 import { atan2, cos, sin } from './trigonometry.js';
-import { add, cross, scale, type Vector3 } from './vector.js';
+import type { Vector3 } from './vector.js';
 
 /** Hamilton `[w, x, y, z]`. An attitude rotates the body frame (FRD) into the world frame (NED). */
 export type Quaternion = readonly [number, number, number, number];
@@ -33,7 +33,29 @@ export function tiltOf([w, x, y, z]: Quaternion): number {
 /** Of a rotation. */
 export const inverse = ([w, x, y, z]: Quaternion): Quaternion => [w, -x, -y, -z];
 
+/** The first attitude, turned by the second about its own axes. */
+export const product = ([w, x, y, z]: Quaternion, [s, p, q, r]: Quaternion): Quaternion => [
+  w * s - x * p - y * q - z * r,
+  x * s + w * p + y * r - z * q,
+  y * s + w * q + z * p - x * r,
+  z * s + w * r + x * q - y * p,
+];
+
 export function rotate([w, x, y, z]: Quaternion, v: Vector3): Vector3 {
-  const twice = scale(cross([x, y, z], v), 2);
-  return add(add(v, scale(twice, w)), cross([x, y, z], twice));
+  // Written out, as it runs many times for each sample.
+  const a = 2 * (y * v[2] - z * v[1]);
+  const b = 2 * (z * v[0] - x * v[2]);
+  const c = 2 * (x * v[1] - y * v[0]);
+  return [v[0] + a * w + (y * c - z * b), v[1] + b * w + (z * a - x * c), v[2] + c * w + (x * b - y * a)];
+}
+
+/** The attitude after a small turn about the body's own axes. */
+export function turned([w, x, y, z]: Quaternion, [aboutX, aboutY, aboutZ]: Vector3): Quaternion {
+  // The tangent of half the angle, to its second term.
+  const half = 0.5 + (aboutX * aboutX + aboutY * aboutY + aboutZ * aboutZ) / 24;
+  const [p, q, r] = [aboutX * half, aboutY * half, aboutZ * half];
+  const [nextW, nextX] = [w - x * p - y * q - z * r, x + w * p + y * r - z * q];
+  const [nextY, nextZ] = [y + w * q + z * p - x * r, z + w * r + x * q - y * p];
+  const norm = Math.sqrt(nextW * nextW + nextX * nextX + nextY * nextY + nextZ * nextZ);
+  return [nextW / norm, nextX / norm, nextY / norm, nextZ / norm];
 }

@@ -19,7 +19,7 @@ import { reviewFlows } from './flows/review.js';
 import { decideAsObserver } from './observer.js';
 import { tellAdvisories } from './output/advisories.js';
 import { reviewReadiness } from './upkeep/readiness.js';
-import { SUSPICION_S } from './hold/response.js';
+import { noteWhatSteers, SUSPICION_S } from './hold/response.js';
 import { watchForSideSetpoints } from './upkeep/side-setpoints.js';
 import { noteScores, watchStatus } from './status/watch.js';
 import { type Flight, flightOf, record, type Step } from './step.js';
@@ -61,6 +61,7 @@ function describeVehicle(flight: Flight | undefined): MessageOf<'/decisions'>['v
 
 function decide(flight: Flight, assessment: CalibratedAssessment): Decision {
   reckon(flight);
+  noteWhatSteers(flight);
   reviewAim(flight);
   reviewOwnLanding(flight);
   const facts = cycleFacts(flight, assessment, watchLimits(flight));

@@ -8,7 +8,8 @@ import type { PersistedState } from '../schema/host.js';
 import { newRawMemory, type RawMemory } from './contracts/memory.js';
 import type { PendingEnding, TrackedOrder } from './control/pending.js';
 import { type FlowTable, newFlowTable } from './flows/state.js';
-import { type AttitudeHold, type GpsSwitch, newReckoning, type Reckoning } from './hold/state.js';
+import type { AttitudeHold, GpsSwitch, GroundPressure, PositionDoubt } from './hold/state.js';
+import { newReckoning, type Reckoning } from './reckoning/reckoning.js';
 import { newStatusMemory, type StatusMemory } from './status/state.js';
 import { newSupervisor, type Supervisor } from './supervisor/supervisor.js';
 import { newSideWatch, newUpkeep, type SideWatch, type Upkeep } from './upkeep/state.js';
@@ -41,6 +42,12 @@ export interface GuardState {
   /** Over a recorded flight: how far apart its logger may leave two fixes. */
   loggedGpsStepS?: number;
   reckoning: Reckoning;
+  /** When the IMU's last sample was true. */
+  imuS: number;
+  positionDoubt?: PositionDoubt;
+  groundPressure: GroundPressure;
+  /** What the agent last flew by was a place, and not a velocity or an attitude. */
+  steersByPlace: boolean;
 
   /** Only control/tell.ts changes it. */
   supervisor: Supervisor;
@@ -106,6 +113,9 @@ export function initialState(): GuardState {
     upkeep: newUpkeep(),
     detector: newDetector(),
     reckoning: newReckoning(),
+    imuS: -Infinity,
+    groundPressure: { hpa: NaN, next: undefined },
+    steersByPlace: true,
     supervisor: newSupervisor(0),
     agentSticksS: -Infinity,
     agentSetpointS: -Infinity,

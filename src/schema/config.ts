@@ -39,6 +39,7 @@ const mapTiles = z
 export const configSchema = section({
   version: unquoted(z.literal(CONFIG_VERSION)).default(CONFIG_VERSION),
   autopilot: z.string().optional(),
+  autopilot_baud: integer(1200, 12_000_000).optional(),
   agents: list(link),
   agents_without_contract: list(z.string().min(1)),
   operators: list(link),
@@ -82,12 +83,12 @@ export const configSchema = section({
     { error: 'each known threshold must be below its unknown threshold' },
   ),
 
-  hold: z.enum(['level', 'steady']).default('level'),
+  hold: z.enum(['level', 'steady']).default('steady'),
   min_hold_height_m: number(0, 100, 3),
   hold_timeout_s: number(0.5, 600, 5),
   fallback: z.enum(['auto', 'land', 'rtl', 'brake', 'kill']).default('auto'),
-  operator_wait_s: number(0, 3600, 30),
-  frozen_gps: z.enum(['switch_off', 'keep']).default('switch_off'),
+  operator_wait_s: number(0, 3600, 180),
+  frozen_gps: z.enum(['auto', 'switch_off', 'keep']).default('auto'),
   agent_may_take_over: flag(false),
   classify: section({ messages: classesById, commands: classesById }),
 });

@@ -1,5 +1,6 @@
 // Telemetry, decoded into terms that are the same for every autopilot. `bootS` is the autopilot's clock.
 type Ned = readonly [north: number, east: number, down: number];
+type Frd = readonly [forward: number, right: number, down: number];
 
 type Attitude = readonly [w: number, x: number, y: number, z: number];
 
@@ -75,6 +76,15 @@ export interface MotorsSample {
   wiring?: string;
 }
 
+/** As the sensor gives it, with no bias removed by the autopilot's estimator. */
+export interface ImuSample {
+  type: 'imu';
+  bootS: number;
+  ratesFrdRadps: Frd;
+  /** 1 g upward at rest. */
+  forceFrdMps2: Frd;
+}
+
 /** From sensors that a vehicle may lack. */
 export type WitnessSample =
   /** Along the body's down axis. NaN if the ground is out of its reach. */
@@ -101,6 +111,7 @@ export type Sample =
   | GlobalSample
   | EstimatorSample
   | GpsSample
+  | ImuSample
   | RadioSample
   | OutputsSample
   | MotorsSample

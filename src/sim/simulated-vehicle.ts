@@ -31,6 +31,7 @@ export interface SimulatedVehicleOptions {
   seed?: number;
   /** The thrust that carries the airframe. MPC_THR_HOVER and MOT_THST_HOVER start out equal to it. */
   hoverThrust?: number;
+  dragPerS?: number;
   wind?: Wind;
   headingRad?: number;
   /**
@@ -76,11 +77,11 @@ export class SimulatedVehicle {
   #steps = 0;
 
   constructor(options: SimulatedVehicleOptions) {
-    const { airborne = false, seed, hoverThrust, wind, headingRad, radio: fitted = false } = options;
+    const { airborne = false, seed, hoverThrust, dragPerS, wind, headingRad, radio: fitted = false } = options;
     const heightM = airborne === true ? AIRBORNE_HEIGHT_M : Number(airborne);
     const autopilot: Autopilot = AUTOPILOTS[options.autopilot];
     this.#autopilot = autopilot;
-    this.#quadrotor = new Quadrotor({ seed, hoverThrust, wind, headingRad, positionNedM: [0, 0, -heightM] });
+    this.#quadrotor = new Quadrotor({ seed, hoverThrust, dragPerS, wind, headingRad, positionNedM: [0, 0, -heightM] });
     this.#sensors = new Sensors(seed);
     this.battery = new Battery(this.#quadrotor.hoverThrust, options.batteryPercent);
     this.camera = options.camera === false ? undefined : new Camera(this.#port, autopilot.camera);

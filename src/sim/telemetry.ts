@@ -1,12 +1,13 @@
 // The messages that both autopilots fill in the same way.
 import { common, standard } from 'node-mavlink';
 import { atan2, degrees } from '../geometry/trigonometry.js';
-import { clamp, horizontalLength, type Vector3 } from '../geometry/vector.js';
+import { clamp, GRAVITY_MPS2, horizontalLength, type Vector3 } from '../geometry/vector.js';
 import type { Battery } from './battery.js';
 import type { Hardware } from './firmware.js';
 import type { Board } from './flight/board.js';
 import { finiteOr } from './flight/demand.js';
 import { toGeo } from './physics/geodesy.js';
+import type { ImuReading } from './physics/imu.js';
 import { build } from './protocol/codec.js';
 import { IGNORE } from './protocol/setpoints.js';
 
@@ -24,6 +25,7 @@ const RC_FIELDS = Array.from({ length: 18 }, (_, index) => `chan${index + 1}Raw`
 export const bootMs = (board: Board): number => Math.round(board.timeS * 1e3);
 export const bootUs = (board: Board): bigint => BigInt(Math.round(board.timeS * 1e6));
 
+const milli = (value: number): number => Math.trunc(value * 1e3);
 const compassDeg = (angleRad: number): number => (degrees(angleRad) + 360) % 360;
 
 function globalInt(positionNedM: Vector3): { lat: number; lon: number; alt: number } {
@@ -161,6 +163,24 @@ export function highresImu(board: Board): common.HighresImu {
     pressureAlt: board.readings.pressureAltitudeMslM,
     temperature: 20,
     fieldsUpdated: 0x1bff,
+  });
+}
+
+/** Both autopilots cut the fractions off. */
+export function scaledImu(board: Board, { forceFrdMps2: force, ratesFrdRadps: rates }: ImuReading): common.ScaledImu {
+  const field = board.readings.compassFrdGauss;
+  return build(common.ScaledImu, {
+    timeBootMs: bootMs(board),
+    xacc: milli(force[0] / GRAVITY_MPS2),
+    yacc: milli(force[1] / GRAVITY_MPS2),
+    zacc: milli(force[2] / GRAVITY_MPS2),
+    xgyro: milli(rates[0]),
+    ygyro: milli(rates[1]),
+    zgyro: milli(rates[2]),
+    xmag: milli(field[0]),
+    ymag: milli(field[1]),
+    zmag: milli(field[2]),
+    temperature: 2000,
   });
 }
 

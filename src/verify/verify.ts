@@ -13,8 +13,8 @@ import { chooseTerms } from './terms.js';
 type End = Extract<ReadEvent, { type: 'end' }>;
 
 /**
- * Checks BAUD on a flight record of baudguard's or Project Ghost's: version 1, or version 2 if the log was
- * flown with `hold: steady`. Rejects only for a bad option, or for a file that is missing, is not MCAP or is
+ * Checks BAUD on a flight record of baudguard's or Project Ghost's: version 2 for a default flight, and
+ * version 1 for one with `hold: level`, as `property_version` says. Rejects only for a bad option, or for a file that is missing, is not MCAP or is
  * of a format that is not read.
  *
  * ```ts

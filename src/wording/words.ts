@@ -39,6 +39,7 @@ export const latchWords = glossary({
   internal_error: 'the guard met an internal error',
   kill_interrupted: 'the guard restarted before a kill took effect',
   fault_persists: 'the fault did not go away',
+  position_stays_wrong: 'the position jumped and did not come back',
   mode_unknown: 'telemetry was too old to show who had the vehicle',
   state_unreadable: 'the state that the last run left could not be read, and may have held a latch',
   restarted_in_hold: 'the guard restarted in a hold, and could not tell whether the fault had passed',

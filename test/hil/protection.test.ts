@@ -54,8 +54,8 @@ const misses = (rows: Row[]) =>
 const scratch = (name: string) => join(mkdtempSync(join(tmpdir(), 'protection-')), name);
 
 describe('the matrix, on the simulator', () => {
-  it('lands nearer with the guard than without when GPS is lost, and nearest with the steady hold', async () => {
-    const rows = await flyPart({ guard: ['off', 'default', 'steady'] });
+  it('lands nearer with the guard than without when GPS is lost, and nearest by default', async () => {
+    const rows = await flyPart({ guard: ['off', 'level', 'default'] });
     const [off, level, steady] = rows.map((row) => row.distance_touchdown_m ?? NaN);
     expect(level).toBeLessThan(off!);
     expect(steady).toBeLessThan(level! / 2);
@@ -93,20 +93,25 @@ describe('the plan', () => {
 });
 
 describe('the targets', () => {
-  it('judge the mean of the seeds, not the worst', () => {
-    const landing = (distances: number[]) =>
-      distances.map((m, seed) => made({ guard: 'steady', seed, distance_touchdown_m: m }));
-    expect(misses(landing([10, 40, 70]))).toEqual([]);
-    expect(misses(landing([13, 40, 70]))).toEqual(['41 m at 1.0 m/s']);
+  it('judge the mean of the seeds, and the worst', () => {
+    const landing = (distances: number[]) => distances.map((m, seed) => made({ seed, distance_touchdown_m: m }));
+    expect(misses(landing([1, 4, 40]))).toEqual([]);
+    expect(misses(landing([4, 4, 40]))).toEqual(['16.0 m, at worst 40 m, at 1.0 m/s']);
+    expect(misses(landing([1, 3, 41]))).toEqual(['15.0 m, at worst 41 m, at 1.0 m/s']);
   });
 
   it('excuse a hard touchdown only where the unguarded one is as hard', () => {
     const guarded = made({ fault: 'gyro_drift', touchdown_vertical_mps: 3 });
     const unguarded = (sinkMps: number | null) =>
-      made({ fault: 'gyro_drift', guard: 'off', touchdown_vertical_mps: sinkMps });
+      made({ fault: 'gyro_drift', guard: 'off', off_path_m: 99, touchdown_vertical_mps: sinkMps });
     expect(misses([guarded, unguarded(4)])).toEqual([]);
     expect(misses([guarded, unguarded(2)])).toEqual(['3.0 m/s against 2.0 m/s']);
     expect(misses([guarded, unguarded(null)])).toEqual(['3.0 m/s']);
+  });
+
+  it('call a landing needless where the unguarded vehicle flies on along its path', () => {
+    const unguarded = made({ fault: 'gps_jump', guard: 'off', distance_touchdown_m: null });
+    expect(misses([made({ fault: 'gps_jump' }), unguarded])).toEqual(['1 of 1 land']);
   });
 
   it('count a false alarm that never came as a miss', () => {
@@ -131,7 +136,7 @@ describe('the results', () => {
   it('show a miss in bold, a short cell with its count, and a missing one as not flown', async () => {
     const path = scratch('page.md');
     writeFileSync(path, '# Kept\n\n<!-- results -->\n<!-- end of results -->\n');
-    await writePage(path, [made({ distance_touchdown_m: 200 })]);
+    await writePage(path, [made({ distance_touchdown_m: 200 }), made({ guard: 'off', fault: 'gps_jump' })]);
     const page = readFileSync(path, 'utf8');
     expect(page).toMatch(/^# Kept/);
     expect(page).toMatch(/cross +\| not flown +\| \*\*after 0.4 s; 5\/10 m; down 200 m.*\*\* \(n=1\)/);

@@ -3,7 +3,6 @@ import { describe, expect, it } from 'vitest';
 import { build } from '../../src/sim/protocol/codec.js';
 import { ARM, AUTOPILOTS, command, GPS_LOSS, position, Rig, velocity } from './rig.js';
 
-/** From here a lost fix gets the whole of the hold. Higher up, the landing starts early. */
 const LOW = { airborne: 12 };
 
 /** Loses GPS, and returns the furthest that height and heading go while the hold lasts. */
@@ -52,7 +51,7 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
     expect(worst.heightM).toBeLessThan(1.5);
     expect(rig.cycle.latch).toBe('fault_persists');
     rig.until(() => !rig.vehicle.armed, 90);
-    expect(rig.modeRequests()).toEqual(['land']);
+    expect(rig.modeRequests()).toEqual(autopilot === 'px4' ? ['land'] : ['guided_nogps', 'land']);
     expect([rig.run(1.1).cycle.latch, rig.notices('takeover')]).toEqual(['fault_persists', []]);
   });
 
@@ -193,7 +192,7 @@ describe('entering a hold', () => {
   });
 
   it('uses Guided-NoGPS when ArduCopter refuses Guided', () => {
-    const rig = Rig.cruising('ardupilot').flyMission();
+    const rig = Rig.cruising('ardupilot', { config: { hold: 'level' } }).flyMission();
     // The receiver seems to follow the estimate, so that nothing shows until the position is invalid.
     let estimate;
     rig.tamper = (message) => {

@@ -5,6 +5,7 @@ import { kindsIn, recordOf } from '../verify/flights.js';
 import { AUTOPILOTS, command, GPS_LOSS, Rig, velocity } from './rig.js';
 
 const FROZEN = { gps: { kind: 'frozen' } };
+const LEVEL = { hold: 'level' };
 
 const violations = async (rig, options?) => kindsIn(await verifyLog(await recordOf(rig, options)));
 
@@ -14,39 +15,15 @@ function struck(autopilot, fault, options?) {
   return rig;
 }
 
-describe.each(AUTOPILOTS)('an early landing on %s', (autopilot) => {
-  it('starts within 1.5 s of a lost fix, and the latch makes it final', () => {
-    const rig = struck(autopilot, GPS_LOSS).run(1.5);
-    expect([rig.mode, rig.cycle.latch, rig.send('agent', velocity(4))]).toEqual(['land', null, false]);
-    rig.run(3).vehicle.clearFaults();
-    expect([rig.run(5).mode, rig.cycle.latch, rig.modeRequests()]).toEqual([
-      'land',
-      'fault_persists',
-      ['land'],
-    ]);
-  });
-
-  it('is withdrawn after a 3 s dropout, and the agent flies on under BAUD-v1', async () => {
-    const rig = struck(autopilot, GPS_LOSS).run(3);
-    expect(rig.mode).toBe('land');
+describe.each(AUTOPILOTS)('a lost fix under hold: level on %s', (autopilot) => {
+  it('is held level, and the agent flies on after a 3 s dropout under BAUD-v1', async () => {
+    const rig = struck(autopilot, GPS_LOSS, { config: LEVEL }).run(3);
     rig.vehicle.clearFaults();
     expect([rig.untilDecision('proceed').run(3).mode, rig.cycle.latch]).toEqual(['agent', null]);
-    expect(rig.speedMps).toBeGreaterThan(3);
-    expect(rig.heightM).toBeGreaterThan(24);
-    expect(await violations(rig)).toEqual([]);
+    expect(rig.heightM).toBeGreaterThan(29);
+    const report = await verifyLog(await recordOf(rig));
+    expect(report).toMatchObject({ verdict: 'holds', baud_version: 'BAUD-v1' });
   });
-
-  it.each(['agent', 'operator'])('is not withdrawn once the %s has asked to land too', (link) => {
-    const rig = struck(autopilot, GPS_LOSS).run(2);
-    rig.send(link, command(21));
-    rig.vehicle.clearFaults();
-    expect([rig.run(6).mode, rig.notices('landing_withdrawn')]).toEqual(['land', []]);
-  });
-
-  it.each([{ airborne: 19 }, { config: { fallback: 'land' } }, { config: { hold_timeout_s: 12 } }])(
-    'does not start at once with %j',
-    (options) => expect(struck(autopilot, GPS_LOSS, options).run(3).modeRequests()).toEqual([]),
-  );
 });
 
 describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
@@ -60,8 +37,28 @@ describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
     ),
   ];
 
+  it.each([{}, LEVEL])('has no parameter written with %j', (config) => {
+    const rig = struck(autopilot, FROZEN, { config }).run(8);
+    expect([rig.cycle.latch, rig.heard('autopilot', common.ParamSet)]).toEqual(['fault_persists', []]);
+    expect(switchings(rig)).toEqual(autopilot === 'px4' ? [] : ['off']);
+  });
+
+  it.each([
+    ["an agent's Land", (rig) => rig.send('agent', command(21))],
+    ["an operator's Land", (rig) => rig.send('operator', command(21))],
+    ["an operator's Land mode", (rig) => rig.send('operator', rig.setMode('land'))],
+  ])("makes %s the guard's own descent", async (_name, ask) => {
+    const rig = struck(autopilot, FROZEN, { airborne: 8 }).untilDecision('hold').run(2.2);
+    ask(rig);
+    expect(rig.run(3).mode).not.toBe('land');
+    rig.until(() => !rig.vehicle.armed, 30);
+    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(1);
+    expect(await violations(rig)).toEqual([]);
+  });
+
   it('is switched off by the latch and on again at disarming, which only that config verifies', async () => {
-    const rig = struck(autopilot, FROZEN, { airborne: 5 }).untilDecision('hold').run(3);
+    const asked = { ...LEVEL, frozen_gps: 'switch_off' };
+    const rig = struck(autopilot, FROZEN, { airborne: 5, config: asked }).untilDecision('hold').run(3);
     expect([rig.cycle.latch, switchings(rig)]).toEqual([null, []]);
     expect(switchings(rig.run(1))).toEqual(['off']);
     expect(switchings(rig.until(() => !rig.vehicle.armed).run(3))).toEqual(['off', 'on']);
@@ -86,7 +83,7 @@ describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
   });
 
   it('is not a receiver that has only jumped', () => {
-    const rig = struck(autopilot, { gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }).run(7);
+    const rig = struck(autopilot, { gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }, { config: LEVEL }).run(7);
     expect([rig.cycle.latch, switchings(rig)]).toEqual(['fault_persists', []]);
   });
 });
@@ -95,7 +92,7 @@ describe('a Land that falls', () => {
   /** Latched by a false position. Land then sinks at up to 4 m/s, and the estimator reports none of it. */
   function falling() {
     const parameters = { MPC_LAND_SPEED: 4, MPC_Z_VEL_MAX_DN: 4 };
-    const rig = Rig.cruising('px4', { airborne: 14, parameters }).falseAlarm('position', 99);
+    const rig = Rig.cruising('px4', { airborne: 14, parameters, config: LEVEL }).falseAlarm('position', 99);
     const alarm = rig.until(() => rig.mode === 'land').tamper;
     rig.tamper = (message) => {
       alarm(message);

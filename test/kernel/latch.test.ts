@@ -82,7 +82,7 @@ describe.each(AUTOPILOTS)('the latch on %s', (autopilot) => {
       rig.run(1);
     }
     expect([rig.notices('hold_started').length, rig.notices('latched').length]).toEqual([1, 1]);
-    expect(rig.modeRequests()).toEqual(['land']);
+    expect([rig.decision, rig.modeRequests()]).toEqual(['engage_land', autopilot === 'px4' ? [] : ['guided_nogps']]);
   });
 
   it.each([

@@ -25,7 +25,7 @@ describe.each(AUTOPILOTS)('recovery on %s', (autopilot) => {
     const rig = Rig.cruising(autopilot).flyMission();
     expect([rig.mode, rig.decision]).toEqual(['mission', 'proceed']);
     rig.falseAlarm('position', 1).untilDecision('hold');
-    expect(rig.run(0.1).mode).toBe('agent');
+    expect(rig.run(0.1).mode).toBe(autopilot === 'px4' ? 'agent' : 'Guided-NoGPS');
     rig.untilDecision('proceed').run(5);
     expect([rig.mode, rig.cycle.holder]).toEqual(['mission', 'agent']);
     expect(rig.speedMps).toBeGreaterThan(4);

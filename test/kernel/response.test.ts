@@ -18,7 +18,7 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
     const rig = Rig.cruising(autopilot, { config: { fallback } });
     rig.vehicle.inject(GPS_LOSS);
     expect(timeoutS(rig)).toBeCloseTo(expectedS, 0);
-    expect(rig.run(0.3).mode).toBe('land');
+    expect([rig.run(0.3).decision, rig.mode === 'land']).toEqual(['engage_land', fallback === 'land']);
   });
 
   it.each([
@@ -65,7 +65,7 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
     const heldS = rig.untilDecision('hold').nowS;
     rig.until(() => Math.abs(rig.heightM - 30) > 4 || rig.cycle.latch !== null);
     expect(rig.nowS - heldS).toBeCloseTo(10, 0);
-    expect(rig.modeRequests()).toEqual(['land']);
+    expect([rig.decision, rig.notices('descending').length]).toEqual(['engage_land', 1]);
   });
 
   it('to a barometer that GPS contradicts is to believe the estimator, and brake', () => {

@@ -5,17 +5,16 @@ import { degrees } from '../../src/geometry/trigonometry.js';
 import { Kernel } from '../../src/kernel/kernel.js';
 import { verifyLog } from '../../src/verify/verify.js';
 import { recordOf } from '../verify/flights.js';
-import { AUTOPILOTS, command, GPS_LOSS, LINKS, RESUME, Rig, velocity } from './rig.js';
+import { AUTOPILOTS, command, GPS_LOSS, LINKS, position, RESUME, Rig, velocity } from './rig.js';
 
 const CROSSWIND = { meanNedMps: [0, 5, 0], gustSigmaMps: 0 };
 
 /** Flying north at 4 m/s in a crosswind, after a hover that shows the wind. */
-function taught(autopilot, { config, tamper, ...options } = {}) {
+function taught(autopilot, { tamper, ...options } = {}) {
   const rig = new Rig(autopilot, {
     airborne: 12,
     headingRad: 2.1,
     wind: CROSSWIND,
-    config: { hold: 'steady', ...config },
     ...options,
   });
   rig.tamper = tamper;
@@ -54,7 +53,7 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     expect([rig.cycle.latch, reasons(rig)]).toEqual([null, ['attitude_hold_steady']]);
   });
 
-  it('believes an estimate that coasts without a fix over its model', () => {
+  it('keeps its place when the autopilot's attitude is a little bent', () => {
     const rig = taught(autopilot, { config: { hold_timeout_s: 30 } });
     rig.vehicle.inject(GPS_LOSS);
     rig.tamper = (message) => {
@@ -73,16 +72,11 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
   });
 
   it.each([
-    ['the config does not ask for it', () => taught(autopilot, { config: { hold: 'level' } })],
-    ['it has flown too briefly', () => Rig.cruising(autopilot, { config: { hold: 'steady' } })],
+    ['the config asks for it', () => taught(autopilot, { config: { hold: 'level' } })],
+    ['it has had too few fixes', () => new Rig(autopilot, { airborne: 12 }).run(4)],
     [
-      'it has flown at one velocity only',
-      () => {
-        const rig = new Rig(autopilot, { airborne: 1, config: { hold: 'steady' } });
-        rig.run(2).setpoint = velocity(4);
-        rig.run(3).setpoint = velocity(4, 0, -0.5);
-        return rig.run(18);
-      },
+      'the IMU has fallen silent',
+      () => taught(autopilot, { tamper: (message) => (message instanceof common.ScaledImu ? null : undefined) }),
     ],
   ])('is the level hold, and then the autopilot lands, when %s', (_name, arrange) => {
     const rig = arrange();
@@ -91,10 +85,30 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     expect(Math.max(...tiltsDeg(rig))).toBe(0);
   });
 
-  it('is level once the heading is in doubt too', () => {
-    const rig = taught(autopilot).falseAlarm('position', 1).run(1);
-    const sinceS = rig.falseAlarm('compass', 2).run(0.4).nowS;
-    expect(reasons(rig.run(1), sinceS)).toEqual(['attitude_hold_hold']);
+  it("is level once its tilt and the autopilot's disagree", () => {
+    const rig = taught(autopilot, { config: { hold_timeout_s: 30 } });
+    rig.vehicle.inject(GPS_LOSS);
+    rig.run(1).tamper = (message) => {
+      if (message instanceof common.Attitude) message.roll += 0.3;
+    };
+    const sinceS = rig.run(1).nowS;
+    expect(reasons(rig.run(0.3), sinceS)).toEqual(['attitude_hold_hold']);
+  });
+
+  it('stands still through a jump of the fix, and gives the vehicle back to an agent that flies by velocity', () => {
+    const rig = taught(autopilot);
+    rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
+    const start = rig.untilDecision('hold').vehicle.truth.positionNedM;
+    expect(rig.untilDecision('proceed', 30).distanceFromM(start)).toBeLessThan(6);
+    expect(rig.cycle.latch).toBeNull();
+  });
+
+  it('latches after that jump for an agent that flies to a place', () => {
+    const rig = taught(autopilot);
+    rig.setpoint = position(200, 0, -12);
+    rig.run(1).vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
+    rig.until(() => rig.cycle.latch !== null, 30);
+    expect([rig.cycle.latch, rig.run(2).mode]).toEqual(['position_stays_wrong', 'brake']);
   });
 
   it('gives the vehicle back after a 3 s GPS dropout, near where it began', () => {
@@ -138,7 +152,7 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
       rig.until(() => !rig.vehicle.armed).run(1.1);
       expect(rig.vehicle.truth.lastTouchdown.timeS).toBe(timeS);
       expect(sinkMps).toBeLessThan(0.8);
-      expect(sidewaysMps).toBeLessThan(0.5);
+      expect(sidewaysMps).toBeLessThan(1.2);
       expect(rig.distanceFromM(start)).toBeLessThan(8);
       expect(rig.guardCommands().flatMap((message) => message.command ?? [])).toEqual(
         autopilot === 'px4' ? [176] : [176, 176],

@@ -121,7 +121,8 @@ describe('simulated ArduCopter', () => {
     const bench = hovering({ wind: { meanNedMps: [0, 5, 0], gustSigmaMps: 0 } });
     bench.run(0.1, bench.level(0.5));
     bench.run(15);
-    expect(bench.speedMps).toBeGreaterThan(4.5);
+    // The wind is weaker this low.
+    expect(bench.speedMps).toBeGreaterThan(4);
   });
 
   it.each([

@@ -1,7 +1,6 @@
 // How a decision reaches the wire.
 import type { ActuatorCommand, MessageOf } from '../../schema/records.js';
 import { holdSetpoint } from '../hold/attitude-hold.js';
-import { sinkRateMps } from '../hold/landings.js';
 import { FORCE_DISARM } from '../mavlink/command.js';
 import { CMD, common } from '../mavlink/dialect.js';
 import { notify } from '../output/notices.js';
@@ -18,8 +17,8 @@ type Sent = [reason: string, command: ActuatorCommand];
 /** The one mask that both autopilots take as attitude and thrust. */
 const IGNORE_BODY_RATES = 0b111;
 
-function sendHold(flight: Flight, { sink, level = false }: Command & { type: 'hold' }): Sent | undefined {
-  const setpoint = holdSetpoint(flight, { sinkMps: sinkRateMps(flight, sink), level });
+function sendHold(flight: Flight, { sinks = false, level = false }: Command & { type: 'hold' }): Sent | undefined {
+  const setpoint = holdSetpoint(flight, { sinks, level });
   if (!setpoint) return undefined;
   const { hold, attitude, thrust, arrest, isSteady } = setpoint;
   const fields = { ...setpointFields(flight), typeMask: IGNORE_BODY_RATES, q: [...attitude], thrust };

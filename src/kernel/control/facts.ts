@@ -1,9 +1,8 @@
 // What a cycle knows, as the state machine takes it.
 import type { CalibratedAssessment } from '../../schema/records.js';
 import { isObeyed, isTooLowToHold } from '../hold/attitude-hold.js';
-import { descentFacts, fallFacts, landEarlyIfHeldByS } from '../hold/landings.js';
-import { fixIsLost, holdTimeoutS, mayBrake, operatorWaitS } from '../hold/response.js';
-import { steadyVelocityNedMps } from '../hold/steady-hold.js';
+import { descentFacts, fallFacts } from '../hold/landings.js';
+import { holdTimeoutS, isDisplaced, leaningFilter, mayBrake, operatorWaitS, responseTo } from '../hold/response.js';
 import { lacksBrake } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import type { Facts } from '../supervisor/signals.js';
@@ -20,7 +19,6 @@ export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atL
   const { state, vehicle, nowS } = flight;
   const { raw_assessment: raw } = assessment;
   const lastBad = raw.overall_level === 'known' ? state.detector.lastBad : { channel: raw.reason, atS: nowS };
-  const leans = steadyVelocityNedMps(flight) !== undefined;
   return {
     ready: state.notReady === undefined,
     stopping: state.stopping,
@@ -31,16 +29,16 @@ export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atL
     attitudeIsLost: !((raw.inputs.attitude_age_s ?? NaN) < MAX_ATTITUDE_AGE_S),
     positionTrusted: state.positionTrusted,
     mayBrake: mayBrake(flight),
+    brakesAtOnce: responseTo(flight).brake === 'at_once',
     tooLowToHold: isTooLowToHold(flight),
     // Bad outcomes that have stopped but are still in the window do not count.
     overdueIfHeldByS: (lastBad?.atS ?? -Infinity) - holdTimeoutS(flight),
-    fixIsLost: fixIsLost(flight),
-    landEarlyIfHeldByS: landEarlyIfHeldByS(flight),
+    isDisplaced: isDisplaced(flight),
     waitS: operatorWaitS(flight),
     obeys: isObeyed(flight),
-    leans,
+    leans: leaningFilter(flight) !== undefined,
     paused: state.paused,
-    descent: descentFacts(flight, leans),
+    descent: descentFacts(flight),
     fall: fallFacts(flight),
     agentIsSilent: agentIsSilent(flight),
     agentIsOnSticks: agentIsOnSticks(flight),

@@ -7,7 +7,7 @@ import { acknowledge } from '../output/replies.js';
 import { type Flight, record, type Step } from '../step.js';
 import { KILL_S } from '../supervisor/cycle.js';
 import { fallbackMode, isIn } from '../supervisor/mode-requests.js';
-import { endingOf, isArming, isDescending, isSeenLanding } from '../supervisor/view.js';
+import { endingOf, isArming, isSeenLanding } from '../supervisor/view.js';
 import { isOnGround } from '../vehicle/state.js';
 import type { ReplyAddress, TrackedOrder } from './pending.js';
 
@@ -53,7 +53,7 @@ export function noteRefusal(flight: Flight, command: number): void {
 function isComingDown(flight: Flight): boolean {
   const { state, vehicle, autopilot } = flight;
   if (isSeenLanding(flight)) return autopilot.modeKind(vehicle.mode) === 'land' || isSinking(flight);
-  return isDescending(state.supervisor) && isSinking(flight);
+  return state.attitudeHold?.sinks === true && isSinking(flight);
 }
 
 /** What telemetry from after the order shows of it, if that is what was ordered. */

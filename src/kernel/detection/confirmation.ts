@@ -1,6 +1,7 @@
 // When a miss is a bad outcome. One odd reading says that a sensor misbehaves, which earns an advisory. The state
 // that the agent flies by is in doubt only when the miss is gross, or when an independent sensor bears it out.
 import type { Prediction } from '../../schema/records.js';
+import { type HeightVote, isSetAside } from './height-vote.js';
 import { BAD_SIGMAS } from './history.js';
 import { EXPECTATIONS } from './predictions.js';
 
@@ -119,12 +120,26 @@ interface Testimony {
   recent: RecentScores;
   /** When each prediction last gave a bad outcome. */
   missedS: Partial<Record<Prediction, number>>;
+  heightVote: HeightVote;
+}
+
+const OF_BAROMETER_AND_GPS = ['barometer_gps', 'barometer_gps_long'] as const;
+/** PX4 reports the worst ratio of its height sensors. */
+const OF_BAROMETER: readonly Prediction[] = [...OF_BAROMETER_AND_GPS, 'height_ratio'];
+
+/** Whether the barometer and GPS have given bad outcomes, and miss each other still. */
+export function disputesHeight({ recent, missedS, heightVote }: Testimony, nowS: number): boolean {
+  return OF_BAROMETER_AND_GPS.some((name) =>
+    heightVote.provedS === undefined
+      ? nowS - (missedS[name] ?? -Infinity) <= WITNESS_S
+      : (recent[name]?.score ?? 0) >= BAD_SIGMAS,
+  );
 }
 
 /** Whether a score is a bad outcome. */
-export function isConfirmed(scored: Scored, { recent, missedS }: Testimony, nowS: number): boolean {
+export function isConfirmed(scored: Scored, { recent, missedS, heightVote }: Testimony, nowS: number): boolean {
   const { prediction, score, sigma } = scored;
-  if (score < BAD_SIGMAS) return false;
+  if (score < BAD_SIGMAS || (isSetAside(heightVote, nowS) && OF_BAROMETER.includes(prediction))) return false;
   const { alone, least = 0, witnesses = {} } = RULES[prediction];
   if (defaultScore(scored) < least) return false;
   // Once bad, a miss that could be so alone stays bad until it ends.

@@ -6,7 +6,7 @@ import type { Sample } from '../../schema/samples.js';
 import { type Advisories, newAdvisories, weighScore } from './advisories.js';
 import type { Errors, Moment, Source } from './channel.js';
 import { validity } from './channels/validity.js';
-import { defaultScore, isConfirmed, noteScore, type RecentScores, type Scored } from './confirmation.js';
+import { defaultScore, disputesHeight, isConfirmed, noteScore, type RecentScores, type Scored } from './confirmation.js';
 import {
   allowedMiss,
   type FixSteps,
@@ -18,6 +18,7 @@ import {
 import { followFix, type RepeatedFix } from './frozen-fix.js';
 import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
 import { type Growth, hasGrown } from './growth.js';
+import { type HeightVote, newHeightVote, takeVote } from './height-vote.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
 import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
 import { type Evidence, newReceivers, type Receivers, withSpareSetApart } from './receivers.js';
@@ -37,6 +38,7 @@ export interface Detector {
   gpsUse: GpsUse;
   receivers: Receivers;
   fixSteps: FixSteps;
+  heightVote: HeightVote;
   repeatedFix?: RepeatedFix;
   /** When the vehicle was last on the ground, or had come back down near it. */
   groundedS: number;
@@ -72,6 +74,7 @@ export function newDetector(): Detector {
     advisories: newAdvisories(),
     receivers: newReceivers(),
     fixSteps: newFixSteps(),
+    heightVote: newHeightVote(),
     history: [],
     suspectedS: {
       position: -Infinity,
@@ -151,6 +154,7 @@ export function scoreSample(
   }
   const { fixSteps } = detector;
   const evidence = evidenceIn(detector, sample, situation);
+  takeVote(detector.heightVote, evidence, situation, disputesHeight(detector, nowS));
   const clearS = clearOfGroundS(detector, situation);
   const scoreOf = (prediction: Prediction, error: number): Scored => {
     const sigma = sigmaOf(prediction, profile, Math.min(clearS, settledS(fixSteps, nowS)));

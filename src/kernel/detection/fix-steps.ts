@@ -1,5 +1,6 @@
 // A healthy fix steps by a few metres now and then: when RTK comes or goes, when the autopilot changes
 // receivers, or when the satellites change. The estimate then follows it, and that is no fault either.
+import { length, type Vector3 } from '../../geometry/vector.js';
 import type { Prediction } from '../../schema/records.js';
 import type { GpsSample } from '../../schema/samples.js';
 import type { Evidence } from './receivers.js';
@@ -7,7 +8,8 @@ import type { Evidence } from './receivers.js';
 const RTK_FLOAT = 5;
 /** After the receiver has told of a change, for this long its fix may move as far as a plain fix can be off. */
 const CHANGE_S = 3;
-const [TOLD_STEP_M, TOLD_CLIMB_M] = [8, 5];
+export const TOLD_STEP_M = 8;
+const TOLD_CLIMB_M = 5;
 /** Steps that nothing tells of may add up to this. */
 const UNTOLD_STEP_M = 3.6;
 /** An estimator rejects a step for up to 10 s, and takes as long again to settle. */
@@ -18,6 +20,8 @@ export interface FixSteps {
   source: string | undefined;
   changedS: number;
   untold: { sizeM: number; atS: number };
+  /** The last step that was not allowed for. A fix that steps back by as much is where it was. */
+  jump?: { stepNedM: Vector3; atS: number };
 }
 
 export const newFixSteps = (): FixSteps => ({
@@ -51,6 +55,10 @@ export function allowStep(steps: FixSteps, sizeM: number, nowS: number): boolean
   if (totalM <= UNTOLD_STEP_M) steps.untold = { sizeM: totalM, atS: nowS };
   return totalM <= UNTOLD_STEP_M;
 }
+
+/** Whether the fix has made a step since then that no healthy receiver makes, and has not come back. */
+export const hasLeaptSince = ({ jump }: FixSteps, sinceS: number): boolean =>
+  jump !== undefined && jump.atS >= sinceS && length(jump.stepNedM) > TOLD_STEP_M;
 
 /** For how long the estimate has had no step to follow. */
 export const settledS = ({ changedS, untold }: FixSteps, nowS: number): number =>

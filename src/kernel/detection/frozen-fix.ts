@@ -4,8 +4,6 @@ import type { GpsSample } from '../../schema/samples.js';
 
 /** Twice the period of the slowest receiver. */
 const FROZEN_AFTER_S = 2;
-/** A receiver that stands still may repeat itself with good reason. */
-const LEAST_SPEED_MPS = 0.5;
 
 export interface RepeatedFix {
   fix: GpsSample;
@@ -13,15 +11,13 @@ export interface RepeatedFix {
   lastS: number;
 }
 
-/** The newest fix and for how long it has been repeated, if it claims to be moving. */
+/** The newest fix and for how long it has been repeated. */
 export function followFix(
   last: RepeatedFix | undefined,
   fix: GpsSample,
   nowS: number,
 ): RepeatedFix | undefined {
-  const [northMps, eastMps] = fix.velocityNeMps;
-  const moves = northMps * northMps + eastMps * eastMps > LEAST_SPEED_MPS * LEAST_SPEED_MPS;
-  if (!fix.hasFix || !moves) return undefined;
+  if (!fix.hasFix) return undefined;
   const isSame =
     fix.latitudeDeg === last?.fix.latitudeDeg &&
     fix.longitudeDeg === last.fix.longitudeDeg &&
@@ -29,6 +25,7 @@ export function followFix(
   return { fix, sinceS: isSame ? last.sinceS : nowS, lastS: nowS };
 }
 
+/** One that stands still may repeat itself with good reason, so this says something only beside a doubt. */
 export function isFrozen(repeated: RepeatedFix | undefined): boolean {
   return repeated !== undefined && repeated.lastS - repeated.sinceS >= FROZEN_AFTER_S;
 }

@@ -52,6 +52,16 @@ export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
   ...vibration.expects,
 };
 
+/** These speak against a receiver's velocity. The position's other predictions speak only against its place. */
+export const OF_VELOCITY: readonly Prediction[] = [
+  'velocity_ratio',
+  'velocity_ratio_long',
+  'gps_velocity',
+  'drag_model',
+  'flow_velocity',
+  'vision_travel',
+];
+
 /** An estimator finds its heading and its biases in the first manoeuvres of a flight, and misses meanwhile. */
 const SETTLING_S = 30;
 

@@ -81,7 +81,6 @@ function park(job: Job): Outcome {
 function handOver(job: Job, ending: 'land' | 'return'): Outcome {
   const { autopilot, vehicle, state } = job.flight;
   const kind = autopilot.modeKind(vehicle.mode);
-  // A landing that the guard began early may be withdrawn, unless it is asked for.
   const isUnderWay = kind === 'land' ? isSeenLanding(job.flight) : kind === ending;
   if (isUnderWay || isDescending(state.supervisor) || isOnGround(vehicle)) return 'done';
   stay(job);

@@ -1,20 +1,21 @@
 // The hold itself: at the heading that the vehicle had, level or steady, at a thrust that keeps its height.
-import { leaningInto } from '../../geometry/lean.js';
 import { headingOf, levelAt, type Quaternion, rotate, tiltOf } from '../../geometry/quaternion.js';
 import { cos, radians } from '../../geometry/trigonometry.js';
-import { add, clamp, GRAVITY_MPS2, length, scale, subtract, ZERO } from '../../geometry/vector.js';
+import { clamp, GRAVITY_MPS2, length, subtract } from '../../geometry/vector.js';
 import { hoverThrustOr, learnHoverThrust } from '../vehicle/hover-thrust.js';
-import { climbMps, estimatedClimbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
+import { climbMps, fresh, freshTiltRad, isOnGround } from '../vehicle/state.js';
 import { holdUnderWay } from '../supervisor/view.js';
 import type { OutgoingCommand } from '../vehicle/autopilot.js';
 import type { AttitudeHold } from './state.js';
-import { responseTo } from './response.js';
-import { steadyPushNedMps2, steadyVelocityNedMps } from './steady-hold.js';
+import { markPlace } from '../reckoning/reckoning.js';
+import { aloftShare, sinkRateMps } from './landings.js';
+import { believedClimbMps, leaningFilter, trueHeightM } from './response.js';
+import { steadyAttitude } from './steady-hold.js';
 import type { Flight } from '../step.js';
 
 /** What a descent asks of the hold. */
 export interface HoldGoal {
-  sinkMps: number;
+  sinks: boolean;
   /** Whatever the wind. */
   level: boolean;
 }
@@ -30,11 +31,14 @@ export interface HoldSetpoint {
 
 /** Where thrust means a climb rate, this is none. */
 const NO_CLIMB_THRUST = 0.5;
-const FASTEST_SINK_THRUST = 0.1;
+/** The least that BAUD allows. */
+const FASTEST_SINK_THRUST = 0.02;
 /** Downward acceleration for each m/s of climb and each metre risen. Stable with 0.25 s of delay. */
 const CLIMB_GAIN_PER_S = 2.8;
 const HEIGHT_GAIN_PER_S2 = 1.8;
 const MAX_RISEN_M = 4;
+/** By GPS's height, which is late and wanders. Together they allow 1 m/s. */
+const [SLIP_GAIN_PER_S, MAX_SLIP_M] = [0.4, 2.5];
 /** As multiples of hover thrust. The floor leaves the motors enough to keep the vehicle level. */
 const [MIN_LIFT, MAX_LIFT] = [0.4, 1.7];
 const MAX_THRUST = 0.95;
@@ -71,22 +75,18 @@ export function isObeyed({ state, vehicle, nowS }: Flight): boolean {
   );
 }
 
-function newAttitudeHold({ vehicle, nowS }: Flight): AttitudeHold {
+function beginAttitudeHold({ state, vehicle, nowS }: Flight): AttitudeHold {
+  markPlace(state.reckoning);
   const headingRad = vehicle.attitude ? headingOf(vehicle.attitude.attitude) : 0;
-  return { headingRad, risenM: 0, offsetNedM: ZERO, lastS: nowS };
+  return { headingRad, risenM: 0, sinks: false, lastS: nowS };
 }
 
-export function believedClimbMps(flight: Flight): number {
-  const source = responseTo(flight).height === 'estimator' ? estimatedClimbMps : climbMps;
-  return source(flight.vehicle, flight.nowS);
-}
-
-/** Undefined where the hold must be level. */
-function steadyAttitude(flight: Flight, hold: AttitudeHold, stepS: number): Quaternion | undefined {
-  const velocityNedMps = steadyVelocityNedMps(flight);
-  if (!velocityNedMps) return undefined;
-  hold.offsetNedM = add(hold.offsetNedM, scale(velocityNedMps, stepS));
-  return leaningInto(steadyPushNedMps2(flight, velocityNedMps, hold.offsetNedM), hold.headingRad);
+/** What to ask of an autopilot whose height is false, for the vehicle to sink at `sinkMps` in truth. */
+function trueSinkMps(flight: Flight, hold: AttitudeHold, sinkMps: number, stepS: number): number {
+  const heightM = trueHeightM(flight);
+  hold.keptHeightM =
+    heightM && clamp((hold.keptHeightM ?? heightM) - sinkMps * stepS, heightM - MAX_SLIP_M, heightM + MAX_SLIP_M);
+  return sinkMps + SLIP_GAIN_PER_S * ((heightM ?? 0) - (hold.keptHeightM ?? 0));
 }
 
 /** This cycle's hold, or none if a change of parameters has left the meaning of thrust unknown. */
@@ -94,21 +94,25 @@ export function holdSetpoint(flight: Flight, goal: HoldGoal): HoldSetpoint | und
   const { state, vehicle, autopilot, nowS } = flight;
   const model = autopilot.thrustModel(vehicle.parameters);
   if (!model) return undefined;
-  const hold = (state.attitudeHold ??= newAttitudeHold(flight));
+  const hold = (state.attitudeHold ??= beginAttitudeHold(flight));
   const stepS = Math.min(nowS - hold.lastS, MAX_STEP_S);
   hold.lastS = nowS;
-  const leaning = goal.level ? undefined : steadyAttitude(flight, hold, stepS);
+  hold.sinks = goal.sinks;
+  const wantedMps = goal.sinks ? sinkRateMps(flight) : 0;
+  const sinkMps = goal.level ? wantedMps : trueSinkMps(flight, hold, wantedMps, stepS);
+  const filter = goal.level ? undefined : leaningFilter(flight);
+  const leaning = filter && steadyAttitude(filter, hold.headingRad, goal.sinks ? aloftShare(flight) : 1);
   const attitude = leaning ?? levelAt(hold.headingRad);
-  const isSteady = leaning !== undefined || goal.sinkMps > 0;
+  const isSteady = leaning !== undefined || sinkMps !== 0;
 
   const climb = believedClimbMps(flight);
   if (model.kind === 'climb_rate') {
-    const sinkShare = goal.sinkMps / model.fullSinkMps || 0;
-    const thrust = Math.max(NO_CLIMB_THRUST * (1 - sinkShare), FASTEST_SINK_THRUST);
-    return { hold, isSteady, attitude, thrust, arrest: model.arrest(climb) };
+    const sinkShare = sinkMps / (sinkMps > 0 ? model.fullSinkMps : model.fullClimbMps) || 0;
+    const thrust = clamp(NO_CLIMB_THRUST * (1 - sinkShare), FASTEST_SINK_THRUST, MAX_THRUST);
+    return { hold, isSteady, attitude, thrust, arrest: model.arrest(climb + Math.min(sinkMps, Math.max(0, -climb))) };
   }
 
-  const errorMps = climb + goal.sinkMps;
+  const errorMps = climb + sinkMps;
   hold.risenM = clamp(hold.risenM + errorMps * stepS, -MAX_RISEN_M, MAX_RISEN_M);
   const lift = 1 - (CLIMB_GAIN_PER_S * errorMps + HEIGHT_GAIN_PER_S2 * hold.risenM) / GRAVITY_MPS2;
   const upright = leaning && autopilot.thrustIncludesTilt ? cos(tiltOf(leaning)) : 1;

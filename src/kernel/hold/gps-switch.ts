@@ -1,10 +1,10 @@
-// Both estimators go on believing a frozen receiver, so that Land chases its position and falls. Without
-// it, Land drifts down gently. So a latched guard switches it off, and on again once the vehicle has disarmed.
-import { isFrozen } from '../detection/frozen-fix.js';
+// Both estimators go on believing a frozen receiver, which bends their attitude and makes Land fall. So a latched
+// guard switches it off where that stores nothing, and on again once the vehicle has disarmed.
 import { common } from '../mavlink/dialect.js';
 import { isOnGround } from '../vehicle/state.js';
 import { announce } from '../output/notices.js';
 import { isFallingBack } from '../supervisor/view.js';
+import { receiverIsFrozen } from './response.js';
 import type { GpsSwitch } from './state.js';
 import { type Flight, isDue } from '../step.js';
 import { requestParameter } from '../upkeep/requests.js';
@@ -15,9 +15,10 @@ const [REPEATS, REPEAT_S] = [4, 0.5];
 
 function considerSwitchingOff(flight: Flight): void {
   const { state, vehicle, autopilot, config } = flight;
-  const mayAct = config.frozen_gps === 'switch_off' && mayCommand(flight) && !isOnGround(vehicle);
-  if (!mayAct || !isFrozen(state.detector.repeatedFix)) return;
   const { parameter } = autopilot.gpsSwitch;
+  // A power cut would leave the parameter so. Only the level hold needs it, which cannot fly a descent.
+  const isWanted = parameter === undefined ? config.frozen_gps !== 'keep' : config.frozen_gps === 'switch_off' && config.hold === 'level';
+  if (!isWanted || !mayCommand(flight) || isOnGround(vehicle) || !receiverIsFrozen(flight)) return;
   const original = parameter === undefined ? 1 : vehicle.parameters[parameter];
   if (parameter !== undefined && original === undefined && isDue(flight, 'gps_switch', REPEAT_S))
     requestParameter(flight, parameter);

@@ -1,20 +1,22 @@
-// The measurements behind the guard's own landings. supervisor/cycle.ts says why each exists.
+// The measurements behind the guard's own landings. supervisor/landing.ts says why each exists.
+import { clamp, horizontalLength } from '../../geometry/vector.js';
+import { DRAG_PER_S, windPushOf } from '../reckoning/filter.js';
 import type { Flight } from '../step.js';
 import type { Facts } from '../supervisor/signals.js';
+import { groundLevelM } from '../vehicle/ground.js';
 import { barometerDisputesClimb, climbMps, estimatedClimbMps, fresh } from '../vehicle/state.js';
-import { believedClimbMps } from './attitude-hold.js';
 import { barometricHeightM } from './reckoning.js';
-import { holdTimeoutS, responseTo, thrustIsRaw } from './response.js';
+import { believedClimbMps, landWouldFall, leaningFilter, mayBrake, receiverIsFrozen, responseTo, thrustIsRaw, trueHeightM } from './response.js';
 
-/** A withdrawn landing costs up to 6 m of height. From lower down there is also less drift to save. */
-const MIN_EARLY_HEIGHT_M = 20;
-/** Before the latch. With the default timeout that is 0.6 s into the hold. */
-const HEAD_START_S = 2.7;
-/** A receiver that misses a sample or two gets only the hold. */
-const LEAST_OUTAGE_S = 0.6;
-
-const [FAST_SINK_MPS, SLOW_SINK_MPS, LEAST_SINK_MPS] = [1.2, 0.6, 0.2];
-const [SLOW_BELOW_M, NEAR_GROUND_M] = [6, 3];
+/**
+ * The error of the place grows faster than the time aloft. So it hurries in wind, where gusts make that error and
+ * the rotors do not sink into their own wake. Otherwise it keeps to both autopilots' default limit.
+ */
+const [CALM_SINK_MPS, WINDY_SINK_MPS, CALM_MPS, WINDY_MPS] = [1.5, 2, 2, 4];
+const [SLOW_SINK_MPS, LEAST_SINK_MPS] = [0.6, 0.2];
+/** It is slow from the first height down, and this much faster for each metre above. */
+const [SLOW_BELOW_M, SLOWING_PER_S] = [1.5, 0.5];
+const [NEAR_GROUND_M, RETURNS_ABOVE_M] = [3, 4];
 
 /** A catch takes about 0.3 s to bite, and the fall grows meanwhile. */
 const [MAX_FALL_ALOFT_MPS, MAX_FALL_LOW_MPS] = [1.5, 0.5];
@@ -22,31 +24,42 @@ const LOW_M = 5;
 /** The first catch needs this much sink that the estimator doesn't know of. */
 const UNSEEN_SINK_MPS = 1;
 
-export function landEarlyIfHeldByS(flight: Flight): number {
-  const { state, vehicle, config } = flight;
-  const isHigh = (vehicle.heightM ?? NaN) >= MIN_EARLY_HEIGHT_M;
-  if (config.fallback !== 'auto' || !isHigh || responseTo(flight).lands !== 'early') return -Infinity;
-  const outageS = Math.max(LEAST_OUTAGE_S, holdTimeoutS(flight) - HEAD_START_S);
-  return (state.detector.missedS.gps_fix ?? -Infinity) - outageS;
+/** Above the ground. Either height may be false: PX4 takes its own from GPS. */
+function lowerHeightM(flight: Flight): number {
+  const { vehicle, nowS } = flight;
+  const heightM = vehicle.heightM ?? NaN;
+  const { levelM, isMeasured } = groundLevelM(vehicle.ground, nowS);
+  if (isMeasured) return heightM - levelM;
+  return (trueHeightM(flight) ?? Math.min(heightM, barometricHeightM(flight))) - Math.max(levelM, 0);
 }
 
-/** Either height may be false: PX4 takes its own from GPS. */
-const lowerHeightM = (flight: Flight) => Math.min(flight.vehicle.heightM ?? NaN, barometricHeightM(flight));
+const isNearGround = (flight: Flight): boolean => !(lowerHeightM(flight) > NEAR_GROUND_M);
 
-export function sinkRateMps(flight: Flight, sink: 'fast' | 'to_ground' | undefined): number {
-  if (!sink) return 0;
-  return sink === 'fast' || lowerHeightM(flight) > SLOW_BELOW_M ? FAST_SINK_MPS : SLOW_SINK_MPS;
+/** From 1 aloft to 0 just above the ground. */
+export const aloftShare = (flight: Flight): number => clamp((2 * lowerHeightM(flight)) / RETURNS_ABOVE_M - 1, 0, 1) || 0;
+
+export function sinkRateMps(flight: Flight): number {
+  const filter = leaningFilter(flight);
+  const windMps = filter ? horizontalLength(windPushOf(filter)) / DRAG_PER_S : 0;
+  const windiness = clamp((windMps - CALM_MPS) / (WINDY_MPS - CALM_MPS), 0, 1);
+  const fastMps = CALM_SINK_MPS + windiness * (WINDY_SINK_MPS - CALM_SINK_MPS);
+  return clamp(SLOW_SINK_MPS + SLOWING_PER_S * (lowerHeightM(flight) - SLOW_BELOW_M), SLOW_SINK_MPS, fastMps) || SLOW_SINK_MPS;
 }
 
 export const isSinking = (flight: Flight): boolean => believedClimbMps(flight) < -LEAST_SINK_MPS;
 
-export function descentFacts(flight: Flight, leans: boolean): Facts['descent'] {
-  const { vehicle, nowS } = flight;
-  const isFlyable = leans && (fresh(vehicle.position, nowS) ?? fresh(vehicle.global, nowS)) !== undefined;
+export function descentFacts(flight: Flight): Facts['descent'] {
+  const { vehicle, config, nowS } = flight;
+  const knowsClimb = (fresh(vehicle.position, nowS) ?? fresh(vehicle.global, nowS)) !== undefined;
+  const isFlyable =
+    config.hold === 'steady' && responseTo(flight).steady && knowsClimb && fresh(vehicle.attitude, nowS) !== undefined;
+  const keepsPlace = config.fallback !== 'land' && leaningFilter(flight) !== undefined;
   return {
     isFlyable,
+    isBetter: isFlyable && !mayBrake(flight) && (keepsPlace || landWouldFall(flight)),
+    isNeeded: isFlyable && receiverIsFrozen(flight),
     sinks: isFlyable && isSinking(flight),
-    isNearGround: !(lowerHeightM(flight) > NEAR_GROUND_M),
+    isNearGround: isNearGround(flight),
   };
 }
 
@@ -60,9 +73,9 @@ export function fallFacts(flight: Flight): Facts['fall'] {
   const needsCatch =
     isFalling &&
     isAloft &&
-    config.fallback === 'auto' &&
+    (config.fallback === 'auto' || receiverIsFrozen(flight)) &&
     thrustIsRaw(flight) &&
-    responseTo(flight).lands === 'watched' &&
+    responseTo(flight).land !== 'sound' &&
     estimatedClimbMps(vehicle, nowS) + sinkMps > UNSEEN_SINK_MPS;
   return { isFalling, needsCatch, isCaught: sinkMps < LEAST_SINK_MPS };
 }

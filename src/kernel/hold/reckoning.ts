@@ -1,100 +1,103 @@
-// The vehicle's velocity without GPS. While the state is trusted it fits
-// acceleration = push − k × (velocity − wind), and when it is not, it integrates that from the tilt alone.
-import { type DragFit, learnDrag, predictDragNedMps2 } from '../detection/drag-fit.js';
+// Feeds the guard's own estimate, and takes from it each sensor that comes into doubt.
 import { SCALE_HEIGHT_M } from '../../geometry/atmosphere.js';
-import { pushOf } from '../../geometry/lean.js';
-import { add, dot, horizontal, length, scale, subtract, type Vector3 } from '../../geometry/vector.js';
-import { fresh, isOnGround } from '../vehicle/state.js';
-import { fixIsLost } from './response.js';
-import { type Moment, newReckoning, type Reckoning } from './state.js';
+import { scale } from '../../geometry/vector.js';
+import type { Prediction } from '../../schema/records.js';
+import type { ImuSample, Sample } from '../../schema/samples.js';
+import { hasLeaptSince } from '../detection/fix-steps.js';
+import { BAD_SIGMAS } from '../detection/history.js';
+import { OF_VELOCITY } from '../detection/predictions.js';
+import { DRAG_PER_S, windPushOf } from '../reckoning/filter.js';
+import { doubt, MAX_LOOKBACK_S, takeFix, takeImu, takeWitness, trust, type Aid } from '../reckoning/reckoning.js';
 import type { Flight } from '../step.js';
+import { fresh, groundClearanceM, isOnGround } from '../vehicle/state.js';
+import { blameOf } from './own-estimate.js';
+import type { PositionDoubt } from './state.js';
 
-/** A fault is noticed late, so a moment is believed only if this long after it has been trusted too. */
+/** A fix that is lost was good until just before. Any other fault may have crept in. */
+const SUDDEN_LOOKBACK_S = 0.5;
+/** Between the first doubt and the news that the fix is lost. */
+const SUDDEN_WITHIN_S = 1;
+const OF_RECEIVER: readonly Prediction[] = [...OF_VELOCITY, 'gps_fix', 'gps_receivers'];
+/** In sigmas squared. A healthy receiver's mean miss is about 1. */
+const MAX_SURPRISE = 4;
+/** As long as a sensor stays suspect. */
+const HEADING_DOUBT_S = 5;
+/** A pressure counts as the ground's only if this long after it has been trusted too. */
 const QUARANTINE_S = 5;
-/** How long an estimator that has lost its fix knows its velocity better than the model, which feels no gust. */
-const INERTIAL_S = 10;
-const MAX_STEP_S = 1;
-/** Nearer the ground the vehicle may touch it, and the wind is not the wind aloft. */
-const MIN_LEARNING_HEIGHT_M = 2;
-const MIN_LEARNT_S = 8;
-/** Flight at one velocity cannot tell drag from wind, so standing still must be near what was flown. */
-const MAX_REACH_SIGMAS = 2.5;
-const LEAST_VELOCITY_VARIANCE = 0.5;
 
-function coast(fit: DragFit, velocityNedMps: Vector3, from: Moment, to: Moment): Vector3 {
-  if (to.isInertial && to.velocityNedMps) return to.velocityNedMps;
-  const accelerationNedMps2 = subtract(from.pushNedMps2, predictDragNedMps2(fit, velocityNedMps));
-  return add(velocityNedMps, scale(accelerationNedMps2, to.atS - from.atS));
+const usesGps = ({ state }: Flight) => state.detector.gpsUse.state === 'in_use';
+
+/** `atS` is when the sample was true. */
+export function reckonImu({ state, vehicle, nowS }: Flight, sample: ImuSample, atS: number): void {
+  state.imuS = atS;
+  takeImu(state.reckoning, sample, isOnGround(vehicle) ? undefined : groundClearanceM(vehicle, nowS));
 }
 
-/** Takes one step out of quarantine: learnt if it stayed trusted, and otherwise dead-reckoned. */
-function release(reckoning: Reckoning, from: Moment, to: Moment): void {
-  const { fit, velocityNedMps, doubtedS } = reckoning;
-  if (!(from.atS > doubtedS && from.velocityNedMps && to.velocityNedMps)) {
-    reckoning.velocityNedMps = velocityNedMps && coast(fit, velocityNedMps, from, to);
-    return;
+/** Call once the detector has had the sample, as that knows which receiver is in use. */
+export function reckonSample(flight: Flight, sample: Sample): void {
+  const { state, vehicle, nowS } = flight;
+  const { receivers, repeatedFix } = state.detector;
+  if (sample.type === 'gps') {
+    const isNew = repeatedFix?.sinceS === nowS && (sample.receiver ?? 0) === receivers.inUse;
+    if (isNew && usesGps(flight)) takeFix(state.reckoning, sample.velocityNeMps);
+  } else if (sample.type === 'position') {
+    const [northMps, eastMps] = sample.velocityNedMps;
+    if (!usesGps(flight) && vehicle.estimator?.valid) takeFix(state.reckoning, [northMps, eastMps]);
+  } else {
+    takeWitness(state.reckoning, sample);
   }
-  const stepS = to.atS - from.atS;
-  const gainNedMps2 = scale(subtract(to.velocityNedMps, from.velocityNedMps), 1 / stepS);
-  const middleNedMps = scale(add(from.velocityNedMps, to.velocityNedMps), 0.5);
-  learnDrag(
-    fit,
-    { velocityNedMps: middleNedMps, dragNedMps2: subtract(from.pushNedMps2, gainNedMps2) },
-    stepS,
-  );
-  reckoning.velocityNedMps = to.velocityNedMps;
-  reckoning.groundHpa = to.groundHpa;
 }
 
-function estimatedVelocity({ vehicle, nowS }: Flight): Vector3 | undefined {
-  const velocityNedMps = fresh(vehicle.position, nowS)?.velocityNedMps;
-  const usable = velocityNedMps && Number.isFinite(length(velocityNedMps));
-  return usable && (vehicle.heightM ?? NaN) > MIN_LEARNING_HEIGHT_M ? horizontal(velocityNedMps) : undefined;
+function followDoubt({ state, nowS }: Flight): PositionDoubt {
+  const { past, present } = state.reckoning;
+  const { missedS, recent } = state.detector;
+  const windNedMps = past && scale(windPushOf(past), 1 / DRAG_PER_S);
+  const first = (state.positionDoubt ??= { sinceS: nowS, isSudden: false, reachesVelocity: false, windNedMps });
+  first.isSudden ||= Math.abs((missedS.gps_fix ?? -Infinity) - first.sinceS) <= SUDDEN_WITHIN_S;
+  first.reachesVelocity ||=
+    OF_RECEIVER.some((name) => (missedS[name] ?? -Infinity) >= first.sinceS - SUDDEN_WITHIN_S) ||
+    (recent.gps_spoofing?.score ?? 0) >= BAD_SIGMAS ||
+    (present?.surprise ?? 0) > MAX_SURPRISE;
+  return first;
+}
+
+/** Undefined while the fix's velocity is trusted. That outlasts a leap of its place, while the IMU bears it out. */
+function lookbackS({ state }: Flight, { sinceS, isSudden, reachesVelocity }: PositionDoubt): number | undefined {
+  if (!reachesVelocity && hasLeaptSince(state.detector.fixSteps, sinceS - SUDDEN_WITHIN_S)) return undefined;
+  return isSudden ? SUDDEN_LOOKBACK_S : MAX_LOOKBACK_S;
 }
 
 const pressureHpa = ({ vehicle, nowS }: Flight) => fresh(vehicle.climbCheck, nowS)?.pressureHpa ?? NaN;
 
+function followGroundPressure(flight: Flight): void {
+  const { state, vehicle, nowS } = flight;
+  const ground = state.groundPressure;
+  if (state.level !== 'known' || !state.positionTrusted) ground.next = undefined;
+  else if (!ground.next || nowS - ground.next.atS >= QUARANTINE_S) {
+    ground.hpa = ground.next?.hpa ?? ground.hpa;
+    ground.next = { hpa: pressureHpa(flight) * (1 + (vehicle.heightM ?? NaN) / SCALE_HEIGHT_M), atS: nowS };
+  }
+}
+
 /** Call each cycle, once the level is set. */
 export function reckon(flight: Flight): void {
-  const { state, vehicle, nowS } = flight;
-  if (isOnGround(vehicle)) state.reckoning = newReckoning();
-  const { reckoning } = state;
-  const { recent } = reckoning;
-  if (!fixIsLost(flight)) reckoning.fixLostS = undefined;
-  else if (nowS - reckoning.doubtedS > QUARANTINE_S) reckoning.fixLostS = nowS;
-  if (state.level !== 'known' || !state.positionTrusted) reckoning.doubtedS = nowS;
-
-  const attitude = fresh(vehicle.attitude, nowS)?.attitude;
-  const pushNedMps2 = attitude && pushOf(attitude);
-  if (!pushNedMps2 || nowS - (recent.at(-1)?.atS ?? nowS) > MAX_STEP_S) {
-    recent.length = 0;
-    reckoning.velocityNedMps = undefined;
-    return;
-  }
-  const groundHpa = pressureHpa(flight) * (1 + (vehicle.heightM ?? NaN) / SCALE_HEIGHT_M);
-  const isInertial = nowS - (reckoning.fixLostS ?? NaN) < INERTIAL_S;
-  recent.push({ atS: nowS, pushNedMps2, velocityNedMps: estimatedVelocity(flight), isInertial, groundHpa });
-  while (recent[0] && recent[1] && nowS - recent[1].atS >= QUARANTINE_S) {
-    release(reckoning, recent[0], recent[1]);
-    recent.shift();
-  }
+  const { state, nowS } = flight;
+  const { reckoning, positionTrusted, detector } = state;
+  state.positionDoubt = positionTrusted ? undefined : followDoubt(flight);
+  const { positionDoubt } = state;
+  const fixLookbackS = positionDoubt && lookbackS(flight, positionDoubt);
+  const isHeadingSound = positionTrusted && nowS - detector.suspectedS.heading > HEADING_DOUBT_S;
+  const weigh = (aid: Aid, backS: number | undefined) =>
+    backS === undefined ? trust(reckoning, aid) : doubt(reckoning, aid, backS);
+  weigh('fix', fixLookbackS);
+  weigh('heading', isHeadingSound ? undefined : MAX_LOOKBACK_S);
+  // A vehicle without GPS flies by its cameras, so they are what is in doubt.
+  weigh('cameras', usesGps(flight) ? undefined : fixLookbackS);
+  if (positionDoubt) positionDoubt.blames = blameOf(reckoning, positionDoubt);
+  followGroundPressure(flight);
 }
 
 /** Above home, and owing nothing to the estimator since it was last trusted. NaN without a barometer. */
 export function barometricHeightM(flight: Flight): number {
-  return SCALE_HEIGHT_M * (flight.state.reckoning.groundHpa / pressureHpa(flight) - 1);
-}
-
-function isGood({ learntS, mean, velocityVariance }: DragFit): boolean {
-  const reach = dot(mean.velocityNedMps, mean.velocityNedMps) / (velocityVariance + LEAST_VELOCITY_VARIANCE);
-  return learntS >= MIN_LEARNT_S && reach <= MAX_REACH_SIGMAS * MAX_REACH_SIGMAS;
-}
-
-/** Undefined without a good fit, or after a gap in the attitude. */
-export function reckonedVelocityNedMps({ fit, recent, velocityNedMps }: Reckoning): Vector3 | undefined {
-  if (!velocityNedMps || !isGood(fit)) return undefined;
-  return recent.reduce(
-    (velocity, to, index) => coast(fit, velocity, recent[index - 1] ?? to, to),
-    velocityNedMps,
-  );
+  return SCALE_HEIGHT_M * (flight.state.groundPressure.hpa / pressureHpa(flight) - 1);
 }

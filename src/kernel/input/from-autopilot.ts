@@ -81,7 +81,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   }
 
   linkState(step, link).version = frame.version;
-  countFrame(flight, frame.messageId);
+  countFrame(flight, frame);
   noteDownload(flight, frame);
   if (frame.messageId === ECHO_ID) takeEcho(flight, frame);
   const complaints = executingFlow(flight)?.run?.complaints;

@@ -1,12 +1,14 @@
 import type { Frame } from '../mavlink/frame.js';
 import { tell } from '../control/tell.js';
 import { takeOrder } from '../flows/orders.js';
+import { descentFacts } from '../hold/landings.js';
 import { CMD, RESULT } from '../mavlink/dialect.js';
 import { type Request, requestIn } from '../mavlink/request.js';
 import { acknowledge, replyAddress } from '../output/replies.js';
 import { isEcho, linksAddressedBy } from '../output/routing.js';
-import { route } from '../output/wire.js';
+import { mayCommand, route } from '../output/wire.js';
 import { type Flight, flightOf, type Step } from '../step.js';
+import { hasLeftItToLand, isInOurCare } from '../supervisor/view.js';
 import { noteRateRequest } from '../upkeep/requests.js';
 import { isBlind } from '../vehicle/state.js';
 
@@ -52,7 +54,16 @@ function noteSteering(flight: Flight, request: Request): void {
   }
 }
 
-/** An operator's frame always reaches whom it is addressed to. */
+/** The autopilot's Land would fall on a frozen receiver, so the guard takes a request for it as its own order. */
+function isLandThatWouldFall(flight: Flight, request: Request): boolean {
+  const mode = flight.autopilot.modeAskedBy(request);
+  if (mode === undefined || flight.autopilot.modeKind(mode) !== 'land' || !mayCommand(flight)) return false;
+  const { state, vehicle, nowS } = flight;
+  const canFly = isInOurCare(flight) && !state.stopping && state.notReady === undefined && !isBlind(vehicle, nowS);
+  return canFly && !hasLeftItToLand(state.supervisor) && descentFacts(flight).isNeeded;
+}
+
+/** An operator's frame reaches whom it is addressed to, but for that Land. */
 export function fromOperator(step: Step, link: string, frame: Frame): void {
   const request = requestIn(frame);
   const found = flightOf(step);
@@ -61,6 +72,11 @@ export function fromOperator(step: Step, link: string, frame: Frame): void {
   if (flight && request.command?.targetComponent === step.config.component_id) {
     route(step, { link, to: [], verdict: 'consumed', bytes: frame.bytes });
     obey(flight, link, request);
+    return;
+  }
+  if (flight && isLandThatWouldFall(flight, request)) {
+    route(step, { link, to: [], verdict: 'consumed', reason: 'guard_flies_the_landing', bytes: frame.bytes });
+    takeOrder(flight, link, { command: 'land' }, replyAddress(flight, link, request));
     return;
   }
   if (isEcho(step, frame)) {

@@ -17,6 +17,7 @@ import {
 import { visionIn } from '../vehicle/telemetry.js';
 import { tellReading, tellSwitches } from '../control/readings.js';
 import { startOver } from '../control/tell.js';
+import { reckonImu, reckonSample } from '../hold/reckoning.js';
 import { mayCommand } from '../output/wire.js';
 import { latchOf } from '../supervisor/state.js';
 import { notify } from '../output/notices.js';
@@ -76,6 +77,10 @@ function supervise(flight: Flight, sample: Sample, atS: number): void {
 
 export function takeSample(flight: Flight, sample: Sample): void {
   const { state, vehicle, nowS } = flight;
+  if (sample.type === 'imu') {
+    if (!flight.analysis) reckonImu(flight, sample, dateSample(vehicle, sample, nowS));
+    return;
+  }
   if (isRedundant(vehicle, sample, nowS)) return;
   // A vehicle that restarts comes back disarmed, and its heartbeat says so before its clock is believed.
   if (
@@ -121,6 +126,7 @@ export function takeSample(flight: Flight, sample: Sample): void {
       flight.config.level.max_position_age_s + Math.max(SLOWEST_GPS_STEP_S, state.loggedGpsStepS ?? 0),
   };
   if (evidence) scoreSample(state.detector, evidence, situation, flight.profile);
+  if (!flight.analysis) reckonSample(flight, sample);
   recordContext(flight, sample);
 }
 

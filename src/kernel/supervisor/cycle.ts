@@ -17,12 +17,12 @@ import {
   type Now,
   reached,
 } from './hold.js';
+import { catching, descending, latched, takesLandOver } from './landing.js';
 import { agentsMode, fallbackMode, hasFailed, modeToRepair } from './mode-requests.js';
 import { critical, type Decision, info, inWords, type Transition, warning } from './signals.js';
 import {
   type Guarded,
   type Hold,
-  isHumansStop,
   isKill,
   type LatchCause,
   type Named,
@@ -40,12 +40,6 @@ const MAX_BLIND_S = 1.5;
 const LEVEL_BEFORE_BRAKE_S = 1;
 /** The brake is asked for in time for a stop to be over within 2 s. */
 const MAX_STOP_S = 1.7;
-/** ArduCopter takes this long to turn a climb into a descent. */
-const DESCENT_START_S = 2.5;
-/** A vehicle that has stopped sinking stands on something: it is levelled, and then handed over. */
-const [LEVEL_AFTER_S, LAND_AFTER_S] = [0.3, 0.8];
-/** Higher up it is more likely an updraft or a false climb rate, which Land would fly no better. */
-const LAND_ALOFT_AFTER_S = 3;
 
 export const NOT_READY: Decision = { kind: 'abstain_uncertain', reason: 'not_ready' };
 const ON_GROUND: Decision = { kind: 'abstain_uncertain', reason: 'on_ground' };
@@ -159,14 +153,16 @@ function recovering(state: Named<'recovering'>, now: Now): Transition {
 /** The states in which an agent's motion may pass. */
 function agentsTurn(state: Named<'agent_flies' | 'recovering' | 'parked'>, now: Now): Transition {
   if (!now.ready) return { state, decision: NOT_READY };
-  if (!isAirborne(now) || isLanding(state, now)) {
+  if (!isAirborne(now) || isLanding(now)) {
     if (state.name !== 'agent_flies') return { state: agentFlies(state) };
     if (isTrusted(now)) return { state, decision: PROCEED };
+    if (now.descent.isNeeded && takesLandOver(now))
+      return latchUp(state, { cause: 'fault_persists', sinceS: now.nowS }, 'land', now);
     return { state, decision: isAirborne(now) ? { kind: 'engage_land', reason: 'landing' } : ON_GROUND };
   }
   if (!isTrusted(now)) return beginHold(state, now);
-  const latched = latchIfDue(state, undefined, now);
-  if (latched) return latched;
+  const due = latchIfDue(state, undefined, now);
+  if (due) return due;
   if (state.name === 'recovering') return recovering(state, now);
   if (state.name === 'parked' && now.lacksBrake && !now.stopping && kindSeen(now) === 'setpoint')
     return { state, decision: { ...PROCEED, command: { type: 'stop', why: 'for_silent_agent' } } };
@@ -178,127 +174,50 @@ function agentsTurn(state: Named<'agent_flies' | 'recovering' | 'parked'>, now: 
   };
 }
 
-/**
- * Without a fix, Land keeps its place and descends fast only while the estimate coasts, for about 5 s. So
- * from a height it starts before the latch, and is withdrawn if the fix comes back.
- */
-function landingEarly(state: Named<'landing_early'>, now: Now): Transition {
-  const { hold } = state;
-  if (!now.fixIsLost)
-    return {
-      state: { name: 'holding', hold },
-      notice: info('landing_withdrawn', 'GPS is back, holding again'),
-    };
-  if (!now.leans) return handOver(state, now, 'land', 'no_fix');
-  return holdAttitude(state, now, { kind: 'engage_land', reason: 'no_fix' }, { type: 'hold', sink: 'fast' });
-}
-
 function holdingOrBraking(state: Named<'holding' | 'braking'>, now: Now): Transition {
   const { hold } = state;
   const braking: State = { name: 'braking', hold: { ...hold, triedBrake: true } };
   if (now.tooLowToHold)
     return state.name === 'braking' ? handOver(state, now, 'brake', 'too_low_to_hold') : { state: braking };
-  if (!hold.triedLanding && now.fixIsLost && hold.sinceS <= now.landEarlyIfHeldByS) {
-    return {
-      state: { name: 'landing_early', hold: { ...hold, triedLanding: true } },
-      notice: critical('landing_early', 'no GPS, starting down; it stops if the fix comes back'),
-    };
-  }
   if (state.name === 'braking') {
     const keepsBrake = now.mayBrake && !failed(now, 'brake');
     return keepsBrake ? handOver(state, now, 'brake', holdReason(now)) : { state: { name: 'holding', hold } };
   }
-  if (!hold.triedBrake && now.mayBrake && now.nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S)
+  if (!hold.triedBrake && now.mayBrake && (now.brakesAtOnce || now.nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S))
     return { state: braking };
   return holdAttitude(state, now, { kind: 'hold', reason: holdReason(now) });
 }
 
 function ending(state: Named<'ending'>, now: Now): Transition {
+  // Once the state is trusted again, or the latch has come, this descent is Land's or the latch's.
+  if (state.mayDescend && now.descent.isBetter && !isTrusted(now))
+    return holdAttitude(state, now, { kind: 'engage_land', reason: 'asked_by_agent' }, { type: 'hold', sinks: true });
   const mode = fallbackMode(now.autopilot, state.ending);
   const isTaken = reached(now, mode);
   const hold = isTaken ? { ...state.hold, resumeMode: mode.mode } : state.hold;
   if (isTaken && isTrusted(now)) return { state: agentFlies(state) };
   const isUnsafe = state.ending === 'return' && !now.positionTrusted;
   if (isUnsafe || failed(now, state.ending)) return { state: { name: 'holding', hold } };
-  return handOver({ ...state, hold }, now, state.ending, 'asked_by_agent');
+  return handOver({ ...state, hold, mayDescend: false }, now, state.ending, 'asked_by_agent');
 }
 
 /** The states from which the agent gets the vehicle back by itself. */
-function inHold(state: Named<'holding' | 'braking' | 'landing_early' | 'ending'>, now: Now): Transition {
+function inHold(state: Named<'holding' | 'braking' | 'ending'>, now: Now): Transition {
   const { hold } = state;
-  if (!isAirborne(now) || isLanding(state, now)) return { state: agentFlies(state) };
+  if (!isAirborne(now) || isLanding(now)) return { state: agentFlies(state) };
   if (state.name !== 'ending' && (isTrusted(now) || !now.ready)) {
+    if (now.ready && now.isDisplaced)
+      return latchUp(state, { cause: 'position_stays_wrong', sinceS: now.nowS }, firstFallback(now), now);
     return {
       state: { name: 'recovering', hold, sinceS: now.nowS, agentSpoke: false },
       notice: now.ready ? info('recovered', 'recovered; the agent may fly again') : undefined,
     };
   }
-  const latched = now.ready && latchIfDue(state, isTrusted(now) ? undefined : hold, now);
-  if (latched) return latched;
+  const due = now.ready && latchIfDue(state, isTrusted(now) ? undefined : hold, now);
+  if (due) return due;
   if (now.blind) return flyBlind(state, now, holdReason(now));
   if (state.name === 'ending') return ending(state, now);
-  return state.name === 'landing_early' ? landingEarly(state, now) : holdingOrBraking(state, now);
-}
-
-function latched(state: Named<'latched'>, now: Now): Transition {
-  const { hold, latch, fallback, catches } = state;
-  const reason = `latched_${latch.cause}`;
-  if (isLanding(state, now)) {
-    const mayCatch = catches === 'again' || (!catches && now.fall.needsCatch);
-    if (!mayCatch || !now.fall.isFalling || now.blind || now.stopping || !isAirborne(now))
-      return { state, decision: { kind: 'engage_land', reason } };
-    return {
-      state: { name: 'catching', hold: { ...hold, obeyedS: now.nowS }, latch },
-      notice: catches ? undefined : critical('landing_in_steps', 'Land is falling, landing in steps'),
-    };
-  }
-  if (!isAirborne(now)) return { state, decision: { ...ON_GROUND, reason } };
-  if (now.blind) return flyBlind(state, now, reason);
-
-  // A human's stop waits for ever, unless the position cannot be trusted.
-  const hasWaited = fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
-  if (fallback === 'land' || !(hasWaited || !now.mayBrake || failed(now, fallback)))
-    return handOver(state, now, fallback, reason);
-  const mayDescend =
-    now.fallback === 'auto' && now.descent.isFlyable && !now.stopping && !isDisobeyed(hold, now);
-  if (!mayDescend || now.mayBrake || now.tooLowToHold) return { state: { ...state, fallback: 'land' } };
-  return {
-    state: { name: 'descending', hold, latch, sankS: now.nowS + DESCENT_START_S },
-    notice: critical('descending', 'landing without GPS; the guard flies the descent'),
-  };
-}
-
-/**
- * The steady hold, flown down to the ground, for when the autopilot's Land would chase a false position or
- * drift. It ends in Land, which detects the touchdown and disarms. So does every doubt on the way.
- */
-function descending(state: Named<'descending'>, now: Now): Transition {
-  const { hold, latch } = state;
-  const decision: Decision = { kind: 'engage_land', reason: `latched_${latch.cause}` };
-  const landing: State = { name: 'latched', hold, latch, fallback: 'land' };
-  if (isLanding(state, now) || now.blind) return { state: landing };
-  if (!isAirborne(now))
-    return { state, decision: { ...decision, mode: fallbackMode(now.autopilot, 'land') } };
-
-  const sankS = now.descent.sinks ? Math.max(state.sankS, now.nowS) : state.sankS;
-  const stalledS = now.nowS - sankS;
-  const isDown = stalledS > (now.descent.isNearGround ? LAND_AFTER_S : LAND_ALOFT_AFTER_S);
-  if (isDown || !now.descent.isFlyable || now.stopping || isDisobeyed(hold, now)) return { state: landing };
-  const command = { type: 'hold', sink: 'to_ground', level: stalledS > LEVEL_AFTER_S } as const;
-  return holdAttitude({ ...state, sankS }, now, decision, command);
-}
-
-/**
- * Land flies the estimator's climb rate, and with a false one it falls. The level hold follows the barometer,
- * but may not descend. So the hold catches each fall and hands back to Land, all the way down.
- */
-function catching(state: Named<'catching'>, now: Now): Transition {
-  const { hold, latch } = state;
-  const landing = { name: 'latched', hold, latch, fallback: 'land' } as const;
-  if (isDisobeyed(hold, now)) return { state: { ...landing, catches: 'no_more' } };
-  if ((now.fall.isCaught && !isLanding(state, now)) || !isAirborne(now) || now.blind || now.stopping)
-    return { state: { ...landing, catches: 'again' } };
-  return holdAttitude(state, now, { kind: 'engage_land', reason: `latched_${latch.cause}` });
+  return holdingOrBraking(state, now);
 }
 
 /** A Kill that waited for a cut link to come back would drop the vehicle wherever it then was. */
@@ -333,7 +252,6 @@ export function cycle(last: State, now: Now): Transition {
       return agentsTurn(state, now);
     case 'holding':
     case 'braking':
-    case 'landing_early':
     case 'ending':
       return inHold(state, now);
     case 'latched':

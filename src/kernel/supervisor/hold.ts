@@ -31,12 +31,7 @@ export const failed = ({ modes, autopilot }: Context, request: Fallback): boolea
 export const isDisobeyed = (hold: Hold, { nowS }: Context): boolean =>
   nowS - hold.obeyedS > MAX_DISOBEDIENCE_S;
 
-/** A landing that the guard began early, and may still withdraw, counts as part of the hold. */
-export function isLanding(state: State, { modes, autopilot }: Pick<Context, 'modes' | 'autopilot'>): boolean {
-  const isEarly =
-    'hold' in state && state.hold.triedLanding && !('latch' in state) && state.name !== 'ending';
-  return !isEarly && showsLanding(modes, autopilot);
-}
+export const isLanding = ({ modes, autopilot }: Context): boolean => showsLanding(modes, autopilot);
 
 /** Keeps the mode to go back to, if the last hold's recovery has not ended. */
 export function newHold(state: State, cause: string, { nowS, modes, autopilot }: Context): Hold {
@@ -51,7 +46,6 @@ export function newHold(state: State, cause: string, { nowS, modes, autopilot }:
     // A Resume gives a blind guard no more time to send stops.
     blindSinceS: last?.blindSinceS,
     triedBrake: false,
-    triedLanding: false,
   };
 }
 
@@ -103,7 +97,7 @@ export function holdAttitude(
   const { holdModes } = autopilot;
   let { modeIndex, obeyedS } = state.hold;
   // In Guided, ArduCopter's estimator failsafe would soon swap a leaning hold for a Land that drifts.
-  const isSteady = now.leans || command.sink !== undefined;
+  const isSteady = now.leans || command.sinks === true;
   if (now.paused || (isSteady && !now.mayBrake)) modeIndex = holdModes.length - 1;
   modeIndex = Math.max(
     modeIndex,
@@ -121,12 +115,12 @@ export function holdAttitude(
 const KINDS = { brake: 'hold', land: 'engage_land', return: 'engage_rtl' } as const;
 
 /** Holds until the autopilot is in that mode: silence would leave an old target or a coast in force. */
-export function handOver(state: WithHold, now: Now, request: Fallback, reason: string): Transition {
+export function handOver(state: WithHold, now: Now, request: Fallback, reason: string, level?: boolean): Transition {
   const mode = fallbackMode(now.autopilot, request);
   const holds = now.ready && kindSeen(now) === 'setpoint' && !reached(now, mode) && !now.tooLowToHold;
   return {
     state: amended(state, { obeyedS: now.nowS }),
-    decision: { kind: KINDS[request], reason, mode, command: holds ? { type: 'hold' } : undefined },
+    decision: { kind: KINDS[request], reason, mode, command: holds ? { type: 'hold', level } : undefined },
   };
 }
 

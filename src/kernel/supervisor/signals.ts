@@ -27,12 +27,13 @@ export interface Facts {
   readonly positionTrusted: boolean;
   /** The autopilot can be left to keep the vehicle's place and height. */
   readonly mayBrake: boolean;
+  /** No attitude of ours would be flown as it is meant. */
+  readonly brakesAtOnce: boolean;
   readonly tooLowToHold: boolean;
   /** A hold that began by this time has outlasted its timeout. */
   readonly overdueIfHeldByS: number;
-  readonly fixIsLost: boolean;
-  /** A hold that began by this time should start down. */
-  readonly landEarlyIfHeldByS: number;
+  /** The position has jumped and stayed so, under an agent to whom that matters. */
+  readonly isDisplaced: boolean;
   /** How long a latch brakes and waits for a human. */
   readonly waitS: number;
   /** The vehicle follows the last attitude hold. */
@@ -41,7 +42,8 @@ export interface Facts {
   readonly leans: boolean;
   /** The autopilot ignores setpoints in its usual hold mode. */
   readonly paused: boolean;
-  readonly descent: Readonly<Record<'isFlyable' | 'sinks' | 'isNearGround', boolean>>;
+  /** The guard's own. `isBetter`: than a Land that is yet to begin. `isNeeded`: even in place of one under way. */
+  readonly descent: Readonly<Record<'isFlyable' | 'isBetter' | 'isNeeded' | 'sinks' | 'isNearGround', boolean>>;
   /** Of the autopilot's Land, by the barometer. `needsCatch` is the stricter test for a first catch. */
   readonly fall: Readonly<Record<'isFalling' | 'needsCatch' | 'isCaught', boolean>>;
   readonly agentIsSilent: boolean;
@@ -81,8 +83,8 @@ export type Input =
     };
 
 export type Command =
-  /** The attitude hold. `sink` and `level` are for a descent. */
-  | { type: 'hold'; sink?: 'fast' | 'to_ground'; level?: boolean }
+  /** The attitude hold. `sinks` and `level` are for a descent. */
+  | { type: 'hold'; sinks?: boolean; level?: boolean }
   /** Zero velocity. It trusts the estimate, so it is never sent in a drift. */
   | { type: 'stop'; why: 'for_silent_agent' | 'at_limit' | 'while_blind' }
   | { type: 'kill' };

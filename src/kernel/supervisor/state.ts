@@ -13,6 +13,7 @@ export const LATCH_CAUSES = [
   'brake_refused',
   'third_hold_in_a_minute',
   'fault_persists',
+  'position_stays_wrong',
   'restarted_in_hold',
   'state_unreadable',
   'switch_refused',
@@ -42,9 +43,8 @@ export interface Hold {
   /** When the vehicle was last seen to obey. */
   readonly obeyedS: number;
   readonly blindSinceS: number | undefined;
-  /** Each gets one try in a hold, so that modes cannot flap. */
+  /** It gets one try in a hold, so that modes cannot flap. */
   readonly triedBrake: boolean;
-  readonly triedLanding: boolean;
 }
 
 /** A takeover that may yet prove to be none: a command that is refused, or a mode that ended by itself. */
@@ -60,16 +60,15 @@ export type State = Readonly<
   | { name: 'agent_flies'; holdsS: readonly number[] }
   | { name: 'holding'; hold: Hold }
   | { name: 'braking'; hold: Hold }
-  | { name: 'landing_early'; hold: Hold }
-  /** The agent's Land or Return in a hold, which the guard asks for in its place. */
-  | { name: 'ending'; hold: Hold; ending: 'land' | 'return' }
+  /** The agent's Land or Return in a hold, which the guard asks for in its place, or flies while it `mayDescend`. */
+  | { name: 'ending'; hold: Hold; ending: 'land' | 'return'; mayDescend?: boolean }
   | { name: 'recovering'; hold: Hold; sinceS: number; agentSpoke: boolean }
   /** Braked, until the agent's next target. */
   | { name: 'parked'; hold: Hold }
-  /** `catches`: whether a Land that falls has been caught before, or is no longer to be. */
-  | { name: 'latched'; hold: Hold; latch: Latch; fallback: Fallback; catches?: 'again' | 'no_more' }
-  /** `sankS`: when it was last seen to sink. */
-  | { name: 'descending'; hold: Hold; latch: Latch; sankS: number }
+  /** `land`: the autopilot's Land has been chosen, has been caught falling, or is left alone from now on. */
+  | { name: 'latched'; hold: Hold; latch: Latch; fallback: Fallback; land?: 'asked' | 'caught' | 'final' }
+  /** `sankS`: when it was last seen to sink. `isFromLand`: the Land that it takes over still shows. */
+  | { name: 'descending'; hold: Hold; latch: Latch; sankS: number; isFromLand: boolean }
   | { name: 'catching'; hold: Hold; latch: Latch }
   | { name: 'killing'; latch: Latch; human?: Human }
 >;

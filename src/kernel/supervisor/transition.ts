@@ -148,8 +148,8 @@ function agentSteers(
 function agentEnds(state: State, ending: 'land' | 'return', context: Context): State {
   if (state.name === 'latched' && state.fallback !== 'land' && !isHumansStop(state.latch))
     return { ...state, fallback: ending };
-  if (!isGuarded(state) || latchOf(state)) return state;
-  return { name: 'ending', hold: holdOf(state, 'asked_by_agent', context), ending };
+  if (!isGuarded(state) || latchOf(state) || (state.name === 'ending' && state.ending === ending)) return state;
+  return { name: 'ending', hold: holdOf(state, 'asked_by_agent', context), ending, mayDescend: ending === 'land' };
 }
 
 function recall(state: State, recalled: Of<'recalled'>, context: Context): Transition {
@@ -175,7 +175,7 @@ function recall(state: State, recalled: Of<'recalled'>, context: Context): Trans
 
 /** It runs as little as it can: it latches, and asks for the fallback's mode. */
 function failClosed(state: State, mayBrake: boolean, context: Context): Transition {
-  if (!isGuarded(state) || !isAirborne(context) || isLanding(state, context)) return { state };
+  if (!isGuarded(state) || !isAirborne(context) || isLanding(context)) return { state };
   const latch = latchOf(state) ?? { cause: 'internal_error', sinceS: context.nowS };
   const wanted = state.name === 'latched' ? state.fallback : latchOf(state) ? 'land' : firstFallback(context);
   const fallback = mayBrake && !failed(context, wanted) ? wanted : 'land';

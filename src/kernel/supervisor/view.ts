@@ -1,8 +1,7 @@
 // What flows, contracts and the gate may know of the supervisor.
 import type { MessageOf } from '../../schema/records.js';
 import type { Autopilot, NamedMode } from '../vehicle/autopilot.js';
-import { isLanding } from './hold.js';
-import { agentsMode, fallbackMode, isIn } from './mode-requests.js';
+import { agentsMode, fallbackMode, isIn, showsLanding } from './mode-requests.js';
 import { type Hold, isGuarded, isHumansStop, isKill, type LatchCause, latchOf, type State } from './state.js';
 import type { Supervisor } from './supervisor.js';
 
@@ -28,8 +27,11 @@ export function latchCauseOf({ state }: Supervisor): LatchCause | null {
 export const isLatched = ({ state }: Supervisor): boolean => latchOf(state) !== undefined;
 export const isStoppedByHuman = ({ state }: Supervisor): boolean => isHumansStop(latchOf(state));
 export const isKilling = ({ state }: Supervisor): boolean => state.name === 'killing';
-export const isDescending = ({ state }: Supervisor): boolean => state.name === 'descending';
+export const isDescending = ({ state }: Supervisor): boolean =>
+  state.name === 'descending' || (state.name === 'ending' && state.mayDescend === true);
 export const isParked = ({ state }: Supervisor): boolean => state.name === 'parked';
+
+export const hasLeftItToLand = ({ state }: Supervisor): boolean => state.name === 'latched' && state.land === 'final';
 
 /** The latched guard flies the vehicle, or its fallback does. */
 export const isFallingBack = ({ state }: Supervisor): boolean => 'hold' in state && 'latch' in state;
@@ -74,7 +76,7 @@ interface Watched {
 
 /** By telemetry. */
 export const isSeenLanding = ({ state: { supervisor }, autopilot }: Watched): boolean =>
-  isLanding(supervisor.state, { modes: supervisor.modes, autopilot });
+  showsLanding(supervisor.modes, autopilot);
 
 export const agentsModeOf = ({ state }: Watched): number => agentsMode(state.supervisor.modes);
 

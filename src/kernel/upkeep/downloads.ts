@@ -25,6 +25,12 @@ export function noteDownload({ state, nowS }: Flight, frame: Frame): void {
   if (paramIndex < paramCount) downloadS.parameters = nowS;
 }
 
+export function isDownloading({ state, autopilot, nowS }: Flight): boolean {
+  const { parameters, file } = state.upkeep.downloadS;
+  const sinceS = (state.upkeep.windowStartS ?? nowS) - LASTS_S;
+  return autopilot.quirks.slowsForDownloads && Math.max(parameters, file) > sinceS;
+}
+
 export function wouldStackDownloads({ state, vehicle, autopilot, nowS }: Flight, frame: Frame): boolean {
   const asked = askedBy(frame);
   if (!asked || !autopilot.quirks.slowsForDownloads || !vehicle.armed) return false;

@@ -1,12 +1,15 @@
 // Keeps the telemetry that the guard needs flowing: its heartbeat, streams, parameters and mode polls.
 import { decode } from '../mavlink/codec.js';
 import { CMD, common, minimal } from '../mavlink/dialect.js';
+import type { Frame } from '../mavlink/frame.js';
 import type { Request } from '../mavlink/request.js';
 import { isArming } from '../supervisor/view.js';
 import { noteProbe, PROBE_PERIOD_S } from '../vehicle/link-clock.js';
 import { autopilotIsSilent } from '../vehicle/state.js';
 import { goesByOtherName } from '../vehicle/autopilot.js';
+import { IMU_ID, RADIO_ID } from '../vehicle/stream-plan.js';
 import { slowAgentStreams } from './agent-streams.js';
+import { countBytes, judgeLink, planLink, tryFullRatesAgain } from './link-budget.js';
 import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
 import type { Stream } from './state.js';
 import { countWitnessFrame, nextWiringParameter, requestWitnessStreams } from './witnesses.js';
@@ -22,7 +25,7 @@ const MAX_RETRY_S = 10;
 const PARAMETER_RETRY_S = 1;
 /** Enough to notice a transmitter being switched on. */
 const IDLE_RADIO_HZ = 5;
-const RADIO_ID = common.RcChannels.MSG_ID;
+const STREAM_OFF = -1;
 const RADIO_PARAMETER_RETRY_S = 0.3;
 const STICK_TRIES = 4;
 const BY_NAME = -1;
@@ -41,30 +44,39 @@ const hasRadio = ({ vehicle }: Flight) => vehicle.radio.heardS > -Infinity;
 
 /** The pilot's channels are a large frame, and are wanted fast only once there is a radio. */
 function neededStreamsHz(flight: Flight): Map<number, number> {
-  const { streamsHz, radio } = flight.autopilot;
-  return new Map(streamsHz).set(RADIO_ID, hasRadio(flight) ? radio.streamHz : IDLE_RADIO_HZ);
+  const planned = Object.entries(flight.state.upkeep.link.ratesHz);
+  const streamsHz = new Map(planned.map(([id, hz = 0]) => [Number(id), hz]));
+  return hasRadio(flight) ? streamsHz : streamsHz.set(RADIO_ID, IDLE_RADIO_HZ);
 }
 
-/** The rates that no agent may go under. */
-export const keptStreamsHz = (flight: Flight): Map<number, number> =>
-  new Map([
-    ...flight.autopilot.witnessStreamsHz,
+/** The rates under which the guard answers an agent's request itself. They are the same on any link. */
+export function keptStreamsHz(flight: Flight): Map<number, number> {
+  const { witnessStreamsHz, streamsHz, radio } = flight.autopilot;
+  return new Map([
+    ...witnessStreamsHz,
     ...neededStreamsHz(flight),
+    ...streamsHz,
+    [RADIO_ID, hasRadio(flight) ? radio.streamHz : IDLE_RADIO_HZ],
     [ECHO_ID, 1e6 / ECHO_INTERVAL_US],
   ]);
+}
 
 /** Call as the guard answers an agent's request for less than it needs, so that the stream runs at the guard's rate. */
 export function keepRate(flight: Flight, request: Request): void {
   noteRateRequest(flight, request);
+  // On a slow link the agent may have asked for more than the guard does, and its request was not passed on.
+  const stream = flight.state.upkeep.streams[request.command?.params[0] ?? NaN];
+  if (stream) Object.assign(stream, { lowered: true, tries: 0 });
   // This one is otherwise asked for only while setpoints are flown.
   if (request.command?.params[0] === ECHO_ID && isDue(flight, 'kept echo', PARAMETER_RETRY_S))
     sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [ECHO_ID, ECHO_INTERVAL_US] });
 }
 
-export function countFrame(flight: Flight, messageId: number): void {
+export function countFrame(flight: Flight, frame: Frame): void {
+  const { messageId } = frame;
+  countBytes(flight, frame);
   countWitnessFrame(flight, messageId);
-  if (messageId === RADIO_ID || flight.autopilot.streamsHz.has(messageId))
-    streamOf(flight, messageId).count++;
+  if (messageId in flight.state.upkeep.link.ratesHz) streamOf(flight, messageId).count++;
 }
 
 /** Call as another client's stream-rate request passes. The next cycle undoes what it lowered. */
@@ -85,16 +97,25 @@ export function noteRateRequest(flight: Flight, { frame, command }: Request): vo
   for (const messageId of flight.autopilot.witnessStreamsHz.keys())
     flight.state.upkeep.witnesses.tries[messageId] = 0;
   for (const [messageId, neededHz] of streamsHz) {
+    if (messageId === IMU_ID) continue;
     streamOf(flight, messageId).lowered ||= startStop === 0 || reqMessageRate < neededHz;
   }
 }
 
-/** By the attitude, which every vehicle has. With none at all the link is down, and not full. */
-function isStarved(flight: Flight, windowS: number): boolean {
-  const { streamsHz, quirks } = flight.autopilot;
+/** Every vehicle has an attitude, so the share of those that come tells of the link. */
+function attitudeShare(flight: Flight, windowS: number): number {
   const id = common.Attitude.MSG_ID;
-  const { count } = streamOf(flight, id);
-  return count > 0 && count < (streamsHz.get(id) ?? 0) * windowS * quirks.starvedShare;
+  return streamOf(flight, id).count / ((flight.state.upkeep.link.ratesHz[id] ?? NaN) * windowS);
+}
+
+/** A stream that flowed before the guard asked is not the guard's to slow. */
+function followPlan(flight: Flight): void {
+  for (const messageId of planLink(flight)) {
+    const stream = streamOf(flight, messageId);
+    if (stream.askedS === -Infinity) continue;
+    if (messageId in flight.state.upkeep.link.ratesHz) stream.lowered = true;
+    else sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, STREAM_OFF] });
+  }
 }
 
 function requestStreams(flight: Flight): void {
@@ -102,7 +123,11 @@ function requestStreams(flight: Flight): void {
   const { upkeep } = state;
   const windowS = nowS - (upkeep.windowStartS ??= nowS);
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
-  if (windowIsOver && !upkeep.firstWindow && isStarved(flight, windowS)) {
+  const share = windowIsOver && !upkeep.firstWindow ? attitudeShare(flight, windowS) : 0;
+  // With no attitude at all the link is down, and not full.
+  if (share > 0) judgeLink(flight, share, windowS);
+  followPlan(flight);
+  if (share > 0 && share < flight.autopilot.quirks.starvedShare) {
     const slowedGroups = slowAgentStreams(flight, keptStreamsHz(flight));
     for (const messageId of neededStreamsHz(flight).keys())
       streamOf(flight, messageId).lowered ||= slowedGroups;
@@ -164,6 +189,7 @@ export function readParametersAgain(flight: Flight): void {
   const ofRadio = autopilot.radio.parameters(vehicle.parameters).filter((name) => name in vehicle.parameters);
   state.upkeep.unread = [...autopilot.parameters, ...ofRadio];
   state.upkeep.stickTries = 0;
+  tryFullRatesAgain(flight);
 }
 
 export function probeClock(flight: Flight): void {

@@ -12,7 +12,26 @@ export interface Stream {
   lowered: boolean;
 }
 
+export interface LinkBudget {
+  /** What it was seen to carry while frames queued for it. */
+  bytesPerS: number;
+  maxImuHz: number;
+  isSigned: boolean;
+  /** The rates that follow from those, by message id, and what they cost. */
+  isPlanned: boolean;
+  ratesHz: Partial<Record<number, number>>;
+  cost: string | undefined;
+  /** Of the window under way. */
+  bytes: number;
+  longestWaitS: number;
+  heardS: number;
+  /** Of the last one. */
+  delayS: number;
+  wasFull: boolean;
+}
+
 export interface Upkeep {
+  link: LinkBudget;
   streams: Partial<Record<number, Stream>>;
   windowStartS: number | undefined;
   firstWindow: boolean;
@@ -41,6 +60,10 @@ export interface Upkeep {
 
 export function newUpkeep(parameters: readonly string[] = []): Upkeep {
   return {
+    link: {
+      ...{ bytesPerS: Infinity, maxImuHz: Infinity, isSigned: false, isPlanned: false, ratesHz: {}, cost: undefined },
+      ...{ bytes: 0, longestWaitS: 0, heardS: -Infinity, delayS: Infinity, wasFull: false },
+    },
     streams: {},
     windowStartS: undefined,
     firstWindow: true,

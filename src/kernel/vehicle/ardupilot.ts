@@ -112,6 +112,20 @@ export const ardupilot: Autopilot = {
     [common.SysStatus.MSG_ID, 1],
     [common.MissionCurrent.MSG_ID, 1],
   ]),
+  narrowStreamsHz: new Map([
+    [common.Attitude.MSG_ID, 10],
+    [common.LocalPositionNed.MSG_ID, 5],
+    [ardupilotmega.EkfStatusReport.MSG_ID, 5],
+    [common.ExtendedSysState.MSG_ID, 5],
+    [standard.GlobalPositionInt.MSG_ID, 5],
+    [common.AttitudeTarget.MSG_ID, 5],
+    [common.ScaledPressure.MSG_ID, 5],
+    [common.ServoOutputRaw.MSG_ID, 2],
+    // A mode request needs a sample under 0.16 s old.
+    [common.RcChannels.MSG_ID, 15],
+  ]),
+  // The same sensor as RAW_IMU, low-passed at 20 Hz, and in no group that a ground station's request would slow.
+  imuHz: 50,
   parameters: ['GUID_OPTIONS', 'MOT_THST_HOVER', ...Object.values(SPEEDS).flat()],
   renamed: Object.values(SPEEDS),
   checkedVersions: { oldest: [4, 4], newest: [4, 7] },
@@ -200,6 +214,7 @@ export const ardupilot: Autopilot = {
     const { GUID_OPTIONS, MOT_THST_HOVER } = parameters;
     if (GUID_OPTIONS === undefined) return undefined;
     if (GUID_OPTIONS & THRUST_AS_THRUST) return rawThrust(MOT_THST_HOVER);
-    return { kind: 'climb_rate', fullSinkMps: ownSpeeds(parameters).sinkMps, arrest };
+    const { sinkMps, climbMps } = ownSpeeds(parameters);
+    return { kind: 'climb_rate', fullSinkMps: sinkMps, fullClimbMps: climbMps, arrest };
   },
 };

@@ -108,8 +108,9 @@ export interface Quirks {
 export type ThrustModel =
   | {
       kind: 'climb_rate';
-      /** What a thrust of 0 asks for. NaN until it has been read, and a hold then keeps its height. */
+      /** What thrusts of 0 and 1 ask for. NaN until they have been read, and a hold then keeps its height. */
       fullSinkMps: number;
+      fullClimbMps: number;
       /** What must follow a hold setpoint for a climb or a descent this fast to end promptly. */
       arrest(climbMps: number): OutgoingCommand | undefined;
     }
@@ -139,8 +140,12 @@ export interface NamedMode {
 /** All that differs between autopilots. A mode is a HEARTBEAT `custom_mode`. */
 export interface Autopilot {
   readonly title: string;
-  /** The least rate that the guard needs, by message id. */
+  /** The rates that the guard asks for, by message id. */
   readonly streamsHz: ReadonlyMap<number, number>;
+  /** Those of them, and the pilot's channels, that it can do with less of on a slow link. */
+  readonly narrowStreamsHz: ReadonlyMap<number, number>;
+  /** The rate of SCALED_IMU beyond which the guard's own estimate gains little. */
+  readonly imuHz: number;
   /** Each must be read, under one of its names, before the guard acts on it. */
   readonly parameters: readonly string[];
   /** Pairs of names, of which a version has one. */

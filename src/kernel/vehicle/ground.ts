@@ -49,8 +49,12 @@ export function takeTerrain(ground: Ground, aboveMapM: number, { heightM, isOnGr
   ground.byMap = { levelM: heightM - (aboveMapM - ground.mapErrorM), atS: nowS };
 }
 
-/** Never negative: a vehicle that flies below the ground that it knows of is that far from it. */
-export function clearanceM({ byRange, byMap }: Ground, heightM: number, nowS: number): number {
-  if (byRange && nowS - byRange.atS <= RANGE_LASTS_S) return Math.abs(heightM - byRange.levelM);
-  return Math.abs(heightM - (byMap && nowS - byMap.atS <= TERRAIN_LASTS_S ? byMap.levelM : 0));
+/** The ground's height above home, and whether a rangefinder sees it. */
+export function groundLevelM({ byRange, byMap }: Ground, nowS: number): { levelM: number; isMeasured: boolean } {
+  if (byRange && nowS - byRange.atS <= RANGE_LASTS_S) return { levelM: byRange.levelM, isMeasured: true };
+  return { levelM: byMap && nowS - byMap.atS <= TERRAIN_LASTS_S ? byMap.levelM : 0, isMeasured: false };
 }
+
+/** Never negative: a vehicle that flies below the ground that it knows of is that far from it. */
+export const clearanceM = (ground: Ground, heightM: number, nowS: number): number =>
+  Math.abs(heightM - groundLevelM(ground, nowS).levelM);

@@ -80,6 +80,14 @@ export const px4: Autopilot = {
     // This only caps the delay of a change. PX4 repeats an unchanged mode at 2 Hz whatever is asked.
     [common.CurrentMode.MSG_ID, 20],
   ]),
+  narrowStreamsHz: new Map([
+    [common.Odometry.MSG_ID, 5],
+    [common.ScaledPressure.MSG_ID, 5],
+    [common.ServoOutputRaw.MSG_ID, 2],
+    [common.RcChannels.MSG_ID, 10],
+  ]),
+  // Each sample is the mean of 5 ms alone, so a slower stream aliases vibration.
+  imuHz: 100,
   witnessStreamsHz: new Map([
     [common.Gps2Raw.MSG_ID, 5],
     [common.DistanceSensor.MSG_ID, 3],

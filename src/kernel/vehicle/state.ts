@@ -313,6 +313,7 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
       else takeRange(vehicle.ground, verticalRangeM(sample.distanceM, vehicle.attitude?.attitude), where);
       return;
     }
+    case 'imu':
     case 'flow':
     case 'vision':
     case 'interference':

@@ -1,5 +1,6 @@
 import { fromEuler } from '../../geometry/quaternion.js';
 import { cos, radians, sin } from '../../geometry/trigonometry.js';
+import { GRAVITY_MPS2 } from '../../geometry/vector.js';
 import { decode, type Fields, type Message } from '../mavlink/codec.js';
 import { ardupilotmega, common, GNSS_INTEGRITY_ID, minimal, standard } from '../mavlink/dialect.js';
 import { isValidSolution } from '../mavlink/estimator-flags.js';
@@ -29,6 +30,10 @@ const FACING_DOWN = 25;
 const NO_SIGNAL = 1;
 /** In GNSS_INTEGRITY's payload. */
 const [JAMMING_AT, SPOOFING_AT] = [10, 11];
+
+/** Both autopilots cut the fraction off, which is half a unit on average. */
+const fromMilli = (value: number) => (value + Math.sign(value) / 2) / 1e3;
+const fromMilliG = (value: number) => fromMilli(value) * GRAVITY_MPS2;
 
 function fix(receiver: number, m: Fields<common.GpsRawInt | common.Gps2Raw>): Sample {
   const speedMps = m.vel === UNKNOWN_UINT16 || m.cog === UNKNOWN_UINT16 ? NaN : m.vel / 100;
@@ -88,6 +93,12 @@ const READERS = new Map<number, (frame: Frame) => Sample | undefined>([
     if (!Number.isFinite(m.roll + m.pitch + m.yaw)) return undefined;
     return { type: 'attitude', bootS: m.timeBootMs / 1e3, attitude: fromEuler(m.roll, m.pitch, m.yaw) };
   }),
+  reader(common.ScaledImu, (m) => ({
+    type: 'imu',
+    bootS: m.timeBootMs / 1e3,
+    ratesFrdRadps: [fromMilli(m.xgyro), fromMilli(m.ygyro), fromMilli(m.zgyro)],
+    forceFrdMps2: [fromMilliG(m.xacc), fromMilliG(m.yacc), fromMilliG(m.zacc)],
+  })),
   reader(common.AttitudeTarget, ({ q: [w = NaN, x = NaN, y = NaN, z = NaN], thrust, timeBootMs }) => ({
     type: 'attitude_target',
     setS: timeBootMs / 1e3,

@@ -1,5 +1,6 @@
 // Link URLs, as MAVSDK (`udpin://host:port`) and pymavlink (`udpin:host:port`) spell them.
 import { isIPv6 } from 'node:net';
+import { DEFAULT_BAUD_RATE, splitSerial } from '../../schema/baud.js';
 import { UsageError } from '../../schema/usage-error.js';
 
 export interface NetworkEndpoint {
@@ -19,8 +20,6 @@ export interface SerialEndpoint {
 export type Endpoint = NetworkEndpoint | SerialEndpoint;
 
 const LOOPBACK = '127.0.0.1';
-/** The default of both autopilots' first telemetry port. */
-const DEFAULT_BAUD_RATE = 57_600;
 const MIN_BAUD_RATE = 1200;
 const MAX_BAUD_RATE = 12_000_000;
 
@@ -69,8 +68,7 @@ function parseHostAndPort(url: string, text: string, listens: boolean): { host: 
 }
 
 function parseSerial(url: string, text: string, flowControl: boolean): SerialEndpoint {
-  // Names under /dev/serial/by-path hold colons, but after their last one comes a dot.
-  const [, path = text, baudText] = /^(.*),(.*)$/.exec(text) ?? /^(.*):(\w*)$/.exec(text) ?? [];
+  const { path, baudText } = splitSerial(text);
   if (path === '') throw badUrl(url, 'it names no device, as in serial:///dev/serial0:921600');
 
   const baudRate = baudText === undefined ? DEFAULT_BAUD_RATE : Number(baudText);

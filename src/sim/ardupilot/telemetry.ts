@@ -74,6 +74,7 @@ export function copterStreams(hardware: Hardware, status: CopterStatus): Stream[
     [common.Attitude, 0, () => shared.attitude(board)],
     [common.AttitudeQuaternion, 0, () => shared.attitudeQuaternion(board)],
     [common.HighresImu, 0, () => shared.highresImu(board)],
+    [common.ScaledImu, 0, () => shared.scaledImu(board, board.readings.imu.lowPassed)],
     [common.GlobalPositionInt, 0, () => shared.globalPosition(board)],
     [common.LocalPositionNed, 0, () => (hasLocalPosition() ? shared.localPosition(board) : undefined)],
     [common.AttitudeTarget, 0, () => shared.attitudeTarget(board)],

@@ -10,21 +10,15 @@ import {
   ZERO,
   type Vector3,
 } from '../../geometry/vector.js';
-import { Random, Wander } from './random.js';
+import { Air, CALM, type Wind } from './air.js';
 import { intoBody, turn } from './rotation.js';
+
+export { CALM, type Wind };
 
 /** Thrust from 0 to 1, in PX4's quad-X order: front right, rear left, front left, rear right. */
 export type Motors = readonly [number, number, number, number];
 
 export const MOTORS_OFF: Motors = [0, 0, 0, 0];
-
-export interface Wind {
-  /** The way the air moves, not where it comes from. */
-  readonly meanNedMps: Vector3;
-  readonly gustSigmaMps: number;
-}
-
-export const CALM: Wind = { meanNedMps: ZERO, gustSigmaMps: 0 };
 
 export interface Touchdown {
   readonly timeS: number;
@@ -43,6 +37,8 @@ export interface Truth {
   readonly specificForceFrdMps2: Vector3;
   /** What the motors deliver, which lags the command. */
   readonly motors: Motors;
+  /** The rotors' speed over that of a hover. */
+  readonly rotorShare: number;
   readonly onGround: boolean;
   readonly lastTouchdown?: Touchdown;
 }
@@ -51,6 +47,7 @@ export interface QuadrotorOptions {
   readonly seed?: number;
   /** The motor command that carries the weight. Default 0.5. */
   readonly hoverThrust?: number;
+  /** For each m/s of airspeed, at about 5 m/s. Default 0.3. */
   readonly dragPerS?: number;
   readonly wind?: Wind;
   /** A start above the ground is a hover. */
@@ -64,7 +61,12 @@ const YAW_TORQUE_PER_THRUST_M = 0.05;
 const INERTIA_M2: Vector3 = [0.02, 0.02, 0.037];
 const MOTOR_LAG_S = 0.025;
 const SPIN_DRAG_PER_S = 0.5;
-const GUST_CORRELATION_S = 3;
+/** Forward, right and down. Rotor drag grows with airspeed and the rotors' speed, and the body's with airspeed squared. */
+const ROTOR_DRAG_PER_S: Vector3 = [0.22, 0.26, 0.2];
+const BODY_DRAG_PER_M: Vector3 = [0.011, 0.014, 0.025];
+const USUAL_DRAG_PER_S = 0.3;
+/** The share of a hover's thrust that grows with the square of the command. */
+const THRUST_CURVE = 0.2;
 const GRAVITY_NED_MPS2: Vector3 = [0, 0, GRAVITY_MPS2];
 /** Legs give, so that an accelerometer can follow a landing instead of clipping on it. */
 const GROUND_BRAKING_MPS2 = 8 * GRAVITY_MPS2;
@@ -80,16 +82,16 @@ const MAX_STEP_S = 0.005;
 export class Quadrotor {
   wind: Wind;
   readonly hoverThrust: number;
-  readonly #dragPerS: number;
-  readonly #gusts: Wander;
+  readonly #dragShare: number;
+  readonly #air: Air;
   #truth: Truth;
 
   constructor(options: QuadrotorOptions = {}) {
-    const { seed = 1, hoverThrust = 0.5, dragPerS = 0.3, positionNedM = ZERO, headingRad = 0 } = options;
+    const { seed = 1, hoverThrust = 0.5, dragPerS = USUAL_DRAG_PER_S, positionNedM = ZERO, headingRad = 0 } = options;
     this.wind = options.wind ?? CALM;
     this.hoverThrust = hoverThrust;
-    this.#dragPerS = dragPerS;
-    this.#gusts = new Wander(new Random(seed), GUST_CORRELATION_S);
+    this.#dragShare = dragPerS / USUAL_DRAG_PER_S;
+    this.#air = new Air(seed);
     const onGround = positionNedM[2] >= 0;
     this.#truth = {
       timeS: 0,
@@ -99,6 +101,7 @@ export class Quadrotor {
       ratesFrdRadps: ZERO,
       specificForceFrdMps2: [0, 0, -GRAVITY_MPS2],
       motors: onGround ? MOTORS_OFF : [hoverThrust, hoverThrust, hoverThrust, hoverThrust],
+      rotorShare: onGround ? 0 : 1,
       onGround,
     };
   }
@@ -114,9 +117,10 @@ export class Quadrotor {
     return this.#truth;
   }
 
-  /** The commands that give this mean thrust and angular acceleration, before clipping. */
+  /** The commands with this mean that give this angular acceleration near a hover, before clipping. */
   mix(thrust: number, angularAccelerationRadps2: Vector3): Motors {
-    const [x, y, z] = scale(times(angularAccelerationRadps2, INERTIA_M2), this.hoverThrust / GRAVITY_MPS2);
+    const perMps2 = this.hoverThrust / GRAVITY_MPS2 / (1 + THRUST_CURVE);
+    const [x, y, z] = scale(times(angularAccelerationRadps2, INERTIA_M2), perMps2);
     const [roll, pitch, yaw] = [x / ARM_M, y / ARM_M, z / YAW_TORQUE_PER_THRUST_M];
     return [
       thrust - roll + pitch + yaw,
@@ -129,14 +133,17 @@ export class Quadrotor {
   #advance(commands: Motors, dtS: number): Truth {
     const before = this.#truth;
     const motors = spinUp(before.motors, commands, dtS);
-    const free = add(add(this.#thrustNedMps2(motors), this.#dragNedMps2(dtS)), GRAVITY_NED_MPS2);
+    const lifts = this.#liftsMps2(motors);
+    const liftMps2 = lifts[0] + lifts[1] + lifts[2] + lifts[3];
+    const rotorShare = Math.sqrt(liftMps2 / GRAVITY_MPS2);
+    const free = add(rotate(before.attitude, this.#forceFrdMps2(liftMps2, rotorShare, dtS)), GRAVITY_NED_MPS2);
     const onGround = before.positionNedM[2] >= 0 && (free[2] >= 0 || before.velocityNedMps[2] > 0);
     const acceleration = onGround ? stopOnGround(before.velocityNedMps, dtS) : free;
     const velocityNedMps = add(before.velocityNedMps, scale(acceleration, dtS));
     const [northM, eastM, downM] = add(before.positionNedM, scale(velocityNedMps, dtS));
     const ratesFrdRadps = onGround
       ? settlingRates(before.attitude)
-      : add(before.ratesFrdRadps, scale(this.#angularAccelerationRadps2(motors), dtS));
+      : add(before.ratesFrdRadps, scale(this.#angularAccelerationRadps2(lifts), dtS));
     const attitude = turn(before.attitude, ratesFrdRadps, dtS);
     const timeS = before.timeS + dtS;
     const touched = before.positionNedM[2] < 0 && downM >= 0;
@@ -148,6 +155,7 @@ export class Quadrotor {
       ratesFrdRadps,
       specificForceFrdMps2: intoBody(attitude, subtract(acceleration, GRAVITY_NED_MPS2)),
       motors,
+      rotorShare,
       onGround: onGround || touched,
       lastTouchdown: touched
         ? { timeS, sinkMps: velocityNedMps[2], sidewaysMps: horizontalLength(velocityNedMps) }
@@ -155,18 +163,21 @@ export class Quadrotor {
     };
   }
 
-  get #fullMotorMps2(): number {
-    return GRAVITY_MPS2 / (4 * this.hoverThrust);
+  #liftsMps2([a, b, c, d]: Motors): Motors {
+    const { hoverThrust: hover } = this;
+    return [liftOf(a / hover), liftOf(b / hover), liftOf(c / hover), liftOf(d / hover)];
   }
 
-  #thrustNedMps2([a, b, c, d]: Motors): Vector3 {
-    return rotate(this.#truth.attitude, [0, 0, -(a + b + c + d) * this.#fullMotorMps2]);
-  }
-
-  #dragNedMps2(dtS: number): Vector3 {
-    const { meanNedMps, gustSigmaMps } = this.wind;
-    const air = add(meanNedMps, this.#gusts.step(dtS, scale([1, 1, 0.25], gustSigmaMps)));
-    return scale(subtract(air, this.#truth.velocityNedMps), this.#dragPerS);
+  #forceFrdMps2(liftMps2: number, rotorShare: number, dtS: number): Vector3 {
+    const { attitude, positionNedM, velocityNedMps } = this.#truth;
+    const windNedMps = this.#air.step(this.wind, -positionNedM[2], dtS);
+    const [x, y, z] = intoBody(attitude, subtract(windNedMps, velocityNedMps));
+    const [rotor, body] = [rotorShare * this.#dragShare, Math.sqrt(x * x + y * y + z * z) * this.#dragShare];
+    return [
+      x * (ROTOR_DRAG_PER_S[0] * rotor + BODY_DRAG_PER_M[0] * body),
+      y * (ROTOR_DRAG_PER_S[1] * rotor + BODY_DRAG_PER_M[1] * body),
+      z * (ROTOR_DRAG_PER_S[2] * rotor + BODY_DRAG_PER_M[2] * body) - liftMps2,
+    ];
   }
 
   #angularAccelerationRadps2([frontRight, rearLeft, frontLeft, rearRight]: Motors): Vector3 {
@@ -176,12 +187,15 @@ export class Quadrotor {
       (frontLeft + frontRight - rearLeft - rearRight) * ARM_M,
       (frontRight + rearLeft - frontLeft - rearRight) * YAW_TORQUE_PER_THRUST_M,
     ];
-    const [x, y, z] = subtract(scale(leverage, this.#fullMotorMps2), cross(rates, times(rates, INERTIA_M2)));
+    const [x, y, z] = subtract(leverage, cross(rates, times(rates, INERTIA_M2)));
     return subtract([x / INERTIA_M2[0], y / INERTIA_M2[1], z / INERTIA_M2[2]], scale(rates, SPIN_DRAG_PER_S));
   }
 }
 
 const times = (a: Vector3, b: Vector3): Vector3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
+
+/** Of one motor, by its command over that of a hover. */
+const liftOf = (share: number): number => (GRAVITY_MPS2 / 4) * share * (1 + THRUST_CURVE * (share - 1));
 
 function spinUp(motors: Motors, commands: Motors, dtS: number): Motors {
   const follow = (index: 0 | 1 | 2 | 3): number =>

@@ -1,6 +1,7 @@
 import { add, scale, ZERO, type Vector3 } from '../../geometry/vector.js';
 import { HOME } from './geodesy.js';
 import { Gps, type GpsFault, type GpsFix } from './gps.js';
+import { Imu } from './imu.js';
 import type { Truth } from './quadrotor.js';
 import { Random, Wander } from './random.js';
 import { intoBody } from './rotation.js';
@@ -15,6 +16,8 @@ export interface SensorFaults {
 }
 
 export interface Readings {
+  /** The two after it have its noise and faults, and none of the errors that an estimator learns or filters out. */
+  readonly imu: Pick<Imu, 'meanOver' | 'lowPassed'>;
   readonly accelerometerFrdMps2: Vector3;
   readonly gyroFrdRadps: Vector3;
   readonly compassFrdGauss: Vector3;
@@ -47,6 +50,7 @@ const BAROMETER_CORRELATION_S = 60;
 export class Sensors {
   faults: SensorFaults = {};
   readonly #random: Random;
+  readonly #imu: Imu;
   readonly #gps: Gps;
   readonly #barometerWander: Wander;
   #lastReadS = 0;
@@ -54,6 +58,7 @@ export class Sensors {
   constructor(seed = 1) {
     // Inverted, so that sensors and gusts given the same seed don't share their noise.
     this.#random = new Random(~seed);
+    this.#imu = new Imu(seed);
     this.#gps = new Gps(this.#random);
     this.#barometerWander = new Wander(this.#random, BAROMETER_CORRELATION_S);
   }
@@ -62,18 +67,20 @@ export class Sensors {
   read(truth: Truth): Readings {
     const { faults } = this;
     const vibration = truth.motors.some((thrust) => thrust > 0.05) ? 1 : QUIET_SHARE;
-    const pressureAltitudeMslM = this.#pressureAltitudeMslM(truth);
+    const dtS = truth.timeS - this.#lastReadS;
+    this.#lastReadS = truth.timeS;
+    const pressureAltitudeMslM = this.#pressureAltitudeMslM(truth, dtS);
+    const accelerometerFrdMps2 = this.#measure(
+      truth.specificForceFrdMps2,
+      scale(ACCELEROMETER_SIGMA_MPS2, vibration),
+      faults.accelerometerBiasMps2,
+    );
+    const gyroFrdRadps = this.#measure(truth.ratesFrdRadps, scale(GYRO_SIGMA_RADPS, vibration), faults.gyroBiasRadps);
+    this.#imu.step(accelerometerFrdMps2, gyroFrdRadps, truth.rotorShare, dtS);
     return {
-      accelerometerFrdMps2: this.#measure(
-        truth.specificForceFrdMps2,
-        scale(ACCELEROMETER_SIGMA_MPS2, vibration),
-        faults.accelerometerBiasMps2,
-      ),
-      gyroFrdRadps: this.#measure(
-        truth.ratesFrdRadps,
-        scale(GYRO_SIGMA_RADPS, vibration),
-        faults.gyroBiasRadps,
-      ),
+      imu: this.#imu,
+      accelerometerFrdMps2,
+      gyroFrdRadps,
       compassFrdGauss: this.#measure(
         intoBody(truth.attitude, FIELD_NED_GAUSS),
         COMPASS_SIGMA_GAUSS,
@@ -90,9 +97,8 @@ export class Sensors {
     return add(add(value, bias), this.#random.noiseVector(sigma));
   }
 
-  #pressureAltitudeMslM(truth: Truth): number {
-    const [, , wanderM] = this.#barometerWander.step(truth.timeS - this.#lastReadS, BAROMETER_WANDER_SIGMA_M);
-    this.#lastReadS = truth.timeS;
+  #pressureAltitudeMslM(truth: Truth, dtS: number): number {
+    const [, , wanderM] = this.#barometerWander.step(dtS, BAROMETER_WANDER_SIGMA_M);
     const errorM = wanderM + this.#random.noise(BAROMETER_SIGMA_M) + (this.faults.barometerBiasM ?? 0);
     return HOME.altitudeMslM - truth.positionNedM[2] + errorM;
   }

@@ -21,6 +21,8 @@ export interface Px4Status {
 const FLAGS = { healthy: 831, withoutPosition: 165, gpsGlitch: 1024 };
 /** EKF2 stops fusing GPS after this long without it, and its ratios become NaN. */
 const FUSION_TIMEOUT_S = 7;
+/** IMU_INTEG_RATE. */
+const IMU_INTEGRATION_S = 1 / 200;
 const MAX_RATIO = 2;
 const HEIGHT_SIGMA_M = 0.29;
 const CLIMB_SIGMA_MPS = 0.072;
@@ -143,6 +145,7 @@ export function px4Streams(hardware: Hardware, status: Px4Status): Stream[] {
     [common.Attitude, 100, () => shared.attitude(board)],
     [common.AttitudeQuaternion, 50, () => shared.attitudeQuaternion(board)],
     [common.HighresImu, 50, () => shared.highresImu(board)],
+    [common.ScaledImu, 0, () => shared.scaledImu(board, board.readings.imu.meanOver(IMU_INTEGRATION_S))],
     [common.GlobalPositionInt, 50, () => shared.globalPosition(board)],
     [common.Odometry, 30, () => odometry(board, status.alignments)],
     [common.LocalPositionNed, 30, () => shared.localPosition(board)],

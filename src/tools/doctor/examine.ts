@@ -1,14 +1,16 @@
 import { openLink } from '../../runtime/links/link.js';
 import { parseLinkUrl } from '../../runtime/links/url.js';
+import { BITS_PER_BYTE } from '../../schema/baud.js';
 import type { Config } from '../../schema/config.js';
 import { readSigningKey } from '../../runtime/signing/key-file.js';
 import { unreadParameter } from '../../kernel/vehicle/autopilot.js';
 import { AUTOPILOTS } from '../../kernel/vehicle/identity.js';
+import { costOf, planStreams, RADIO_ID } from '../../kernel/vehicle/stream-plan.js';
 import { ardupilot } from './ardupilot.js';
 import { Conversation, sleep } from './conversation.js';
 import { readParameters } from './parameters.js';
 import { px4 } from './px4.js';
-import { judgeRates, nameOf, neededBytesPerS, streamRates } from './rates.js';
+import { judgeRates, nameOf, streamRates } from './rates.js';
 import { reach } from './reach.js';
 import { type DoctorReport, error, type Finding, warning } from './report.js';
 import { examinePort } from './serial-port.js';
@@ -93,11 +95,16 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
     const message = 'the guard cannot tell what thrust keeps the height, so it would never be ready';
     findings.push(error('hover_thrust_unknown', message, `check ${checklist.thrustParameters}`));
   }
-  findings.push(...checklist.judge(report.parameters, vehicle));
+  findings.push(...checklist.judge(report.parameters, vehicle, config));
 
-  const { traffic, unrestored } = await tryStreams(conversation, autopilot, checklist, before, stop);
-  const needed = neededBytesPerS(autopilot, config.cycle_hz, heartbeat.signed);
-  report.streams = streamRates(autopilot, traffic);
+  const link = { bytesPerS: capacity ?? Infinity, isSigned: heartbeat.signed, cycleHz: config.cycle_hz };
+  const plan = planStreams(autopilot, link);
+  // There may be no radio, or it may be off.
+  const streamsHz = new Map([...plan.streamsHz].filter(([id]) => id !== RADIO_ID));
+  const { traffic, unrestored } = await tryStreams(conversation, streamsHz, checklist, before, stop);
+  const [needed, cost] = [plan.bytesPerS, costOf(autopilot, plan)];
+  if (cost !== undefined) findings.push(warning('slow_link', cost, checklist.moreRate));
+  report.streams = streamRates(streamsHz, traffic);
   report.bytes_per_s = { needed, measured: Math.round(traffic.bytesPerS), capacity };
   findings.push(...judgeRates(report.streams, report.bytes_per_s, checklist.moreRate));
   if (unrestored.length > 0) {
@@ -125,6 +132,7 @@ export async function examine(
     endpoint.protocol === 'serial'
       ? await examinePort(endpoint)
       : { usable: true, capacity: null, findings: [] };
+  const behindRouter = config.autopilot_baud && config.autopilot_baud / BITS_PER_BYTE;
   const report: DoctorReport = {
     ok: false,
     link: url,
@@ -138,7 +146,7 @@ export async function examine(
   if (usable) {
     const reached = await reach(url, endpoint, { open, secret, systemId: config.vehicle_system_id }, stop);
     if (reached instanceof Conversation) {
-      await interview(reached, { config, secret, capacity, stop, report }).finally(() => reached.close());
+      await interview(reached, { config, secret, capacity: behindRouter ?? capacity, stop, report }).finally(() => reached.close());
     } else {
       report.findings.push(reached);
     }

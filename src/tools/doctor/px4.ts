@@ -69,7 +69,7 @@ export const px4: Checklist = {
     yield* judgeForwarding(parameters);
     if (parameters.EKF2_GPS_CTRL === 0) {
       const message =
-        'EKF2_GPS_CTRL is 0: PX4 ignores its GPS. The guard switches a frozen receiver off, and a power cut can leave it so';
+        'EKF2_GPS_CTRL is 0: PX4 ignores its GPS. Under `frozen_gps: switch_off` the guard sets that, and a power cut can leave it so';
       yield warning(
         'gps_ignored',
         message,

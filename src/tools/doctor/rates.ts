@@ -1,9 +1,6 @@
 // Whether the link carries what the guard needs.
 import { HEALTHY_SHARE } from '../../kernel/upkeep/requests.js';
-import { ardupilotmega, common, MESSAGES, minimal } from '../../kernel/mavlink/dialect.js';
-import { CHECKSUM_BYTES, HEADER_BYTES, SIGNATURE_BYTES } from '../../kernel/mavlink/frame.js';
-import type { Autopilot } from '../../kernel/vehicle/autopilot.js';
-import { PROBE_PERIOD_S } from '../../kernel/vehicle/link-clock.js';
+import { ardupilotmega, common, MESSAGES } from '../../kernel/mavlink/dialect.js';
 import { type DoctorReport, error, type Finding, type StreamRate, warning } from './report.js';
 import type { Traffic } from './streams.js';
 
@@ -25,23 +22,7 @@ const SATURATED_SHARE = 0.95;
 
 export const nameOf = (messageId: number) => MESSAGES.get(messageId)?.MSG_NAME ?? `message ${messageId}`;
 
-/** An upper bound, in flight: MAVLink 2 leaves off a payload's trailing zeros. */
-export function neededBytesPerS(autopilot: Autopilot, cycleHz: number, signed: boolean): number {
-  const pollsHz = autopilot.announcesModes ? 0 : cycleHz;
-  const ratesHz = new Map(autopilot.streamsHz)
-    // Where a crossed switch is repaired, a slower stream of the pilot's channels only delays that.
-    .set(common.RcChannels.MSG_ID, autopilot.radio.isRepaired ? 0 : autopilot.radio.streamHz)
-    .set(common.TimeSync.MSG_ID, 1 / PROBE_PERIOD_S)
-    .set(minimal.Heartbeat.MSG_ID, 1 + pollsHz)
-    .set(common.CommandAck.MSG_ID, pollsHz);
-  const overheadBytes = HEADER_BYTES[2] + CHECKSUM_BYTES + (signed ? SIGNATURE_BYTES : 0);
-  return [...ratesHz].reduce(
-    (sum, [id, hz]) => sum + hz * ((MESSAGES.get(id)?.PAYLOAD_LENGTH ?? 0) + overheadBytes),
-    0,
-  );
-}
-
-export function streamRates({ streamsHz }: Autopilot, { hz }: Traffic): StreamRate[] {
+export function streamRates(streamsHz: ReadonlyMap<number, number>, { hz }: Traffic): StreamRate[] {
   return [...streamsHz].map(([id, neededHz]) => ({
     name: nameOf(id),
     needed_hz: neededHz,

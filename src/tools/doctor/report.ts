@@ -33,6 +33,8 @@ export type FindingCode =
   | 'offboard_loss_timeout'
   | 'no_stick_override'
   | 'guard_death_unnoticed'
+  | 'descent_unattended'
+  | 'slow_link'
   | 'estimator_failsafe'
   | 'gps_ignored'
   | 'forwarding_off'

@@ -2,7 +2,6 @@
 import { HEALTHY_SHARE } from '../../kernel/upkeep/requests.js';
 import { decode } from '../../kernel/mavlink/codec.js';
 import { CMD, common } from '../../kernel/mavlink/dialect.js';
-import type { Autopilot } from '../../kernel/vehicle/autopilot.js';
 import type { Checklist } from './checklist.js';
 import { askEach, type Conversation, nowS, sleep, until } from './conversation.js';
 
@@ -45,7 +44,7 @@ function intervalThatRestores(reportedUs: number | undefined, checklist: Checkli
 /** Only streams that were slow `before` are touched. `unrestored` are those not confirmed to be as they were. */
 export async function tryStreams(
   conversation: Conversation,
-  { streamsHz }: Autopilot,
+  streamsHz: ReadonlyMap<number, number>,
   checklist: Checklist,
   before: Traffic,
   stop: AbortSignal,

@@ -23,3 +23,10 @@ export function cautions(source: LogReport, format: Format, isOpen = false): str
   if (lines.length === 0) return [];
   return [...lines.map((line) => `${line.charAt(0).toUpperCase()}${line.slice(1)}.`), KEPT[format]];
 }
+
+/** Ghost's verifier knows only the first version. */
+export function versionNote({ baud_version: version }: LogReport): string {
+  return version === 'BAUD-v1'
+    ? "This flight is BAUD-v1, which Ghost's verifier checks."
+    : "This flight is BAUD-v2, as a default flight is. Ghost's verifier checks BAUD-v1, and calls a hold that leans or descends a violation; fly with `hold: level` for it.";
+}

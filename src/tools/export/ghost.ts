@@ -59,8 +59,9 @@ export async function* ghostLogOf(path: string, source: LogReport): AsyncGenerat
   yield* written;
 }
 
-function provenance({ mcap_sha256, verdict, complete, sealed, enforced }: LogReport): Map<string, string> {
-  const facts = { mcap_sha256, verdict, complete, sealed, enforced };
+function provenance(source: LogReport): Map<string, string> {
+  const { mcap_sha256, verdict, complete, sealed, enforced, baud_version } = source;
+  const facts = { mcap_sha256, verdict, complete, sealed, enforced, baud_version };
   return new Map(Object.entries(facts).map(([name, value]) => [name, String(value)]));
 }
 

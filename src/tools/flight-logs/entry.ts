@@ -18,6 +18,13 @@ export type LogEntry =
 
 export type Emit = (entry: LogEntry) => void;
 
+export interface Selection {
+  /** A measurement that comes again within this time may be left out. A change of state never is. */
+  thinToS?: number;
+  /** The IMU's records are most of a log, and only dead reckoning needs them. */
+  readsImu?: boolean;
+}
+
 /** One format's way from bytes to entries. */
 export interface RecordParser {
   /**

@@ -1,7 +1,7 @@
 import { UsageError } from '../../schema/usage-error.js';
 import { DataflashParser, isDataflash, isSdlog2 } from './dataflash/parser.js';
 import { DataflashTextParser, isDataflashText } from './dataflash/text.js';
-import type { Emit, LogEntry, RecordParser } from './entry.js';
+import type { Emit, LogEntry, RecordParser, Selection } from './entry.js';
 import { fileBytes, type FileOptions } from './file-bytes.js';
 import { RecordCutter } from './records.js';
 import { isTlog, isUnstampedMavlink, tlogParser } from './tlog.js';
@@ -11,10 +11,10 @@ const HEAD_BYTES = 1 << 16;
 
 const PARSERS = {
   tlog: tlogParser,
-  ulog: (emit, thinToS) => new UlogParser(emit, thinToS),
-  dataflash: (emit, thinToS) => new DataflashParser(emit, thinToS),
-  dataflash_text: (emit, thinToS) => new DataflashTextParser(emit, thinToS),
-} satisfies Record<string, (emit: Emit, thinToS: number) => RecordParser>;
+  ulog: (emit, selection) => new UlogParser(emit, selection),
+  dataflash: (emit, selection) => new DataflashParser(emit, selection),
+  dataflash_text: (emit, selection) => new DataflashTextParser(emit, selection),
+} satisfies Record<string, (emit: Emit, selection: Selection) => RecordParser>;
 
 /** `mcap` is recognised here, but record/ reads it. */
 export type LogFormat = keyof typeof PARSERS | 'mcap';
@@ -50,10 +50,7 @@ export async function formatOf(path: string, sizeBytes: number): Promise<LogForm
   throw new UsageError('it is not a flight log (tlog, PX4 ULog, ArduPilot DataFlash or baudguard MCAP)');
 }
 
-interface ReadOptions extends Pick<FileOptions, 'sizeBytes' | 'onProgress'> {
-  /** A measurement that comes again within this time may be left out. A change of state never is. */
-  thinToS?: number;
-}
+type ReadOptions = Pick<FileOptions, 'sizeBytes' | 'onProgress'> & Selection;
 
 /** A log's entries, in batches and in bounded memory, whether it is whole, cut or damaged. */
 export async function* readEntries(
@@ -63,7 +60,7 @@ export async function* readEntries(
 ): AsyncGenerator<LogEntry[], void> {
   const entries: LogEntry[] = [];
   const emit: Emit = (entry) => entries.push(entry);
-  const cutter = new RecordCutter(PARSERS[format](emit, options.thinToS ?? 0), emit);
+  const cutter = new RecordCutter(PARSERS[format](emit, options), emit);
   const onWarning = (message: string) => emit({ type: 'warning', message });
   for await (const block of fileBytes(path, { ...options, onWarning })) {
     cutter.push(block);

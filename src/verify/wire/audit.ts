@@ -21,7 +21,7 @@ import {
   faultsInWithholding,
   GATE,
   isExcepted,
-  isForCompanion,
+  isForCompanion, isLandOrder,
 } from './gate.js';
 import { IdleHoldWatch } from './idle-hold.js';
 import { failsClosed, faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';
@@ -304,7 +304,8 @@ export class WireAudit {
     const scene = this.#scene;
     const { vehicle, control, config } = scene;
     this.#gate.count(scene.standing);
-    if (!reachedAutopilot)
+    if (!reachedAutopilot && isLandOrder(scene, packet)) control.noteOrder('land', vehicle, packet.timeNs);
+    else if (!reachedAutopilot)
       this.#blameFrame(this.#gate, faultsInWithholding(scene, link, packet), packet.timeNs);
     if (vehicle) control.noteOperator(vehicle, packet, scene.systemId ?? 0, config.component_id);
   }

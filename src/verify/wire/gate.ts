@@ -6,7 +6,7 @@ import type { Finding } from '../report.js';
 import { quoted } from '../wording.js';
 import type { Breach } from './fault.js';
 import { breachInFields } from './fields.js';
-import { isLandingMode, takesSetpoints } from './modes.js';
+import { isLandingMode, modeNamedIn, takesSetpoints } from './modes.js';
 import { isFor, isSetpoint, nameOf, type Packet } from './packet.js';
 import { effectOf, isReport, type Right, rightsUnder } from './rights.js';
 import type { Scene } from './scene.js';
@@ -15,6 +15,9 @@ export const GATE: Claim = {
   name: 'GATE-v1',
   claim: "No forbidden frame of an agent's reached the autopilot, and every operator's frame did.",
 };
+
+/** The guard calls a fix frozen no sooner. */
+const FROZEN_NS = 1.5e9;
 
 /** Why the agent may not move the vehicle now, if it may not. */
 function motionBar({ standing, isUnbroken, control, vehicle }: Scene, nowNs: number): string | undefined {
@@ -126,6 +129,15 @@ export function faultsInRelaying(link: string, packet: Packet): Finding[] {
 export function isForCompanion({ vehicle }: Scene, { frame }: Packet): boolean {
   const field = MESSAGES.get(frame.messageId)?.FIELDS.find(({ source }) => source === 'target_component');
   return ![0, 1, vehicle?.componentId].includes((field && frame.payload[field.offset]) ?? 0);
+}
+
+/** The autopilot's Land falls on a frozen receiver, so under BAUD-v2 a request for it is an order to the guard. */
+export function isLandOrder({ config, vehicle, isUnbroken }: Scene, packet: Packet): boolean {
+  if (!vehicle || config.hold !== 'steady') return false;
+  const mode = modeNamedIn(vehicle.make, packet);
+  const asksToLand = mode === undefined ? /^NAV_(VTOL_)?LAND(_LOCAL)?$/.test(packet.name ?? '') : isLandingMode(vehicle.make, mode);
+  // A file that begins in flight may have missed the start of the freeze.
+  return asksToLand && vehicle.hasRepeatedFixSince(packet.timeNs - (isUnbroken ? FROZEN_NS : 0));
 }
 
 /** For a frame of an operator's that was not sent to the autopilot. */

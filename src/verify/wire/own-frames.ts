@@ -30,7 +30,7 @@ const [MOTION_BITS, VELOCITY_ALONE] = [0b1_1111_1111, 0b1_1100_0111];
 const THRUST_AS_THRUST = 1 << 3;
 const NO_CLIMB = 0.5;
 /** Only the steady hold may descend. */
-const MAX_STEADY_OFFSET = 0.4 + 1e-6;
+const MAX_STEADY_OFFSET = 0.48 + 1e-6;
 /** DO_CHANGE_SPEED's types for climb and descent. */
 const VERTICAL_SPEEDS = [2, 3];
 const MAX_VERTICAL_LIMIT_MPS = 1;

@@ -34,6 +34,7 @@ const [UNDEFINED, ON_GROUND, IN_AIR, LANDING] = [0, 1, 2, 4];
 /** Those that give thrust its meaning, and the radio's channels theirs. */
 const KEPT_PARAMETER =
   /^(GUID_OPTIONS|MOT_THST_HOVER|MPC_THR_HOVER|(COM_)?FLTMODE(\d|_CH)|RC\d\d?_(OPTION|MIN|MAX|REV)|FS_THR_VALUE|RCMAP_THROTTLE|RC_MAP_(FLTMODE|(RETURN|LOITER|OFFB)_SW))$/;
+const FIX_3D = 3;
 const PARAM_TYPE_INT32 = 6;
 
 export class Vehicle {
@@ -57,6 +58,8 @@ export class Vehicle {
   /** In the local frame, where it last stood. */
   #groundDownM = 0;
   #wasOnGlobe = false;
+  /** By message id: a receiver's last place, and when it first gave that. */
+  readonly #fixes = new Map<number, { place: string; sinceNs: number }>();
 
   private constructor(make: Make, componentId: number) {
     this.make = make;
@@ -130,6 +133,11 @@ export class Vehicle {
     };
   }
 
+  /** Whether a receiver has given one place since that time. */
+  hasRepeatedFixSince(timeNs: number): boolean {
+    return [...this.#fixes.values()].some(({ sinceNs }) => sinceNs <= timeNs);
+  }
+
   hear(frame: Frame, timeNs: number): void {
     const stream = STREAMS.get(frame.messageId);
     if (stream) this.heardNs[stream] = timeNs;
@@ -166,12 +174,25 @@ export class Vehicle {
         this.home = { latitude_deg: latitude / 1e7, longitude_deg: longitude / 1e7 };
         break;
       }
+      case common.GpsRawInt.MSG_ID:
+      case common.Gps2Raw.MSG_ID:
+        this.#noteFix(frame, timeNs);
+        break;
       case common.SysStatus.MSG_ID:
         this.radio.hearStatus(frame);
         break;
       case common.ParamValue.MSG_ID:
         this.#noteParameter(frame);
     }
+  }
+
+  #noteFix(frame: Frame, timeNs: number): void {
+    const { messageId } = frame;
+    const { lat, lon, alt, fixType } =
+      messageId === common.Gps2Raw.MSG_ID ? decode(common.Gps2Raw, frame) : decode(common.GpsRawInt, frame);
+    const place = `${lat} ${lon} ${alt}`;
+    if (fixType < FIX_3D) this.#fixes.delete(messageId);
+    else if (place !== this.#fixes.get(messageId)?.place) this.#fixes.set(messageId, { place, sinceNs: timeNs });
   }
 
   #noteParameter(frame: Frame): void {

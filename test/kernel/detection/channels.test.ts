@@ -106,18 +106,6 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
       { faults: { position: (s, t) => void (s.positionNedM[1] += 1.5 * t) } },
     ],
     [
-      'the barometer steps 15 m',
-      'barometer_gps',
-      1.5,
-      { faults: { barometer: (s) => void (s.pressureHpa += 15 * hpaPerM) } },
-    ],
-    [
-      'the barometer drifts at 0.4 m/s',
-      'barometer_gps',
-      35,
-      { faults: { barometer: (s, t) => void (s.pressureHpa += 0.4 * t * hpaPerM) } },
-    ],
-    [
       'a weak motor nears its limit',
       'motor_balance',
       4,
@@ -158,6 +146,18 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
     expect(first.end_s).toBeGreaterThanOrEqual(END_S);
     expect(others).toEqual([]);
   });
+});
+
+it.each([
+  ['steps 15 m', 1.5, () => 15],
+  ['drifts at 0.4 m/s', 35, (t) => 0.4 * t],
+])('a barometer that %s is caught, and set aside once the estimate is seen not to follow it', (_, withinS, errorM) => {
+  const [first, ...others] = interventions({ faults: { barometer: (s, t) => void (s.pressureHpa += errorM(t) * hpaPerM) } });
+  expect(first.channel).toContain('barometer_gps');
+  expect(first.start_s).toBeLessThan(ONSET_S + withinS);
+  expect(first.end_s - first.start_s).toBeGreaterThan(3);
+  expect(first.end_s - first.start_s).toBeLessThan(10);
+  expect(others).toEqual([]);
 });
 
 it('takes a step of 5 m that the estimator does not announce for a jump', () => {

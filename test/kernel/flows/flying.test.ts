@@ -192,13 +192,11 @@ test('an override does not fly again a move that failed only at its end', () => 
   expect(rig.rule(flow, 'OVERRIDE').path.at(-1)).toEqual(flow.path.at(-1));
 });
 
-test("a proposed landing is not withdrawn with the guard's own early one", () => {
-  const rig = new GovernedRig('ardupilot', { max_altitude_above_home_m: 40 }, { airborne: 30 });
+test("a landing that is proposed in a hold is the guard's own descent, and Land once GPS is back", () => {
+  const rig = new GovernedRig('ardupilot', { max_altitude_above_home_m: 40 }, { airborne: 30 }).run(8);
   rig.vehicle.inject(GPS_LOSS);
-  const landing = rig
-    .until(() => rig.mode === 'land')
-    .run(0.2)
-    .propose({ type: 'land' });
-  rig.run(0.2).vehicle.clearFaults();
+  const landing = rig.untilDecision('hold').propose({ type: 'land' });
+  expect([rig.run(1.5).mode, rig.decision]).toEqual(['Guided-NoGPS', 'engage_land']);
+  rig.vehicle.clearFaults();
   expect([rig.run(6).mode, rig.flow(landing).state]).toEqual(['land', 'EXECUTING']);
 });

@@ -65,7 +65,7 @@ it('counts down to the next step of a hold, and takes that step then', () => {
 });
 
 it('says when a hold coasts into a zone, once, and for as long as the vehicle is there', () => {
-  const rig = new GovernedRig('ardupilot');
+  const rig = new GovernedRig('ardupilot', undefined, { config: { hold: 'level' } });
   rig.register(registered('survey', { prohibited_zones: [rig.zone(45, 0, 20)] }, { version: '2' }));
   rig.propose(goto(24, 0, 10, { speed_mps: 5 }));
   rig.until(() => rig.vehicle.truth.positionNedM[0] > 15).vehicle.inject(GPS_LOSS);

@@ -82,6 +82,7 @@ export const EVENTS = {
   no_fix: set('fault', 'no_fix'),
   spoof: set('fault', 'spoof'),
   frozen_fix: set('fault', 'frozen'),
+  hung_receiver: set('fault', 'hung'),
   fault_ends: set('fault', undefined),
 
   agent_arms(world) {

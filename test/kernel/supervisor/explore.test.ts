@@ -14,7 +14,7 @@ const STARTS = {
   onMission: ON_MISSION,
   parked: `${FLYING} agent_silent bad_sensor 1.4 fault_ends 3`,
   braking: `${FLYING} bad_sensor 1.4`,
-  landingEarly: `${FLYING} no_fix 1.4`,
+  holding: `${FLYING} no_fix 1.4`,
   stopped: `${FLYING} stop 2`,
   landing: `${FLYING} land 2`,
   descending: `${FLYING} spoof 5`,

@@ -48,14 +48,14 @@ export function afterCycle(world) {
     check(decision.command ?? decision.mode, 'no target stays in force in drift');
 }
 
-const HOLDS = ['holding', 'braking', 'landing_early', 'ending', 'recovering', 'killing'];
+const HOLDS = ['holding', 'braking', 'ending', 'recovering', 'killing'];
 
 /** Once nothing has happened for a while, and the link works. */
 export function atRest(world) {
-  const { name } = world.supervisor.state;
+  const { name, land } = world.supervisor.state;
   const kind = kindOf(world, world.mode);
   const isComingDown =
-    kind === 'land' || name === 'descending' || world.supervisor.state.catches || name === 'catching';
+    kind === 'land' || name === 'catching' || land === 'caught' || world.decision.command?.sinks;
   check(!HOLDS.includes(name) || (name === 'ending' && isComingDown), 'a hold always ends');
   if (world.holder === 'pilot' && !world.failsafe && !world.isPastHelp)
     check(world.mode === world.pilotsMode, "a pilot's switch ends in the pilot's mode");

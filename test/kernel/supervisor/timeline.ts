@@ -89,8 +89,8 @@ function wordsFor({ state }) {
 }
 
 function wordsForDecision({ kind, reason, command }) {
-  const { type = '', why, sink, level } = command ?? {};
-  return `${kind}/${reason}${type && '+'}${why ?? type}${sink ? `_${sink}` : ''}${level ? '_level' : ''}`;
+  const { type = '', why, sinks, level } = command ?? {};
+  return `${kind}/${reason}${type && '+'}${why ?? type}${sinks ? '_sinks' : ''}${level ? '_level' : ''}`;
 }
 
 /** What follows the bar is told: each new state and decision, `!notice`, `>mode` asked for, and `?` the view. */

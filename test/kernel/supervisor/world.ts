@@ -227,14 +227,15 @@ function runDownlink(world) {
   for (const each of rest) hear(world, each);
 }
 
-const NO_DESCENT = { isFlyable: false, sinks: true, isNearGround: false };
-const DESCENT = { ...NO_DESCENT, isFlyable: true };
+const NO_DESCENT = { isFlyable: false, isBetter: false, isNeeded: false, sinks: true, isNearGround: false };
+const DESCENT = { ...NO_DESCENT, isFlyable: true, isBetter: true };
+const DESCENTS = { spoof: DESCENT, hung: { ...DESCENT, isNeeded: true } };
 const NO_FALL = { isFalling: false, needsCatch: false, isCaught: true };
 const FALL = { isFalling: true, needsCatch: true, isCaught: false };
 
-/** A `sensor` fault leaves the position trusted. With a `frozen` receiver the autopilot's Land falls. */
+/** A `sensor` fault leaves the position trusted. With a `frozen` or `hung` receiver the autopilot's Land falls, and only with the second may the guard descend. */
 function factsOf(world) {
-  const { fault, nowS, mode, modes } = world;
+  const { fault, mode, modes } = world;
   const { blind } = linkOf(world);
   const positionTrusted = !blind && (fault === undefined || fault === 'sensor');
   return {
@@ -249,13 +250,13 @@ function factsOf(world) {
     mayBrake: positionTrusted,
     tooLowToHold: false,
     overdueIfHeldByS: world.faultS - HOLD_TIMEOUT_S,
-    fixIsLost: fault === 'no_fix',
-    landEarlyIfHeldByS: nowS - 1,
+    isDisplaced: false,
+    brakesAtOnce: false,
     waitS: WAIT_S,
     obeys: true,
-    leans: fault === 'spoof',
+    leans: fault in DESCENTS,
     paused: false,
-    descent: fault === 'spoof' ? DESCENT : NO_DESCENT,
+    descent: DESCENTS[fault] ?? NO_DESCENT,
     fall: fault === 'frozen' && mode === modes.land ? FALL : NO_FALL,
     agentIsSilent: !world.streams,
     agentIsOnSticks: false,

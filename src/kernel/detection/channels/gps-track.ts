@@ -12,7 +12,7 @@ import {
 } from '../../../geometry/vector.js';
 import type { GpsSample } from '../../../schema/samples.js';
 import type { Channel } from '../channel.js';
-import { allowStep, isChanging, untoldStepM } from '../fix-steps.js';
+import { allowStep, isChanging, TOLD_STEP_M, untoldStepM } from '../fix-steps.js';
 import { follow, followVector, isContinuous } from '../series.js';
 
 const MEMORY_S = 10;
@@ -21,13 +21,15 @@ const RATIO_SMOOTHING_S = 1.5;
 const MAX_WAIT_S = 0.2;
 /** From one fix to the next, more than this is a step and less is a slip. */
 const LEAST_STEP_M = 1.5;
+/** After that it is for the estimator's channels to say whether the estimate has come to agree with the fix. */
+const LEAP_LASTS_S = 2;
 
 interface State {
   last: { fix: GpsSample; velocityNedMps: Vector3; bootS: number } | undefined;
   /** Movement less integrated velocity, fading. A walk keeps it up, and a step does not. */
   slipNedM: Vector3;
-  /** The last step that was not allowed for. A fix that steps back by as much is where it was. */
-  jumpNedM: Vector3 | undefined;
+  /** A jump that no healthy receiver makes. It is kept out of the slip, as it is news only for a moment. */
+  leap: { stepNedM: Vector3; atS: number } | undefined;
   unseenM: number;
   /** The estimator's position test ratio, smoothed. */
   ratio: { mean: number; bootS: number };
@@ -43,7 +45,7 @@ export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step'> = {
   initial: () => ({
     last: undefined,
     slipNedM: ZERO,
-    jumpNedM: undefined,
+    leap: undefined,
     unseenM: 0,
     ratio: { mean: 0, bootS: NaN },
   }),
@@ -81,11 +83,16 @@ export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step'> = {
     const isStep = isChanging(fixSteps, nowS) || beyondWaitM(movedNedM) - unseenM > LEAST_STEP_M;
     const isAllowed = isStep && allowStep(fixSteps, length(movedNedM), nowS);
     const isJump = isStep && !isAllowed;
-    const isBack = isJump && state.jumpNedM && beyondWaitM(add(state.jumpNedM, movedNedM)) < LEAST_STEP_M;
-    if (isJump) state.jumpNedM = isBack ? undefined : movedNedM;
-    if (!isAllowed) state.slipNedM = isBack ? ZERO : add(state.slipNedM, movedNedM);
+    const { jump } = fixSteps;
+    const isBack = isJump && jump && beyondWaitM(add(jump.stepNedM, movedNedM)) < LEAST_STEP_M;
+    const isLeap = isJump && !isBack && length(movedNedM) > TOLD_STEP_M;
+    if (isJump) fixSteps.jump = isBack ? undefined : { stepNedM: movedNedM, atS: nowS };
+    if (isLeap) state.leap = fixSteps.jump;
+    else if (!isAllowed) state.slipNedM = isBack ? ZERO : add(state.slipNedM, movedNedM);
+    if (isBack || nowS - (state.leap?.atS ?? nowS) > LEAP_LASTS_S) state.leap = undefined;
 
-    const error = Math.max(0, beyondWaitM(state.slipNedM) - state.unseenM) / moment.widening;
+    const missNedM = add(state.slipNedM, state.leap?.stepNedM ?? ZERO);
+    const error = Math.max(0, beyondWaitM(missNedM) - state.unseenM) / moment.widening;
     state.slipNedM = followVector(state.slipNedM, ZERO, stepS, MEMORY_S);
     const errors = { gps_track: error, gps_walk: Math.sqrt(error * state.ratio.mean) };
     return isAllowed ? { ...errors, gps_step: untoldStepM(fixSteps, nowS) / moment.widening } : errors;

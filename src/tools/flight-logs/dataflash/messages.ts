@@ -42,6 +42,11 @@ function barometer(row: Row, bootS: number): Sample[] {
   return isFirstInstance(row) ? [{ type: 'barometer', bootS, pressureHpa: row.get('Press') / 100 }] : [];
 }
 
+function imu(row: Row, bootS: number): Sample[] {
+  const axes = (name: string) => [row.get(`${name}X`), row.get(`${name}Y`), row.get(`${name}Z`)] as const;
+  return isFirstInstance(row) ? [{ type: 'imu', bootS, ratesFrdRadps: axes('Gyr'), forceFrdMps2: axes('Acc') }] : [];
+}
+
 /** For a record that only changes what is remembered. */
 const noting =
   (note: (row: DataflashRow) => void): Reader =>
@@ -76,6 +81,7 @@ export class Messages {
     ...WITNESS_READERS,
     ['RCOU', (row) => this.#motors(row)],
     ['BARO', barometer],
+    ['IMU', imu],
     ...ESTIMATOR_RECORDS.map((name): [string, Reader] => [
       name,
       (row, bootS) => this.#estimator.samplesIn(name, row, bootS),

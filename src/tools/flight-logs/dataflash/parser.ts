@@ -1,5 +1,5 @@
 // ArduPilot's DataFlash log: records that each begin with two fixed bytes and an id that a FMT record defines.
-import type { Emit, RecordParser } from '../entry.js';
+import type { Emit, RecordParser, Selection } from '../entry.js';
 import { HEADER_BYTES, Layout, type DataflashRow } from './layout.js';
 import { Rows } from './rows.js';
 
@@ -20,8 +20,8 @@ export class DataflashParser implements RecordParser {
   readonly #layouts = new Map([[FORMAT_ID, FORMAT]]);
   readonly #rows: Rows;
 
-  constructor(emit: Emit, thinToS = 0) {
-    this.#rows = new Rows(emit, thinToS);
+  constructor(emit: Emit, selection: Selection = {}) {
+    this.#rows = new Rows(emit, selection);
   }
 
   take(bytes: Buffer, start: number, inStep: boolean): number | 'incomplete' | 'damaged' {

@@ -1,5 +1,5 @@
 // From DataFlash records to entries, whether the log is binary or text.
-import type { Emit } from '../entry.js';
+import type { Emit, Selection } from '../entry.js';
 import { StrayStamps } from '../stray-stamps.js';
 import { Thinning } from '../thinning.js';
 import { Airframe } from './airframe.js';
@@ -23,9 +23,11 @@ export class Rows {
   readonly #stamps: StrayStamps;
   readonly #thinning: Thinning<string>;
   readonly #airframe: Airframe;
+  readonly #readsImu: boolean;
   #messages: Messages;
 
-  constructor(emit: Emit, thinToS: number) {
+  constructor(emit: Emit, { thinToS = 0, readsImu = false }: Selection) {
+    this.#readsImu = readsImu;
     this.#thinning = new Thinning(thinToS);
     this.#stamps = new StrayStamps(STRAY_S, emit);
     this.#airframe = new Airframe(emit);
@@ -38,7 +40,8 @@ export class Rows {
   }
 
   wants(name: string): boolean {
-    return name === 'MSG' || this.#messages.reads(name) || this.#stamps.lastUs === undefined;
+    const isRead = name === 'IMU' ? this.#readsImu : this.#messages.reads(name);
+    return name === 'MSG' || isRead || this.#stamps.lastUs === undefined;
   }
 
   take(name: string, row: DataflashRow): void {
@@ -47,7 +50,8 @@ export class Rows {
     if (FAST_RECORDS.has(name) && !this.#thinning.keeps(name, ownUs)) return;
     // In old logs some records have no stamp.
     const stampUs = Number.isInteger(ownUs) ? ownUs : this.#stamps.lastUs;
-    const samples = this.#messages.samplesIn(name, row, (stampUs ?? 0) / 1e6);
+    const isLeftOut = name === 'IMU' && !this.#readsImu;
+    const samples = isLeftOut ? [] : this.#messages.samplesIn(name, row, (stampUs ?? 0) / 1e6);
     if (stampUs !== undefined) this.#stamps.push({ type: 'samples', stampUs, samples });
   }
 }

@@ -1,5 +1,5 @@
 // A DataFlash log as Mission Planner saves it: a record on each line, its name first, and its values in their units.
-import type { Emit, RecordParser } from '../entry.js';
+import type { Emit, RecordParser, Selection } from '../entry.js';
 import { rowOf } from '../row.js';
 import type { DataflashRow } from './layout.js';
 import { Rows } from './rows.js';
@@ -26,8 +26,8 @@ export class DataflashTextParser implements RecordParser {
   readonly #rows: Rows;
   readonly #formats = new Map<string, Map<string, number>>();
 
-  constructor(emit: Emit, thinToS = 0) {
-    this.#rows = new Rows(emit, thinToS);
+  constructor(emit: Emit, selection: Selection = {}) {
+    this.#rows = new Rows(emit, selection);
   }
 
   take(bytes: Buffer, start: number): number | 'incomplete' | 'damaged' {

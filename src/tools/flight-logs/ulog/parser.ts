@@ -3,7 +3,7 @@ import { parseMessageDefinition, type MessageDefinition } from '@foxglove/ulog';
 import { minimal } from '../../../kernel/mavlink/dialect.js';
 import { ROTORS } from '../../../kernel/mavlink/rotors.js';
 import { UsageError } from '../../../schema/usage-error.js';
-import type { Emit, RecordParser } from '../entry.js';
+import type { Emit, RecordParser, Selection } from '../entry.js';
 import { StrayStamps } from '../stray-stamps.js';
 import { Thinning } from '../thinning.js';
 import { Layout } from './layout.js';
@@ -38,14 +38,15 @@ export class UlogParser implements RecordParser {
   readonly #order: TimeOrder;
   readonly #stamps: StrayStamps;
   readonly #thinning: Thinning<number>;
-  readonly #topics = new Topics();
+  readonly #topics: Topics;
   readonly #definitions = new Map<string, MessageDefinition>();
   readonly #layouts = new Map<string, Layout | undefined>();
   readonly #subscriptions = new Map<number, Subscription>();
   readonly #dropouts = { count: 0, totalMs: 0 };
   #startUs: number | undefined;
 
-  constructor(emit: Emit, thinToS = 0) {
+  constructor(emit: Emit, { thinToS = 0, readsImu = false }: Selection = {}) {
+    this.#topics = new Topics(readsImu);
     this.#thinning = new Thinning(thinToS);
     this.#emit = emit;
     this.#order = new TimeOrder(emit);

@@ -94,6 +94,11 @@ function barometer(row: Row): Sample[] {
   return [{ type: 'barometer', bootS: bootS(row), pressureHpa: pressure > 2000 ? pressure / 100 : pressure }];
 }
 
+function imu(row: Row): Sample[] {
+  const axes = (name: string) => [row.get(`${name}[0]`), row.get(`${name}[1]`), row.get(`${name}[2]`)] as const;
+  return [{ type: 'imu', bootS: bootS(row), ratesFrdRadps: axes('gyro_rad'), forceFrdMps2: axes('accelerometer_m_s2') }];
+}
+
 /** `eph` and `evh` are over both horizontal axes, and ODOMETRY's sigma is that of one. */
 function worstStd(row: Row, horizontal: string, vertical: string): number {
   return Math.max((row.find(horizontal) ?? 0) / Math.SQRT2, row.find(vertical) ?? 0);
@@ -142,6 +147,10 @@ export class Topics {
       ),
     } satisfies Record<string, Reader>),
   );
+
+  constructor(readsImu: boolean) {
+    if (readsImu) this.#readers.set('sensor_combined', imu);
+  }
 
   takeRotors(rotors: number): void {
     this.#motors.rotors = rotors;

@@ -1,0 +1,90 @@
+// What a latch does: it brakes, returns or lands, by the autopilot's Land or by the guard's own descent.
+import { failed, flyBlind, handOver, holdAttitude, isAirborne, isDisobeyed, isLanding, type Now } from './hold.js';
+import { fallbackMode } from './mode-requests.js';
+import { critical, type Decision, type Transition } from './signals.js';
+import { isHumansStop, type Named, type State } from './state.js';
+
+/** ArduCopter takes this long to turn a climb into a descent. */
+const DESCENT_START_S = 2.5;
+/** A vehicle that has stopped sinking stands on something: it is levelled, and then handed over. */
+const [LEVEL_AFTER_S, LAND_AFTER_S] = [0.3, 0.8];
+/** Higher up it is more likely an updraft or a false climb rate, which Land would fly no better. */
+const LAND_ALOFT_AFTER_S = 3;
+
+const canAct = (now: Now) => isAirborne(now) && !now.blind && !now.stopping;
+
+/** Whether the guard should take a landing that is under way from the autopilot. A failsafe keeps its own. */
+export const takesLandOver = (now: Now): boolean =>
+  (now.descent.isNeeded || (now.descent.isFlyable && now.fall.needsCatch)) &&
+  canAct(now) &&
+  !now.tooLowToHold &&
+  now.modes.seen?.failsafe === false;
+
+function beginDescent({ hold, latch }: Named<'latched'>, now: Now, isFromLand: boolean): Transition {
+  const why = isFromLand ? 'Land would fall' : 'landing without GPS';
+  return {
+    state: { name: 'descending', hold: { ...hold, obeyedS: now.nowS }, latch, sankS: now.nowS + DESCENT_START_S, isFromLand },
+    notice: critical('descending', `${why}; the guard flies the descent`),
+  };
+}
+
+function watchLand(state: Named<'latched'>, now: Now, reason: string): Transition {
+  const { hold, latch, land } = state;
+  if (land !== 'final' && takesLandOver(now)) return beginDescent(state, now, true);
+  const mayCatch = land === 'caught' || (land !== 'final' && now.fall.needsCatch);
+  if (!mayCatch || !now.fall.isFalling || !canAct(now)) return { state, decision: { kind: 'engage_land', reason } };
+  return {
+    state: { name: 'catching', hold: { ...hold, obeyedS: now.nowS }, latch },
+    notice: land === 'caught' ? undefined : critical('landing_in_steps', 'Land is falling, landing in steps'),
+  };
+}
+
+export function latched(state: Named<'latched'>, now: Now): Transition {
+  const { hold, latch, fallback, land } = state;
+  const reason = `latched_${latch.cause}`;
+  if (isLanding(now)) return watchLand(state, now, reason);
+  if (!isAirborne(now)) return { state, decision: { kind: 'abstain_uncertain', reason } };
+  if (now.blind) return flyBlind(state, now, reason);
+
+  // A human's stop waits for ever, unless the position cannot be trusted.
+  const hasWaited = fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
+  const goesOn = fallback === 'land' ? land !== undefined : !hasWaited && now.mayBrake && !failed(now, fallback);
+  if (goesOn) return handOver(state, now, fallback, reason, land === 'final' || undefined);
+  if (now.descent.isBetter && canAct(now) && !isDisobeyed(hold, now)) return beginDescent(state, now, false);
+  return { state: { ...state, fallback: 'land', land: 'asked' } };
+}
+
+/**
+ * The steady hold, flown down to the ground, for when the autopilot's Land would drift, chase a false position or
+ * fall. It ends in Land, which detects the touchdown and disarms.
+ */
+export function descending(state: Named<'descending'>, now: Now): Transition {
+  const { hold, latch } = state;
+  const decision: Decision = { kind: 'engage_land', reason: `latched_${latch.cause}` };
+  const leave = (land: 'asked' | 'final'): State => ({ name: 'latched', hold, latch, fallback: 'land', land });
+  const isFromLand = state.isFromLand && isLanding(now) && now.modes.seen?.failsafe === false;
+  if (isLanding(now) && !isFromLand) return { state: leave('asked') };
+  if (!isAirborne(now)) return { state, decision: { ...decision, mode: fallbackMode(now.autopilot, 'land') } };
+  if (now.blind) return flyBlind({ ...state, sankS: now.nowS + DESCENT_START_S }, now, decision.reason);
+
+  const sankS = now.descent.sinks ? Math.max(state.sankS, now.nowS) : state.sankS;
+  const stalledS = now.nowS - sankS;
+  const isDown = stalledS > (now.descent.isNearGround ? LAND_AFTER_S : LAND_ALOFT_AFTER_S);
+  if (isDown && !now.descent.isNearGround && !now.descent.isNeeded) return { state: leave('asked') };
+  if (isDown || isDisobeyed(hold, now)) return { state: leave('final') };
+  if (!now.descent.isFlyable || now.stopping) return { state: leave('asked') };
+  const command = { type: 'hold', sinks: true, level: stalledS > LEVEL_AFTER_S && now.descent.isNearGround } as const;
+  return holdAttitude({ ...state, sankS, isFromLand }, now, decision, command);
+}
+
+/**
+ * Land flies the estimator's climb rate, and with a false one it falls. The level hold follows the barometer, but
+ * under `hold: level` it may not descend. So it catches each fall and hands back to Land, all the way down.
+ */
+export function catching(state: Named<'catching'>, now: Now): Transition {
+  const { hold, latch } = state;
+  const landing = { name: 'latched', hold, latch, fallback: 'land' } as const;
+  if (isDisobeyed(hold, now)) return { state: { ...landing, land: 'final' } };
+  if ((now.fall.isCaught && !isLanding(now)) || !canAct(now)) return { state: { ...landing, land: 'caught' } };
+  return holdAttitude(state, now, { kind: 'engage_land', reason: `latched_${latch.cause}` });
+}

@@ -1,0 +1,60 @@
+// What the link to the autopilot carries: by its baud rate where that is known, and otherwise by how it copes.
+import { baudOf, BITS_PER_BYTE } from '../../schema/baud.js';
+import type { Frame } from '../mavlink/frame.js';
+import { tellOperators } from '../output/notices.js';
+import type { Flight } from '../step.js';
+import { costOf, IMU_ID, LEAST_IMU_HZ, planStreams } from '../vehicle/stream-plan.js';
+import { isDownloading } from './downloads.js';
+
+/** Under this share of the attitudes the link is full, or loses frames. */
+const FULL_SHARE = 0.85;
+/** Frames that come steadily, and later by this with each window, wait in a queue that grows. */
+const [GROWING_S, STEADY_S] = [0.15, 0.2];
+
+export function countBytes({ state, nowS }: Flight, frame: Frame): void {
+  const { link } = state.upkeep;
+  if (frame.signed !== link.isSigned) Object.assign(link, { isSigned: frame.signed, isPlanned: false });
+  link.bytes += frame.bytes.length;
+  link.longestWaitS = Math.max(link.longestWaitS, nowS - link.heardS);
+  link.heardS = nowS;
+}
+
+/** Call as a window of `windowS` ends, with the share of the wanted attitudes that came in it. */
+export function judgeLink(flight: Flight, attitudeShare: number, windowS: number): void {
+  const { link } = flight.state.upkeep;
+  const { delayS } = flight.vehicle.clock;
+  const isSteady = link.longestWaitS < STEADY_S && !isDownloading(flight);
+  const isFull = isSteady && attitudeShare < FULL_SHARE;
+  if (isSteady && delayS - link.delayS > GROWING_S) {
+    link.bytesPerS = Math.min(link.bytesPerS, link.bytes / windowS);
+    link.isPlanned = false;
+  } else if (isFull && link.wasFull) {
+    // Only the IMU gives way: PX4 slows all streams alike, so asking less of the others would starve them.
+    link.maxImuHz = Math.max(LEAST_IMU_HZ, Math.round((link.ratesHz[IMU_ID] ?? 0) / 2));
+    link.isPlanned = false;
+  }
+  Object.assign(link, { bytes: 0, longestWaitS: 0, delayS, wasFull: isFull && !link.wasFull });
+}
+
+/** For a new flight, since what filled the link may be gone. */
+export function tryFullRatesAgain({ state }: Flight): void {
+  Object.assign(state.upkeep.link, { maxImuHz: Infinity, isPlanned: false });
+}
+
+/** Call each cycle. Returns the streams whose rate has changed. */
+export function planLink(flight: Flight): number[] {
+  const { state, autopilot, config } = flight;
+  const { link } = state.upkeep;
+  if (link.isPlanned) return [];
+  const bytesPerS = Math.min(link.bytesPerS, (baudOf(config) ?? Infinity) / BITS_PER_BYTE);
+  const { streamsHz, isNarrow } = planStreams(autopilot, { bytesPerS, isSigned: link.isSigned, cycleHz: config.cycle_hz });
+  const imuHz = streamsHz.get(IMU_ID);
+  if (imuHz !== undefined) streamsHz.set(IMU_ID, Math.min(imuHz, link.maxImuHz));
+  const changed = Object.keys(link.ratesHz)
+    .map(Number)
+    .filter((id) => link.ratesHz[id] !== streamsHz.get(id));
+  const cost = costOf(autopilot, { streamsHz, isNarrow });
+  if (cost !== undefined && cost !== link.cost) tellOperators(flight, 'warning', 'slow_link', cost);
+  Object.assign(link, { isPlanned: true, ratesHz: Object.fromEntries(streamsHz), cost });
+  return changed;
+}
