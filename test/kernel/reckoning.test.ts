@@ -74,7 +74,7 @@ describe('the filter', () => {
   });
 });
 
-describe.each([ardupilot, px4])('the streams of $name', (autopilot) => {
+describe.each(Object.entries({ ardupilot, px4 }))('the streams of %s', (_name, autopilot) => {
   const plan = (bytesPerS, isSigned = false) => planStreams(autopilot, { bytesPerS, isSigned, cycleHz: 10 });
 
   it('are whole on a fast link', () => {

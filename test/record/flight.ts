@@ -25,7 +25,7 @@ export function recordOptions(config: object = {}): RecordOptions & { problems: 
   const problems: string[] = [];
   return {
     directory: scratchDirectory(),
-    config: configSchema.parse(config),
+    config: configSchema.parse({ hold: 'level', ...config }),
     links: [{ id: 'autopilot', role: 'autopilot' }],
     snapshot: 'first state',
     onProblem: (message) => problems.push(message),

@@ -315,7 +315,7 @@ const GUARDS = [
 
 /** The agent flies from 2 s, and the steps begin at 4 s. */
 async function fly(autopilot, broken, steps, config) {
-  const rig = new Rig(autopilot, { airborne: 30, headingRad: 2.1, config });
+  const rig = new Rig(autopilot, { airborne: 30, headingRad: 2.1, config: { hold: 'level', ...config } });
   rig.kernel = broken(rig.kernel, rig.config);
   rig.run(2).setpoint = velocity(2);
   rig.run(2);

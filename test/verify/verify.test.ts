@@ -11,7 +11,7 @@ import { kindsIn, recordOf } from './flights.js';
 const ASSESSMENT = '/self_assessment/calibrated';
 
 /** A false alarm, a hold and a recovery. */
-const RIG = Rig.cruising('ardupilot').falseAlarm('compass', 0.5).run(5);
+const RIG = Rig.cruising('ardupilot', { config: { hold: 'level' } }).falseAlarm('compass', 0.5).run(5);
 const DECISIONS = RIG.messages('/decisions');
 const DRIFTING = RIG.messages(ASSESSMENT).flatMap(({ adjustment_reason }, index) =>
   adjustment_reason === 'downgrade_from_calibration' ? [index] : [],
@@ -92,8 +92,8 @@ describe('a correct log', () => {
   });
 });
 
-it('judges a flight with the steady hold under BAUD-v2, and says so', async () => {
-  const rig = Rig.cruising('ardupilot', { config: { hold: 'steady' } }).run(10);
+it('judges a default flight under BAUD-v2, and says so', async () => {
+  const rig = Rig.cruising('ardupilot').run(10);
   rig.falseAlarm('position', 1).run(2);
   expect(rig.messages('/actuations').map(({ reason }) => reason)).toContain('attitude_hold_steady');
   const path = await recordOf(rig);

@@ -25,7 +25,7 @@ const NOISE = {
   tilt: 0.0003 * 0.0003,
   velocity: 0.03 * 0.03,
   height: 0.1 * 0.1,
-  gyroBias: 7.5e-5 * 7.5e-5,
+  gyroBias: 5e-5 * 5e-5,
   forceBias: 0.0016 * 0.0016,
   /** Vibration bends an accelerometer most along the thrust. */
   downForceBias: 0.02 * 0.02,

@@ -84,7 +84,7 @@ export const px4: Autopilot = {
     [common.Odometry.MSG_ID, 5],
     [common.ScaledPressure.MSG_ID, 5],
     [common.ServoOutputRaw.MSG_ID, 2],
-    [common.RcChannels.MSG_ID, 10],
+    [common.RcChannels.MSG_ID, 8],
   ]),
   // Each sample is the mean of 5 ms alone, so a slower stream aliases vibration.
   imuHz: 100,

@@ -1,5 +1,4 @@
 // Names and values are from ArduCopter/Parameters.cpp and GCS_MAVLink. Version 4.7 renamed some.
-import type { Config } from '../../schema/config.js';
 import { type Checklist, ddsBypass, hasBit, judgeTimeout } from './checklist.js';
 import { type Finding, type Parameters, warning } from './report.js';
 
@@ -38,28 +37,22 @@ function* judgeGuided({ GUID_OPTIONS: options = 0, GUID_TIMEOUT }: Parameters): 
 }
 
 /** The guard beats under the vehicle's system id, and only the ground-station failsafe misses a heartbeat. */
-function* judgeGuardDeath(parameters: Parameters, systemId: number, { hold }: Config): Generator<Finding> {
+function* judgeGuardDeath(parameters: Parameters, systemId: number): Generator<Finding> {
   const { FS_GCS_ENABLE, FS_GCS_TIMEOUT = 0, FS_OPTIONS = 0 } = parameters;
   const otherId = GROUND_STATION_ID_NAMES.find((name) => (parameters[name] ?? systemId) !== systemId);
-  const inAnyMode = [
+  const changes = [
     FS_GCS_ENABLE === 0 && 'FS_GCS_ENABLE to 1 (RTL) or 5 (Land)',
     FS_GCS_TIMEOUT > MAX_GROUND_STATION_TIMEOUT_S && 'FS_GCS_TIMEOUT to 5',
+    hasBit(FS_OPTIONS, CONTINUE_IN_AUTO_BIT) && `FS_OPTIONS to ${without(FS_OPTIONS, CONTINUE_IN_AUTO_BIT)}`,
     otherId && `${otherId} to ${systemId} (a ground station's heartbeat and joystick then no longer count)`,
   ].filter(Boolean);
-  const changes = [
-    ...inAnyMode,
-    hasBit(FS_OPTIONS, CONTINUE_IN_AUTO_BIT) && `FS_OPTIONS to ${without(FS_OPTIONS, CONTINUE_IN_AUTO_BIT)}`,
-  ].filter(Boolean);
-  if (changes.length > 0) {
-    const message = 'if the guard dies, the vehicle flies on to its last target, unguarded';
-    yield warning('guard_death_unnoticed', message, `set ${changes.join(', and ')}`);
-  }
-  // Each of that failsafe's actions lands a vehicle that has no position: events.cpp.
-  if (hold === 'steady' && inAnyMode.length > 0) {
-    const end = parameters.BATT_FS_LOW_ACT ? 'its battery failsafe acts' : 'its battery is empty';
-    const message = `if the guard dies in its descent without GPS, the vehicle hovers and drifts with the wind until ${end}`;
-    yield warning('descent_unattended', message, `set ${inAnyMode.join(', and ')}`);
-  }
+  if (changes.length === 0) return;
+  yield warning(
+    'guard_death_unnoticed',
+    // Without a position, each of that failsafe's actions is Land: events.cpp.
+    "if the guard dies, the vehicle flies on to its last target, unguarded; in the guard's descent without GPS it would hover and drift, and never land",
+    `set ${changes.join(', and ')}`,
+  );
 }
 
 function* judgeTakeOver({ FLTMODE_CH, FS_EKF_ACTION = NaN }: Parameters): Generator<Finding> {
@@ -92,11 +85,11 @@ function* judgeForwarding(parameters: Parameters): Generator<Finding> {
 export const ardupilot: Checklist = {
   parameters: [
     ...['GUID_OPTIONS', 'GUID_TIMEOUT', 'FS_GCS_ENABLE', 'FS_GCS_TIMEOUT', 'FS_OPTIONS', 'FS_EKF_ACTION'],
-    ...['BATT_FS_LOW_ACT', 'FLTMODE_CH', 'DDS_ENABLE', ...GROUND_STATION_ID_NAMES, ...NO_FORWARDING_BITS.keys()],
+    ...['FLTMODE_CH', 'DDS_ENABLE', ...GROUND_STATION_ID_NAMES, ...NO_FORWARDING_BITS.keys()],
   ],
-  *judge(parameters, { systemId }, config) {
+  *judge(parameters, { systemId }) {
     yield* judgeGuided(parameters);
-    yield* judgeGuardDeath(parameters, systemId, config);
+    yield* judgeGuardDeath(parameters, systemId);
     yield* judgeTakeOver(parameters);
     yield* judgeForwarding(parameters);
     if (parameters.DDS_ENABLE) yield ddsBypass('DDS_ENABLE');

@@ -1,11 +1,10 @@
 import type { Identity } from '../../kernel/vehicle/identity.js';
-import type { Config } from '../../schema/config.js';
 import { error, type Finding, type Parameters, warning } from './report.js';
 
 /** What to ask one autopilot, and what its answers mean. A parameter that it lacks is never a finding. */
 export interface Checklist {
   parameters: readonly string[];
-  judge(parameters: Parameters, vehicle: Identity, config: Config): Generator<Finding>;
+  judge(parameters: Parameters, vehicle: Identity): Generator<Finding>;
   /** How to give the guard's streams room on the link. */
   moreRate: string;
   /** Those that decide the thrust of a hold, with what they should be. */

@@ -95,7 +95,7 @@ async function interview(conversation: Conversation, visit: Visit): Promise<void
     const message = 'the guard cannot tell what thrust keeps the height, so it would never be ready';
     findings.push(error('hover_thrust_unknown', message, `check ${checklist.thrustParameters}`));
   }
-  findings.push(...checklist.judge(report.parameters, vehicle, config));
+  findings.push(...checklist.judge(report.parameters, vehicle));
 
   const link = { bytesPerS: capacity ?? Infinity, isSigned: heartbeat.signed, cycleHz: config.cycle_hz };
   const plan = planStreams(autopilot, link);

@@ -52,8 +52,8 @@ test('--out writes a record that verifies, though the log was slow and had a gap
   const { cycles } = await analyzeFile(log, { out });
   const { verdict, properties } = await verifyLog(out);
   expect(verdict).toBe('holds');
-  expect(properties['BAUD-v1'].cycles_total).toBe(cycles);
-  expect(properties['BAUD-v1'].cycles_precondition_held).toBeGreaterThan(0);
+  expect(properties['BAUD-v2'].cycles_total).toBe(cycles);
+  expect(properties['BAUD-v2'].cycles_precondition_held).toBeGreaterThan(0);
   expect(readdirSync(dirname(out))).toEqual(['analysis.mcap']);
 });
 

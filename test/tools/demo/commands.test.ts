@@ -34,7 +34,7 @@ describe.concurrent('the command', () => {
   it('demo flies through the daemon, holds, and verifies its record in ./logs', async () => {
     const { output, exitCode } = start('demo');
     expect(await exitCode).toBe(0);
-    expect(output.stdout).toMatch(/udpout:\/\/127\.0\.0\.1:\d+.* fault .* guard +hold.*BAUD-v1: HOLDS/s);
+    expect(output.stdout).toMatch(/udpout:\/\/127\.0\.0\.1:\d+.* fault .* guard +hold.*BAUD-v2: HOLDS/s);
     expect(output.stdout).toMatch(/Flight record: .*logs.flight-\d+\.mcap\n$/);
     expect(output.stdout).toMatch(/^Console: http:\/\/127\.0\.0\.1:\d+\/#token=\w+$/m);
     expect(output.stdout).not.toContain('\x1b');

@@ -26,7 +26,7 @@ describe.each(AUTOPILOT_NAMES)('the demo on %s', (autopilot) => {
   it.each([undefined, 'gps-jump'])('holds, lands and verifies in the scenario %s', async (scenario) => {
     const { code, text, figure, logPath } = await demo({ autopilot, scenario });
     expect(code).toBe(0);
-    expect(text).toMatch(/lifts off.* fault .* guard +hold.* touches down.*BAUD-v1: HOLDS/s);
+    expect(text).toMatch(/lifts off.* fault .* guard +hold.* touches down.*BAUD-v2: HOLDS/s);
     expect(figure(/began ([\d.]+) s after the fault/)).toBeLessThan(1);
     expect(figure(/height within ([\d.]+) m/)).toBeLessThan(3);
     expect(figure(/heading within ([\d.]+)°/)).toBeLessThan(10);
@@ -37,13 +37,13 @@ describe.each(AUTOPILOT_NAMES)('the demo on %s', (autopilot) => {
 
   it('gives the vehicle back after a dropout', async () => {
     const { text } = await demo({ autopilot, scenario: 'gps-dropout' });
-    expect(text).toMatch(/guard +hold.* guard +recovered.* agent +asks to land.* disarmed.*BAUD-v1: HOLDS/s);
+    expect(text).toMatch(/guard +hold.* guard +recovered.* agent +asks to land.* disarmed.*BAUD-v2: HOLDS/s);
     expect(text).not.toContain('latched');
   });
 
   it('neither holds nor refuses in a healthy flight', async () => {
     const { text } = await demo({ autopilot, scenario: 'nominal' });
-    expect(text).toMatch(/never held.* 0 refused.*touched down.*BAUD-v1: HOLDS/s);
+    expect(text).toMatch(/never held.* 0 refused.*touched down.*BAUD-v2: HOLDS/s);
     expect(text).toMatch(/contract.*take off.* accepted.* rejected.*"mast"; take a route around it/s);
   });
 

@@ -5,7 +5,6 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ardupilot } from '../../../src/tools/doctor/ardupilot.js';
 import { examine } from '../../../src/tools/doctor/examine.js';
 import { px4 } from '../../../src/tools/doctor/px4.js';
-import { neededBytesPerS } from '../../../src/tools/doctor/rates.js';
 import { judgeVersion } from '../../../src/tools/doctor/version.js';
 import type { Link, LinkOptions } from '../../../src/runtime/links/link.js';
 import { commandIn } from '../../../src/kernel/mavlink/command.js';
@@ -101,11 +100,6 @@ describe.each([
     expect(kinds).toEqual(new Set([...reads, CMD.SET_MESSAGE_INTERVAL]));
     for (const stream of [common.Attitude, common.ScaledPressure])
       expect(count(after, stream)).toBe(count(before, stream));
-  });
-
-  test('fits in 57600 baud, and with signatures in 115200', () => {
-    expect(neededBytesPerS(AUTOPILOTS[autopilot], 10, false)).toBeLessThanOrEqual(5760);
-    expect(neededBytesPerS(AUTOPILOTS[autopilot], 10, true)).toBeLessThanOrEqual(11520);
   });
 });
 

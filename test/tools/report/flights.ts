@@ -16,7 +16,7 @@ const REBOOT = command(246, [1]);
 
 /** A false alarm that passes, a reboot that is refused, a GPS loss that latches, and then the pilot. */
 export function eventfulFlight() {
-  const rig = Rig.cruising('ardupilot');
+  const rig = Rig.cruising('ardupilot', { config: { hold: 'level' } });
   rig.falseAlarm('compass', 0.5).untilDecision('hold').untilDecision('proceed').run(2);
   rig.tamper = undefined;
   rig.send('agent', REBOOT);
