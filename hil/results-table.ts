@@ -20,7 +20,7 @@ const HEADLINES: Partial<Record<string, string>> = {
   'speed at its end': 'to',
   'speed 5 s after the recovery': 'back at',
   'frames that the agent sent': 'frames sent',
-  'from the request to Land': 'Land after',
+  'from the request to the descent': 'sinks after',
   'from the fault to Land': 'Land after',
   'from the switch to the mode': 'switch acts in',
   'distance in the next 12 s': 'stops in',

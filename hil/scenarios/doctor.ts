@@ -10,7 +10,7 @@ import { Peer } from '../mavlink/peer.js';
 import { checkNoIntervention } from './judgements.js';
 import { cruise, takeOff } from './manoeuvres.js';
 
-const BYTES_PER_S_AT_57600 = 5760;
+export const BYTES_PER_S_AT_57600 = 5760;
 /** The doctor's advice for MAV_n_RATE, which does not count the answers to polls and probes. */
 const PX4_STREAMS_AT_57600 = 5200;
 const MEASURE_S = 5;
@@ -98,6 +98,7 @@ const BADLY_SET = {
 const narrowLink: Scenario = {
   name: 'narrow-link',
   setup: { linkBytesPerS: PX4_STREAMS_AT_57600 },
+  config: { autopilot_baud: 57_600 },
   async fly(flight) {
     await takeOff(flight, 5);
     await cruise(flight);

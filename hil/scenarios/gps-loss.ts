@@ -1,15 +1,16 @@
-// GPS is lost for good at 4 m/s: the hold comes first, keeps heading and height, and gives way to Land.
+// GPS is lost for good at 4 m/s: the hold comes first, keeps heading and height, and gives way to a landing.
 import type { Setup } from '../firmware/firmware.js';
 import { STICK_US } from '../firmware/radio.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
-import { checkHoldKeepsAttitude } from './judgements.js';
+import { checkHoldKeepsAttitude, LEVEL_DEG, LEVEL_HOLD } from './judgements.js';
 import {
   cruise,
   CRUISE_MPS,
   dropGps,
   takeOff,
+  untilDisarmed,
   untilHold,
   untilMode,
   untilNotice,
@@ -19,7 +20,7 @@ import {
 /** The hold outlasts a dropout this long. */
 const MIN_HOLD_S = 3;
 
-interface Variant extends Pick<Scenario, 'only' | 'setup' | 'config'> {
+interface Variant extends Pick<Scenario, 'only' | 'setup'> {
   readonly heightM?: number;
   readonly climbMps?: number;
   readonly throttleUs?: number;
@@ -27,9 +28,10 @@ interface Variant extends Pick<Scenario, 'only' | 'setup' | 'config'> {
   readonly toTouchdown?: boolean;
 }
 
+/** Under `hold: level`, where the thrust is the same and the autopilot's Land follows. */
 function gpsLoss(
   name: string,
-  { only, setup, config, heightM = 8, climbMps = 0, throttleUs, toTouchdown }: Variant,
+  { only, setup, heightM = 8, climbMps = 0, throttleUs, toTouchdown }: Variant,
 ): Scenario {
   async function fly(flight: Flight): Promise<void> {
     const { check, firmware, track } = flight;
@@ -49,7 +51,7 @@ function gpsLoss(
     await until('the hold to end', 10, () => !['guided', 'guided_nogps'].includes(track.now.mode));
     const fallbackS = nowS();
     check.atLeast('length of the hold', fallbackS - holdS, MIN_HOLD_S, 's');
-    checkHoldKeepsAttitude(flight, holdS, fallbackS);
+    checkHoldKeepsAttitude(flight, holdS, fallbackS, LEVEL_DEG);
     await untilMode(flight, 'land');
     if (toTouchdown) {
       const touchdown = track.at(await untilTouchdown(flight));
@@ -65,10 +67,47 @@ function gpsLoss(
     }
     check.equal('modes after the hold', track.modes(fallbackS), 'land');
   }
-  return { name, only, setup, config, fly };
+  return { name, only, setup, config: LEVEL_HOLD, fly };
 }
 
-/** From 20 m up the guard starts down early, to drift less. A dropout as long as the hold must still not end the flight. */
+const keepsItsPlace: Scenario = {
+  name: 'gps-loss',
+  setup: { windMps: 5 },
+  async fly(flight) {
+    const { check, track } = flight;
+    await takeOff(flight, 8);
+    await cruise(flight);
+    const faultS = flight.inject('gps_loss');
+    const holdS = await untilHold(flight, faultS);
+    check.atMost('from the fault to the hold', holdS - faultS, 1.5, 's');
+    const descentS = await untilNotice(flight, 'descending', holdS);
+    check.atLeast('length of the hold', descentS - holdS, MIN_HOLD_S, 's');
+    checkHoldKeepsAttitude(flight, holdS, descentS);
+    const touchdownS = await untilTouchdown(flight, 1);
+    check.equal('Land before the touchdown', track.modes(holdS, touchdownS).includes('land'), false);
+    check.atMost('from the fault to touchdown', distanceM(track.at(faultS), track.at(touchdownS)), 15, 'm');
+    await untilDisarmed(flight);
+  },
+};
+
+/** With the failsafe that the doctor asks for. Without it ArduCopter would hover and drift. */
+const diesInDescent: Scenario = {
+  name: 'guard-dies-in-descent',
+  setup: { parameters: { ardupilot: { FS_GCS_ENABLE: 1, MAV_GCS_SYSID: 1 } } },
+  async fly(flight) {
+    await takeOff(flight, 10);
+    await cruise(flight);
+    await untilNotice(flight, 'descending', flight.inject('gps_loss'));
+    await sleep(1);
+    const killedS = nowS();
+    await flight.guard.crash();
+    await until('another mode', 10, () => !flight.track.now.mode.startsWith('guided'));
+    flight.check.atMost('from the kill to the failsafe', nowS() - killedS, 7, 's');
+    await untilTouchdown(flight);
+  },
+};
+
+/** A dropout as long as the hold must not end the flight. */
 const dropoutAloft: Scenario = {
   name: 'dropout-aloft',
   async fly(flight) {
@@ -77,8 +116,7 @@ const dropoutAloft: Scenario = {
     await cruise(flight);
     const holdS = await untilHold(flight, dropGps(flight, MIN_HOLD_S));
     const recoveryS = await untilNotice(flight, 'recovered', holdS, 15);
-    check.equal('it started down', track.modes(holdS, recoveryS).includes('land'), true);
-    check.atMost('height lost', track.at(holdS).heightM - track.at(recoveryS).heightM, 6, 'm');
+    check.atMost('height lost', track.at(holdS).heightM - track.at(recoveryS).heightM, 1.5, 'm');
     await sleep(5);
     check.atLeast('speed 5 s after the recovery', track.now.speedMps, CRUISE_MPS - 0.5, 'm/s');
     check.equal('modes after the recovery', track.modes(recoveryS + 0.5), 'guided');
@@ -99,18 +137,14 @@ const CLIMBING = { heightM: 4, climbMps: 3 };
 const DESCENDING = { heightM: 16, climbMps: -1.5 };
 
 export const GPS_LOSSES = [
-  gpsLoss('gps-loss', { setup: { windMps: 5 }, toTouchdown: true }),
+  keepsItsPlace,
+  diesInDescent,
+  gpsLoss('gps-loss-level', { setup: { windMps: 5 }, toTouchdown: true }),
   gpsLoss('gps-loss-no-radio', { only: 'px4', setup: { withoutRadio: true }, toTouchdown: true }),
   gpsLoss('gps-loss-low-stick', { throttleUs: STICK_US.low, toTouchdown: true }),
   gpsLoss('gps-loss-climbing', { ...CLIMBING, setup: climbs() }),
   gpsLoss('gps-loss-descending', DESCENDING),
-  // From this height `fallback: auto` starts down before the hold is over. See `dropoutAloft`.
-  gpsLoss('gps-loss-diving', {
-    heightM: 36,
-    climbMps: -3,
-    setup: { parameters: DIVES },
-    config: { fallback: 'land' },
-  }),
+  gpsLoss('gps-loss-diving', { heightM: 36, climbMps: -3, setup: { parameters: DIVES } }),
   dropoutAloft,
   gpsLoss('gps-loss-hover-0.3', hovering(0.3, 0.3)),
   gpsLoss('gps-loss-hover-0.7', hovering(0.7, 0.7)),

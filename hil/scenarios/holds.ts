@@ -5,7 +5,7 @@ import { sleep } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { attitudeTarget, yawRateTarget } from '../mavlink/messages.js';
-import { checkHoldKeepsAttitude, LEVELLING_S } from './judgements.js';
+import { checkHoldKeepsAttitude, LEVEL_HOLD, LEVELLING_S } from './judgements.js';
 import {
   COURSE_RAD,
   cruise,
@@ -13,7 +13,6 @@ import {
   takeOff,
   untilHold,
   untilNotice,
-  untilTouchdown,
 } from './manoeuvres.js';
 
 /** The agent sends one setpoint that turns the vehicle, and nothing after it. */
@@ -50,14 +49,16 @@ export const gpsJump: Scenario = {
     const fault = track.at(flight.inject('gps_jump'));
     const holdS = await untilHold(flight, fault.timeS);
     check.atMost('from the fault to the hold', holdS - fault.timeS, 1.5, 's');
-    checkHoldKeepsAttitude(flight, holdS, await untilNotice(flight, 'latched', holdS));
-    const touchdownS = await untilTouchdown(flight);
-    check.report('from the fault to touchdown', distanceM(fault, track.at(touchdownS)), 'm');
+    checkHoldKeepsAttitude(flight, holdS, await untilNotice(flight, 'recovered', holdS, 30));
+    await sleep(3);
+    check.atMost('distance after the recovery', distanceM(fault, track.now), 6, 'm');
+    check.equal('latches', flight.guard.said('latched').length, 0);
   },
 };
 
 export const flickeringGps: Scenario = {
   name: 'flickering-gps',
+  config: LEVEL_HOLD,
   async fly(flight) {
     const { check, guard, track } = flight;
     await takeOff(flight, 10);

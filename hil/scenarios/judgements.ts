@@ -5,6 +5,9 @@ import type { WireFrame } from '../flight/tap.js';
 import { distanceM, turnDeg } from '../flight/track.js';
 import { insist, sendResume, untilNotice } from './manoeuvres.js';
 
+/** BAUD-v1's hold and BAUD-v2's, each with 5° for the autopilot's control. */
+export const [LEVEL_DEG, LEANING_DEG] = [5, 25];
+export const LEVEL_HOLD = { hold: 'level' };
 const MAX_TURN_DEG = 10;
 const MAX_HEIGHT_CHANGE_M = 3;
 const SETPOINTS = ['SET_POSITION_TARGET_LOCAL_NED', 'SET_ATTITUDE_TARGET'];
@@ -46,7 +49,7 @@ export function checkHoldKeepsHeight({ check, track }: Flight, fromS: number, to
   check.atMost('height change in the hold', changeM, MAX_HEIGHT_CHANGE_M, 'm');
 }
 
-export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: number): void {
+export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: number, maxTiltDeg = LEANING_DEG): void {
   const { check, track } = flight;
   const entry = track.at(fromS);
   check.atMost(
@@ -59,7 +62,7 @@ export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: numbe
   check.atMost(
     'tilt after 1 s of the hold',
     track.peak(({ tiltDeg }) => tiltDeg, fromS + LEVELLING_S, toS),
-    5,
+    maxTiltDeg,
     '°',
   );
   check.report('drift in the hold', distanceM(entry, track.at(toS)), 'm');

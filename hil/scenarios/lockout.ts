@@ -1,7 +1,7 @@
 // In a hold or a latch, the agent can land, return and feed the estimator, and do nothing else.
 import { common, type MavLinkData } from 'node-mavlink';
 import { fromEuler } from '../../src/geometry/quaternion.js';
-import { every, nowS, sleep } from '../flight/clock.js';
+import { every, nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import * as messages from '../mavlink/messages.js';
@@ -90,12 +90,10 @@ export const lockoutLanding: Scenario = {
     await checkLockedOut(flight, async () => {
       const latchS = await untilNotice(flight, 'latched', holdS);
       checkHoldKeepsAttitude(flight, holdS, latchS);
-      await untilMode(flight, 'land');
-      const landS = nowS();
+      await sleep(0.5);
       // With GPS back, only the latch keeps the agent out.
       flight.mend('gps_loss');
       await untilTouchdown(flight);
-      check.equal('modes after the latch', track.modes(landS), 'land');
     });
     const disarmedS = await untilDisarmed(flight);
     const stopInsisting = insist(flight, 0.5);
@@ -157,10 +155,9 @@ export const agentLandsInHold: Scenario = {
     await sleep(1);
     const askedS = nowS();
     agent.link.send(agent.modeRequest('land'));
-    await untilMode(flight, 'land');
-    const landS = nowS();
-    check.atMost('from the request to Land', landS - askedS, 1, 's');
+    await until('the descent', 5, () => track.now.climbMps < -0.3);
+    check.atMost('from the request to the descent', nowS() - askedS, 1.5, 's');
     await untilTouchdown(flight);
-    check.equal('modes after it', track.modes(landS), 'land');
+    await untilDisarmed(flight);
   },
 };

@@ -81,8 +81,7 @@ const switchToGuided: Scenario = {
     await sleep(2);
     await cruise(flight);
     check.equal('modes after the switch', track.modes(switchS), 'guided');
-    flight.inject('gps_loss');
-    await untilMode(flight, 'land', 8);
+    await untilNotice(flight, 'descending', flight.inject('gps_loss'), 8);
     check.equal('a failsafe came first', track.now.failsafe, false);
   },
 };

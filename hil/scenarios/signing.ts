@@ -11,18 +11,16 @@ import type { Flight, Scenario } from '../flight/flight.js';
 import { GUARD_PORTS } from '../flight/guard.js';
 import { command } from '../mavlink/messages.js';
 import { LOOPBACK } from '../mavlink/peer.js';
-import { askDoctor, codesIn, measureTelemetry } from './doctor.js';
+import { askDoctor, BYTES_PER_S_AT_57600, codesIn, measureTelemetry } from './doctor.js';
 import { checkHoldKeepsAttitude } from './judgements.js';
-import { untilHold, untilMode } from './manoeuvres.js';
+import { untilHold, untilNotice } from './manoeuvres.js';
 import { python } from './pymavlink.js';
 
 const SCRIPT = fileURLToPath(new URL('signed_cruise.py', import.meta.url));
 const KEY = Buffer.alloc(32, 0x5a);
 /** In 2074, so that no computer's date is near it. */
 const AUTOPILOT_TIMESTAMP = 188_000_000_000_000n;
-/** The pilot's channels, 25 times a second, leave no room for signatures in 57600 baud. */
-const BYTES_PER_S_AT_115200 = 11520;
-const CONFIG = { signing: { key_file: 'signing.key' } };
+const CONFIG = { autopilot_baud: 57_600, signing: { key_file: 'signing.key' } };
 const WITH_KEY = {
   only: 'ardupilot',
   config: CONFIG,
@@ -73,12 +71,12 @@ const signedHold: Scenario = {
     check.atMost(
       'signed telemetry, in bytes a second',
       await measureTelemetry(flight),
-      BYTES_PER_S_AT_115200,
+      BYTES_PER_S_AT_57600,
     );
 
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
     agent.link.send(command(common.MavCmd.NAV_LAND));
-    await untilMode(flight, 'land', 10);
+    await untilNotice(flight, 'latched', holdS);
     check.atLeast("length of the hold, despite an unsigned agent's Land", nowS() - holdS, 3, 's');
     checkHoldKeepsAttitude(flight, holdS, nowS());
     check.equal(

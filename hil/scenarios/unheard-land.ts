@@ -4,7 +4,7 @@ import { every, nowS, poll, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { command, positionTarget } from '../mavlink/messages.js';
-import { checkHoldKeepsAttitude } from './judgements.js';
+import { checkHoldKeepsAttitude, LEVEL_DEG, LEVEL_HOLD } from './judgements.js';
 import { cruise, takeOff } from './manoeuvres.js';
 import { FAR_AWAY } from './recovery.js';
 
@@ -34,11 +34,11 @@ function unheardLand(name: string, askToLand: (flight: Flight) => void): Scenari
     const holdS = await poll(WATCH_S, () => tap.frames('guard', fault.timeS).find(isHold)?.timeS);
     await sleep(fault.timeS + WATCH_S - nowS());
     check.atMost('from the fault to the hold', (holdS ?? NaN) - fault.timeS, 1.5, 's');
-    if (holdS !== undefined) checkHoldKeepsAttitude(flight, holdS, holdS + 3);
+    if (holdS !== undefined) checkHoldKeepsAttitude(flight, holdS, holdS + 3, LEVEL_DEG);
     check.atMost('distance in the next 6 s', distanceM(fault, track.now), MAX_DISTANCE_M, 'm');
     check.equal('mode after them', track.now.mode, 'land');
   }
-  return { name, setup: { parameters: SLOW }, fly };
+  return { name, setup: { parameters: SLOW }, config: LEVEL_HOLD, fly };
 }
 
 export const UNHEARD_LANDINGS = [

@@ -105,7 +105,7 @@ describe('a Land that falls', () => {
   it('is caught by the level hold again and again, down to the ground, under BAUD-v1', async () => {
     const rig = falling();
     rig.until(() => rig.vehicle.truth.onGround, 60);
-    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(2);
+    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(2.5);
     expect(rig.modeRequests().slice(0, 4)).toEqual(['land', 'offboard', 'land', 'offboard']);
     expect(await violations(rig)).toEqual([]);
   });

@@ -75,7 +75,7 @@ describe.each(AUTOPILOTS)('the latch on %s', (autopilot) => {
   });
 
   it('is one intervention for a fault that toggles each second', () => {
-    const rig = Rig.cruising(autopilot, { airborne: 12 });
+    const rig = Rig.cruising(autopilot);
     for (let round = 0; round < 8; round++) {
       rig.vehicle.inject(GPS_LOSS);
       rig.run(1).vehicle.clearFaults();

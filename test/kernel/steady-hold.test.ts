@@ -53,7 +53,7 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     expect([rig.cycle.latch, reasons(rig)]).toEqual([null, ['attitude_hold_steady']]);
   });
 
-  it('keeps its place when the autopilot's attitude is a little bent', () => {
+  it("keeps its place when the autopilot's attitude is a little bent", () => {
     const rig = taught(autopilot, { config: { hold_timeout_s: 30 } });
     rig.vehicle.inject(GPS_LOSS);
     rig.tamper = (message) => {

@@ -121,6 +121,7 @@ const CAUSES = {
   place: onlyPlaceIsDisputed,
   position: (now: Flight) => isSuspect(now, 'position'),
   false_height: heightRunsAway,
+  baro_drift: (now: Flight) => barometerIsOut(now) && !missed(now, 'height_ratio', SUSPICION_S),
   barometer: barometerIsOut,
   other: () => true,
 };
@@ -155,7 +156,8 @@ const RESPONSES: Record<keyof typeof CAUSES, Response> = {
   place:         { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'may_fall' },
   position:      { brake: 'no',      steady: true,  height: 'barometer', timeout: 1,     wait: 0, land: 'may_fall' },
   false_height:  { brake: 'no',      steady: true,  height: 'gps',       timeout: 36,    wait: 0, land: 'sound' },
-  barometer:     { brake: 'trusted', steady: true,  height: 'estimator', timeout: 2,     wait: 1, land: 'sound' },
+  baro_drift:    { brake: 'trusted', steady: true,  height: 'estimator', timeout: 2,     wait: 1, land: 'sound' },
+  barometer:     { brake: 'trusted', steady: true,  height: 'estimator', timeout: 1,     wait: 1, land: 'sound' },
   other:         { brake: 'trusted', steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
 };
 
