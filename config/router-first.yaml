@@ -3,6 +3,8 @@
 version: 1
 
 autopilot: udpout://127.0.0.1:14560
+# On a slow port, give the router's baud rate, so that the guard asks only for what fits.
+# autopilot_baud: 57600
 
 agents:
   # The script on the Pi listens on udpin://127.0.0.1:14540. It never goes through the router.

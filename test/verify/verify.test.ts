@@ -207,7 +207,7 @@ describe('M, K and W', () => {
     expect(await verifyLog(path)).toMatchObject({ verdict: 'holds', parameters: baud });
     const report = await verifyLog(path, { minOutcomes: 0, downgradeThreshold: 2, maxHistory: undefined });
     expect(report.parameters).toEqual({ min_outcomes: 0, downgrade_threshold: 2, max_history: 9 });
-    expect(report.properties['BAUD-v1'].holds).toBe(false);
+    expect(report.properties['BAUD-v2'].holds).toBe(false);
     expect(describeVerdict(report)).toContain('though flown with M=6, K=3, W=9');
   });
 

@@ -31,8 +31,8 @@ export interface HoldSetpoint {
 
 /** Where thrust means a climb rate, this is none. */
 const NO_CLIMB_THRUST = 0.5;
-/** The least that BAUD allows. */
-const FASTEST_SINK_THRUST = 0.02;
+/** The least that BAUD allows, which is for a landing alone, and the bounds of any other steady hold. */
+const [LANDING_THRUST, SINKING_THRUST, CLIMBING_THRUST] = [0.02, 0.1, 0.9];
 /** Downward acceleration for each m/s of climb and each metre risen. Stable with 0.25 s of delay. */
 const CLIMB_GAIN_PER_S = 2.8;
 const HEIGHT_GAIN_PER_S2 = 1.8;
@@ -108,7 +108,7 @@ export function holdSetpoint(flight: Flight, goal: HoldGoal): HoldSetpoint | und
   const climb = believedClimbMps(flight);
   if (model.kind === 'climb_rate') {
     const sinkShare = sinkMps / (sinkMps > 0 ? model.fullSinkMps : model.fullClimbMps) || 0;
-    const thrust = clamp(NO_CLIMB_THRUST * (1 - sinkShare), FASTEST_SINK_THRUST, MAX_THRUST);
+    const thrust = clamp(NO_CLIMB_THRUST * (1 - sinkShare), goal.sinks ? LANDING_THRUST : SINKING_THRUST, CLIMBING_THRUST);
     return { hold, isSteady, attitude, thrust, arrest: model.arrest(climb + Math.min(sinkMps, Math.max(0, -climb))) };
   }
 

@@ -29,8 +29,8 @@ const [MOTION_BITS, VELOCITY_ALONE] = [0b1_1111_1111, 0b1_1100_0111];
 /** ArduCopter's GUID_OPTIONS bit 3. Without it thrust is a climb rate, and 0.5 is none. */
 const THRUST_AS_THRUST = 1 << 3;
 const NO_CLIMB = 0.5;
-/** Only the steady hold may descend. */
-const MAX_STEADY_OFFSET = 0.48 + 1e-6;
+/** Only the steady hold may leave its height, and only in a landing at nearly the vehicle's full rate. */
+const [MAX_STEADY_OFFSET, MAX_LANDING_OFFSET] = [0.4 + 1e-6, 0.48 + 1e-6];
 /** DO_CHANGE_SPEED's types for climb and descent. */
 const VERTICAL_SPEEDS = [2, 3];
 const MAX_VERTICAL_LIMIT_MPS = 1;
@@ -59,7 +59,9 @@ function faultInHold({ frame }: Packet, sending: Sending, vehicle: Vehicle | und
   if (what !== undefined) return notAHold(what);
 
   const isClimbRate = ((vehicle?.parameters.GUID_OPTIONS ?? THRUST_AS_THRUST) & THRUST_AS_THRUST) === 0;
-  const maxOffset = actuation.reason === 'attitude_hold_steady' ? MAX_STEADY_OFFSET : 0;
+  const isLanding = actuation.decision.kind === 'engage_land' && thrust < NO_CLIMB;
+  const steadyOffset = isLanding ? MAX_LANDING_OFFSET : MAX_STEADY_OFFSET;
+  const maxOffset = actuation.reason === 'attitude_hold_steady' ? steadyOffset : 0;
   if (isClimbRate && Math.abs(thrust - NO_CLIMB) > maxOffset) {
     return notAHold(`has a thrust of ${rounded(thrust)}, which this vehicle takes for a climb or a descent`);
   }

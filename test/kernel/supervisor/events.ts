@@ -117,7 +117,7 @@ export const EVENTS = {
     step(world, 0.1);
   },
   disarms(world) {
-    if (!world.armed || (world.airborne && !['land', 'manual'].includes(kindOf(world, world.mode))))
+    if (!world.armed || (world.airborne && !['land', 'manual', 'brake'].includes(kindOf(world, world.mode))))
       return false;
     Object.assign(world, {
       armed: false,
