@@ -63,7 +63,8 @@ class Replay {
     if (sample.type === 'landed') this.#isAirborne = sample.state !== 'on_ground';
     if (sample.type === 'estimator') this.#isValid = sample.valid;
     if (sample.type === 'global') this.#place = sample;
-    if (sample.type === 'gps' && sample.hasFix && !sample.receiver) takeFix(this.#reckoning, sample.velocityNeMps);
+    if (sample.type === 'gps' && sample.hasFix && !sample.receiver)
+      takeFix(this.#reckoning, sample.velocityNeMps);
     if (sample.type !== 'imu') {
       for (const reckoning of all) takeWitness(reckoning, sample);
       return;
@@ -111,7 +112,8 @@ async function trialsIn(path: string, imuHz: number): Promise<Trial[]> {
   const replay = new Replay(imuHz);
   if (format === 'mcap') return [];
   for await (const entries of readEntries(path, format, { sizeBytes, readsImu: true }))
-    for (const entry of entries) if (entry.type === 'samples') for (const sample of entry.samples) replay.take(sample);
+    for (const entry of entries)
+      if (entry.type === 'samples') for (const sample of entry.samples) replay.take(sample);
   return replay.trials.filter(({ errorsM }) => errorsM.length > 0);
 }
 
@@ -119,7 +121,8 @@ function figuresOf(trials: readonly Trial[]) {
   return TARGETS.map((target, index) => {
     const errorsM = trials.flatMap(({ errorsM }) => errorsM[index] ?? []).sort((a, b) => a - b);
     const at = (share: number) => errorsM[Math.round(share * (errorsM.length - 1))] ?? NaN;
-    const text = errorsM.length > 0 ? `${at(0.5).toFixed(1)} / ${at(0.9).toFixed(1)} (${errorsM.length})` : '';
+    const text =
+      errorsM.length > 0 ? `${at(0.5).toFixed(1)} / ${at(0.9).toFixed(1)} (${errorsM.length})` : '';
     return { text, isMet: at(0.5) <= target.medianM && at(0.9) <= target.ninetiethM };
   });
 }
@@ -129,9 +132,14 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const corpus = process.env.BAUDGUARD_CORPUS;
-const folders = positionals.length > 0 || !corpus ? positionals : ['fleet-logs', 'real-logs'].map((name) => join(corpus, name));
+const folders =
+  positionals.length > 0 || !corpus
+    ? positionals
+    : ['fleet-logs', 'real-logs'].map((name) => join(corpus, name));
 if (folders.length === 0 || !(Number(values['imu-hz']) >= LEAST_IMU_HZ)) {
-  console.error(`bench:reckoning: give a folder of logs or set BAUDGUARD_CORPUS, and an --imu-hz from ${LEAST_IMU_HZ} up`);
+  console.error(
+    `bench:reckoning: give a folder of logs or set BAUDGUARD_CORPUS, and an --imu-hz from ${LEAST_IMU_HZ} up`,
+  );
   process.exit(2);
 }
 
@@ -140,8 +148,12 @@ const paths = folders.flatMap((folder) =>
     .filter((name) => ONBOARD_LOG.test(name))
     .map((name) => join(folder, name)),
 );
-const print = (name: string, trials: readonly Trial[]) => row([name, ...figuresOf(trials).map(({ text }) => text)]);
-row(['Error in metres: median / 90th percentile (trials)', ...TARGETS.map(({ afterS }) => `After ${afterS} s`)]);
+const print = (name: string, trials: readonly Trial[]) =>
+  row([name, ...figuresOf(trials).map(({ text }) => text)]);
+row([
+  'Error in metres: median / 90th percentile (trials)',
+  ...TARGETS.map(({ afterS }) => `After ${afterS} s`),
+]);
 row(['-', '-', '-']);
 const flights: Trial[][] = [];
 for (const path of paths.sort()) {
@@ -150,6 +162,9 @@ for (const path of paths.sort()) {
   if (trials.length > 0 && values.flights) print(basename(path), trials);
 }
 print(`All of ${flights.length} flights`, flights.flat());
-print('Where the filter had converged', flights.flat().filter(({ isConverged }) => isConverged));
+print(
+  'Where the filter had converged',
+  flights.flat().filter(({ isConverged }) => isConverged),
+);
 row(['Target', ...TARGETS.map(({ medianM, ninetiethM }) => `${medianM} / ${ninetiethM}`)]);
 process.exitCode = figuresOf(flights.flat()).every(({ isMet }) => isMet) ? 0 : 1;

@@ -99,7 +99,12 @@ export class Px4Bridge {
 }
 
 /** The compass and the barometer count as new only on a slow turn. */
-export function hilSensor(timeUsec: bigint, readings: Readings, imu: ImuReading, slowTurn: boolean): MavLinkData {
+export function hilSensor(
+  timeUsec: bigint,
+  readings: Readings,
+  imu: ImuReading,
+  slowTurn: boolean,
+): MavLinkData {
   const fieldsUpdated = slowTurn ? ALL_FIELDS : IMU_FIELDS;
   const [xacc, yacc, zacc] = imu.forceFrdMps2;
   const [xgyro, ygyro, zgyro] = imu.ratesFrdRadps;

@@ -33,7 +33,10 @@ interface State {
 const faultParameters = (faults: Faults): Parameters => ({
   ...compassParameters(faults),
   ...byAxis('SIM_ACC1_BIAS', faults.accelerometerBiasMps2),
-  ...byAxis('SIM_GYR1_BIAS', faults.gyroBiasRadps?.map((rate) => Number(rate.toFixed(3))) as Vector3 | undefined),
+  ...byAxis(
+    'SIM_GYR1_BIAS',
+    faults.gyroBiasRadps?.map((rate) => Number(rate.toFixed(3))) as Vector3 | undefined,
+  ),
   SIM_BARO_GLITCH: Number((faults.barometerBiasM ?? 0).toFixed(1)),
 });
 
@@ -64,7 +67,12 @@ export class ArduCopterOnItsOwnPhysics implements Aircraft {
   private constructor(installation: Installation, { seed, wind, parameters }: Conditions) {
     [this.#wind, this.#air, this.#gps] = [wind, new Air(seed), new Gps(new Random(~seed))];
     this.#socket.on('message', (packet) => this.#takeState(JSON.parse(packet.toString()) as State));
-    const own = { SIM_RATE_HZ: STEP_HZ, SCHED_LOOP_RATE: STEP_HZ, SIM_WIND_TC: GUST_SLICES * SLICE_S, ...parameters };
+    const own = {
+      SIM_RATE_HZ: STEP_HZ,
+      SCHED_LOOP_RATE: STEP_HZ,
+      SIM_WIND_TC: GUST_SLICES * SLICE_S,
+      ...parameters,
+    };
     this.#link = new ArduCopterLink(installation, own, ['--model=x', '--slave=1', '--speedup=1000']);
   }
 
@@ -72,7 +80,8 @@ export class ArduCopterOnItsOwnPhysics implements Aircraft {
     if (++this.#slices % GUST_SLICES === 0) this.#blow();
     this.#stepsLeft = Math.round((this.#slices * SLICE_S - this.truth.timeS) * STEP_HZ);
     for (let step = 0; step < this.#stepsLeft; step++) this.#allowStep();
-    if (this.#stepsLeft > 0 && !(await this.#slice.wait())) throw new Error('ArduCopter stopped sending its state');
+    if (this.#stepsLeft > 0 && !(await this.#slice.wait()))
+      throw new Error('ArduCopter stopped sending its state');
     await nextPoll();
     return this.#link.takeHeard();
   }

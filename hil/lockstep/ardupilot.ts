@@ -41,7 +41,9 @@ export class LockstepArduCopter implements Aircraft {
     this.#world = new World(conditions);
     this.#physics.on('message', (packet, { port }) => this.#takeServos(packet, port));
     const parameters = { SIM_RATE_HZ: LOOP_HZ, SIM_BARO_RND: 0, MOT_THST_HOVER: this.#world.hoverThrust };
-    this.#link = new ArduCopterLink(installation, { ...parameters, ...conditions.parameters }, [`--model=JSON:${LOOPBACK}`]);
+    this.#link = new ArduCopterLink(installation, { ...parameters, ...conditions.parameters }, [
+      `--model=JSON:${LOOPBACK}`,
+    ]);
   }
 
   get truth(): Truth {
@@ -99,7 +101,12 @@ function thrustAt(pulseUs: number): number {
 }
 
 /** The firmware's barometer reads the height given here, and its compass turns with the attitude. */
-function stateJson(timeS: number, truth: Truth, { readings, imu }: Sensed, rangeM: number | undefined): string {
+function stateJson(
+  timeS: number,
+  truth: Truth,
+  { readings, imu }: Sensed,
+  rangeM: number | undefined,
+): string {
   const [northM, eastM] = truth.positionNedM;
   // Whole numbers are far quicker to spell than fractions.
   const list = (values: readonly number[]): string =>

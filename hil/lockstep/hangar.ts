@@ -13,7 +13,11 @@ import { simulatedAircraft } from './simulator.js';
 export const MODELS = [...AUTOPILOTS, 'own-ardupilot', 'sim-px4', 'sim-ardupilot'] as const;
 export type Model = (typeof MODELS)[number];
 
-const FIRMWARES = { px4: LockstepPx4, ardupilot: LockstepArduCopter, 'own-ardupilot': ArduCopterOnItsOwnPhysics };
+const FIRMWARES = {
+  px4: LockstepPx4,
+  ardupilot: LockstepArduCopter,
+  'own-ardupilot': ArduCopterOnItsOwnPhysics,
+};
 
 export const isFirmware = (model: Model): model is keyof typeof FIRMWARES => model in FIRMWARES;
 export const autopilotOf = (model: Model): Autopilot => (model.endsWith('px4') ? 'px4' : 'ardupilot');
@@ -33,10 +37,7 @@ export async function withAircraft<Result>(
     directory: mkdtempSync(join(tmpdir(), `baudguard-${model}-`)),
     instance: Number(process.env.BAUDGUARD_INSTANCE ?? 0),
   };
-  const aircraft = await FIRMWARES[model].boot(
-    installation,
-    conditions,
-  );
+  const aircraft = await FIRMWARES[model].boot(installation, conditions);
   const result = await fly(aircraft).finally(() => aircraft.stop());
   rmSync(installation.directory, { recursive: true });
   return result;

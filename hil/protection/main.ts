@@ -93,11 +93,20 @@ await runProgram(
   new Command('npm run hil:protection --')
     .description('Fly each fault with and without the guard, in lockstep with PX4 and ArduCopter SITL.')
     .option('--json <file>', 'write a row a run here, and skip the runs that it already holds')
-    .addOption(some('--autopilot <name...>', 'firmware, ArduCopter on its own physics, or our simulator', MODELS, AUTOPILOTS))
+    .addOption(
+      some(
+        '--autopilot <name...>',
+        'firmware, ArduCopter on its own physics, or our simulator',
+        MODELS,
+        AUTOPILOTS,
+      ),
+    )
     .addOption(some('--fault <name...>', 'what goes wrong', FAULT_NAMES))
     .addOption(some('--channel <name...>', 'where false alarms are forced', ALARM_CHANNELS))
     .addOption(some('--wind <name...>', 'calm, or gusty from the side or from behind', WIND_NAMES))
-    .addOption(some('--guard <name...>', 'no guard, the default config, or either hold', GUARDS, ['off', 'default']))
+    .addOption(
+      some('--guard <name...>', 'no guard, the default config, or either hold', GUARDS, ['off', 'default']),
+    )
     .option('--seed <n...>', 'of the gusts and the noise', addSeed, SEEDS)
     .option('--set <key=value...>', "change the guard's config", addSetting)
     .option('--jobs <n>', 'flights at once', wholeNumber(1, 99), 2)

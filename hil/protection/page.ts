@@ -28,7 +28,9 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
     const body = lines.map((line) => [
       `\`${line.channel ?? line.fault}\``,
       line.wind,
-      ...guards.map((guard) => show(cellOn(cells, model, line, guard), ofAlarms ? alarmFigures : faultFigures)),
+      ...guards.map((guard) =>
+        show(cellOn(cells, model, line, guard), ofAlarms ? alarmFigures : faultFigures),
+      ),
     ]);
     const head = [ofAlarms ? 'False alarm' : 'Fault', 'Wind', ...guards.map((guard) => GUARD_TITLES[guard])];
     return body.length === 0 ? [] : [markdownTable(head, body)];

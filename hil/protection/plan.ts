@@ -23,7 +23,11 @@ const FORCED: readonly FaultName[] = ['false_alarm', 'gps_spoof_forced'];
 function configOf(guard: Run['guard'], fault: FaultName, overrides: Run['config'] = {}): Run['config'] {
   if (guard === 'off') return {};
   const isLong = guard === 'steady' && fault.startsWith('gps_spoof');
-  const config = { ...(guard !== 'default' && { hold: guard }), ...(isLong && { hold_timeout_s: LONG_HOLD_S }), ...overrides };
+  const config = {
+    ...(guard !== 'default' && { hold: guard }),
+    ...(isLong && { hold_timeout_s: LONG_HOLD_S }),
+    ...overrides,
+  };
   const issue = configSchema.safeParse(config).error?.issues[0];
   if (issue) throw new UsageError(`the guard refuses ${JSON.stringify(config)}: ${issue.message}`);
   return config;

@@ -55,11 +55,13 @@ export function plot(cells: ReadonlyMap<string, Cell>, models: readonly Model[])
         text(xOf(tick), HEAD_PX - 6, String(tick), 'middle'),
       ]),
       ...lines.flatMap((line, at) =>
-        guards.map((guard) => cellOn(cells, model, line, guard)).map((cell) =>
-          cell && !Number.isNaN(cell.mean(figure))
-            ? mark(cell.run.guard, xOf(cell.mean(figure)), yOf(at))
-            : '',
-        ),
+        guards
+          .map((guard) => cellOn(cells, model, line, guard))
+          .map((cell) =>
+            cell && !Number.isNaN(cell.mean(figure))
+              ? mark(cell.run.guard, xOf(cell.mean(figure)), yOf(at))
+              : '',
+          ),
       ),
     ];
   });

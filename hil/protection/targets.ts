@@ -26,7 +26,13 @@ const FAR_OFF_M = 50;
 /** Seeds scatter by this much, and the estimate of a healthy vehicle is as far off. */
 const [SAME_PATH_M, SAME_SHARE] = [3, 1.1];
 /** These take the position away for good. */
-const LANDS_FOR: readonly FaultName[] = ['gps_loss', 'gps_loss_late', 'gps_frozen', 'gps_spoof', 'gps_spoof_forced'];
+const LANDS_FOR: readonly FaultName[] = [
+  'gps_loss',
+  'gps_loss_late',
+  'gps_frozen',
+  'gps_spoof',
+  'gps_spoof_forced',
+];
 
 const metres = (value: number): string => `${value.toFixed(value < 10 ? 1 : 0)} m`;
 const speed = (value: number): string => `${value.toFixed(1)} m/s`;
@@ -52,7 +58,10 @@ function landsInPlace(cell: Cell): Finding {
 function keepsItsPlace(cell: Cell): Finding {
   const distanceM = cell.mean('distance_30s_m');
   const missed = cell.count((row) => row.intervention_after_s === null);
-  return { met: distanceM <= 20, measured: `${metres(distanceM)}${missed > 0 ? `, ${missed} not caught` : ''}` };
+  return {
+    met: distanceM <= 20,
+    measured: `${metres(distanceM)}${missed > 0 ? `, ${missed} not caught` : ''}`,
+  };
 }
 
 function falseAlarm(cell: Cell): Finding {
@@ -79,7 +88,10 @@ export const TARGETS: readonly Target[] = [
     judge: inGusts('gps_loss', landsInPlace),
   },
   { aim: 'The same after five minutes in a straight line', judge: inGusts('gps_loss_late', landsInPlace) },
-  { aim: 'A spoof, with the alarm forced after 4 s: within 20 m at 30 s', judge: inGusts('gps_spoof_forced', keepsItsPlace) },
+  {
+    aim: 'A spoof, with the alarm forced after 4 s: within 20 m at 30 s',
+    judge: inGusts('gps_spoof_forced', keepsItsPlace),
+  },
   {
     aim: 'A false alarm: within 6 m if it accuses GPS and else 15 m, within 3 m of height, and the agent resumes',
     judge: inGusts('false_alarm', falseAlarm),
@@ -88,14 +100,20 @@ export const TARGETS: readonly Target[] = [
     aim: 'Ends no further off its path than unguarded, give or take a tenth and 3 m',
     judge: againstUnguarded((cell, unguarded) => {
       const [offM, unguardedM] = [cell.mean('off_path_m'), unguarded.mean('off_path_m')];
-      return { met: offM <= unguardedM * SAME_SHARE + SAME_PATH_M, measured: `${metres(offM)} against ${metres(unguardedM)}` };
+      return {
+        met: offM <= unguardedM * SAME_SHARE + SAME_PATH_M,
+        measured: `${metres(offM)} against ${metres(unguardedM)}`,
+      };
     }),
   },
   {
     aim: 'Touches down at under 1 m/s, or no faster than unguarded',
     judge: againstUnguarded((cell, unguarded) => {
       if (cell.landings === 0) return undefined;
-      const [sinkMps, unguardedMps] = [cell.mean('touchdown_vertical_mps'), unguarded.mean('touchdown_vertical_mps')];
+      const [sinkMps, unguardedMps] = [
+        cell.mean('touchdown_vertical_mps'),
+        unguarded.mean('touchdown_vertical_mps'),
+      ];
       const against = Number.isNaN(unguardedMps) ? '' : ` against ${speed(unguardedMps)}`;
       return { met: sinkMps < SOFT_MPS || sinkMps <= unguardedMps, measured: `${speed(sinkMps)}${against}` };
     }),
@@ -103,7 +121,8 @@ export const TARGETS: readonly Target[] = [
   {
     aim: 'Lands only if the position stays wrong, or where unguarded comes down or flies away',
     judge: againstUnguarded(({ run, rows, landings }, unguarded) => {
-      const isNeeded = LANDS_FOR.includes(run.fault) || unguarded.landings > 0 || unguarded.mean('off_path_m') > FAR_OFF_M;
+      const isNeeded =
+        LANDS_FOR.includes(run.fault) || unguarded.landings > 0 || unguarded.mean('off_path_m') > FAR_OFF_M;
       return isNeeded ? undefined : { met: landings === 0, measured: `${landings} of ${rows.length} land` };
     }),
   },

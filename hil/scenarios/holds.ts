@@ -6,14 +6,7 @@ import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
 import { attitudeTarget, yawRateTarget } from '../mavlink/messages.js';
 import { checkHoldKeepsAttitude, LEVEL_HOLD, LEVELLING_S } from './judgements.js';
-import {
-  COURSE_RAD,
-  cruise,
-  dropGps,
-  takeOff,
-  untilHold,
-  untilNotice,
-} from './manoeuvres.js';
+import { COURSE_RAD, cruise, dropGps, takeOff, untilHold, untilNotice } from './manoeuvres.js';
 
 /** The agent sends one setpoint that turns the vehicle, and nothing after it. */
 function turnThenHold(name: string, setpoint: MavLinkData): Scenario {

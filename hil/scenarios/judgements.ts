@@ -49,7 +49,12 @@ export function checkHoldKeepsHeight({ check, track }: Flight, fromS: number, to
   check.atMost('height change in the hold', changeM, MAX_HEIGHT_CHANGE_M, 'm');
 }
 
-export function checkHoldKeepsAttitude(flight: Flight, fromS: number, toS: number, maxTiltDeg = LEANING_DEG): void {
+export function checkHoldKeepsAttitude(
+  flight: Flight,
+  fromS: number,
+  toS: number,
+  maxTiltDeg = LEANING_DEG,
+): void {
   const { check, track } = flight;
   const entry = track.at(fromS);
   check.atMost(

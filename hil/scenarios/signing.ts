@@ -68,11 +68,7 @@ const signedHold: Scenario = {
       });
     }
     await until('the signing script to cruise', 45, () => track.now.speedMps > 3.5);
-    check.atMost(
-      'signed telemetry, in bytes a second',
-      await measureTelemetry(flight),
-      BYTES_PER_S_AT_57600,
-    );
+    check.atMost('signed telemetry, in bytes a second', await measureTelemetry(flight), BYTES_PER_S_AT_57600);
 
     const holdS = await untilHold(flight, flight.inject('gps_loss'));
     agent.link.send(command(common.MavCmd.NAV_LAND));

@@ -14,5 +14,7 @@ export function splitSerial(text: string): { path: string; baudText: string | un
 /** Of the line to the autopilot, where the config shows that there is one. */
 export function baudOf({ autopilot = '', autopilot_baud: baud }: Config): number | undefined {
   const [, serial] = /^(?:serial\w*:|(?=\.{0,2}\/))(.*)$/i.exec(autopilot.trim()) ?? [];
-  return baud ?? (serial === undefined ? undefined : Number(splitSerial(serial).baudText ?? DEFAULT_BAUD_RATE));
+  return (
+    baud ?? (serial === undefined ? undefined : Number(splitSerial(serial).baudText ?? DEFAULT_BAUD_RATE))
+  );
 }

@@ -77,11 +77,26 @@ export class SimulatedVehicle {
   #steps = 0;
 
   constructor(options: SimulatedVehicleOptions) {
-    const { airborne = false, seed, hoverThrust, dragPerS, wind, headingRad, radio: fitted = false } = options;
+    const {
+      airborne = false,
+      seed,
+      hoverThrust,
+      dragPerS,
+      wind,
+      headingRad,
+      radio: fitted = false,
+    } = options;
     const heightM = airborne === true ? AIRBORNE_HEIGHT_M : Number(airborne);
     const autopilot: Autopilot = AUTOPILOTS[options.autopilot];
     this.#autopilot = autopilot;
-    this.#quadrotor = new Quadrotor({ seed, hoverThrust, dragPerS, wind, headingRad, positionNedM: [0, 0, -heightM] });
+    this.#quadrotor = new Quadrotor({
+      seed,
+      hoverThrust,
+      dragPerS,
+      wind,
+      headingRad,
+      positionNedM: [0, 0, -heightM],
+    });
     this.#sensors = new Sensors(seed);
     this.battery = new Battery(this.#quadrotor.hoverThrust, options.batteryPercent);
     this.camera = options.camera === false ? undefined : new Camera(this.#port, autopilot.camera);

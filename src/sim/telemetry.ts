@@ -167,7 +167,10 @@ export function highresImu(board: Board): common.HighresImu {
 }
 
 /** Both autopilots cut the fractions off. */
-export function scaledImu(board: Board, { forceFrdMps2: force, ratesFrdRadps: rates }: ImuReading): common.ScaledImu {
+export function scaledImu(
+  board: Board,
+  { forceFrdMps2: force, ratesFrdRadps: rates }: ImuReading,
+): common.ScaledImu {
   const field = board.readings.compassFrdGauss;
   return build(common.ScaledImu, {
     timeBootMs: bootMs(board),

@@ -94,7 +94,8 @@ describe('the plan', () => {
 
 describe('the targets', () => {
   it('judge the mean of the seeds, and the worst', () => {
-    const landing = (distances: number[]) => distances.map((m, seed) => made({ seed, distance_touchdown_m: m }));
+    const landing = (distances: number[]) =>
+      distances.map((m, seed) => made({ seed, distance_touchdown_m: m }));
     expect(misses(landing([1, 4, 40]))).toEqual([]);
     expect(misses(landing([4, 4, 40]))).toEqual(['16.0 m, at worst 40 m, at 1.0 m/s']);
     expect(misses(landing([1, 3, 41]))).toEqual(['15.0 m, at worst 41 m, at 1.0 m/s']);

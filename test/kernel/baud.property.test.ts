@@ -44,7 +44,10 @@ function estimator(autopilot, ratio) {
 
 /** Returns the verifier's report, and for each cycle its decision and whether the agent got through. */
 async function fly(autopilot, [m, k, w], bands) {
-  const config = configSchema.parse({ hold: 'level', baud: { min_outcomes: m, downgrade_threshold: k, max_history: w } });
+  const config = configSchema.parse({
+    hold: 'level',
+    baud: { min_outcomes: m, downgrade_threshold: k, max_history: w },
+  });
   const kernel = new Kernel(config, LINKS);
   const options = {
     directory,

@@ -83,7 +83,9 @@ describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
   });
 
   it('is not a receiver that has only jumped', () => {
-    const rig = struck(autopilot, { gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }, { config: LEVEL }).run(7);
+    const rig = struck(autopilot, { gps: { kind: 'jump', offsetNedM: [0, 25, 0] } }, { config: LEVEL }).run(
+      7,
+    );
     expect([rig.cycle.latch, switchings(rig)]).toEqual(['fault_persists', []]);
   });
 });

@@ -82,7 +82,10 @@ describe.each(AUTOPILOTS)('the latch on %s', (autopilot) => {
       rig.run(1);
     }
     expect([rig.notices('hold_started').length, rig.notices('latched').length]).toEqual([1, 1]);
-    expect([rig.decision, rig.modeRequests()]).toEqual(['engage_land', autopilot === 'px4' ? [] : ['guided_nogps']]);
+    expect([rig.decision, rig.modeRequests()]).toEqual([
+      'engage_land',
+      autopilot === 'px4' ? [] : ['guided_nogps'],
+    ]);
   });
 
   it.each([

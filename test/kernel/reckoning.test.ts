@@ -78,12 +78,19 @@ describe.each(Object.entries({ ardupilot, px4 }))('the streams of %s', (_name, a
   const plan = (bytesPerS, isSigned = false) => planStreams(autopilot, { bytesPerS, isSigned, cycleHz: 10 });
 
   it('are whole on a fast link', () => {
-    expect([plan(Infinity).streamsHz.get(IMU_ID), costOf(autopilot, plan(Infinity))]).toEqual([autopilot.imuHz, undefined]);
+    expect([plan(Infinity).streamsHz.get(IMU_ID), costOf(autopilot, plan(Infinity))]).toEqual([
+      autopilot.imuHz,
+      undefined,
+    ]);
   });
 
-  it.each([5760, 11_520].flatMap((bytesPerS) => [[bytesPerS, false], [bytesPerS, true]]))(
-    'fit %d B/s, signed: %s',
-    (bytesPerS, isSigned) => expect(plan(bytesPerS, isSigned).bytesPerS).toBeLessThan(bytesPerS),
+  it.each(
+    [5760, 11_520].flatMap((bytesPerS) => [
+      [bytesPerS, false],
+      [bytesPerS, true],
+    ]),
+  )('fit %d B/s, signed: %s', (bytesPerS, isSigned) =>
+    expect(plan(bytesPerS, isSigned).bytesPerS).toBeLessThan(bytesPerS),
   );
 
   it('say what 57600 baud costs', () => {

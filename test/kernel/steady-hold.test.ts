@@ -76,7 +76,8 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     ['it has had too few fixes', () => new Rig(autopilot, { airborne: 12 }).run(4)],
     [
       'the IMU has fallen silent',
-      () => taught(autopilot, { tamper: (message) => (message instanceof common.ScaledImu ? null : undefined) }),
+      () =>
+        taught(autopilot, { tamper: (message) => (message instanceof common.ScaledImu ? null : undefined) }),
     ],
   ])('is the level hold, and then the autopilot lands, when %s', (_name, arrange) => {
     const rig = arrange();

@@ -11,7 +11,9 @@ import { kindsIn, recordOf } from './flights.js';
 const ASSESSMENT = '/self_assessment/calibrated';
 
 /** A false alarm, a hold and a recovery. */
-const RIG = Rig.cruising('ardupilot', { config: { hold: 'level' } }).falseAlarm('compass', 0.5).run(5);
+const RIG = Rig.cruising('ardupilot', { config: { hold: 'level' } })
+  .falseAlarm('compass', 0.5)
+  .run(5);
 const DECISIONS = RIG.messages('/decisions');
 const DRIFTING = RIG.messages(ASSESSMENT).flatMap(({ adjustment_reason }, index) =>
   adjustment_reason === 'downgrade_from_calibration' ? [index] : [],

@@ -17,7 +17,10 @@ type Sent = [reason: string, command: ActuatorCommand];
 /** The one mask that both autopilots take as attitude and thrust. */
 const IGNORE_BODY_RATES = 0b111;
 
-function sendHold(flight: Flight, { sinks = false, level = false }: Command & { type: 'hold' }): Sent | undefined {
+function sendHold(
+  flight: Flight,
+  { sinks = false, level = false }: Command & { type: 'hold' },
+): Sent | undefined {
   const setpoint = holdSetpoint(flight, { sinks, level });
   if (!setpoint) return undefined;
   const { hold, attitude, thrust, arrest, isSteady } = setpoint;

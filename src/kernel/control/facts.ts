@@ -2,7 +2,14 @@
 import type { CalibratedAssessment } from '../../schema/records.js';
 import { isObeyed, isTooLowToHold } from '../hold/attitude-hold.js';
 import { descentFacts, fallFacts } from '../hold/landings.js';
-import { holdTimeoutS, isDisplaced, leaningFilter, mayBrake, operatorWaitS, responseTo } from '../hold/response.js';
+import {
+  holdTimeoutS,
+  isDisplaced,
+  leaningFilter,
+  mayBrake,
+  operatorWaitS,
+  responseTo,
+} from '../hold/response.js';
 import { lacksBrake } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
 import type { Facts } from '../supervisor/signals.js';

@@ -137,7 +137,11 @@ export function disputesHeight({ recent, missedS, heightVote }: Testimony, nowS:
 }
 
 /** Whether a score is a bad outcome. */
-export function isConfirmed(scored: Scored, { recent, missedS, heightVote }: Testimony, nowS: number): boolean {
+export function isConfirmed(
+  scored: Scored,
+  { recent, missedS, heightVote }: Testimony,
+  nowS: number,
+): boolean {
   const { prediction, score, sigma } = scored;
   if (score < BAD_SIGMAS || (isSetAside(heightVote, nowS) && OF_BAROMETER.includes(prediction))) return false;
   const { alone, least = 0, witnesses = {} } = RULES[prediction];

@@ -6,7 +6,14 @@ import type { Sample } from '../../schema/samples.js';
 import { type Advisories, newAdvisories, weighScore } from './advisories.js';
 import type { Errors, Moment, Source } from './channel.js';
 import { validity } from './channels/validity.js';
-import { defaultScore, disputesHeight, isConfirmed, noteScore, type RecentScores, type Scored } from './confirmation.js';
+import {
+  defaultScore,
+  disputesHeight,
+  isConfirmed,
+  noteScore,
+  type RecentScores,
+  type Scored,
+} from './confirmation.js';
 import {
   allowedMiss,
   type FixSteps,

@@ -68,7 +68,9 @@ function takeFix(vote: HeightVote, altitudeM: number, nowS: number, isDisputed: 
   }
   countSpan(vote, gaps.nowM.barometer, nowS);
 
-  const [offM = 0, estimateM = 0, climbM = 0] = VOICES.map((voice) => Math.abs(gaps.nowM[voice] - gaps.usualM[voice]));
+  const [offM = 0, estimateM = 0, climbM = 0] = VOICES.map((voice) =>
+    Math.abs(gaps.nowM[voice] - gaps.usualM[voice]),
+  );
   // A step fades from this memory before it does from the channel's, so the vote stands until the gap is large again.
   if (offM > LEAST_GAP_M) vote.isOutvoted = climbM < CLIMB_SHARE * offM;
   else vote.isOutvoted &&= vote.provedS !== undefined;
@@ -77,10 +79,16 @@ function takeFix(vote: HeightVote, altitudeM: number, nowS: number, isDisputed: 
 }
 
 /** `isDisputed`: the barometer and GPS miss each other. */
-export function takeVote(vote: HeightVote, sample: Evidence, { nowS, airborne }: { nowS: number; airborne: boolean }, isDisputed: boolean): void {
+export function takeVote(
+  vote: HeightVote,
+  sample: Evidence,
+  { nowS, airborne }: { nowS: number; airborne: boolean },
+  isDisputed: boolean,
+): void {
   const { heightsM } = vote;
   if (sample.type === 'barometer' && sample.pressureHpa > 100 && sample.pressureHpa < 1200) {
-    heightsM.barometer += SCALE_HEIGHT_M * ((vote.pressureHpa ?? sample.pressureHpa) / sample.pressureHpa - 1);
+    heightsM.barometer +=
+      SCALE_HEIGHT_M * ((vote.pressureHpa ?? sample.pressureHpa) / sample.pressureHpa - 1);
     vote.pressureHpa = sample.pressureHpa;
   } else if (sample.type === 'global') {
     const stepS = sample.bootS - vote.estimateS;
@@ -95,7 +103,8 @@ export function takeVote(vote: HeightVote, sample: Evidence, { nowS, airborne }:
 }
 
 /** The barometer is wrong, and the estimate has been shown not to follow it. Its misses then only advise. */
-export const isSetAside = ({ provedS }: HeightVote, nowS: number): boolean => nowS - (provedS ?? nowS) >= PROOF_S;
+export const isSetAside = ({ provedS }: HeightVote, nowS: number): boolean =>
+  nowS - (provedS ?? nowS) >= PROOF_S;
 
 /** The barometer drifts and takes the estimate with it, so a vehicle that keeps its estimated height leaves its true one. */
 export const leadsEstimateAway = ({ isOutvoted, provedS, span }: HeightVote): boolean =>

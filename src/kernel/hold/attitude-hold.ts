@@ -85,7 +85,8 @@ function beginAttitudeHold({ state, vehicle, nowS }: Flight): AttitudeHold {
 function trueSinkMps(flight: Flight, hold: AttitudeHold, sinkMps: number, stepS: number): number {
   const heightM = trueHeightM(flight);
   hold.keptHeightM =
-    heightM && clamp((hold.keptHeightM ?? heightM) - sinkMps * stepS, heightM - MAX_SLIP_M, heightM + MAX_SLIP_M);
+    heightM &&
+    clamp((hold.keptHeightM ?? heightM) - sinkMps * stepS, heightM - MAX_SLIP_M, heightM + MAX_SLIP_M);
   return sinkMps + SLIP_GAIN_PER_S * ((heightM ?? 0) - (hold.keptHeightM ?? 0));
 }
 
@@ -108,8 +109,18 @@ export function holdSetpoint(flight: Flight, goal: HoldGoal): HoldSetpoint | und
   const climb = believedClimbMps(flight);
   if (model.kind === 'climb_rate') {
     const sinkShare = sinkMps / (sinkMps > 0 ? model.fullSinkMps : model.fullClimbMps) || 0;
-    const thrust = clamp(NO_CLIMB_THRUST * (1 - sinkShare), goal.sinks ? LANDING_THRUST : SINKING_THRUST, CLIMBING_THRUST);
-    return { hold, isSteady, attitude, thrust, arrest: model.arrest(climb + Math.min(sinkMps, Math.max(0, -climb))) };
+    const thrust = clamp(
+      NO_CLIMB_THRUST * (1 - sinkShare),
+      goal.sinks ? LANDING_THRUST : SINKING_THRUST,
+      CLIMBING_THRUST,
+    );
+    return {
+      hold,
+      isSteady,
+      attitude,
+      thrust,
+      arrest: model.arrest(climb + Math.min(sinkMps, Math.max(0, -climb))),
+    };
   }
 
   const errorMps = climb + sinkMps;

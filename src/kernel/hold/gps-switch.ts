@@ -17,7 +17,10 @@ function considerSwitchingOff(flight: Flight): void {
   const { state, vehicle, autopilot, config } = flight;
   const { parameter } = autopilot.gpsSwitch;
   // A power cut would leave the parameter so. Only the level hold needs it, which cannot fly a descent.
-  const isWanted = parameter === undefined ? config.frozen_gps !== 'keep' : config.frozen_gps === 'switch_off' && config.hold === 'level';
+  const isWanted =
+    parameter === undefined
+      ? config.frozen_gps !== 'keep'
+      : config.frozen_gps === 'switch_off' && config.hold === 'level';
   if (!isWanted || !mayCommand(flight) || isOnGround(vehicle) || !receiverIsFrozen(flight)) return;
   const original = parameter === undefined ? 1 : vehicle.parameters[parameter];
   if (parameter !== undefined && original === undefined && isDue(flight, 'gps_switch', REPEAT_S))

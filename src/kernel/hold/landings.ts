@@ -6,7 +6,16 @@ import type { Facts } from '../supervisor/signals.js';
 import { groundLevelM } from '../vehicle/ground.js';
 import { barometerDisputesClimb, climbMps, estimatedClimbMps, fresh } from '../vehicle/state.js';
 import { barometricHeightM } from './reckoning.js';
-import { believedClimbMps, landWouldFall, leaningFilter, mayBrake, receiverIsFrozen, responseTo, thrustIsRaw, trueHeightM } from './response.js';
+import {
+  believedClimbMps,
+  landWouldFall,
+  leaningFilter,
+  mayBrake,
+  receiverIsFrozen,
+  responseTo,
+  thrustIsRaw,
+  trueHeightM,
+} from './response.js';
 
 /**
  * The error of the place grows faster than the time aloft. So it hurries in wind, where gusts make that error and
@@ -36,14 +45,18 @@ function lowerHeightM(flight: Flight): number {
 const isNearGround = (flight: Flight): boolean => !(lowerHeightM(flight) > NEAR_GROUND_M);
 
 /** From 1 aloft to 0 just above the ground. */
-export const aloftShare = (flight: Flight): number => clamp((2 * lowerHeightM(flight)) / RETURNS_ABOVE_M - 1, 0, 1) || 0;
+export const aloftShare = (flight: Flight): number =>
+  clamp((2 * lowerHeightM(flight)) / RETURNS_ABOVE_M - 1, 0, 1) || 0;
 
 export function sinkRateMps(flight: Flight): number {
   const filter = leaningFilter(flight);
   const windMps = filter ? horizontalLength(windPushOf(filter)) / DRAG_PER_S : 0;
   const windiness = clamp((windMps - CALM_MPS) / (WINDY_MPS - CALM_MPS), 0, 1);
   const fastMps = CALM_SINK_MPS + windiness * (WINDY_SINK_MPS - CALM_SINK_MPS);
-  return clamp(SLOW_SINK_MPS + SLOWING_PER_S * (lowerHeightM(flight) - SLOW_BELOW_M), SLOW_SINK_MPS, fastMps) || SLOW_SINK_MPS;
+  return (
+    clamp(SLOW_SINK_MPS + SLOWING_PER_S * (lowerHeightM(flight) - SLOW_BELOW_M), SLOW_SINK_MPS, fastMps) ||
+    SLOW_SINK_MPS
+  );
 }
 
 export const isSinking = (flight: Flight): boolean => believedClimbMps(flight) < -LEAST_SINK_MPS;
@@ -52,7 +65,10 @@ export function descentFacts(flight: Flight): Facts['descent'] {
   const { vehicle, config, nowS } = flight;
   const knowsClimb = (fresh(vehicle.position, nowS) ?? fresh(vehicle.global, nowS)) !== undefined;
   const isFlyable =
-    config.hold === 'steady' && responseTo(flight).steady && knowsClimb && fresh(vehicle.attitude, nowS) !== undefined;
+    config.hold === 'steady' &&
+    responseTo(flight).steady &&
+    knowsClimb &&
+    fresh(vehicle.attitude, nowS) !== undefined;
   const keepsPlace = config.fallback !== 'land' && leaningFilter(flight) !== undefined;
   return {
     isFlyable,

@@ -1,8 +1,25 @@
 // When the guard's own estimate may be believed, and what it says of the autopilot's sensors.
 import { inverse, product, rotate } from '../../geometry/quaternion.js';
 import { radians } from '../../geometry/trigonometry.js';
-import { add, dot, horizontalLength, length, scale, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
-import { DRAG_PER_S, type Filter, GUST, levelOf, levelSigmaOf, VELOCITY, windPushOf } from '../reckoning/filter.js';
+import {
+  add,
+  dot,
+  horizontalLength,
+  length,
+  scale,
+  subtract,
+  type Vector3,
+  ZERO,
+} from '../../geometry/vector.js';
+import {
+  DRAG_PER_S,
+  type Filter,
+  GUST,
+  levelOf,
+  levelSigmaOf,
+  VELOCITY,
+  windPushOf,
+} from '../reckoning/filter.js';
 import { convergedFilter, type Reckoning } from '../reckoning/reckoning.js';
 import type { Flight } from '../step.js';
 import { fresh } from '../vehicle/state.js';
@@ -25,7 +42,13 @@ const DOWN: Vector3 = [0, 0, 1];
 export function soundFilter({ state, vehicle, nowS }: Flight): Filter | undefined {
   const filter = convergedFilter(state.reckoning);
   const isFresh = nowS - state.imuS <= MAX_IMU_AGE_S + vehicle.clock.delayS && fresh(vehicle.attitude, nowS);
-  if (!filter || !isFresh || state.positionDoubt?.blames === 'accelerometer' || state.reckoning.open?.stride.isGap) return undefined;
+  if (
+    !filter ||
+    !isFresh ||
+    state.positionDoubt?.blames === 'accelerometer' ||
+    state.reckoning.open?.stride.isGap
+  )
+    return undefined;
   const { attitude, mismatch } = filter;
   const chord = subtract(rotate(inverse(attitude), DOWN), rotate(inverse(product(attitude, mismatch)), DOWN));
   return length(chord) <= MAX_TILT_MISMATCH_RAD ? filter : undefined;
@@ -53,11 +76,16 @@ function imuContradictsItself(reckoning: Reckoning, windNedMps: Vector3 | undefi
   if (!present || !missNedMps || !windNedMps || !(horizontalLength(missNedMps) > RUNAWAY_MPS)) return false;
   const airNedMps = scale(add(windPushOf(present), levelOf(present, GUST)), 1 / DRAG_PER_S);
   const alongMps = dot(subtract(airNedMps, windNedMps), missNedMps) / horizontalLength(missNedMps);
-  return alongMps > GUST_MPS + GUST_SHARE * horizontalLength(windNedMps) + 2 * levelSigmaOf(present, VELOCITY);
+  return (
+    alongMps > GUST_MPS + GUST_SHARE * horizontalLength(windNedMps) + 2 * levelSigmaOf(present, VELOCITY)
+  );
 }
 
 /** A gyro that drifts turns ever more of gravity into a false acceleration, so it runs off much faster. The autopilot's brake, which outlasts a bias, only adds to that. */
-export function blameOf(reckoning: Reckoning, { blames, windNedMps }: PositionDoubt): PositionDoubt['blames'] {
+export function blameOf(
+  reckoning: Reckoning,
+  { blames, windNedMps }: PositionDoubt,
+): PositionDoubt['blames'] {
   if (blames === 'gyro' || !(blames || imuContradictsItself(reckoning, windNedMps))) return blames;
   const missMps = horizontalLength(beyondFixNedMps(reckoning) ?? ZERO);
   return missMps > (blames ? BIAS_MOST_MPS : BIAS_FIRST_MPS) ? 'gyro' : 'accelerometer';

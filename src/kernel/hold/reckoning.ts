@@ -7,7 +7,15 @@ import { hasLeaptSince } from '../detection/fix-steps.js';
 import { BAD_SIGMAS } from '../detection/history.js';
 import { OF_VELOCITY } from '../detection/predictions.js';
 import { DRAG_PER_S, windPushOf } from '../reckoning/filter.js';
-import { doubt, MAX_LOOKBACK_S, takeFix, takeImu, takeWitness, trust, type Aid } from '../reckoning/reckoning.js';
+import {
+  doubt,
+  MAX_LOOKBACK_S,
+  takeFix,
+  takeImu,
+  takeWitness,
+  trust,
+  type Aid,
+} from '../reckoning/reckoning.js';
 import type { Flight } from '../step.js';
 import { fresh, groundClearanceM, isOnGround } from '../vehicle/state.js';
 import { blameOf } from './own-estimate.js';
@@ -52,7 +60,12 @@ function followDoubt({ state, nowS }: Flight): PositionDoubt {
   const { past, present } = state.reckoning;
   const { missedS, recent } = state.detector;
   const windNedMps = past && scale(windPushOf(past), 1 / DRAG_PER_S);
-  const first = (state.positionDoubt ??= { sinceS: nowS, isSudden: false, reachesVelocity: false, windNedMps });
+  const first = (state.positionDoubt ??= {
+    sinceS: nowS,
+    isSudden: false,
+    reachesVelocity: false,
+    windNedMps,
+  });
   first.isSudden ||= Math.abs((missedS.gps_fix ?? -Infinity) - first.sinceS) <= SUDDEN_WITHIN_S;
   first.reachesVelocity ||=
     OF_RECEIVER.some((name) => (missedS[name] ?? -Infinity) >= first.sinceS - SUDDEN_WITHIN_S) ||
@@ -62,7 +75,10 @@ function followDoubt({ state, nowS }: Flight): PositionDoubt {
 }
 
 /** Undefined while the fix's velocity is trusted. That outlasts a leap of its place, while the IMU bears it out. */
-function lookbackS({ state }: Flight, { sinceS, isSudden, reachesVelocity }: PositionDoubt): number | undefined {
+function lookbackS(
+  { state }: Flight,
+  { sinceS, isSudden, reachesVelocity }: PositionDoubt,
+): number | undefined {
   if (!reachesVelocity && hasLeaptSince(state.detector.fixSteps, sinceS - SUDDEN_WITHIN_S)) return undefined;
   return isSudden ? SUDDEN_LOOKBACK_S : MAX_LOOKBACK_S;
 }

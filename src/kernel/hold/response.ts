@@ -70,7 +70,8 @@ function fixIsBack(flight: Flight): boolean {
 }
 
 export const receiverIsFrozen = (flight: Flight): boolean =>
-  (isSuspect(flight, 'position') || isSuspect(flight, 'height')) && isFrozen(flight.state.detector.repeatedFix);
+  (isSuspect(flight, 'position') || isSuspect(flight, 'height')) &&
+  isFrozen(flight.state.detector.repeatedFix);
 
 /** The fix moves as the vehicle does, and only its place is disputed. */
 function onlyPlaceIsDisputed(flight: Flight): boolean {
@@ -81,14 +82,18 @@ function onlyPlaceIsDisputed(flight: Flight): boolean {
 
 /** The fix has leapt in this hold, and not come back. */
 function hasLeapt({ state }: Flight): boolean {
-  return hasLeaptSince(state.detector.fixSteps, (holdUnderWay(state.supervisor)?.sinceS ?? Infinity) - SUSPICION_S);
+  return hasLeaptSince(
+    state.detector.fixSteps,
+    (holdUnderWay(state.supervisor)?.sinceS ?? Infinity) - SUSPICION_S,
+  );
 }
 
 /** Call each cycle, before the decision. */
 export function noteWhatSteers({ state, vehicle, autopilot }: Flight): void {
   if (isInterrupted(state.supervisor)) return;
   const { last } = state.steering;
-  state.steersByPlace = autopilot.modeKind(vehicle.mode) !== 'setpoint' || (last !== 'velocity' && last !== 'attitude');
+  state.steersByPlace =
+    autopilot.modeKind(vehicle.mode) !== 'setpoint' || (last !== 'velocity' && last !== 'attitude');
 }
 
 /**
@@ -97,13 +102,19 @@ export function noteWhatSteers({ state, vehicle, autopilot }: Flight): void {
  */
 export function isDisplaced(flight: Flight): boolean {
   const { level, steersByPlace, flowTable } = flight.state;
-  return level === 'known' && hasLeapt(flight) && (steersByPlace || flowTable.agents.length > 0 || flowTable.site !== undefined);
+  return (
+    level === 'known' &&
+    hasLeapt(flight) &&
+    (steersByPlace || flowTable.agents.length > 0 || flowTable.site !== undefined)
+  );
 }
 
 /** The autopilot's brake would follow the barometer into the ground, where the steady hold can keep GPS's height. */
 function heightRunsAway(flight: Flight): boolean {
   const { positionTrusted, detector } = flight.state;
-  return positionTrusted && barometerIsOut(flight) && leadsEstimateAway(detector.heightVote) && canLean(flight);
+  return (
+    positionTrusted && barometerIsOut(flight) && leadsEstimateAway(detector.heightVote) && canLean(flight)
+  );
 }
 
 /** The first that is true is the cause. */

@@ -14,7 +14,10 @@ const DOWN: Vector3 = [0, 0, 1];
 
 /** `returnShare` falls to 0 just above the ground, which is best met with no sideways speed. */
 export function steadyAttitude(filter: Filter, headingRad: number, returnShare: number): Quaternion {
-  const wantedNedMps = capped(scale(levelOf(filter, OFFSET), -OFFSET_GAIN_PER_S), MAX_RETURN_MPS * returnShare);
+  const wantedNedMps = capped(
+    scale(levelOf(filter, OFFSET), -OFFSET_GAIN_PER_S),
+    MAX_RETURN_MPS * returnShare,
+  );
   const gainNedMps2 = scale(subtract(wantedNedMps, levelOf(filter, VELOCITY)), VELOCITY_GAIN_PER_S);
   const pushNedMps2 = subtract(gainNedMps2, add(levelOf(filter, DRAG), levelOf(filter, GUST)));
 

@@ -59,7 +59,8 @@ function isLandThatWouldFall(flight: Flight, request: Request): boolean {
   const mode = flight.autopilot.modeAskedBy(request);
   if (mode === undefined || flight.autopilot.modeKind(mode) !== 'land' || !mayCommand(flight)) return false;
   const { state, vehicle, nowS } = flight;
-  const canFly = isInOurCare(flight) && !state.stopping && state.notReady === undefined && !isBlind(vehicle, nowS);
+  const canFly =
+    isInOurCare(flight) && !state.stopping && state.notReady === undefined && !isBlind(vehicle, nowS);
   return canFly && !hasLeftItToLand(state.supervisor) && descentFacts(flight).isNeeded;
 }
 

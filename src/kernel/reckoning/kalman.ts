@@ -17,7 +17,9 @@ const slopes = new Float64Array(MAX_STATES);
 export function newGaussian(priors: readonly (readonly [mean: number, sigma: number])[]): Gaussian {
   // Pushed one by one, the numbers are stored unboxed, which makes the filter twice as fast.
   const covariance: number[] = [];
-  priors.forEach(([, sigma], row) => priors.forEach((_, at) => covariance.push(at === row ? sigma * sigma : 0)));
+  priors.forEach(([, sigma], row) =>
+    priors.forEach((_, at) => covariance.push(at === row ? sigma * sigma : 0)),
+  );
   return { mean: priors.map(([mean]) => mean), covariance };
 }
 
@@ -36,7 +38,8 @@ export function addVariance(gaussian: Gaussian, state: number, variance: number)
 export function couple({ mean, covariance }: Gaussian, to: number, from: number, gain: number): void {
   const size = mean.length;
   for (let at = 0; at < size; at++)
-    covariance[to * size + at] = (covariance[to * size + at] ?? 0) + gain * (covariance[from * size + at] ?? 0);
+    covariance[to * size + at] =
+      (covariance[to * size + at] ?? 0) + gain * (covariance[from * size + at] ?? 0);
   for (let row = 0; row < size * size; row += size)
     covariance[row + to] = (covariance[row + to] ?? 0) + gain * (covariance[row + from] ?? 0);
 }
@@ -57,13 +60,19 @@ export function dependsOn(state: number, slope: number): void {
  * Takes the measurement that `dependsOn` has described, and returns its miss in sigmas, squared. One that misses
  * by more than `gateSigmas`, or is not a number, changes nothing.
  */
-export function fuse({ mean, covariance }: Gaussian, miss: number, variance: number, gateSigmas = 1e6): number {
+export function fuse(
+  { mean, covariance }: Gaussian,
+  miss: number,
+  variance: number,
+  gateSigmas = 1e6,
+): number {
   const size = mean.length;
   linked.fill(0);
   for (let state = 0; state < size; state++) {
     const slope = slopes[state] ?? 0;
     if (slope === 0) continue;
-    for (let at = 0; at < size; at++) linked[at] = (linked[at] ?? 0) + slope * (covariance[state * size + at] ?? 0);
+    for (let at = 0; at < size; at++)
+      linked[at] = (linked[at] ?? 0) + slope * (covariance[state * size + at] ?? 0);
   }
   let expected = variance;
   for (let state = 0; state < size; state++) expected += (slopes[state] ?? 0) * (linked[state] ?? 0);

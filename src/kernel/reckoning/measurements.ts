@@ -3,7 +3,19 @@
 import { headingOf, inverse, product, type Quaternion, rotate, turned } from '../../geometry/quaternion.js';
 import { wrapAngle } from '../../geometry/trigonometry.js';
 import { cross, dot, horizontalLength, scale, type Vector3 } from '../../geometry/vector.js';
-import { DRAG, DRAG_PER_S, type Filter, FIX_LAG, FORCE_BIAS, GUST, HEIGHT, levelOf, TILT, valueOf, VELOCITY } from './filter.js';
+import {
+  DRAG,
+  DRAG_PER_S,
+  type Filter,
+  FIX_LAG,
+  FORCE_BIAS,
+  GUST,
+  HEIGHT,
+  levelOf,
+  TILT,
+  valueOf,
+  VELOCITY,
+} from './filter.js';
 import { dependsOn, fuse } from './kalman.js';
 import { AXES, LEVEL_AXES, type Midway } from './motion.js';
 import type { Pair, Stride } from './stride.js';
@@ -30,7 +42,11 @@ function dependsOnTilt(axisNed: Vector3, vectorNed: Vector3): void {
   for (const axis of AXES) dependsOn(TILT + axis, slopes[axis]);
 }
 
-export function measureDrag(filter: Filter, { bodyNed, forceFrdMps2, gainNedMps }: Midway, spanS: number): void {
+export function measureDrag(
+  filter: Filter,
+  { bodyNed, forceFrdMps2, gainNedMps }: Midway,
+  spanS: number,
+): void {
   for (const own of LEVEL_AXES) {
     const along = bodyNed[own];
     const midway = (axis: 0 | 1) =>
@@ -53,7 +69,11 @@ export function measureHeight(filter: Filter, barometerM: number): void {
   fuse(filter, barometerM - valueOf(filter, HEIGHT), square(BAROMETER_M));
 }
 
-export function measureFix(filter: Filter, { velocityMps, afterS }: NonNullable<Stride['fix']>, spanS: number): void {
+export function measureFix(
+  filter: Filter,
+  { velocityMps, afterS }: NonNullable<Stride['fix']>,
+  spanS: number,
+): void {
   for (const axis of LEVEL_AXES) {
     const gainMps2 = filter.gainMps2[axis];
     const thenMps = valueOf(filter, VELOCITY + axis) - gainMps2 * (valueOf(filter, FIX_LAG) + spanS - afterS);
@@ -76,7 +96,11 @@ function seenNedMps(filter: Filter): Vector3 {
   return [then(0), then(1), valueOf(filter, VELOCITY + 2)];
 }
 
-export function measureFlow(filter: Filter, { velocityMps, rangeM }: NonNullable<Stride['flow']>, { bodyNed }: Midway): void {
+export function measureFlow(
+  filter: Filter,
+  { velocityMps, rangeM }: NonNullable<Stride['flow']>,
+  { bodyNed }: Midway,
+): void {
   const sigmaMps = CAMERA_MPS + FLOW_RADPS * rangeM + CAMERA_SHARE * horizontalLength([...velocityMps, 0]);
   for (const own of LEVEL_AXES) {
     const [along, nedMps] = [bodyNed[own], seenNedMps(filter)];

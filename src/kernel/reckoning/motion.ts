@@ -1,6 +1,15 @@
 // Carries the filter over one stride. The noise settings are those that did best on real flights: `npm run bench:reckoning`.
 import { rotate, turned } from '../../geometry/quaternion.js';
-import { add, cross, dot, GRAVITY_MPS2, horizontalLength, scale, subtract, type Vector3 } from '../../geometry/vector.js';
+import {
+  add,
+  cross,
+  dot,
+  GRAVITY_MPS2,
+  horizontalLength,
+  scale,
+  subtract,
+  type Vector3,
+} from '../../geometry/vector.js';
 import {
   DRAG,
   DRAG_PER_S,
@@ -95,7 +104,11 @@ function addImuNoise(filter: Filter, { spanS, turnRad, turnRad2, pushM2ps2 }: St
   for (const axis of AXES) {
     const isDown = axis === 2;
     addVariance(filter, TILT + axis, tiltRad2);
-    addVariance(filter, VELOCITY + axis, (NOISE.velocity + PUSH_SCATTER * filter.pushNoise * (isDown ? 4 : 1)) * spanS);
+    addVariance(
+      filter,
+      VELOCITY + axis,
+      (NOISE.velocity + PUSH_SCATTER * filter.pushNoise * (isDown ? 4 : 1)) * spanS,
+    );
     addVariance(filter, GYRO_BIAS + axis, NOISE.gyroBias * spanS);
     addVariance(filter, FORCE_BIAS + axis, (isDown ? NOISE.downForceBias : NOISE.forceBias) * spanS);
   }
@@ -146,11 +159,16 @@ export function move(filter: Filter, stride: Stride): Midway {
   const forceFrdMps2 = scale(subtract(pushMps, scale(cross(turnRad, pushMps), 0.5)), 1 / spanS);
   const pushNedMps = rotate(attitude, scale(subtract(forceFrdMps2, vectorOf(filter, FORCE_BIAS)), spanS));
   const gainNedMps = add(pushNedMps, [0, 0, GRAVITY_MPS2 * spanS]);
-  const bodyNed = [rotate(attitude, [1, 0, 0]), rotate(attitude, [0, 1, 0]), rotate(attitude, [0, 0, 1])] as const;
+  const bodyNed = [
+    rotate(attitude, [1, 0, 0]),
+    rotate(attitude, [0, 1, 0]),
+    rotate(attitude, [0, 0, 1]),
+  ] as const;
   const midway = { bodyNed, forceFrdMps2, gainNedMps };
 
   filter.attitude = turned(filter.attitude, trueTurnRad);
-  for (const axis of LEVEL_AXES) filter.gainMps2[axis] += (gainNedMps[axis] / spanS - filter.gainMps2[axis]) / 2;
+  for (const axis of LEVEL_AXES)
+    filter.gainMps2[axis] += (gainNedMps[axis] / spanS - filter.gainMps2[axis]) / 2;
   enterWind(filter);
   travel(filter, gainNedMps, spanS);
   spreadErrors(filter, midway, pushNedMps, spanS);

@@ -127,7 +127,10 @@ function forgetOffset(filter: Filter): void {
 
 function workOutAgain(reckoning: Reckoning): void {
   const { past, recent } = reckoning;
-  reckoning.present = recent.reduce((filter, stride) => advance(reckoning, filter, stride), past && copyOf(past));
+  reckoning.present = recent.reduce(
+    (filter, stride) => advance(reckoning, filter, stride),
+    past && copyOf(past),
+  );
 }
 
 function takeStride(reckoning: Reckoning, stride: Stride): void {
@@ -148,7 +151,9 @@ export function takeImu(reckoning: Reckoning, sample: ImuSample, heightM: number
   const { open } = reckoning;
   const stepS = sample.bootS - clockOf(reckoning);
   if (!open || Math.abs(stepS) > MAX_GAP_S) {
-    Object.assign(reckoning, newReckoning(), { open: { stride: newStride(sample.bootS), trail: newTrail(sample) } });
+    Object.assign(reckoning, newReckoning(), {
+      open: { stride: newStride(sample.bootS), trail: newTrail(sample) },
+    });
     return;
   }
   const { stride, trail } = open;
@@ -163,10 +168,15 @@ export function takeImu(reckoning: Reckoning, sample: ImuSample, heightM: number
 }
 
 export function takeFix({ open }: Reckoning, velocityMps: Pair): void {
-  if (open && Number.isFinite(velocityMps[0] + velocityMps[1])) open.stride.fix = { velocityMps, afterS: open.stride.spanS };
+  if (open && Number.isFinite(velocityMps[0] + velocityMps[1]))
+    open.stride.fix = { velocityMps, afterS: open.stride.spanS };
 }
 
-function takeSight(reckoning: Reckoning, stride: Stride, { positionM, resetCount }: Extract<Sample, { type: 'vision' }>): void {
+function takeSight(
+  reckoning: Reckoning,
+  stride: Stride,
+  { positionM, resetCount }: Extract<Sample, { type: 'vision' }>,
+): void {
   const last = reckoning.sight;
   const spanS = stride.endS - (last?.atS ?? -Infinity);
   if (spanS < LEAST_SIGHT_S) return;
@@ -184,7 +194,8 @@ export function takeWitness(reckoning: Reckoning, sample: Sample): void {
   if (sample.type === 'attitude') {
     stride.attitude = stride.isGap ? sample.attitude : turned(sample.attitude, scale(stride.turnRad, -1));
   } else if (sample.type === 'barometer' && sample.pressureHpa > 100 && sample.pressureHpa < 1200) {
-    stride.barometerM = SCALE_HEIGHT_M * ((reckoning.firstHpa ??= sample.pressureHpa) / sample.pressureHpa - 1);
+    stride.barometerM =
+      SCALE_HEIGHT_M * ((reckoning.firstHpa ??= sample.pressureHpa) / sample.pressureHpa - 1);
   } else if (sample.type === 'range') {
     reckoning.range = sample.distanceM > 0 ? { distanceM: sample.distanceM, atS: stride.endS } : undefined;
   } else if (sample.type === 'flow' && range && stride.endS - range.atS <= RANGE_LASTS_S) {

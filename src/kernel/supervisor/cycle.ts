@@ -183,7 +183,11 @@ function holdingOrBraking(state: Named<'holding' | 'braking'>, now: Now): Transi
     const keepsBrake = now.mayBrake && !failed(now, 'brake');
     return keepsBrake ? handOver(state, now, 'brake', holdReason(now)) : { state: { name: 'holding', hold } };
   }
-  if (!hold.triedBrake && now.mayBrake && (now.brakesAtOnce || now.nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S))
+  if (
+    !hold.triedBrake &&
+    now.mayBrake &&
+    (now.brakesAtOnce || now.nowS - hold.sinceS >= LEVEL_BEFORE_BRAKE_S)
+  )
     return { state: braking };
   return holdAttitude(state, now, { kind: 'hold', reason: holdReason(now) });
 }
@@ -191,7 +195,12 @@ function holdingOrBraking(state: Named<'holding' | 'braking'>, now: Now): Transi
 function ending(state: Named<'ending'>, now: Now): Transition {
   // Once the state is trusted again, or the latch has come, this descent is Land's or the latch's.
   if (state.mayDescend && now.descent.isBetter && !isTrusted(now))
-    return holdAttitude(state, now, { kind: 'engage_land', reason: 'asked_by_agent' }, { type: 'hold', sinks: true });
+    return holdAttitude(
+      state,
+      now,
+      { kind: 'engage_land', reason: 'asked_by_agent' },
+      { type: 'hold', sinks: true },
+    );
   const mode = fallbackMode(now.autopilot, state.ending);
   const isTaken = reached(now, mode);
   const hold = isTaken ? { ...state.hold, resumeMode: mode.mode } : state.hold;

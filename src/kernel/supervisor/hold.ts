@@ -115,7 +115,13 @@ export function holdAttitude(
 const KINDS = { brake: 'hold', land: 'engage_land', return: 'engage_rtl' } as const;
 
 /** Holds until the autopilot is in that mode: silence would leave an old target or a coast in force. */
-export function handOver(state: WithHold, now: Now, request: Fallback, reason: string, level?: boolean): Transition {
+export function handOver(
+  state: WithHold,
+  now: Now,
+  request: Fallback,
+  reason: string,
+  level?: boolean,
+): Transition {
   const mode = fallbackMode(now.autopilot, request);
   const holds = now.ready && kindSeen(now) === 'setpoint' && !reached(now, mode) && !now.tooLowToHold;
   return {

@@ -1,5 +1,14 @@
 // What a latch does: it brakes, returns or lands, by the autopilot's Land or by the guard's own descent.
-import { failed, flyBlind, handOver, holdAttitude, isAirborne, isDisobeyed, isLanding, type Now } from './hold.js';
+import {
+  failed,
+  flyBlind,
+  handOver,
+  holdAttitude,
+  isAirborne,
+  isDisobeyed,
+  isLanding,
+  type Now,
+} from './hold.js';
 import { fallbackMode } from './mode-requests.js';
 import { critical, type Decision, type Transition } from './signals.js';
 import { isHumansStop, type Named, type State } from './state.js';
@@ -23,7 +32,13 @@ export const takesLandOver = (now: Now): boolean =>
 function beginDescent({ hold, latch }: Named<'latched'>, now: Now, isFromLand: boolean): Transition {
   const why = isFromLand ? 'Land would fall' : 'landing without GPS';
   return {
-    state: { name: 'descending', hold: { ...hold, obeyedS: now.nowS }, latch, sankS: now.nowS + DESCENT_START_S, isFromLand },
+    state: {
+      name: 'descending',
+      hold: { ...hold, obeyedS: now.nowS },
+      latch,
+      sankS: now.nowS + DESCENT_START_S,
+      isFromLand,
+    },
     notice: critical('descending', `${why}; the guard flies the descent`),
   };
 }
@@ -32,7 +47,8 @@ function watchLand(state: Named<'latched'>, now: Now, reason: string): Transitio
   const { hold, latch, land } = state;
   if (land !== 'final' && takesLandOver(now)) return beginDescent(state, now, true);
   const mayCatch = land === 'caught' || (land !== 'final' && now.fall.needsCatch);
-  if (!mayCatch || !now.fall.isFalling || !canAct(now)) return { state, decision: { kind: 'engage_land', reason } };
+  if (!mayCatch || !now.fall.isFalling || !canAct(now))
+    return { state, decision: { kind: 'engage_land', reason } };
   return {
     state: { name: 'catching', hold: { ...hold, obeyedS: now.nowS }, latch },
     notice: land === 'caught' ? undefined : critical('landing_in_steps', 'Land is falling, landing in steps'),
@@ -48,7 +64,8 @@ export function latched(state: Named<'latched'>, now: Now): Transition {
 
   // A human's stop waits for ever, unless the position cannot be trusted.
   const hasWaited = fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
-  const goesOn = fallback === 'land' ? land !== undefined : !hasWaited && now.mayBrake && !failed(now, fallback);
+  const goesOn =
+    fallback === 'land' ? land !== undefined : !hasWaited && now.mayBrake && !failed(now, fallback);
   if (goesOn) return handOver(state, now, fallback, reason, land === 'final' || undefined);
   if (now.descent.isBetter && canAct(now) && !isDisobeyed(hold, now)) return beginDescent(state, now, false);
   return { state: { ...state, fallback: 'land', land: 'asked' } };
@@ -61,10 +78,17 @@ export function latched(state: Named<'latched'>, now: Now): Transition {
 export function descending(state: Named<'descending'>, now: Now): Transition {
   const { hold, latch } = state;
   const decision: Decision = { kind: 'engage_land', reason: `latched_${latch.cause}` };
-  const leave = (land: 'asked' | 'final'): State => ({ name: 'latched', hold, latch, fallback: 'land', land });
+  const leave = (land: 'asked' | 'final'): State => ({
+    name: 'latched',
+    hold,
+    latch,
+    fallback: 'land',
+    land,
+  });
   const isFromLand = state.isFromLand && isLanding(now) && now.modes.seen?.failsafe === false;
   if (isLanding(now) && !isFromLand) return { state: leave('asked') };
-  if (!isAirborne(now)) return { state, decision: { ...decision, mode: fallbackMode(now.autopilot, 'land') } };
+  if (!isAirborne(now))
+    return { state, decision: { ...decision, mode: fallbackMode(now.autopilot, 'land') } };
   if (now.blind) return flyBlind({ ...state, sankS: now.nowS + DESCENT_START_S }, now, decision.reason);
 
   const sankS = now.descent.sinks ? Math.max(state.sankS, now.nowS) : state.sankS;
@@ -73,7 +97,11 @@ export function descending(state: Named<'descending'>, now: Now): Transition {
   if (isDown && !now.descent.isNearGround && !now.descent.isNeeded) return { state: leave('asked') };
   if (isDown || isDisobeyed(hold, now)) return { state: leave('final') };
   if (!now.descent.isFlyable || now.stopping) return { state: leave('asked') };
-  const command = { type: 'hold', sinks: true, level: stalledS > LEVEL_AFTER_S && now.descent.isNearGround } as const;
+  const command = {
+    type: 'hold',
+    sinks: true,
+    level: stalledS > LEVEL_AFTER_S && now.descent.isNearGround,
+  } as const;
   return holdAttitude({ ...state, sankS, isFromLand }, now, decision, command);
 }
 
@@ -85,6 +113,7 @@ export function catching(state: Named<'catching'>, now: Now): Transition {
   const { hold, latch } = state;
   const landing = { name: 'latched', hold, latch, fallback: 'land' } as const;
   if (isDisobeyed(hold, now)) return { state: { ...landing, land: 'final' } };
-  if ((now.fall.isCaught && !isLanding(now)) || !canAct(now)) return { state: { ...landing, land: 'caught' } };
+  if ((now.fall.isCaught && !isLanding(now)) || !canAct(now))
+    return { state: { ...landing, land: 'caught' } };
   return holdAttitude(state, now, { kind: 'engage_land', reason: `latched_${latch.cause}` });
 }

@@ -43,7 +43,9 @@ export interface Facts {
   /** The autopilot ignores setpoints in its usual hold mode. */
   readonly paused: boolean;
   /** The guard's own. `isBetter`: than a Land that is yet to begin. `isNeeded`: even in place of one under way. */
-  readonly descent: Readonly<Record<'isFlyable' | 'isBetter' | 'isNeeded' | 'sinks' | 'isNearGround', boolean>>;
+  readonly descent: Readonly<
+    Record<'isFlyable' | 'isBetter' | 'isNeeded' | 'sinks' | 'isNearGround', boolean>
+  >;
   /** Of the autopilot's Land, by the barometer. `needsCatch` is the stricter test for a first catch. */
   readonly fall: Readonly<Record<'isFalling' | 'needsCatch' | 'isCaught', boolean>>;
   readonly agentIsSilent: boolean;

@@ -148,8 +148,14 @@ function agentSteers(
 function agentEnds(state: State, ending: 'land' | 'return', context: Context): State {
   if (state.name === 'latched' && state.fallback !== 'land' && !isHumansStop(state.latch))
     return { ...state, fallback: ending };
-  if (!isGuarded(state) || latchOf(state) || (state.name === 'ending' && state.ending === ending)) return state;
-  return { name: 'ending', hold: holdOf(state, 'asked_by_agent', context), ending, mayDescend: ending === 'land' };
+  if (!isGuarded(state) || latchOf(state) || (state.name === 'ending' && state.ending === ending))
+    return state;
+  return {
+    name: 'ending',
+    hold: holdOf(state, 'asked_by_agent', context),
+    ending,
+    mayDescend: ending === 'land',
+  };
 }
 
 function recall(state: State, recalled: Of<'recalled'>, context: Context): Transition {

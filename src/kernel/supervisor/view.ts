@@ -31,7 +31,8 @@ export const isDescending = ({ state }: Supervisor): boolean =>
   state.name === 'descending' || (state.name === 'ending' && state.mayDescend === true);
 export const isParked = ({ state }: Supervisor): boolean => state.name === 'parked';
 
-export const hasLeftItToLand = ({ state }: Supervisor): boolean => state.name === 'latched' && state.land === 'final';
+export const hasLeftItToLand = ({ state }: Supervisor): boolean =>
+  state.name === 'latched' && state.land === 'final';
 
 /** The latched guard flies the vehicle, or its fallback does. */
 export const isFallingBack = ({ state }: Supervisor): boolean => 'hold' in state && 'latch' in state;

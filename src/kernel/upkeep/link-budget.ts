@@ -47,7 +47,11 @@ export function planLink(flight: Flight): number[] {
   const { link } = state.upkeep;
   if (link.isPlanned) return [];
   const bytesPerS = Math.min(link.bytesPerS, (baudOf(config) ?? Infinity) / BITS_PER_BYTE);
-  const { streamsHz, isNarrow } = planStreams(autopilot, { bytesPerS, isSigned: link.isSigned, cycleHz: config.cycle_hz });
+  const { streamsHz, isNarrow } = planStreams(autopilot, {
+    bytesPerS,
+    isSigned: link.isSigned,
+    cycleHz: config.cycle_hz,
+  });
   const imuHz = streamsHz.get(IMU_ID);
   if (imuHz !== undefined) streamsHz.set(IMU_ID, Math.min(imuHz, link.maxImuHz));
   const changed = Object.keys(link.ratesHz)

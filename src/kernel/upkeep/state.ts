@@ -61,7 +61,14 @@ export interface Upkeep {
 export function newUpkeep(parameters: readonly string[] = []): Upkeep {
   return {
     link: {
-      ...{ bytesPerS: Infinity, maxImuHz: Infinity, isSigned: false, isPlanned: false, ratesHz: {}, cost: undefined },
+      ...{
+        bytesPerS: Infinity,
+        maxImuHz: Infinity,
+        isSigned: false,
+        isPlanned: false,
+        ratesHz: {},
+        cost: undefined,
+      },
       ...{ bytes: 0, longestWaitS: 0, heardS: -Infinity, delayS: Infinity, wasFull: false },
     },
     streams: {},

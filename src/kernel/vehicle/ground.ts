@@ -50,7 +50,10 @@ export function takeTerrain(ground: Ground, aboveMapM: number, { heightM, isOnGr
 }
 
 /** The ground's height above home, and whether a rangefinder sees it. */
-export function groundLevelM({ byRange, byMap }: Ground, nowS: number): { levelM: number; isMeasured: boolean } {
+export function groundLevelM(
+  { byRange, byMap }: Ground,
+  nowS: number,
+): { levelM: number; isMeasured: boolean } {
   if (byRange && nowS - byRange.atS <= RANGE_LASTS_S) return { levelM: byRange.levelM, isMeasured: true };
   return { levelM: byMap && nowS - byMap.atS <= TERRAIN_LASTS_S ? byMap.levelM : 0, isMeasured: false };
 }

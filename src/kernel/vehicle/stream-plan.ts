@@ -32,7 +32,9 @@ function loadOf(streamsHz: Iterable<readonly [number, number]>, isSigned: boolea
   const overheadBytes = HEADER_BYTES[2] + CHECKSUM_BYTES + (isSigned ? SIGNATURE_BYTES : 0);
   return [...streamsHz].reduce(
     // PX4 repeats an unchanged mode at 2 Hz whatever is asked.
-    (sum, [id, hz]) => sum + (id === common.CurrentMode.MSG_ID ? 2 : hz) * ((MESSAGES.get(id)?.PAYLOAD_LENGTH ?? 0) + overheadBytes),
+    (sum, [id, hz]) =>
+      sum +
+      (id === common.CurrentMode.MSG_ID ? 2 : hz) * ((MESSAGES.get(id)?.PAYLOAD_LENGTH ?? 0) + overheadBytes),
     0,
   );
 }
@@ -50,7 +52,10 @@ function besides({ pollAfterS }: Autopilot, cycleHz: number): [number, number][]
 }
 
 /** Detection's streams are slowed before the IMU's is, as they lose less by it. */
-export function planStreams(autopilot: Autopilot, { bytesPerS, isSigned, cycleHz }: LinkCapacity): StreamPlan {
+export function planStreams(
+  autopilot: Autopilot,
+  { bytesPerS, isSigned, cycleHz }: LinkCapacity,
+): StreamPlan {
   const { streamsHz, narrowStreamsHz, radio, imuHz } = autopilot;
   const full = new Map(streamsHz).set(RADIO_ID, radio.streamHz);
   const load = (rates: Map<number, number>) => loadOf([...rates, ...besides(autopilot, cycleHz)], isSigned);
@@ -64,7 +69,10 @@ export function planStreams(autopilot: Autopilot, { bytesPerS, isSigned, cycleHz
 }
 
 /** What the plan gives up, in a sentence whose start fits a STATUSTEXT. Undefined if nothing. */
-export function costOf({ imuHz: bestHz }: Autopilot, { streamsHz, isNarrow }: Omit<StreamPlan, 'bytesPerS'>): string | undefined {
+export function costOf(
+  { imuHz: bestHz }: Autopilot,
+  { streamsHz, isNarrow }: Omit<StreamPlan, 'bytesPerS'>,
+): string | undefined {
   const imuHz = streamsHz.get(IMU_ID);
   const later = 'some faults show 0.1 s later';
   if (imuHz === undefined)

@@ -68,7 +68,8 @@ export class Imu {
     const kept = WANDER_S / (WANDER_S + WANDER_STEP_S);
     this.#wanderedS = 0;
     WANDERING_BIAS.forEach((sigma, at) => {
-      this.#wander[at] = (this.#wander[at] ?? 0) * kept + this.#random.noise(sigma * Math.sqrt(1 - kept * kept));
+      this.#wander[at] =
+        (this.#wander[at] ?? 0) * kept + this.#random.noise(sigma * Math.sqrt(1 - kept * kept));
     });
   }
 }

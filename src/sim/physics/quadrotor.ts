@@ -87,7 +87,13 @@ export class Quadrotor {
   #truth: Truth;
 
   constructor(options: QuadrotorOptions = {}) {
-    const { seed = 1, hoverThrust = 0.5, dragPerS = USUAL_DRAG_PER_S, positionNedM = ZERO, headingRad = 0 } = options;
+    const {
+      seed = 1,
+      hoverThrust = 0.5,
+      dragPerS = USUAL_DRAG_PER_S,
+      positionNedM = ZERO,
+      headingRad = 0,
+    } = options;
     this.wind = options.wind ?? CALM;
     this.hoverThrust = hoverThrust;
     this.#dragShare = dragPerS / USUAL_DRAG_PER_S;
@@ -136,7 +142,10 @@ export class Quadrotor {
     const lifts = this.#liftsMps2(motors);
     const liftMps2 = lifts[0] + lifts[1] + lifts[2] + lifts[3];
     const rotorShare = Math.sqrt(liftMps2 / GRAVITY_MPS2);
-    const free = add(rotate(before.attitude, this.#forceFrdMps2(liftMps2, rotorShare, dtS)), GRAVITY_NED_MPS2);
+    const free = add(
+      rotate(before.attitude, this.#forceFrdMps2(liftMps2, rotorShare, dtS)),
+      GRAVITY_NED_MPS2,
+    );
     const onGround = before.positionNedM[2] >= 0 && (free[2] >= 0 || before.velocityNedMps[2] > 0);
     const acceleration = onGround ? stopOnGround(before.velocityNedMps, dtS) : free;
     const velocityNedMps = add(before.velocityNedMps, scale(acceleration, dtS));

@@ -75,7 +75,11 @@ export class Sensors {
       scale(ACCELEROMETER_SIGMA_MPS2, vibration),
       faults.accelerometerBiasMps2,
     );
-    const gyroFrdRadps = this.#measure(truth.ratesFrdRadps, scale(GYRO_SIGMA_RADPS, vibration), faults.gyroBiasRadps);
+    const gyroFrdRadps = this.#measure(
+      truth.ratesFrdRadps,
+      scale(GYRO_SIGMA_RADPS, vibration),
+      faults.gyroBiasRadps,
+    );
     this.#imu.step(accelerometerFrdMps2, gyroFrdRadps, truth.rotorShare, dtS);
     return {
       imu: this.#imu,

@@ -146,7 +146,9 @@ export async function examine(
   if (usable) {
     const reached = await reach(url, endpoint, { open, secret, systemId: config.vehicle_system_id }, stop);
     if (reached instanceof Conversation) {
-      await interview(reached, { config, secret, capacity: behindRouter ?? capacity, stop, report }).finally(() => reached.close());
+      await interview(reached, { config, secret, capacity: behindRouter ?? capacity, stop, report }).finally(
+        () => reached.close(),
+      );
     } else {
       report.findings.push(reached);
     }

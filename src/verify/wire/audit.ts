@@ -21,7 +21,8 @@ import {
   faultsInWithholding,
   GATE,
   isExcepted,
-  isForCompanion, isLandOrder,
+  isForCompanion,
+  isLandOrder,
 } from './gate.js';
 import { IdleHoldWatch } from './idle-hold.js';
 import { failsClosed, faultsInSending, resumesAgent, unexplained, WIRE } from './own-frames.js';

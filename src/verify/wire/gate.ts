@@ -135,7 +135,10 @@ export function isForCompanion({ vehicle }: Scene, { frame }: Packet): boolean {
 export function isLandOrder({ config, vehicle, isUnbroken }: Scene, packet: Packet): boolean {
   if (!vehicle || config.hold !== 'steady') return false;
   const mode = modeNamedIn(vehicle.make, packet);
-  const asksToLand = mode === undefined ? /^NAV_(VTOL_)?LAND(_LOCAL)?$/.test(packet.name ?? '') : isLandingMode(vehicle.make, mode);
+  const asksToLand =
+    mode === undefined
+      ? /^NAV_(VTOL_)?LAND(_LOCAL)?$/.test(packet.name ?? '')
+      : isLandingMode(vehicle.make, mode);
   // A file that begins in flight may have missed the start of the freeze.
   return asksToLand && vehicle.hasRepeatedFixSince(packet.timeNs - (isUnbroken ? FROZEN_NS : 0));
 }

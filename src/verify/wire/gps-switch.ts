@@ -21,7 +21,8 @@ function positionIn({ name, command, frame }: Packet): 'off' | 'on' | undefined 
 
 /** Off only with the config's leave, and in a latch that no human has taken over. On at any time. `auto` stores nothing. */
 export function isAllowedGpsSwitch({ config }: Scene, { decision }: Cycle, packet: Packet): boolean {
-  const mayUse = config.frozen_gps === 'switch_off' || (config.frozen_gps === 'auto' && packet.name !== 'PARAM_SET');
+  const mayUse =
+    config.frozen_gps === 'switch_off' || (config.frozen_gps === 'auto' && packet.name !== 'PARAM_SET');
   const position = mayUse ? positionIn(packet) : undefined;
   return (
     position === 'on' || (position === 'off' && Boolean(decision?.latch) && decision?.holder === 'agent')

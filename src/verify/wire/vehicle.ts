@@ -192,7 +192,8 @@ export class Vehicle {
       messageId === common.Gps2Raw.MSG_ID ? decode(common.Gps2Raw, frame) : decode(common.GpsRawInt, frame);
     const place = `${lat} ${lon} ${alt}`;
     if (fixType < FIX_3D) this.#fixes.delete(messageId);
-    else if (place !== this.#fixes.get(messageId)?.place) this.#fixes.set(messageId, { place, sinceNs: timeNs });
+    else if (place !== this.#fixes.get(messageId)?.place)
+      this.#fixes.set(messageId, { place, sinceNs: timeNs });
   }
 
   #noteParameter(frame: Frame): void {

@@ -151,14 +151,19 @@ describe('a fault that goes on is caught, and is never learnt as normal', () => 
 it.each([
   ['steps 15 m', 1.5, () => 15],
   ['drifts at 0.4 m/s', 35, (t) => 0.4 * t],
-])('a barometer that %s is caught, and set aside once the estimate is seen not to follow it', (_, withinS, errorM) => {
-  const [first, ...others] = interventions({ faults: { barometer: (s, t) => void (s.pressureHpa += errorM(t) * hpaPerM) } });
-  expect(first.channel).toContain('barometer_gps');
-  expect(first.start_s).toBeLessThan(ONSET_S + withinS);
-  expect(first.end_s - first.start_s).toBeGreaterThan(3);
-  expect(first.end_s - first.start_s).toBeLessThan(10);
-  expect(others).toEqual([]);
-});
+])(
+  'a barometer that %s is caught, and set aside once the estimate is seen not to follow it',
+  (_, withinS, errorM) => {
+    const [first, ...others] = interventions({
+      faults: { barometer: (s, t) => void (s.pressureHpa += errorM(t) * hpaPerM) },
+    });
+    expect(first.channel).toContain('barometer_gps');
+    expect(first.start_s).toBeLessThan(ONSET_S + withinS);
+    expect(first.end_s - first.start_s).toBeGreaterThan(3);
+    expect(first.end_s - first.start_s).toBeLessThan(10);
+    expect(others).toEqual([]);
+  },
+);
 
 it('takes a step of 5 m that the estimator does not announce for a jump', () => {
   const [first] = interventions({ faults: { position: (s) => void (s.positionNedM[0] += 5) } });

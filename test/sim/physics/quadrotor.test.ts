@@ -31,7 +31,10 @@ test('mixed commands give the angular acceleration that was asked for', () => {
   expect(ratesFrdRadps.map((rate) => Math.round(rate * 60))).toEqual([3, -2, 1]);
 });
 
-test.each([[30, 5], [10, 4.2]])('a level vehicle at %d m takes on the speed of the wind there, %d m/s', (heightM, speedMps) => {
+test.each([
+  [30, 5],
+  [10, 4.2],
+])('a level vehicle at %d m takes on the speed of the wind there, %d m/s', (heightM, speedMps) => {
   const wind = { meanNedMps: [0, 5, 0], gustSigmaMps: 0 };
   const quadrotor = new Quadrotor({ positionNedM: [0, 0, -heightM], wind });
   expect(quadrotor.step([0.5, 0.5, 0.5, 0.5], 30).velocityNedMps[1]).toBeCloseTo(speedMps, 1);

@@ -44,7 +44,9 @@ function barometer(row: Row, bootS: number): Sample[] {
 
 function imu(row: Row, bootS: number): Sample[] {
   const axes = (name: string) => [row.get(`${name}X`), row.get(`${name}Y`), row.get(`${name}Z`)] as const;
-  return isFirstInstance(row) ? [{ type: 'imu', bootS, ratesFrdRadps: axes('Gyr'), forceFrdMps2: axes('Acc') }] : [];
+  return isFirstInstance(row)
+    ? [{ type: 'imu', bootS, ratesFrdRadps: axes('Gyr'), forceFrdMps2: axes('Acc') }]
+    : [];
 }
 
 /** For a record that only changes what is remembered. */

@@ -95,8 +95,16 @@ function barometer(row: Row): Sample[] {
 }
 
 function imu(row: Row): Sample[] {
-  const axes = (name: string) => [row.get(`${name}[0]`), row.get(`${name}[1]`), row.get(`${name}[2]`)] as const;
-  return [{ type: 'imu', bootS: bootS(row), ratesFrdRadps: axes('gyro_rad'), forceFrdMps2: axes('accelerometer_m_s2') }];
+  const axes = (name: string) =>
+    [row.get(`${name}[0]`), row.get(`${name}[1]`), row.get(`${name}[2]`)] as const;
+  return [
+    {
+      type: 'imu',
+      bootS: bootS(row),
+      ratesFrdRadps: axes('gyro_rad'),
+      forceFrdMps2: axes('accelerometer_m_s2'),
+    },
+  ];
 }
 
 /** `eph` and `evh` are over both horizontal axes, and ODOMETRY's sigma is that of one. */
