@@ -24,6 +24,7 @@ import {
 } from '../../geometry/vector.js';
 import type { ActionOf } from '../../schema/action.js';
 import { type Boundary, isOnGlobe } from '../limits/boundaries.js';
+import { misplacementOf } from '../limits/misplaced.js';
 import { atHeight, type Chart, levelWay, MARGINS_M, obstaclesAt, wayTo } from '../limits/way.js';
 import { MAX_PLANNED, noPlan, type Plan, planThrough, spacedAlong, tooManyPhotos } from './places.js';
 
@@ -119,6 +120,12 @@ export function planSurvey(action: ActionOf<'survey'>, from: Vector3, chart: Cha
   const { altitude_above_home_m: heightM, photo_every_m: everyM } = action;
   if (!isOnGlobe(chart.home))
     return noPlan('polygon', 'the vehicle has only a local position', 'fly a route in metres');
+  if (misplacementOf([{ polygon: action.polygon }], chart.home)?.isSwapped)
+    return noPlan(
+      'polygon',
+      'the field is far away, and would be here with its coordinates swapped',
+      'give each corner as [latitude, longitude]',
+    );
   const corners = action.polygon.map(([latitudeDeg, longitudeDeg]) =>
     offsetNedM(chart.home, { latitudeDeg, longitudeDeg }),
   );

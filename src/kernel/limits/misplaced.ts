@@ -28,6 +28,17 @@ function gapM({ center, radius_m = 0, polygon = [] }: Area, here: Coordinates, s
   return Math.max(0, apartM(here, anchor) - extentM);
 }
 
+/** Undefined for an area that is near enough, and could not be nearer for a swap. */
+export function misplacementOf(parts: readonly Area[], here: Coordinates) {
+  const leastM = (swapped: boolean) => Math.min(...parts.map((part) => gapM(part, here, swapped)));
+  const awayM = leastM(false);
+  if (!(awayM > DOUBTFUL_M)) return undefined;
+  const looksSwapped = leastM(true) < Math.min(FAR_M, awayM / MUCH_NEARER);
+  return looksSwapped || awayM >= FAR_M
+    ? { awayM, looksSwapped, isSwapped: looksSwapped && awayM >= FAR_M }
+    : undefined;
+}
+
 export function misplacedAreas(
   areas: SiteAreas,
   agentId: string | undefined,
@@ -38,15 +49,13 @@ export function misplacedAreas(
     ...fencesOf(areas).map((parts) => ({ title: 'inclusion_fence', parts })),
   ];
   return named.flatMap(({ title, parts }) => {
-    const leastM = (swapped: boolean) => Math.min(...parts.map((part) => gapM(part, here, swapped)));
-    const awayM = leastM(false);
-    if (!(awayM > DOUBTFUL_M)) return [];
-    const looksSwapped = leastM(true) < Math.min(FAR_M, awayM / MUCH_NEARER);
-    if (!looksSwapped && awayM < FAR_M) return [];
+    const found = misplacementOf(parts, here);
+    if (!found) return [];
+    const { awayM, looksSwapped, isSwapped } = found;
     const where = `in ${agentId === undefined ? 'the site' : `the contract of ${agentId}`} it is ${Math.round(awayM / 1000)} km from the vehicle`;
     const message = looksSwapped
       ? `swapped ${title}; ${where}, and would be near it with latitude and longitude swapped`
       : `far ${title}; ${where}`;
-    return [{ agentId, isSwapped: looksSwapped && awayM >= FAR_M, message }];
+    return [{ agentId, isSwapped, message }];
   });
 }

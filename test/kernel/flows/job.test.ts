@@ -102,6 +102,9 @@ test('a survey goes around a zone, and after a hold goes on from where it was, w
     photo_every_m: 6,
   };
   expect(codes(rig.propose({ ...survey, resume: true }))).toEqual(['not_flyable']);
+  const swapped = rig.propose({ ...survey, polygon: survey.polygon.map((corner) => corner.toReversed()) });
+  expect(swapped.reasons[0].message).toContain('swapped');
+  survey.polygon.push(survey.polygon[0]);
   const first = rig.propose(survey);
   rig.run(12).falseAlarm('compass', 0.5).untilDecision('hold').untilDecision('proceed').run(3);
   const held = rig.flow(first);
