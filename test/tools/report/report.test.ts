@@ -76,7 +76,7 @@ describe('the story', () => {
     expect(text).toMatch(
       /rejected its compass readings From .*commanded a hold.*to brake.*free to fly again/,
     );
-    expect(text).toMatch(/GPS lost its signal From .*to land.*locked the agent out.*The pilot took control/);
+    expect(text).toMatch(/GPS lost its signal From .*locked the agent out.*to land.*The pilot took control/);
   });
 
   it('counts every refused frame once, inside an intervention or not', async () => {
@@ -141,7 +141,7 @@ describe('the verdicts', () => {
   });
 
   it('name and draw a zone that a hold coasted into, though the rules held', async () => {
-    const coasted = new GovernedRig('ardupilot');
+    const coasted = new GovernedRig('ardupilot', undefined, { config: { hold: 'level' } });
     coasted.register(registered('survey', { prohibited_zones: [coasted.zone(45, 0, 20)] }, { version: '2' }));
     coasted.propose(goto(24, 0, 10, { speed_mps: 5 }));
     coasted.until(() => coasted.vehicle.truth.positionNedM[0] > 15).vehicle.inject(GPS_LOSS);

@@ -18,6 +18,8 @@ const field = {
   vehicle: { airborne: 4.5 },
   contract: { prohibited_zones: [zone('school', 45, 0, 20)] },
   config: () => ({
+    // A level hold coasts.
+    hold: 'level',
     map: { tiles: `http://127.0.0.1:${(tileServer.address() as { port: number }).port}/{z}/{x}/{y}.png` },
   }),
 };
@@ -107,9 +109,10 @@ flight('a flight with faults', 'phone', field, (seat) => {
       URL.createObjectURL = (blob) => createObjectURL((window['saved'] = blob));
     });
     await button(/^Report of/).click();
+    // It is made at a low priority, and so waits for every other test.
     const report = () => page.evaluate(() => window['saved']?.text());
     await expect
-      .poll(report, PATIENTLY)
+      .poll(report, { ...PATIENTLY, timeout: 100_000 })
       .toMatch(/<h1>The vehicle went inside the prohibited zone “school”.*still being recorded/s);
     expect(await report()).not.toContain('loss of power');
     await seat.look('logs');
