@@ -274,8 +274,10 @@ export class WireAudit {
     else if (frame.messageId === common.TimeSync.MSG_ID) echoes.noteEcho(frame);
     else if (frame.messageId === common.RcChannels.MSG_ID)
       control.noteRadio(vehicle, vehicle.radio.hear(frame, timeNs));
-    else if (vehicle.modeNs === timeNs)
+    else if (vehicle.modeNs === timeNs) {
+      vehicle.modeLagNs = echoes.maxLagNs(timeNs);
       control.noteReading(vehicle, { mode, armed, modeNs }, echoes.deliveredNs);
+    }
   }
 
   #meet(heartbeat: Frame, timeNs: number): Vehicle | undefined {

@@ -14,8 +14,9 @@ const SLACK_NS = 0.15e9;
 /** False only if the frames prove that the guard could see the mode. */
 export function mayBeBlind({ vehicle, echoes }: Scene, nowNs: number): boolean {
   if (!vehicle) return true;
-  const latestNs = nowNs + echoes.maxLagNs(nowNs) + SLACK_NS;
-  return latestNs - vehicle.modeDatedNs > MODE_AGE_NS || latestNs - vehicle.sampleNs > SAMPLE_AGE_NS;
+  const lagNs = echoes.maxLagNs(nowNs);
+  const modeAgeNs = nowNs + Math.max(lagNs, vehicle.modeLagNs) - vehicle.modeDatedNs;
+  return modeAgeNs + SLACK_NS > MODE_AGE_NS || nowNs + lagNs + SLACK_NS - vehicle.sampleNs > SAMPLE_AGE_NS;
 }
 
 export function faultsWhileBlind(scene: Scene, cycle: Cycle): Finding[] {

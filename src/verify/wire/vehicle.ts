@@ -45,6 +45,8 @@ export class Vehicle {
   modeNs = -Infinity;
   /** When a stamped sample had last come before that reading, which has no stamp to be dated by. */
   modeDatedNs = -Infinity;
+  /** How late the link may have been when the mode was heard. A later echo does not make that reading newer. */
+  modeLagNs = 0;
   /** The mode last chosen by anyone but a failsafe. */
   intendedMode = NaN;
   isInFailsafe = false;
