@@ -5,7 +5,7 @@ import { drawPlan } from '../../soak/plan.js';
 import { shrink } from '../../soak/shrink.js';
 
 /** Their first seconds are among the busiest, and between them have most kinds of trouble. */
-const SEEDS = [471, 4444, 4732];
+const SEEDS = [14, 21, 34];
 
 it('keeps every rule through random proposals, pilots, faults, stalls and restarts', async () => {
   const happened = new Set();
