@@ -7,7 +7,7 @@ import type { CameraDialect } from './firmware.js';
 import type { Board } from './flight/board.js';
 import { toGeo } from './physics/geodesy.js';
 import type { Truth } from './physics/quadrotor.js';
-import { build, type Message, type Sender } from './protocol/codec.js';
+import { build, type Sender } from './protocol/codec.js';
 import type { Command } from './protocol/command.js';
 import type { Port } from './protocol/port.js';
 import { bootMs, bootUs } from './telemetry.js';

@@ -13,7 +13,7 @@ import type { OpenFlow, ContractedAgent } from './state.js';
 import { execute } from './lifecycle.js';
 import { isAtRest } from './plan.js';
 import { mayFlyUnbound, swapBar } from './site.js';
-import { busy, stopBar } from './turns.js';
+import { busyWith, stopBar } from './turns.js';
 
 /** A pause this long ends a run of frames. */
 const RUN_GAP_S = 2;
@@ -60,8 +60,8 @@ export function barToLink(flight: Flight, link: string, isWayOut = false): Reaso
   }
   const bar = isWayOut ? undefined : (stopBar(flight, link) ?? swapBar(flight, link));
   if (bar) return bar;
-  const flyer = executingFlow(flight)?.flow.agent_id;
-  return flyer === undefined || flowOf(flight, link) ? undefined : busy(flyer);
+  const flying = executingFlow(flight)?.flow;
+  return !flying || flowOf(flight, link) ? undefined : busyWith(flying);
 }
 
 /** Call as a motion frame passes. Returns its DFID, unless the link has no contract. */

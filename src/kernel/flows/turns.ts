@@ -1,5 +1,5 @@
 // Whose turn it is. One flow flies at a time, and one agent's stop may bar all the others.
-import type { Reason } from '../../schema/flow.js';
+import type { Flow, Reason } from '../../schema/flow.js';
 import { reason } from '../governance/reason.js';
 import { announce } from '../output/notices.js';
 import type { Step } from '../step.js';
@@ -9,8 +9,19 @@ import { executingFlow } from './table.js';
 /** A link with no contract has the vehicle for this long after it last moved it. */
 const UNBOUND_TURN_S = 1;
 
-export function busy(flyer: string): Reason {
+function busy(flyer: string): Reason {
   return reason('vehicle_busy', `${flyer} has the vehicle`, 'wait until it has finished', { value: flyer });
+}
+
+/** A flow that the guard opened is in an agent's name, and that agent must not be told to wait for itself. */
+export function busyWith({ source, agent_id: agentId }: Flow): Reason {
+  return busy(
+    source === 'battery'
+      ? "the guard's return on a low battery"
+      : source === 'link_return'
+        ? `the Return of ${agentId}`
+        : agentId,
+  );
 }
 
 /** What keeps an agent from all but a stop, a landing and a return. */
@@ -47,7 +58,7 @@ export function turnFindings(step: Step, agent: ContractedAgent, type: string): 
         'propose land, or wait',
       ),
     ];
-  if (flow) return flow.agent_id === agentId ? [] : [busy(flow.agent_id)];
+  if (flow) return flow.agent_id === agentId ? [] : [busyWith(flow)];
   const isTaken = step.nowS - step.state.flowTable.unboundMotionS < UNBOUND_TURN_S;
   return isTaken ? [busy('a MAVLink agent with no contract')] : [];
 }
