@@ -57,14 +57,14 @@ describe.each(AUTOPILOTS)('the response on %s', (autopilot) => {
   });
 
   it('to a false climb rate is a long hold at the height of the barometer, through resets', () => {
-    const rig = Rig.cruising(autopilot, { parameters: rawThrust });
+    const rig = Rig.cruising(autopilot, { parameters: rawThrust, config: { hold_timeout_s: 1 } });
     const startS = rig.nowS;
     rig.tamper = (message) => {
       if ('z' in message && 'vz' in message) message.vz -= 1.5 * ((rig.nowS - startS) % 7);
     };
     const heldS = rig.untilDecision('hold').nowS;
     rig.until(() => Math.abs(rig.heightM - 30) > 4 || rig.cycle.latch !== null);
-    expect(rig.nowS - heldS).toBeCloseTo(10, 0);
+    expect(rig.nowS - heldS).toBeCloseTo(12, 0);
     expect([rig.decision, rig.notices('descending').length]).toEqual(['engage_land', 1]);
   });
 

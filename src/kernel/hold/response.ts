@@ -48,7 +48,7 @@ export const thrustIsRaw = ({ vehicle, autopilot }: Flight): boolean =>
 
 function holdKeepsHeightBetter(flight: Flight): boolean {
   return (
-    thrustIsRaw(flight) && barometerDisputesClimb(flight.vehicle, flight.nowS) && !barometerIsOut(flight)
+    isSuspect(flight, 'height') && thrustIsRaw(flight) && barometerDisputesClimb(flight.vehicle, flight.nowS) && !barometerIsOut(flight)
   );
 }
 
@@ -120,7 +120,8 @@ function heightRunsAway(flight: Flight): boolean {
 /** The first that is true is the cause. */
 const CAUSES = {
   frozen_fix: receiverIsFrozen,
-  climb_rate: (now: Flight) => isSuspect(now, 'height') && holdKeepsHeightBetter(now),
+  climb_in_place: (now: Flight) => holdKeepsHeightBetter(now) && now.state.positionTrusted && canLean(now),
+  climb_rate: holdKeepsHeightBetter,
   accelerometer: (now: Flight) => now.state.positionDoubt?.blames === 'accelerometer' && now.vehicle.hasFix,
   control: (now: Flight) => isSuspect(now, 'motors') || isSuspect(now, 'attitude'),
   heading: (now: Flight) => isSuspect(now, 'heading') && now.state.positionTrusted,
@@ -154,22 +155,23 @@ export interface Response {
 
 // prettier-ignore
 const RESPONSES: Record<keyof typeof CAUSES, Response> = {
-  frozen_fix:    { brake: 'no',      steady: true,  height: 'barometer', timeout: 2 / 3, wait: 0, land: 'falls' },
-  climb_rate:    { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'falls' },
-  accelerometer: { brake: 'at_once', steady: false, height: 'barometer', timeout: 1,     wait: 0, land: 'sound' },
-  control:       { brake: 'trusted', steady: false, height: 'barometer', timeout: 1,     wait: 0, land: 'sound' },
-  heading:       { brake: 'trusted', steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
-  climb_only:    { brake: 'yes',     steady: true,  height: 'barometer', timeout: 2,     wait: 1, land: 'sound' },
-  displaced:     { brake: 'yes',     steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
-  no_fix:        { brake: 'no',      steady: true,  height: 'barometer', timeout: 2 / 3, wait: 0, land: 'sound' },
-  fix_back:      { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'sound' },
-  jump:          { brake: 'no',      steady: true,  height: 'barometer', timeout: 5,     wait: 0, land: 'may_fall' },
-  place:         { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'may_fall' },
-  position:      { brake: 'no',      steady: true,  height: 'barometer', timeout: 1,     wait: 0, land: 'may_fall' },
-  false_height:  { brake: 'no',      steady: true,  height: 'gps',       timeout: 36,    wait: 0, land: 'sound' },
-  baro_drift:    { brake: 'trusted', steady: true,  height: 'estimator', timeout: 2,     wait: 1, land: 'sound' },
-  barometer:     { brake: 'trusted', steady: true,  height: 'estimator', timeout: 1,     wait: 1, land: 'sound' },
-  other:         { brake: 'trusted', steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
+  frozen_fix:     { brake: 'no',      steady: true,  height: 'barometer', timeout: 2 / 3, wait: 0, land: 'falls' },
+  climb_in_place: { brake: 'no',      steady: true,  height: 'barometer', timeout: 12,    wait: 0, land: 'falls' },
+  climb_rate:     { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'falls' },
+  accelerometer:  { brake: 'at_once', steady: false, height: 'barometer', timeout: 1,     wait: 0, land: 'sound' },
+  control:        { brake: 'trusted', steady: false, height: 'barometer', timeout: 1,     wait: 0, land: 'sound' },
+  heading:        { brake: 'trusted', steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
+  climb_only:     { brake: 'yes',     steady: true,  height: 'barometer', timeout: 2,     wait: 1, land: 'sound' },
+  displaced:      { brake: 'yes',     steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
+  no_fix:         { brake: 'no',      steady: true,  height: 'barometer', timeout: 2 / 3, wait: 0, land: 'sound' },
+  fix_back:       { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'sound' },
+  jump:           { brake: 'no',      steady: true,  height: 'barometer', timeout: 5,     wait: 0, land: 'may_fall' },
+  place:          { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'may_fall' },
+  position:       { brake: 'no',      steady: true,  height: 'barometer', timeout: 1,     wait: 0, land: 'may_fall' },
+  false_height:   { brake: 'no',      steady: true,  height: 'gps',       timeout: 36,    wait: 0, land: 'sound' },
+  baro_drift:     { brake: 'trusted', steady: true,  height: 'estimator', timeout: 2,     wait: 1, land: 'sound' },
+  barometer:      { brake: 'trusted', steady: true,  height: 'estimator', timeout: 1,     wait: 1, land: 'sound' },
+  other:          { brake: 'trusted', steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
 };
 
 export function responseTo(flight: Flight): Response {

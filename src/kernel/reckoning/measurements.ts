@@ -20,7 +20,7 @@ import { dependsOn, fuse } from './kalman.js';
 import { AXES, LEVEL_AXES, type Midway } from './motion.js';
 import type { Pair, Stride } from './stride.js';
 
-const [DRAG_MPS2, BAROMETER_M, FIX_MPS, STANDING_MPS] = [0.15, 1, 0.16, 0.3];
+const [DRAG_MPS2, BAROMETER_M, FIX_MPS, STANDING_MPS] = [0.15, 1, 0.13, 0.3];
 /** For each stride. It only keeps the heading from wandering in a hover, since a compass is often some degrees off. */
 const HEADING_RAD = 1.5;
 /** A camera's noise, its error of scale, and flow's noise as an angle. */

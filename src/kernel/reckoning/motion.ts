@@ -34,18 +34,18 @@ const NOISE = {
   tilt: 0.0003 * 0.0003,
   velocity: 0.03 * 0.03,
   height: 0.1 * 0.1,
-  gyroBias: 5e-5 * 5e-5,
-  forceBias: 0.0016 * 0.0016,
+  gyroBias: 3.5e-5 * 3.5e-5,
+  forceBias: 0.0008 * 0.0008,
   /** Vibration bends an accelerometer most along the thrust. */
   downForceBias: 0.02 * 0.02,
-  drag: 0.006 * 0.006,
+  drag: 0.004 * 0.004,
 };
 /** The share of the samples' scatter that counts as noise in the sums, and how long it is remembered. */
-const [TURN_SCATTER, PUSH_SCATTER, SCATTER_S] = [1, 1.5, 2];
+const [TURN_SCATTER, PUSH_SCATTER, SCATTER_S] = [0.8, 3, 2];
 /** The gyro's error for each radian that it turns in a second. */
 const TURN_ERROR = 0.004;
 /** Gusts, as accelerations: in any air, and as a share of the wind's. */
-const [GUST_MPS2, GUST_SHARE, GUST_S] = [0.16, 0.13, 3];
+const [GUST_MPS2, GUST_SHARE, GUST_S] = [0.2, 0.1, 5];
 /** The error of `DRAG_PER_S` in a change of velocity, and the more that there is beyond a gentle one. */
 const [DRAG_ERROR_PER_S, FAR_DRAG_ERROR_PER_S, GENTLE_MPS, USUAL_S] = [0.04, 0.1, 3, 5];
 const UNKNOWN_DRAG_MPS2 = 2;
