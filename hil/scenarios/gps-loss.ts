@@ -104,6 +104,8 @@ const diesInDescent: Scenario = {
     await until('another mode', 10, () => !flight.track.now.mode.startsWith('guided'));
     flight.check.atMost('from the kill to the failsafe', nowS() - killedS, 7, 's');
     await untilTouchdown(flight);
+    flight.guard.start();
+    await untilNotice(flight, 'ready', killedS, 20);
   },
 };
 
