@@ -48,7 +48,10 @@ export const thrustIsRaw = ({ vehicle, autopilot }: Flight): boolean =>
 
 function holdKeepsHeightBetter(flight: Flight): boolean {
   return (
-    isSuspect(flight, 'height') && thrustIsRaw(flight) && barometerDisputesClimb(flight.vehicle, flight.nowS) && !barometerIsOut(flight)
+    isSuspect(flight, 'height') &&
+    thrustIsRaw(flight) &&
+    barometerDisputesClimb(flight.vehicle, flight.nowS) &&
+    !barometerIsOut(flight)
   );
 }
 
