@@ -86,7 +86,7 @@ function examination(name: string, setup: Setup, wanted: Record<Autopilot, strin
   return { name, setup, fly };
 }
 
-const WELL_SET = {
+export const WELL_SET = {
   px4: { COM_OBL_RC_ACT: 5, COM_RC_OVERRIDE: 3 },
   ardupilot: { FS_GCS_ENABLE: 1, MAV_GCS_SYSID: 1 },
 };

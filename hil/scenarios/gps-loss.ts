@@ -4,6 +4,7 @@ import { STICK_US } from '../firmware/radio.js';
 import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM } from '../flight/track.js';
+import { WELL_SET } from './doctor.js';
 import { checkHoldKeepsAttitude, LEVEL_DEG, LEVEL_HOLD } from './judgements.js';
 import {
   cruise,
@@ -90,10 +91,10 @@ const keepsItsPlace: Scenario = {
   },
 };
 
-/** With the failsafe that the doctor asks for. Without it ArduCopter would hover and drift. */
+/** With the failsafes that the doctor asks for. Without them the vehicle would hover and drift. */
 const diesInDescent: Scenario = {
   name: 'guard-dies-in-descent',
-  setup: { parameters: { ardupilot: { FS_GCS_ENABLE: 1, MAV_GCS_SYSID: 1 } } },
+  setup: { parameters: WELL_SET },
   async fly(flight) {
     await takeOff(flight, 10);
     await cruise(flight);

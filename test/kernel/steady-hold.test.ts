@@ -96,13 +96,16 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     expect(reasons(rig.run(0.3), sinceS)).toEqual(['attitude_hold_hold']);
   });
 
-  it('stands still through a jump of the fix, and gives the vehicle back to an agent that flies by velocity', () => {
-    const rig = taught(autopilot);
-    rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
-    const start = rig.untilDecision('hold').vehicle.truth.positionNedM;
-    expect(rig.untilDecision('proceed', 30).distanceFromM(start)).toBeLessThan(6);
-    expect(rig.cycle.latch).toBeNull();
-  });
+  it.each([{}, { autopilot_baud: 57_600 }])(
+    'stands still through a jump of the fix, and lets an agent fly on by velocity, with %j',
+    (config) => {
+      const rig = taught(autopilot, { config });
+      rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
+      const start = rig.untilDecision('hold').vehicle.truth.positionNedM;
+      expect(rig.untilDecision('proceed', 30).distanceFromM(start)).toBeLessThan(6);
+      expect(rig.cycle.latch).toBeNull();
+    },
+  );
 
   it('latches after that jump for an agent that flies to a place', () => {
     const rig = taught(autopilot);

@@ -16,6 +16,7 @@ import type { Facts } from '../supervisor/signals.js';
 import { isBlind } from '../vehicle/state.js';
 import { agentIsOnSticks } from './readings.js';
 
+const FAULT_LASTS_S = 1;
 const MAX_ATTITUDE_AGE_S = 2;
 const AGENT_SILENCE_S = 1;
 
@@ -38,8 +39,9 @@ export function cycleFacts(flight: Flight, assessment: CalibratedAssessment, atL
     mayBrake: mayBrake(flight),
     brakesAtOnce: responseTo(flight).brake === 'at_once',
     tooLowToHold: isTooLowToHold(flight),
-    // Bad outcomes that have stopped but are still in the window do not count.
-    overdueIfHeldByS: (lastBad?.atS ?? -Infinity) - holdTimeoutS(flight),
+    // Bad outcomes that have stopped but are still in the window do not count, and their cause has faded.
+    overdueIfHeldByS:
+      lastBad && nowS - lastBad.atS < FAULT_LASTS_S ? lastBad.atS - holdTimeoutS(flight) : -Infinity,
     isDisplaced: isDisplaced(flight),
     waitS: operatorWaitS(flight),
     obeys: isObeyed(flight),

@@ -168,7 +168,7 @@ const RESPONSES: Record<keyof typeof CAUSES, Response> = {
   displaced:      { brake: 'yes',     steady: true,  height: 'barometer', timeout: 1,     wait: 1, land: 'sound' },
   no_fix:         { brake: 'no',      steady: true,  height: 'barometer', timeout: 2 / 3, wait: 0, land: 'sound' },
   fix_back:       { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'sound' },
-  jump:           { brake: 'no',      steady: true,  height: 'barometer', timeout: 5,     wait: 0, land: 'may_fall' },
+  jump:           { brake: 'no',      steady: true,  height: 'barometer', timeout: 6,     wait: 0, land: 'may_fall' },
   place:          { brake: 'no',      steady: true,  height: 'barometer', timeout: 2,     wait: 0, land: 'may_fall' },
   position:       { brake: 'no',      steady: true,  height: 'barometer', timeout: 1,     wait: 0, land: 'may_fall' },
   false_height:   { brake: 'no',      steady: true,  height: 'gps',       timeout: 36,    wait: 0, land: 'sound' },

@@ -22,10 +22,11 @@ export function countBytes({ state, nowS }: Flight, frame: Frame): void {
 /** Call as a window of `windowS` ends, with the share of the wanted attitudes that came in it. */
 export function judgeLink(flight: Flight, attitudeShare: number, windowS: number): void {
   const { link } = flight.state.upkeep;
-  const { delayS } = flight.vehicle.clock;
+  const { delayS, roundTripS } = flight.vehicle.clock;
   const isSteady = link.longestWaitS < STEADY_S && !isDownloading(flight);
   const isFull = isSteady && attitudeShare < FULL_SHARE;
-  if (isSteady && delayS - link.delayS > GROWING_S) {
+  // A simulator's clock that falls behind looks the same, but answers as fast as ever.
+  if (isSteady && Math.min(delayS - link.delayS, roundTripS) > GROWING_S) {
     link.bytesPerS = Math.min(link.bytesPerS, link.bytes / windowS);
     link.isPlanned = false;
   } else if (isFull && link.wasFull) {
