@@ -43,6 +43,8 @@ else
       await expect.poll(() => button(/^OVERRIDE/).isEnabled(), PATIENTLY).toBe(true);
       await seat.look('job-escalation');
       await button(/^MODIFY/).click();
+      // In Firefox, Playwright adds to the number that is there.
+      await page.getByLabel('Height (m)').clear();
       await page.getByLabel('Height (m)').fill('9');
       await shows(desk, /check passes/);
       await seat.look('job-modify');
@@ -60,10 +62,7 @@ else
       field.vehicle.battery.percent = 28;
       await shows(alerts, /The battery is low\. It is at 2\d %\. The agent's minimum is 30 %/);
       await shows(banner, /Low battery: sent home/);
-      await shows(
-        desk,
-        /Battery too low.*Earlier: MODIFY by safety-pilot.*26 m.*With no ruling, it was cut short/,
-      );
+      await shows(desk, /Battery too low.*Earlier: MODIFY by safety-pilot.*26 m.*Expect a refusal/);
       await seat.look('job-battery');
     });
   });
