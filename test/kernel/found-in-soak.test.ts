@@ -147,3 +147,12 @@ it("confirms no Land by a pilot's Return that has yet to sink", () => {
   rig.run(0.5).tamper = (message) => void ('landedState' in message && (message.landedState = 4));
   expect(rig.run(1).messages('/orders').at(-1).state).toBe('pending');
 });
+
+it('ends no latch for the Guided that ArduCopter finds at boot, though nothing else shows the restart yet', () => {
+  const rig = hovering('ardupilot', { airborne: 2, radio: { at: 'agent' } });
+  order(rig, 'land');
+  rig.until(() => !rig.vehicle.armed, 30).run(3);
+  rig.tamper = (message) => ('customMode' in message ? message : null);
+  rig.vehicle.reboot();
+  expect([rig.run(3).mode, rig.cycle.latch]).toEqual(['agent', 'operator_land']);
+});

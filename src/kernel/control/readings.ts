@@ -4,7 +4,7 @@ import { mayCommand } from '../output/wire.js';
 import type { Flight } from '../step.js';
 import { latchOf } from '../supervisor/state.js';
 import { settledS } from '../vehicle/link-clock.js';
-import { hasParameters, isOnGround } from '../vehicle/state.js';
+import { fresh, hasParameters, isOnGround } from '../vehicle/state.js';
 import { tell } from './tell.js';
 
 /** An autopilot applies the position that it finds its switch in within this time. */
@@ -20,8 +20,10 @@ export function tellReading(flight: Flight): void {
   const { armed, failsafe, mode, intendedMode, modeS, radio } = vehicle;
   if (modeS === -Infinity) return;
   const wasArmed = state.supervisor.modes.seen?.armed;
+  // After a battery swap, heartbeats come before the first attitude shows that the clock has gone back.
+  const mayHaveRestarted = !fresh(vehicle.attitude, nowS);
   const isStarting =
-    state.notReady !== undefined || nowS - Math.max(state.readyS, radio.foundS) < STARTING_UP_S;
+    mayHaveRestarted || state.notReady !== undefined || nowS - Math.max(state.readyS, radio.foundS) < STARTING_UP_S;
   const reading = {
     armed,
     airborne: !isOnGround(vehicle),

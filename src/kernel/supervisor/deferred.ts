@@ -4,8 +4,8 @@ import type { SwitchWatch } from './mode-switch.js';
 
 export interface Deferred {
   /**
-   * `handed_back`: a setpoint mode came on the ground with no radio heard. An autopilot also applies the position
-   * that it finds a switch in as the transmitter comes on, and that mode shows before the channels do.
+   * `handed_back`: a setpoint mode came on the ground with no switch seen to move. An autopilot also applies the
+   * position that it finds as it or the transmitter comes on, and that mode shows before the rest of telemetry does.
    * `switch_refused`: the autopilot did not follow a switch, which may yet prove to be a lost receiver's value.
    */
   readonly type: 'handed_back' | 'switch_refused';

@@ -275,7 +275,7 @@ function followChange(
       ? request.by !== 'operator_target'
       : !mayBeUnchosen(modes, before, now, autopilot);
     if (!isChosen && !bySwitch) return [modes];
-    const mayBeFound = !request && !now.armed && modes.switches.liveS === undefined;
+    const mayBeFound = !request && !bySwitch && !now.armed;
     if (mayBeFound) return [{ ...modes, deferred: { type: 'handed_back', atS: now.atS } }];
     return [modes, { type: 'handed_back', atS: now.atS, changedMode: true }];
   }
