@@ -14,6 +14,7 @@ export class InCommand implements Judge {
   #personS: number | undefined;
   /** Until the vehicle is handed back. If a request crosses it, it is the pilot's again once repaired. */
   #pilotsMode: string | undefined;
+  #isPersonsMode = false;
   #isFailsafe = false;
   #isFallback = false;
   #wasKilled = false;
@@ -30,6 +31,8 @@ export class InCommand implements Judge {
     if (from === 'unbound') this.#containment.excuse(truth.timeS + UNBOUND_S);
     const isTarget = motion.kind === 'steer' || (motion.kind === 'mode' && motion.steers === true);
     const steers = isTarget || (isSetpoint(motion) && SETPOINT_MODES.includes(mode));
+    // An operator who goes on streaming keeps the mode that a person chose, whatever Resume said.
+    if (from === 'operator' && isSetpoint(motion) && this.#isPersonsMode) this.#personS ??= truth.timeS;
     if (!steers) return;
     if (from === 'operator') this.#personS = truth.timeS;
     else if (isSetpoint(motion)) this.#personS = undefined;
@@ -49,6 +52,7 @@ export class InCommand implements Judge {
     if (by === 'pilot' && SETPOINT_MODES.includes(mode)) this.#personS = undefined;
     if (by === 'operator') this.#pilotsMode = undefined;
     if (!changes) return;
+    this.#isPersonsMode = by === 'pilot' || by === 'operator';
     this.#isFailsafe = by === 'failsafe';
     this.#isFallback = by === 'guard' && RETURN_MODES.includes(mode) && this.#isLatched();
   }

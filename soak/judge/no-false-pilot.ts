@@ -18,6 +18,7 @@ export class NoFalsePilot implements Judge {
   readonly #scene: Scene;
   #holder = 'nobody';
   #switchedS = -Infinity;
+  #movedS = -Infinity;
   #lostS: number | undefined;
   /** A move that is made while the radio or telemetry is lost shows only when that is back. */
   #hasUnheardMove = false;
@@ -42,6 +43,7 @@ export class NoFalsePilot implements Judge {
   pilotMovedSwitch(): void {
     this.pilotActed();
     this.#hasUnheardMove = true;
+    this.#movedS = this.#scene.vehicle.truth.timeS;
   }
 
   chosen({ by, mode, atS, sentS }: Choice): void {
@@ -72,6 +74,8 @@ export class NoFalsePilot implements Judge {
     const { radio, mode, truth } = vehicle;
     const wasBrief = !radio?.lost && truth.timeS - (this.#lostS ?? NaN) < UNREPORTED_LOSS_S;
     if (wasBrief && autopilot === 'px4' && radio && SELECTS[radio.position] === mode) this.pilotActed();
+    // A move that a loss cut short of its proof shows again when the radio is back.
+    if (!radio?.lost && (this.#lostS ?? Infinity) - this.#movedS < DIGESTED_S) this.pilotActed();
     this.#lostS = radio?.lost ? (this.#lostS ?? truth.timeS) : undefined;
   }
 

@@ -23,7 +23,9 @@ export function tellReading(flight: Flight): void {
   // After a battery swap, heartbeats come before the first attitude shows that the clock has gone back.
   const mayHaveRestarted = !fresh(vehicle.attitude, nowS);
   const isStarting =
-    mayHaveRestarted || state.notReady !== undefined || nowS - Math.max(state.readyS, radio.foundS) < STARTING_UP_S;
+    mayHaveRestarted ||
+    state.notReady !== undefined ||
+    nowS - Math.max(state.readyS, radio.foundS) < STARTING_UP_S;
   const reading = {
     armed,
     airborne: !isOnGround(vehicle),
