@@ -38,9 +38,8 @@ export class Flows implements Judge {
 
   watch(): void {
     const { mode, truth } = this.#scene.vehicle;
-    // An agent that lands while the guard proceeds has chosen the place. Any other landing is where the vehicle is.
-    const isChosen = ({ source, frozen_context: { guard } }: Flow) =>
-      source !== 'battery' && source !== 'silence' && guard.decision === 'proceed';
+    // A flow that lands while the guard proceeds has chosen the place. Any other landing is where the vehicle is.
+    const isChosen = ({ frozen_context: { guard } }: Flow) => guard.decision === 'proceed';
     if (mode === 'Land' && !this.#executing.some(isChosen)) this.#containment.excuse(truth.timeS, 'roofs');
     const isOverride = ({ dfid, ruling }: Flow) =>
       ruling?.ruling === 'OVERRIDE' && this.#overridden.has(dfid);

@@ -1,26 +1,22 @@
 // The shortest way over the ground that keeps a margin from some regions: A* over their corners.
+import { type Effort, isSpent, spend } from './effort.js';
 import {
-  crossings,
+  comesWithin,
   depthM,
-  distanceToLegM,
   forEachEdge,
   groundDistanceM,
   leastGapM,
-  nearestShare,
   type Region,
   type Side,
 } from './region.js';
+import { simplified } from './simplify.js';
+import { nearestShare, turn } from './strip.js';
 import { cos, sin } from './trigonometry.js';
 import { add, between, dot, horizontal, length, scale, subtract, unit, type Vector3 } from './vector.js';
 
 export interface Obstacle {
   region: Region;
   forbidden: Side;
-}
-
-/** The search runs between two cycles, so it counts the edges that it looks at, and gives up. */
-export interface Effort {
-  left: number;
 }
 
 /** A place to turn at. A shortest way only grazes it, so it has both neighbours on one side. */
@@ -33,28 +29,23 @@ const CIRCLE_SIDES = 16;
 /** Corners stand a little further off than the margin, so that a leg between two of them keeps it. */
 const SPARE = 1.02;
 const ROUNDING_M = 1e-6;
+/** The effort of placing a corner, and of weighing a leg between two. */
+const [STEPS_A_CORNER, STEPS_A_LEG] = [60, 6];
 
-export const costOf = ({ region }: Obstacle): number =>
-  region.ringsNedM?.reduce((sum, ring) => sum + ring.length, 0) ?? 1;
-
-/** Negative on the forbidden side. */
-export const roomM = ({ region, forbidden }: Obstacle, place: Vector3): number =>
-  -depthM(region, forbidden, place);
+/** Negative on the forbidden side. It is the quicker for a `mostM`, beyond which it need not be exact. */
+export const roomM = ({ region, forbidden }: Obstacle, place: Vector3, mostM = Infinity): number =>
+  -depthM(region, forbidden, place, mostM);
 
 /** An end that is nearer than the margin already may be left or reached, but no nearer. */
-function blocks(obstacle: Obstacle, from: Vector3, to: Vector3, marginM: number, effort: Effort): boolean {
+function blocks(obstacle: Obstacle, from: Vector3, to: Vector3, marginM: number): boolean {
   const { region, forbidden } = obstacle;
   const gapM = leastGapM(region, from, to);
-  effort.left--;
   if (forbidden === 'inside' && gapM >= marginM) return false;
-  effort.left -= 4 * costOf(obstacle);
-  const neededM = Math.min(marginM, roomM(obstacle, from), roomM(obstacle, to)) - ROUNDING_M;
+  const neededM =
+    Math.min(marginM, roomM(obstacle, from, marginM), roomM(obstacle, to, marginM)) - ROUNDING_M;
   if (neededM < 0) return true;
   if (!region.ringsNedM) return forbidden === 'inside' && gapM < neededM;
-  const isNear = (corner: Vector3) => distanceToLegM(corner, from, to) < neededM;
-  return (
-    region.ringsNedM.some((ring) => ring.some(isNear)) || crossings(region.ringsNedM, from, to).length > 0
-  );
+  return comesWithin(region.ringsNedM, from, to, neededM);
 }
 
 function aroundCircle({ centerNedM, radiusM }: Region, marginM: number): Corner[] {
@@ -63,7 +54,10 @@ function aroundCircle({ centerNedM, radiusM }: Region, marginM: number): Corner[
     const angleRad = (2 * Math.PI * side) / CIRCLE_SIDES;
     return add(centerNedM, [reachM * cos(angleRad), reachM * sin(angleRad), 0]);
   };
-  return Array.from({ length: CIRCLE_SIDES }, (_, side) => ({ place: at(side) }));
+  return Array.from({ length: CIRCLE_SIDES }, (_, side) => at(side)).map((place, side, all) => ({
+    place,
+    neighbours: [all.at(side - 1) ?? place, all[(side + 1) % CIRCLE_SIDES] ?? place],
+  }));
 }
 
 /** On the outer side of each bend. A sharp one gets two, so that they stay near it. */
@@ -85,18 +79,21 @@ function aroundRing(ring: readonly Vector3[], marginM: number): Corner[] {
   });
 }
 
+/** A ring of many corners is turned around at those of a simpler one. Each leg is still held to the true ring. */
 function cornersOf({ region, forbidden }: Obstacle, marginM: number): Corner[] {
-  if (region.ringsNedM) return region.ringsNedM.flatMap((ring) => aroundRing(ring, marginM * SPARE));
-  return forbidden === 'inside' ? aroundCircle(region, marginM * SPARE) : [];
+  const ofCircle = !region.ringsNedM && forbidden === 'inside' ? aroundCircle(region, marginM * SPARE) : [];
+  const ofRings = (region.ringsNedM ?? [])
+    .map(simplified)
+    .flatMap(({ corners, errorM }) => aroundRing(corners, (marginM + errorM) * SPARE));
+  spend(STEPS_A_CORNER * (ofCircle.length + ofRings.length));
+  return [...ofCircle, ...ofRings];
 }
 
 function grazes({ place, neighbours }: Corner, other: Vector3): boolean {
   if (!neighbours) return true;
-  const [north, east] = [place[0] - other[0], place[1] - other[1]];
-  const sineTo = (point: Vector3) =>
-    (north * (point[1] - place[1]) - east * (point[0] - place[0])) /
-    (groundDistanceM(place, other) * groundDistanceM(place, point));
-  const [first, second] = [sineTo(neighbours[0]), sineTo(neighbours[1])];
+  const awayM = groundDistanceM(place, other);
+  const first = turn(other, place, neighbours[0]) / (awayM * groundDistanceM(place, neighbours[0]));
+  const second = turn(other, place, neighbours[1]) / (awayM * groundDistanceM(place, neighbours[1]));
   return !(first * second < 0 && Math.min(Math.abs(first), Math.abs(second)) > 0.05);
 }
 
@@ -114,20 +111,22 @@ function search(
     way: [] as Vector3[],
   }));
   const goal = open[1];
-  while (effort.left > 0) {
+  while (!isSpent(effort)) {
     const best = open.reduce((a, b) => (b.costM + b.leftM < a.costM + a.leftM ? b : a));
     if (best.costM === Infinity) return undefined;
     if (best === goal) return best.way;
     open.splice(open.indexOf(best), 1);
-    effort.left -= 2 * open.length;
+    spend(STEPS_A_LEG * open.length);
     for (const next of open) {
-      const [start, end] = [best.corner.place, next.corner.place];
+      const start = best.corner.place;
+      const end = next.corner.place;
       const costM = best.costM + groundDistanceM(start, end);
+      if (costM >= next.costM || costM + next.leftM >= (goal?.costM ?? 0)) continue;
       // An end within the margin sees the corners from inside their ring.
       const isTaut =
         next === goal || best.costM === 0 || (grazes(best.corner, end) && grazes(next.corner, start));
-      if (costM >= next.costM || !isTaut || effort.left <= 0) continue;
-      if (obstacles.some((each) => blocks(each, start, end, marginM, effort))) continue;
+      if (!isTaut || isSpent(effort)) continue;
+      if (obstacles.some((each) => blocks(each, start, end, marginM))) continue;
       Object.assign(next, { costM, way: [...best.way, end] });
     }
   }
@@ -148,15 +147,20 @@ export function findDetour(
   const met: Obstacle[] = [];
   let corners: Corner[] = [];
   for (let way: Vector3[] | undefined = [to]; way; way = search(met, corners, [from, to], marginM, effort)) {
-    const legs = way.map((end, index, all) => [all[index - 1] ?? from, end] as const);
-    const blocking = obstacles.filter(
-      (each) => !met.includes(each) && legs.some(([start, end]) => blocks(each, start, end, marginM, effort)),
-    );
+    const places = [from, ...way];
+    const isBlockedBy = (each: Obstacle) =>
+      isSpent(effort) ||
+      places.some((end, index) => index > 0 && blocks(each, places[index - 1] ?? end, end, marginM));
+    const blocking = obstacles.filter((each) => isBlockedBy(each) && !met.includes(each));
+    if (isSpent(effort)) return undefined;
     if (blocking.length === 0) return way;
     met.push(...blocking);
-    corners = [...corners, ...blocking.flatMap((each) => cornersOf(each, marginM))].filter(({ place }) =>
-      met.every((each) => (effort.left -= costOf(each)) > 0 && roomM(each, place) >= marginM),
-    );
+    const clearOf =
+      (some: readonly Obstacle[]) =>
+      ({ place }: Corner) =>
+        !isSpent(effort) && some.every((each) => roomM(each, place, marginM) >= marginM);
+    const added = blocking.flatMap((each) => (isSpent(effort) ? [] : cornersOf(each, marginM)));
+    corners = [...corners.filter(clearOf(blocking)), ...added.filter(clearOf(met))];
   }
   return undefined;
 }
@@ -169,6 +173,7 @@ export function wayOutOf({ region }: Obstacle, point: Vector3, marginM: number):
     groundDistanceM(place, centerNedM) > 0 ? unit(subtract(place, centerNedM)) : ([1, 0, 0] as const);
   let [nearest, nearestM] = [add(centerNedM, scale(outward, radiusM)), Infinity];
   forEachEdge(ringsNedM ?? [], (a, b) => {
+    spend(STEPS_A_LEG);
     const onEdge = between(a, b, nearestShare(place, a, b));
     if (groundDistanceM(onEdge, place) < nearestM)
       [nearest, nearestM] = [onEdge, groundDistanceM(onEdge, place)];

@@ -1,5 +1,16 @@
 // Circles and polygons on the ground, in metres. Heights play no part.
-import { clamp, type Vector3 } from './vector.js';
+import { spend } from './effort.js';
+import {
+  distanceToLegM,
+  isCrossedOddly,
+  legsNear,
+  nearestShare,
+  searchNear,
+  type Strip,
+  stripOf,
+  turn,
+} from './strip.js';
+import type { Vector3 } from './vector.js';
 
 type Rings = readonly (readonly Vector3[])[];
 
@@ -23,24 +34,17 @@ export interface Trespass {
 
 /** Inside a polygon the deepest point of a leg has no closed form, so it is looked for at these shares. */
 const PROBES = [0.001, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1];
+/** A leg is also probed where it is nearest to each corner, or past this many corners at as many even steps. */
+const MAX_PROBES = 48;
+/** A leg that enters is refused, and looking at more of its stretches would only refine the figure. */
+const MAX_STRETCHES = 4;
+const TOUCH_M = 1e-6;
 
 const span = (north: number, east: number) => Math.sqrt(north * north + east * east);
 export const groundDistanceM = (a: Vector3, b: Vector3): number => span(a[0] - b[0], a[1] - b[1]);
 
 function between(from: Vector3, to: Vector3, share: number): Vector3 {
   return [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), 0];
-}
-
-/** How far along the leg it is nearest to the point, from 0 to 1. */
-export function nearestShare(point: Vector3, from: Vector3, to: Vector3): number {
-  const north = to[0] - from[0];
-  const east = to[1] - from[1];
-  const along = (point[0] - from[0]) * north + (point[1] - from[1]) * east;
-  return clamp(along / (north * north + east * east || 1), 0, 1);
-}
-
-export function distanceToLegM(point: Vector3, from: Vector3, to: Vector3): number {
-  return groundDistanceM(between(from, to, nearestShare(point, from, to)), point);
 }
 
 export const circle = (centerNedM: Vector3, radiusM: number): Region => ({
@@ -62,8 +66,6 @@ export function polygon(...ringsNedM: Rings): Region {
 
 /** It encloses something, and no two edges cross. A corner may be repeated, as the first often is. */
 export function isSimplePolygon(corners: readonly Vector3[]): boolean {
-  const turn = (a: Vector3, b: Vector3, c: Vector3) =>
-    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
   // With a margin, since rounding puts the corners of one straight line on both sides of it.
   const parts = (a: Vector3, b: Vector3, c: Vector3, d: Vector3) => turn(a, b, c) * turn(a, b, d) < -1e-3;
   let [doubleAreaM2, crosses] = [0, false as boolean];
@@ -78,6 +80,7 @@ export function isSimplePolygon(corners: readonly Vector3[]): boolean {
 
 /** No point of the leg is nearer to the region than this. It costs the same for any shape. */
 export function leastGapM({ centerNedM, radiusM }: Region, from: Vector3, to: Vector3): number {
+  spend(2);
   return distanceToLegM(centerNedM, from, to) - radiusM;
 }
 
@@ -91,40 +94,71 @@ export function forEachEdge(rings: Rings, visit: (from: Vector3, to: Vector3) =>
   }
 }
 
-/** From the nearest edge: positive on the forbidden side, negative on the other. */
-export function depthM(region: Region, side: Side, point: Vector3): number {
-  let sign = side === 'inside' ? 1 : -1;
-  if (!region.ringsNedM) return sign * (region.radiusM - groundDistanceM(point, region.centerNedM));
-  let nearestM = Infinity;
-  forEachEdge(region.ringsNedM, (a, b) => {
-    nearestM = Math.min(nearestM, distanceToLegM(point, a, b));
-    // A ray to the north crosses an odd number of edges from inside.
-    if (a[1] > point[1] === b[1] > point[1]) return;
-    if (point[0] < a[0] + ((point[1] - a[1]) / (b[1] - a[1])) * (b[0] - a[0])) sign = -sign;
-  });
-  return -sign * nearestM;
+/** Only a memo. */
+const indexed = new WeakMap<Rings, Strip[]>();
+
+function edgesOf(rings: Rings): Strip[] {
+  const known = indexed.get(rings);
+  if (known) return known;
+  const strips = rings.map((ring) => stripOf([...ring.slice(-1), ...ring]));
+  indexed.set(rings, strips);
+  return strips;
+}
+
+const encloses = (rings: Rings, point: Vector3) =>
+  edgesOf(rings).reduce((isInside, ring) => isInside !== isCrossedOddly(ring, point), false);
+
+/** From a leg to the nearest edge, or `mostM` if that is less. */
+const edgeGapM = (rings: Rings, from: Vector3, to: Vector3, mostM = Infinity) =>
+  searchNear(edgesOf(rings), from, to, mostM, (_, gapM) => gapM);
+
+/** Whether a leg touches an edge, or comes this near to one. */
+export const comesWithin = (rings: Rings, from: Vector3, to: Vector3, reachM: number): boolean =>
+  searchNear(edgesOf(rings), from, to, reachM, () => -Infinity) === -Infinity;
+
+/** From the nearest edge: positive on the forbidden side, negative on the other. A polygon's is cut off at `mostM`. */
+export function depthM(region: Region, side: Side, point: Vector3, mostM = Infinity): number {
+  const { centerNedM, radiusM, ringsNedM } = region;
+  const sign = side === 'inside' ? 1 : -1;
+  const inCircleM = radiusM - groundDistanceM(point, centerNedM);
+  spend(2);
+  if (!ringsNedM || Number.isNaN(inCircleM)) return sign * inCircleM;
+  if (-inCircleM >= mostM) return -sign * mostM;
+  return (encloses(ringsNedM, point) ? sign : -sign) * edgeGapM(ringsNedM, point, point, mostM);
+}
+
+/** A quick test, which only a polygon can pass: the whole leg is on the right side, and further off than this. */
+export function staysClear(
+  { ringsNedM }: Region,
+  side: Side,
+  from: Vector3,
+  to: Vector3,
+  gapM: number,
+): boolean {
+  if (!ringsNedM || comesWithin(ringsNedM, from, to, gapM + TOUCH_M)) return false;
+  return encloses(ringsNedM, from) === (side === 'outside');
 }
 
 /** The shares of the leg at which it meets an edge, in order. */
 export function crossings(rings: Rings, from: Vector3, to: Vector3): number[] {
-  const [north, east] = [to[0] - from[0], to[1] - from[1]];
-  const sideOf = (corner: Vector3) => north * (corner[1] - from[1]) - east * (corner[0] - from[0]);
   const shares: number[] = [];
-  forEachEdge(rings, (a, b) => {
-    const sideA = sideOf(a);
-    const sideB = sideOf(b);
-    if (sideA * sideB > 0 || sideA === sideB) return;
+  for (const { from: a, to: b } of legsNear(edgesOf(rings), from, to, TOUCH_M)) {
+    const sideA = turn(from, to, a);
+    const sideB = turn(from, to, b);
+    if (sideA * sideB > 0 || sideA === sideB) continue;
     const share = ((a[0] - from[0]) * (b[1] - a[1]) - (a[1] - from[1]) * (b[0] - a[0])) / (sideB - sideA);
     if (share > 0 && share < 1) shares.push(share);
-  });
+  }
   return shares.sort((a, b) => a - b);
 }
 
 /** The most that a leg goes deeper into the forbidden side, from the least depth that it has had. */
 export function relapseM(region: Region, side: Side, from: Vector3, to: Vector3): number {
-  const nearest = (region.ringsNedM?.flat() ?? [region.centerNedM]).map((point) =>
-    nearestShare(point, from, to),
-  );
+  const { ringsNedM: rings = [[region.centerNedM]] } = region;
+  const nearest =
+    rings.reduce((sum, ring) => sum + ring.length, 0) > MAX_PROBES
+      ? Array.from({ length: MAX_PROBES }, (_, index) => (index + 0.5) / MAX_PROBES)
+      : rings.flat().map((point) => nearestShare(point, from, to));
   let [leastM, worstM] = [Infinity, 0];
   for (const share of [0, ...PROBES, ...nearest].sort((a, b) => a - b)) {
     const hereM = Math.max(0, depthM(region, side, between(from, to, share)));
@@ -145,18 +179,15 @@ export function trespass(region: Region, side: Side, from: Vector3, to: Vector3)
   }
 
   const depthAt = (share: number) => depthM(region, side, between(from, to, share));
-  let [start, enters] = [0, false];
+  let [start, enters, stretches] = [0, false, 0];
   for (const end of [...crossings(region.ringsNedM, from, to), 1]) {
     if (depthAt((start + end) / 2) > 0) {
       enters ||= start > 0 || startM <= 0;
       for (const probe of PROBES) deepestM = Math.max(deepestM, depthAt(start + probe * (end - start)));
+      if (enters && deepestM > 2 * TOUCH_M && ++stretches >= MAX_STRETCHES) break;
     }
     start = end;
   }
-  // Two segments that don't cross are closest at an end of one of them.
-  forEachEdge(
-    region.ringsNedM,
-    (corner) => (deepestM = Math.max(deepestM, -distanceToLegM(corner, from, to))),
-  );
+  if (deepestM < 0) deepestM = -edgeGapM(region.ringsNedM, from, to, -deepestM);
   return { depthM: deepestM, enters };
 }

@@ -1,4 +1,5 @@
 // A mission is checked item by item as it is uploaded, and as a whole when it is started.
+import { allow, isSpent } from '../../geometry/effort.js';
 import { groundDistanceM } from '../../geometry/region.js';
 import type { Vector3 } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
@@ -8,7 +9,7 @@ import type { Frame } from '../mavlink/frame.js';
 import type { Terms } from '../limits/terms.js';
 import type { Reason } from '../../schema/flow.js';
 import { agentsModeOf } from '../supervisor/view.js';
-import { checkDescent, checkPath } from '../limits/airspace.js';
+import { checkDescent, CHECKING_EFFORT, checkPath, tooIntricate } from '../limits/airspace.js';
 import { checkOwnReturn } from '../limits/own-return.js';
 import type { NavigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
@@ -50,8 +51,9 @@ function checkSteps(
 ): Check {
   const places = placesOf(flight, where, steps);
   const check: Check = checkPath(contract, where.home, places.slice(first), CLEARANCE_M);
+  const effort = allow(CHECKING_EFFORT);
   steps.forEach((step, index) => {
-    if (index < first) return;
+    if (index < first || isSpent(effort)) return;
     if (step.type === 'unchecked') {
       check.findings.push(...checkPermission(contract, ['unchecked_commands'], step.what));
     } else if (step.type === 'payload') {
@@ -74,6 +76,7 @@ function checkSteps(
       checkOwnClimb(check, flight, contract, downM, step.type === 'takeoff');
     }
   });
+  if (isSpent(effort)) check.findings.push(tooIntricate());
   return check;
 }
 

@@ -57,7 +57,12 @@ function standsStill({ demand: { targetNedM, velocityNedMps, accelerationNedMps2
 /** The autopilot's Return picks its own way and height. Where those would break a limit, the guard flies home. */
 function checkReturn(flight: Flight, agent: ContractedAgent, here: NavigationState): Judgement {
   if (isOnGround(flight.vehicle)) return noFindings();
-  const findings = checkOwnReturn(flight, termsOf(flight, agent), here.home, restingPointNedM(here));
+  const findings = checkOwnReturn(
+    flight,
+    termsOf(flight, agent, { type: 'rtl' }),
+    here.home,
+    restingPointNedM(here),
+  );
   if (findings.length === 0 || gateFacts(flight).bar) return only(findings);
   const own = weigh(flight, agent, 'rtl');
   return { ...only(own.objections.filter(({ code }) => code !== 'vehicle_busy')), instead: own };

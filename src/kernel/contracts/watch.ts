@@ -106,7 +106,8 @@ export function noteAim(
   }
   const agent = boundAgent(flight, link);
   if (agent && intent.type === 'stop') noteStop(flight, agent);
-  if (['fly', 'fly_mission', 'unchecked'].includes(intent.type)) state.flowTable.flownBy = link;
+  if (['fly', 'fly_mission', 'unchecked'].includes(intent.type))
+    state.flowTable.flownBy = state.flowTable.actedBy = link;
   if (intent.type === 'write_mission') noteMissionWrite(flight, frame);
   if (intent.type === 'change_speed') {
     raw.askedMps[intent.rule] = intent.speedMps;

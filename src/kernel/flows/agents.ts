@@ -1,4 +1,5 @@
 // Changes to who the agents are and to the site, and what those do to their flows.
+import { newAgent } from '../governance/agent.js';
 import { reason } from '../governance/reason.js';
 import { adoptPending, withRegistry } from '../governance/registry.js';
 import type { GovernanceInput } from '../../schema/records.js';
@@ -6,13 +7,14 @@ import { isArming } from '../supervisor/view.js';
 import { announce, notify } from '../output/notices.js';
 import type { Site } from '../../schema/site.js';
 import { type Flight, flightOf, isDue, record, type Step } from '../step.js';
+import { batteryAgent } from './battery.js';
 import { locate, unlifted } from './job.js';
 import { abort, abortFlowsOf } from './lifecycle.js';
 import { remainderOf } from './remainder.js';
 import { brakeAgain, isEnding } from './run.js';
 import { boundBySite, mayFlyUnbound, reviewAreas, swapBar } from './site.js';
 import type { ContractedAgent, OpenFlow, Run } from './state.js';
-import { executingFlow, recordStanding } from './table.js';
+import { executingFlow, isWayOut, recordStanding } from './table.js';
 
 /** An autopilot that is there has been heard by now. */
 const START_UP_S = 3;
@@ -67,6 +69,17 @@ export function reviewVersions(step: Step): void {
   if (adoptVersions(step)) recordContracts(step);
 }
 
+/** Call each cycle. A restart forgets a removed flyer's contract, so the site then stands in for it. */
+export function reviewDeparted(flight: Flight): void {
+  const { flowTable } = flight.state;
+  const { flownBy, removed } = flowTable;
+  if (!flight.vehicle.armed) {
+    if (!executingFlow(flight)) flowTable.departed = [];
+  } else if (flownBy !== undefined && removed.includes(flownBy) && !batteryAgent(flight)) {
+    flowTable.departed.push(newAgent(boundBySite(flownBy), flight.nowS));
+  }
+}
+
 /** An indoor vehicle may have no other position. */
 function warnOfBarredFeeds(step: Step, { entry: { agent_id, version, contract } }: ContractedAgent): void {
   const isBarred =
@@ -81,8 +94,9 @@ function recheckPath(flight: Flight, open: OpenFlow, run: Run): void {
   const here = locate({ flight, run });
   if (!here || isEnding(run) || open.plan.count === 0) return;
   const { targetsNedM } = run.track ? remainderOf(open.plan, run.track) : open.plan;
-  const isWayHome = open.flow.action?.type === 'rtl';
-  const swapped = isWayHome ? undefined : swapBar(flight, open.flow.agent_id);
+  const { action } = open.flow;
+  const isWayHome = action?.type === 'rtl';
+  const swapped = action && isWayOut(action) ? undefined : swapBar(flight, open.flow.agent_id);
   const findings = swapped ? [swapped] : unlifted(flight, open, here, [here.positionNedM, ...targetsNedM]);
   if (findings.length > 0 && isWayHome) brakeAgain(run, flight.nowS);
   else if (findings.length > 0) abort(flight, open, findings);
@@ -104,7 +118,15 @@ export function takeRegistry(step: Step, input: Extract<GovernanceInput, { type:
   // A link that gets its first contract is another agent than it was.
   const stays = ({ entry: { agent_id: id } }: ContractedAgent) =>
     flowTable.siteBound.includes(id) ? siteBound.includes(id) : isRegistered(id);
-  for (const { entry } of flowTable.agents.filter((agent) => !stays(agent)))
+  const leaving = flowTable.agents.filter((agent) => !stays(agent));
+  const flying = executingFlow(step)?.flow;
+  // A link that a cleared site has freed has no terms to keep, but for a return that is under way.
+  const answersOn = ({ entry: { agent_id: id } }: ContractedAgent) =>
+    !flowTable.siteBound.includes(id) || (flying?.source === 'battery' && flying.agent_id === id);
+  flowTable.departed = [...flowTable.departed, ...leaving.filter(answersOn)].filter(
+    ({ entry: { agent_id: id } }) => !isRegistered(id) && !siteBound.includes(id),
+  );
+  for (const { entry } of leaving)
     abortFlowsOf(step, entry.agent_id, reason('superseded', 'the agent left the registry', 'register it'));
 
   const newSite = site?.version === flowTable.site?.version ? undefined : site;

@@ -26,15 +26,13 @@ import { resumedPlan } from './remainder.js';
 import { swapBar } from './site.js';
 import { pointAt } from './situation.js';
 import type { ContractedAgent } from './state.js';
-import { termsOf } from './table.js';
+import { isWayOut, termsOf } from './table.js';
 import { releaseFindings, turnFindings } from './turns.js';
 
 export interface Assessment
   extends Limits<Action>, Pick<Flow, 'path' | 'planned_photos' | 'progress' | 'usage'> {
   plan: Plan;
 }
-
-export const isWayOut = ({ type }: Action): boolean => type === 'stop' || type === 'land' || type === 'rtl';
 
 function permissionFindings({ allowed_actions: allowed }: Contract, { type }: Action): Reason[] {
   if (allowed.includes(type)) return [];
@@ -95,7 +93,7 @@ function checkSpeed(contract: Contract, action: Action): ReturnType<typeof check
 }
 
 function planFor(flight: Flight, agent: ContractedAgent, action: Action, here: NavigationState): Plan {
-  const chart = chartOf(termsOf(flight, agent), here.home);
+  const chart = chartOf(termsOf(flight, agent, action), here.home);
   if ('resume' in action && action.resume)
     return resumedPlan(flight, agent.entry.agent_id, action, restingPointNedM(here), chart);
   if (action.type !== 'rtl') return planOf(action, here, chart);
@@ -118,7 +116,13 @@ function checkAirspace(flight: Flight, terms: Terms, { type }: Action, here: Nav
       usage: {},
     };
   const { findings, usage } = checkPath(terms, here.home, [from, ...plan.targetsNedM]);
-  return { findings: [...findings, ...(type === 'rtl' ? checkDescent(terms, here.home, end) : [])], usage };
+  return {
+    findings: [
+      ...findings,
+      ...(type === 'rtl' || type === 'land' ? checkDescent(terms, here.home, end) : []),
+    ],
+    usage,
+  };
 }
 
 /** A point that is not a number has been refused already, and can't be recorded. */
@@ -138,7 +142,7 @@ function describe(flight: Flight, terms: Terms, action: Action, here: Navigation
 export function assess(step: Step, agent: ContractedAgent, action: Action, fixed?: Plan): Assessment {
   const idle = { isWayOut, plan: planThrough([]), path: [], usage: {} };
   if (action.type === 'release') return { ...idle, check: () => releaseFindings(step, agent.entry.agent_id) };
-  const terms = termsOf(step, agent);
+  const terms = termsOf(step, agent, action);
   const flight = flightOf(step);
   const here = flight && navigationState(flight);
   const plan = fixed?.count ? fixed : here ? planFor(flight, agent, action, here) : idle.plan;

@@ -11,7 +11,7 @@ import { type Flight, flightOf, type Step } from '../step.js';
 import { drainRates } from './drain.js';
 import { paceFor, timesLeftS } from './pace.js';
 import type { ContractedAgent } from './state.js';
-import { agentNamed, executingFlow, termsOf } from './table.js';
+import { agentOnceNamed, executingFlow, termsOf } from './table.js';
 
 /** A reading must stay low for this long, since a gauge sags in a climb. */
 export const LOW_FOR_S = 5;
@@ -26,7 +26,7 @@ const [SLOW_LANDING_M, SLOW_LANDING_MPS, FAST_LANDING_MPS] = [10, 0.5, 1.3];
 const PLAN_EVERY_S = 2;
 const PLAN_EVERY_M = 1;
 
-function landingS([, , downM]: Vector3): number {
+export function landingS([, , downM]: Vector3): number {
   const heightM = Math.max(0, -downM);
   return (
     Math.min(heightM, SLOW_LANDING_M) / SLOW_LANDING_MPS +
@@ -35,16 +35,19 @@ function landingS([, , downM]: Vector3): number {
 }
 
 /**
- * The agent that flew last. Where none is known to have, or it has been removed, the one with the highest
- * minimum answers for the flight. Undefined after a link with no contract.
+ * The agent that flew last, even if it has been removed since. Where none is known to have, the one with the
+ * highest minimum answers for the flight. Undefined after a link with no contract.
  */
 export function batteryAgent(step: Step): ContractedAgent | undefined {
-  const { flownBy, agents, removed } = step.state.flowTable;
-  if (flownBy !== undefined && !removed.includes(flownBy)) return agentNamed(step, flownBy);
+  const { flownBy, agents, departed, removed } = step.state.flowTable;
+  const flyer = flownBy === undefined ? undefined : agentOnceNamed(step, flownBy);
+  if (flyer || (flownBy !== undefined && !removed.includes(flownBy))) return flyer;
   const minimum = ({ entry }: ContractedAgent) => entry.contract.min_battery_percent ?? 0;
-  return agents
-    .filter(({ entry }) => entry.contract.role !== 'MONITOR')
-    .toSorted((a, b) => minimum(b) - minimum(a))[0];
+  const strictest = (some: ContractedAgent[]) =>
+    some
+      .filter(({ entry }) => entry.contract.role !== 'MONITOR')
+      .toSorted((a, b) => minimum(b) - minimum(a))[0];
+  return strictest(agents) ?? strictest(departed);
 }
 
 /** Call each cycle in flight. Without a position the last way stands. */
@@ -55,7 +58,7 @@ export function planWayHome(flight: Flight, agent: ContractedAgent): void {
   const from = here.positionNedM;
   const { way } = battery;
   if (way && (flight.nowS - way.atS < PLAN_EVERY_S || distance(way.fromNedM, from) < PLAN_EVERY_M)) return;
-  const terms = termsOf(flight, agent);
+  const terms = termsOf(flight, agent, { type: 'rtl' });
   const targetsNedM = wayHome(chartOf(terms, here.home), from);
   const pace = paceFor(terms, { type: 'rtl' }, flight.autopilot);
   const [flyingS = 0] = timesLeftS(polyline([from, ...(targetsNedM ?? [])]), pace);
@@ -96,6 +99,13 @@ export function batteryFindings(flight: Flight, contract: Contract): Reason[] {
   if (percent === undefined && limit !== undefined) {
     const problem = `${rule}: the autopilot reports no battery level, and the limit is ${limit}`;
     return [reason('battery_unknown', problem, 'land or return', { rule, limit, value: null })];
+  }
+  // A vehicle that has no gauge at all flies under a contract that asks for none, and is warned of.
+  if (percent === undefined && flight.state.flowTable.hasGauge) {
+    const problem = 'the autopilot no longer reports a battery level';
+    return [
+      reason('battery_unknown', problem, 'land or return', { rule: 'way_home', limit: null, value: null }),
+    ];
   }
   const { needed } = batteryNeeds(flight);
   const findings = minimumFindings(flight, contract);

@@ -39,7 +39,7 @@ export function brake(job: Job): Outcome {
   if (run.track) open.plan = remainderOf(open.plan, run.track);
   const check = (targets: Vector3[]) => unlifted(flight, open, here, [here.positionNedM, ...targets])[0];
   if (action.type === 'rtl' && check(open.plan.targetsNedM)) {
-    open.plan = planOf(action, here, chartOf(termsOf(flight, agentOf(flight, open)), here.home));
+    open.plan = planOf(action, here, chartOf(termsOf(flight, agentOf(flight, open), action), here.home));
     amendFlow(open, { path: [here.positionNedM, ...open.plan.targetsNedM].map(pointAt) });
   }
   const finding = open.plan.count > 0 && check(open.plan.targetsNedM.slice(0, 1));

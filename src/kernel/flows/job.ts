@@ -61,6 +61,11 @@ export function unlifted(
   path: readonly Vector3[],
   clearanceM = 0,
 ): Reason[] {
-  const { findings } = checkPath(termsOf(flight, agentOf(flight, open)), here.home, path, clearanceM);
+  const { findings } = checkPath(
+    termsOf(flight, agentOf(flight, open), open.flow.action),
+    here.home,
+    path,
+    clearanceM,
+  );
   return findings.filter((finding) => !liftedBy(open).some((lifted) => isSameFinding(lifted, finding)));
 }

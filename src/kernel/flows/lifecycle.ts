@@ -35,6 +35,7 @@ function noteFlyer(step: Step, open: OpenFlow): void {
   const isAsked = source !== 'silence' && source !== 'battery';
   flowTable.lastFlyer = isAsked ? { agentId, heardS: step.nowS } : undefined;
   if (action?.type === 'stop' && isAsked) noteStop(step, agentOf(step, open));
+  else if (action && isAsked) flowTable.actedBy = agentId;
   if (open.plan.count > 0 && flowTable.flownBy !== agentId) {
     flowTable.flownBy = agentId;
     flowTable.battery.way = undefined;
@@ -60,7 +61,7 @@ export function execute(step: Step, open: OpenFlow): void {
   if (action) step.state.raw.aim = undefined;
   open.wait = undefined;
   open.tally = newTally(step, open.flow);
-  open.run = action ? newRun(flight, action) : undefined;
+  open.run = action ? newRun(flight, action, open.plan.count > 0) : undefined;
   noteFlyer(step, open);
   if (action?.type === 'photo' || open.plan.shotsLeftM.length > 0) askForPhotoReports(flight);
   moveFlow(step, open, 'EXECUTING');
@@ -79,9 +80,12 @@ export function abort(step: Step, open: OpenFlow, reasons: Reason[]): void {
 }
 
 export function abortFlowsOf(step: Step, agentId: string, why: Reason): void {
-  for (const open of step.state.flowTable.open) {
-    // The battery's return is the guard's own, whatever the agent has done.
-    const goesOn = open.flow.source === 'battery' && why.code === 'agent_suspended';
+  const { open: flows, departed } = step.state.flowTable;
+  // The battery's return is the guard's own, whatever has become of the agent. New terms have it planned anew.
+  const keepsTerms =
+    why.code === 'agent_suspended' || departed.some(({ entry }) => entry.agent_id === agentId);
+  for (const open of flows) {
+    const goesOn = open.flow.source === 'battery' && keepsTerms;
     if (open.flow.agent_id === agentId && !goesOn) abort(step, open, [why]);
   }
 }

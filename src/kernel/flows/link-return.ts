@@ -6,7 +6,7 @@ import { announce } from '../output/notices.js';
 import { type Flight, isDue } from '../step.js';
 import { requestParameter } from '../upkeep/requests.js';
 import { flyOwn, type OwnAction } from './own-flows.js';
-import { agentNamed, executingFlow } from './table.js';
+import { agentNamed, executingFlow, forWayOut } from './table.js';
 
 const ASK_EVERY_S = 3;
 
@@ -21,7 +21,8 @@ export function reviewOwnReturn(flight: Flight): void {
   const here = site && config.fallback === 'rtl' ? navigationState(flight) : undefined;
   if (here)
     state.flowTable.returnIsBarred =
-      checkOwnReturn(flight, withSite(SITE_ALONE, site), here.home, here.positionNedM).length > 0;
+      checkOwnReturn(flight, forWayOut(flight, withSite(SITE_ALONE, site)), here.home, here.positionNedM)
+        .length > 0;
 }
 
 /** A script may repeat its Return until it sees the mode. */

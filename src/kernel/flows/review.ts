@@ -8,13 +8,12 @@ import { gateFacts } from '../gate/facts.js';
 import { inWords } from '../supervisor/signals.js';
 import { tell } from '../control/tell.js';
 import { type Flight, flightOf, type Step } from '../step.js';
-import { noteConduct, reviewVersions } from './agents.js';
-import { isWayOut } from './assessment.js';
+import { noteConduct, reviewDeparted, reviewVersions } from './agents.js';
 import { minimumFindings } from './battery.js';
 import { reviewBattery } from './low-battery.js';
 import { reviewOwnReturn } from './link-return.js';
 import { reviewAreas } from './site.js';
-import { agentOf, executingFlow, liftedBy, moveFlow } from './table.js';
+import { agentOf, executingFlow, isWayOut, liftedBy, moveFlow } from './table.js';
 import { abort, escalate } from './lifecycle.js';
 import { linkFlowIsOver } from './link-flows.js';
 import { expireIfDue } from './rulings.js';
@@ -47,7 +46,7 @@ function interruption(flight: Flight, { run }: OpenFlow): string | undefined {
 function giveUp(flight: Flight, open: OpenFlow, reasons: Reason[]): void {
   if (open.flow.source === 'battery') {
     // A low battery can't wait for a ruling, so the next cycle lands.
-    flight.state.flowTable.battery.wayFailed = true;
+    flight.state.flowTable.battery.failures++;
     abort(flight, open, reasons);
     return;
   }
@@ -108,7 +107,7 @@ function reviewExecuting(flight: Flight, open: OpenFlow): void {
 
 function noteFlightsEnds({ state: { flowTable }, vehicle }: Flight): void {
   if (vehicle.armed && !flowTable.wasArmed) flowTable.photos = [];
-  if (!vehicle.armed && flowTable.wasArmed) flowTable.flownBy = undefined;
+  if (!vehicle.armed && flowTable.wasArmed) flowTable.flownBy = flowTable.actedBy = undefined;
   flowTable.wasArmed = vehicle.armed;
 }
 
@@ -118,7 +117,8 @@ export function reviewFlows(step: Step): void {
   flowTable.proceeding = decision === 'proceed';
   const flight = flightOf(step);
   if (flight) noteFlightsEnds(flight);
-  if (flowTable.agents.length === 0 && !flowTable.site) return;
+  if (flight) reviewDeparted(flight);
+  if (flowTable.agents.length + flowTable.departed.length === 0 && !flowTable.site) return;
 
   reviewAreas(step);
   for (const open of flowTable.open) expireIfDue(step, open);

@@ -9,8 +9,9 @@ import type { Run, Stage } from './state.js';
 
 /** More than a fix wanders between arming and lift-off. */
 const MAX_HOME_SHIFT_M = 2;
+const FLY_AND_LAND = ['enter', 'brake', 'follow', 'land', 'touch_down'] as const;
 
-function stagesOf(flight: Flight, { type }: Action): Stage[] {
+function stagesOf(flight: Flight, { type }: Action, hasPath: boolean): Stage[] {
   const work: Stage[] = type === 'look' ? ['look'] : type === 'photo' ? ['photos'] : [];
   if (isOnGround(flight.vehicle)) {
     if (work.length > 0) return work;
@@ -18,18 +19,22 @@ function stagesOf(flight: Flight, { type }: Action): Stage[] {
   }
   if (work.length > 0) return ['enter', 'brake', ...work, 'park'];
   if (type === 'orbit' || type === 'survey') return ['enter', 'brake', 'follow', 'photos', 'park'];
-  if (type === 'land') return ['land', 'touch_down'];
+  if (type === 'land') return hasPath ? [...FLY_AND_LAND] : ['land', 'touch_down'];
   if (type !== 'rtl') return ['enter', 'brake', 'follow', 'park'];
   // The autopilot's Return climbs to a height of its own, which the contract may forbid. But during a hold
   // no setpoint may pass.
-  return gateFacts(flight).bar
-    ? ['return', 'touch_down']
-    : ['enter', 'brake', 'follow', 'land', 'touch_down'];
+  return gateFacts(flight).bar ? ['return', 'touch_down'] : [...FLY_AND_LAND];
 }
 
-export function newRun(flight: Flight, action: Action): Run {
+export function newRun(flight: Flight, action: Action, hasPath: boolean): Run {
   const home = navigationState(flight)?.home;
-  return { stages: stagesOf(flight, action), sinceS: flight.nowS, askedS: -Infinity, home, track: undefined };
+  return {
+    stages: stagesOf(flight, action, hasPath),
+    sinceS: flight.nowS,
+    askedS: -Infinity,
+    home,
+    track: undefined,
+  };
 }
 
 /** As when a proposal follows arming so closely that the new home had not been reported. */

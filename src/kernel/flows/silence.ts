@@ -4,7 +4,7 @@ import { mayCommand } from '../output/wire.js';
 import { isSeenLanding } from '../supervisor/view.js';
 import { announce } from '../output/notices.js';
 import type { Flight, Step } from '../step.js';
-import { flyOwn, weigh } from './own-flows.js';
+import { flyOwn, weigh, weighLanding } from './own-flows.js';
 import { agentNamed } from './table.js';
 
 /** A proposal, or any frame on the agent's link. */
@@ -27,10 +27,11 @@ export function reviewSilence(flight: Flight): void {
 
   const asked = weigh(flight, agent, wanted);
   if (asked.objections.some(({ code }) => code === 'vehicle_busy')) return;
-  // A landing that would come down in a zone is made at home, if there is a way.
+  // A landing that would come down in a zone is made at home, if there is a way, and else beside the zone.
   const instead = () => [weigh(flight, agent, 'land'), weigh(flight, agent, 'rtl')];
   const options = asked.objections.length === 0 ? [asked] : instead();
-  const own = options.find(({ objections }) => objections.length === 0) ?? weigh(flight, agent, 'land');
+  const sound = options.find(({ objections }) => objections.length === 0);
+  const own = sound && sound.action.type !== 'land' ? sound : weighLanding(flight, agent);
   announce(
     flight,
     'warning',

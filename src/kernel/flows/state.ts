@@ -76,14 +76,17 @@ export interface BatteryWatch {
   way: { atS: number; fromNedM: Vector3; targetsNedM: Vector3[] | undefined; durationS: number } | undefined;
   /** Since when it has been at the minimum, at what the way home needs, and under the least that could reach home. */
   sinceS: { minimum?: number; needed?: number; least?: number };
-  wayFailed: boolean;
+  /** Of the guard's own flows. After one it lands beside the zones, and after two where it is. */
+  failures: number;
+  unknown: { sinceS: number; isTold: boolean } | undefined;
 }
 
 export const newBatteryWatch = (): BatteryWatch => ({
   drain: newDrain(),
   way: undefined,
   sinceS: {},
-  wayFailed: false,
+  failures: 0,
+  unknown: undefined,
 });
 
 export interface FlowTable {
@@ -95,6 +98,8 @@ export interface FlowTable {
   siteBound: string[];
   /** The agents that were once registered. Their links move nothing. */
   removed: string[];
+  /** Those that left in this flight. The battery's return still keeps to their terms. */
+  departed: ContractedAgent[];
   site: Site | undefined;
   /** `home` is where they were judged from. */
   areas: { home: Coordinates | undefined; misplaced: Misplaced[] };
@@ -106,10 +111,14 @@ export interface FlowTable {
   lastFlyer: { agentId: string; heardS: number } | undefined;
   /** The agent or the link that last flew the vehicle somewhere, in this flight. */
   flownBy: string | undefined;
+  /** The one that last did anything but stop it, such as a look. */
+  actedBy: string | undefined;
   /** The agents whose stop bars the others. */
   stoppedBy: string[];
   unfinished: { agentId: string; job: string; plan: Plan; home: Home }[];
   battery: BatteryWatch;
+  /** The autopilot has reported a battery level since the guard started. */
+  hasGauge: boolean;
   /** Of this flight, or on the ground of the last. */
   photos: Photo[];
   /** Numbers the commands to a camera, which ignores one that it has had. */
@@ -130,6 +139,7 @@ export function newFlowTable(): FlowTable {
     agents: [],
     siteBound: [],
     removed: [],
+    departed: [],
     site: undefined,
     areas: { home: undefined, misplaced: [] },
     open: [],
@@ -137,9 +147,11 @@ export function newFlowTable(): FlowTable {
     proceeding: false,
     lastFlyer: undefined,
     flownBy: undefined,
+    actedBy: undefined,
     stoppedBy: [],
     unfinished: [],
     battery: newBatteryWatch(),
+    hasGauge: false,
     photos: [],
     shots: 0,
     wasArmed: false,

@@ -1,5 +1,6 @@
 // Parallel lines over a field, flown back and forth. They are broken off around each zone.
-import { costOf, roomM } from '../../geometry/detour.js';
+import { roomM } from '../../geometry/detour.js';
+import { isSpent, spend } from '../../geometry/effort.js';
 import { offsetNedM } from '../../geometry/place.js';
 import { lengthOf, polyline } from '../../geometry/polyline.js';
 import {
@@ -33,6 +34,8 @@ type Stretch = readonly [from: Vector3, to: Vector3];
 const [MARGIN_M] = MARGINS_M;
 const LEAST_STEP_M = 0.25;
 const LEAST_STRETCH_M = 1;
+/** The effort of a step along a line, beside that for its zones. */
+const STEPS_A_PLACE = 20;
 
 const tooLarge = () =>
   noPlan(
@@ -61,14 +64,17 @@ function directionOf(corners: readonly Vector3[]): Vector3 {
 
 /** The parts of a stretch that keep the margin. No step is longer than the room that is known to be free. */
 function clearOf(zones: readonly Boundary[], [from, to]: Stretch, { effort }: Chart): Stretch[] {
+  if (isSpent(effort)) return [];
   const near = zones.filter(({ region }) => leastGapM(region, from, to) < MARGIN_M);
   const lengthM = distance(from, to);
   const parts: Stretch[] = [];
   let part: Stretch | undefined;
-  for (let markM = 0, isLast = false; !isLast && effort.left > 0;) {
+  for (let markM = 0, isLast = false; !isLast && !isSpent(effort);) {
     const place = between(from, to, markM / lengthM);
-    const spareM = near.reduce((least, zone) => Math.min(least, roomM(zone, place)), Infinity) - MARGIN_M;
-    effort.left -= near.reduce((sum, zone) => sum + costOf(zone), 1);
+    const spareM =
+      near.reduce((least, zone) => Math.min(least, roomM(zone, place, Math.max(least, MARGIN_M))), Infinity) -
+      MARGIN_M;
+    spend(STEPS_A_PLACE);
     if (spareM < 0 && part) parts.push(part);
     part = spareM < 0 ? undefined : [part?.[0] ?? place, place];
     isLast = markM >= lengthM;
@@ -82,8 +88,10 @@ function linesOver(
   corners: readonly Vector3[],
   direction: Vector3,
   spacingM: number,
+  { effort }: Chart,
 ): Stretch[][] | undefined {
   const field = polygon(corners);
+  const { ringsNedM = [] } = field;
   const [[startM, endM], [leftM, rightM]] = [
     extentAlong(corners, direction),
     extentAlong(corners, rightOf(direction)),
@@ -92,12 +100,13 @@ function linesOver(
   const count = Math.max(1, Math.ceil((rightM - leftM) / spacingM - 0.02));
   if (2 * count > MAX_PLANNED) return undefined;
   return Array.from({ length: count }, (_, index) => {
+    if (isSpent(effort)) return [];
     const aside = scale(rightOf(direction), (leftM + rightM) / 2 + (index - (count - 1) / 2) * spacingM);
     const [from, to] = [add(aside, scale(direction, startM - 1)), add(aside, scale(direction, endM + 1))];
-    return crossings([corners], from, to)
+    return crossings(ringsNedM, from, to)
       .map((share) => between(from, to, share))
       .flatMap((end, each, ends): Stretch[] => (each > 0 ? [[ends[each - 1] ?? end, end]] : []))
-      .filter((stretch) => depthM(field, 'inside', between(...stretch, 0.5)) > 0);
+      .filter((stretch) => depthM(field, 'inside', between(...stretch, 0.5), LEAST_STRETCH_M) > 0);
   });
 }
 
@@ -137,10 +146,10 @@ export function planSurvey(action: ActionOf<'survey'>, from: Vector3, chart: Cha
     );
   const obstacles = obstaclesAt(chart, heightM, MARGIN_M);
   const zones = obstacles.filter(({ forbidden }) => forbidden === 'inside');
-  const lines = linesOver(corners, directionOf(corners), action.line_spacing_m)
+  const lines = linesOver(corners, directionOf(corners), action.line_spacing_m, chart)
     ?.map((line) => line.flatMap((stretch) => clearOf(zones, stretch, chart)))
     .filter((line) => line.length > 0);
-  if (!lines || chart.effort.left <= 0) return tooLarge();
+  if (!lines || isSpent(chart.effort) || 2 * lines.flat().length > MAX_PLANNED) return tooLarge();
   const stretches = inOrder(lines, from).map(([a, b]): Stretch => [
     atHeight(a, heightM),
     atHeight(b, heightM),
@@ -164,7 +173,7 @@ export function planSurvey(action: ActionOf<'survey'>, from: Vector3, chart: Cha
     doneM += distance(start, end);
     targets.push(...link, end);
   }
-  if (targets.length > MAX_PLANNED || chart.effort.left <= 0) return tooLarge();
+  if (targets.length > MAX_PLANNED || isSpent(chart.effort)) return tooLarge();
   const [north, east] = subtract(first[1], first[0]);
   return {
     ...planThrough(targets),

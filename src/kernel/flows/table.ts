@@ -1,8 +1,10 @@
 // The agents and their open flows. A flow is never changed in place: the record may still hold the old one.
 import { standingOf } from '../governance/agent.js';
 import { assertTransition } from '../governance/transitions.js';
+import type { Action } from '../../schema/action.js';
 import { type Flow, type FlowState, isOpen, type Reason } from '../../schema/flow.js';
 import { record, type Step } from '../step.js';
+import { withoutSwappedFences } from '../limits/misplaced.js';
 import { type Terms, withSite } from '../limits/terms.js';
 import { planThrough } from './places.js';
 import { keepRemainder } from './remainder.js';
@@ -14,15 +16,32 @@ export function agentNamed({ state }: Step, agentId: string): ContractedAgent | 
   return state.flowTable.agents.find(({ entry }) => entry.agent_id === agentId);
 }
 
-/** The flows of an agent that leaves the registry are aborted first, so an open flow always has one. */
+/** Also one that has left the registry in this flight. */
+export function agentOnceNamed(step: Step, agentId: string): ContractedAgent | undefined {
+  return (
+    agentNamed(step, agentId) ?? step.state.flowTable.departed.find(({ entry }) => entry.agent_id === agentId)
+  );
+}
+
+/** Only the battery's return outlasts its agent's place in the registry, so an open flow always has one. */
 export function agentOf(step: Step, { flow }: OpenFlow): ContractedAgent {
-  const agent = agentNamed(step, flow.agent_id);
+  const agent = agentOnceNamed(step, flow.agent_id);
   if (!agent) throw new Error(`flow ${flow.dfid} has no agent`);
   return agent;
 }
 
-export const termsOf = ({ state }: Step, { entry }: ContractedAgent): Terms =>
-  withSite(entry.contract, state.flowTable.site);
+export const isWayOut = ({ type }: Action): boolean => type === 'stop' || type === 'land' || type === 'rtl';
+
+/** A fence whose coordinates are swapped bars all work, and must not bar the way home as well. */
+export function forWayOut({ state }: Step, terms: Terms): Terms {
+  const { home, misplaced } = state.flowTable.areas;
+  return home && misplaced.some(({ isSwapped }) => isSwapped) ? withoutSwappedFences(terms, home) : terms;
+}
+
+export function termsOf(step: Step, { entry }: ContractedAgent, action?: Action | null): Terms {
+  const terms = withSite(entry.contract, step.state.flowTable.site);
+  return action && isWayOut(action) ? forWayOut(step, terms) : terms;
+}
 
 export function executingFlow({ state }: Step): OpenFlow | undefined {
   return state.flowTable.open.find(({ flow }) => flow.state === 'EXECUTING');

@@ -63,12 +63,12 @@ export function turnFindings(step: Step, agent: ContractedAgent, type: string): 
   return isTaken ? [busy('a MAVLink agent with no contract')] : [];
 }
 
-/** Call as an agent's stop passes. One that falls between two of the flyer's actions must bar it as well. */
+/** Call as an agent's stop passes. It bars the others, also between two actions and on the ground, unless its agent has the vehicle. */
 export function noteStop(step: Step, { entry: { agent_id: agentId, contract } }: ContractedAgent): void {
   const { flowTable } = step.state;
-  const isAnothers = (flowTable.flownBy ?? agentId) !== agentId;
+  const hasVehicle = flowTable.flownBy === agentId && (flowTable.actedBy ?? agentId) === agentId;
   if (
-    !isAnothers ||
+    hasVehicle ||
     !contract.allowed_while_another_flies.includes('stop') ||
     flowTable.stoppedBy.includes(agentId)
   )

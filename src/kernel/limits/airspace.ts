@@ -1,6 +1,8 @@
 // Whether a path stays where a contract and the site allow. A vehicle that is already beyond a limit may move
 // back toward it, but never further out.
-import { depthM, groundDistanceM, leastGapM, relapseM, trespass } from '../../geometry/region.js';
+import { allow, type Effort, isSpent, spend } from '../../geometry/effort.js';
+import { depthM, groundDistanceM, leastGapM, relapseM, staysClear, trespass } from '../../geometry/region.js';
+import { legsNear, type Strip, stripOf } from '../../geometry/strip.js';
 import { between, horizontalLength, length, type Vector3 } from '../../geometry/vector.js';
 import { reason } from '../governance/reason.js';
 import type { Contract } from '../../schema/contract.js';
@@ -13,6 +15,8 @@ interface Path {
   points: readonly Vector3[];
   start: Vector3;
   end: Vector3;
+  strips: readonly Strip[];
+  legs: readonly Strip[];
 }
 
 /** Of degrees to metres and back. */
@@ -21,6 +25,9 @@ const ROUNDING_M = 1e-6;
 const [WELL_BEYOND_M, LEAST_GAIN_M] = [1, 0.5];
 /** One is enough to refuse a path, and a long one through a thousand would take several cycles. */
 const MAX_ZONES_NAMED = 20;
+/** A path that takes more to check is refused, so that no proposal holds up a cycle. */
+export const CHECKING_EFFORT = 2e6;
+const STEPS_A_LEG = 12;
 
 /** Each zone that a point from home is in, and each fence that it is outside. */
 export function breachesAt(terms: Terms, home: Home, pointNedM: Vector3) {
@@ -77,22 +84,31 @@ function legBreachM(boundary: Boundary, from: Vector3, to: Vector3, clearanceM: 
 }
 
 /** How deep the path goes where it may not, or undefined if it keeps to the boundary. */
-function breachM(boundary: Boundary, path: Path, clearanceM: number): number | undefined {
+function breachM(boundary: Boundary, path: Path, clearanceM: number, effort: Effort): number | undefined {
   const { region, forbidden } = boundary;
+  const { centerNedM, radiusM, ringsNedM } = region;
+  const legs =
+    forbidden === 'inside' ? legsNear(path.strips, centerNedM, centerNedM, radiusM + clearanceM) : path.legs;
   let worstM: number | undefined;
-  let from = path.start;
   let isNear = false;
-  for (const to of path.points) {
-    if (to !== from && !(forbidden === 'inside' && leastGapM(region, from, to) > clearanceM)) {
-      isNear = true;
-      const legM = legBreachM(boundary, from, to, clearanceM);
-      if (legM !== undefined) worstM = Math.max(worstM ?? -Infinity, legM);
-    }
-    from = to;
+  for (const { from, to } of legs) {
+    spend(STEPS_A_LEG);
+    if (isSpent(effort)) break;
+    if (to === from || staysClear(region, forbidden, from, to, clearanceM)) continue;
+    isNear = true;
+    const legM = legBreachM(boundary, from, to, clearanceM);
+    if (legM !== undefined) worstM = Math.max(worstM ?? -Infinity, legM);
+    // Legs beyond a polygon's edge are dear to measure, and the first breach decides.
+    if (legM !== undefined && ringsNedM) break;
   }
   if (worstM !== undefined || !isNear) return worstM;
   const endM = depthInM(boundary, path.end);
   return endM > 0 && lingers(path, depthInM(boundary, path.start), endM) ? endM : undefined;
+}
+
+export function tooIntricate(): Reason {
+  const problem = 'the path runs near too many edges of zones and fences to be checked at once';
+  return reason('not_flyable', problem, 'split it into shorter ones', { rule: 'path' });
 }
 
 function unplaced({ title }: Boundary, home: Home): Reason {
@@ -170,13 +186,16 @@ export function checkPath(
       : ['the vehicle has only a local position', 'give places in metres, and not on the globe'];
     return { findings: [reason('not_flyable', problem, remedy, { rule: 'path' })], usage: {} };
   }
-  const path = { points: pathNedM, start, end };
+  const strips = [stripOf(pathNedM)];
+  const path = { points: pathNedM, start, end, strips, legs: legsNear(strips, start, start, Infinity) };
+  const effort = allow(CHECKING_EFFORT);
   const findings: Reason[] = [];
   for (const boundary of boundariesOf(terms, home)) {
     if (!isPlaced(boundary)) return { findings: [unplaced(boundary, home)], usage: {} };
     if (boundary.forbidden === 'inside' && findings.length >= MAX_ZONES_NAMED) continue;
-    const worstM = breachM(boundary, path, clearanceM);
+    const worstM = breachM(boundary, path, clearanceM, effort);
     if (worstM !== undefined) findings.push(boundary.explain(worstM));
+    if (isSpent(effort)) return { findings: [...findings, tooIntricate()], usage: {} };
   }
   findings.push(...altitudeFindings(terms, path));
   return { findings, usage: usageOf(terms, pathNedM) };
@@ -186,8 +205,10 @@ export function checkPath(
 export function checkDescent(terms: Terms, home: Home, fromNedM: Vector3): Reason[] {
   const groundNedM: Vector3 = [fromNedM[0], fromNedM[1], Math.max(0, fromNedM[2])];
   return boundariesOf(terms, home).flatMap((zone) => {
+    spend(1);
     const isAbove = -fromNedM[2] >= zone.ceilingM && isPlaced(zone);
-    const worstM = isAbove ? legBreachM(zone, fromNedM, groundNedM, 0) : undefined;
+    const isOver = isAbove && leastGapM(zone.region, fromNedM, fromNedM) <= 0;
+    const worstM = isOver ? legBreachM(zone, fromNedM, groundNedM, 0) : undefined;
     return worstM === undefined ? [] : [zone.explain(worstM)];
   });
 }

@@ -49,7 +49,9 @@ const reach = (depthM: number, side: string) =>
   depthM <= 0 ? `comes within ${shown(-depthM) ?? 0} m of` : `goes ${shown(depthM) ?? '?'} m ${side}`;
 
 function zoneBoundary(zone: Zone, owner: string, home: Home): Boundary {
-  const { name, floor_above_home_m: floorM = -Infinity, ceiling_above_home_m: ceilingM = Infinity } = zone;
+  const { name, floor_above_home_m: statedM = 0, ceiling_above_home_m: ceilingM = Infinity } = zone;
+  // A floor of 0 means the ground, also where that is lower than home.
+  const floorM = statedM > 0 ? statedM : -Infinity;
   const [rule, title] = ['prohibited_zones', `${owner} zone "${name}"`];
   const ways = [
     'take a route around it',

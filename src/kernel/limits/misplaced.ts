@@ -2,6 +2,7 @@
 import { apartM, type Coordinates } from '../../geometry/place.js';
 import type { Area } from '../../schema/area.js';
 import { fencesOf, type SiteAreas } from '../../schema/site.js';
+import type { Terms } from './terms.js';
 
 export interface Misplaced {
   /** Undefined for the site's. */
@@ -58,4 +59,23 @@ export function misplacedAreas(
       : `far ${title}; ${where}`;
     return [{ agentId, isSwapped, message }];
   });
+}
+
+/** Only a memo, so that the same terms are one object and their layout is kept. */
+const stripped = new WeakMap<Terms, { here: Coordinates; terms: Terms }>();
+
+export function withoutSwappedFences(whole: Terms, here: Coordinates): Terms {
+  const known = stripped.get(whole);
+  if (known?.here === here) return known.terms;
+  const holds = (...parts: Area[]) => !misplacementOf(parts, here)?.isSwapped;
+  const kept = (fence: Area | undefined) => (fence && holds(fence) ? fence : undefined);
+  const site = whole.site && {
+    ...whole.site,
+    inclusion_fence: kept(whole.site.inclusion_fence),
+    inside_all_of: whole.site.inside_all_of?.filter((fence) => holds(fence)),
+    inside_any_of: holds(...(whole.site.inside_any_of ?? [])) ? whole.site.inside_any_of : undefined,
+  };
+  const terms = { ...whole, inclusion_fence: kept(whole.inclusion_fence), site };
+  stripped.set(whole, { here, terms });
+  return terms;
 }

@@ -1,8 +1,9 @@
 // Ways that the guard plans itself: around or over the zones, and inside the fences.
-import { type Effort, findDetour, roomM, wayOutOf } from '../../geometry/detour.js';
+import { findDetour, roomM, wayOutOf } from '../../geometry/detour.js';
+import { allow, type Effort, isSpent } from '../../geometry/effort.js';
 import { lengthOf, polyline } from '../../geometry/polyline.js';
 import { leastGapM } from '../../geometry/region.js';
-import { clamp, distance, type Vector3 } from '../../geometry/vector.js';
+import { clamp, distance, type Vector3, ZERO } from '../../geometry/vector.js';
 import { checkDescent, checkPath } from './airspace.js';
 import { boundariesOf, type Boundary, type Home, isPlaced } from './boundaries.js';
 import type { Terms } from './terms.js';
@@ -10,7 +11,7 @@ import type { Terms } from './terms.js';
 /** Kept from zones and fences, for the autopilot's own error. The second is for a gap too narrow for the first. */
 export const MARGINS_M = [3, 1] as const;
 /** Some tens of milliseconds. */
-const EFFORT = 3e6;
+const EFFORT = 2e6;
 const MAX_HEIGHTS = 6;
 /** A metre up and down again takes about as long as this many over the ground. */
 const HEIGHT_COST = 5;
@@ -22,7 +23,7 @@ export interface Chart {
   effort: Effort;
 }
 
-export const chartOf = (terms: Terms, home: Home): Chart => ({ terms, home, effort: { left: EFFORT } });
+export const chartOf = (terms: Terms, home: Home): Chart => ({ terms, home, effort: allow(EFFORT) });
 
 export const atHeight = ([northM, eastM]: Vector3, heightM: number): Vector3 => [northM, eastM, -heightM];
 
@@ -41,7 +42,8 @@ export function levelWay(
   to: Vector3,
   marginM: number,
 ) {
-  const trap = obstacles.find((each) => roomM(each, from) <= 0);
+  if (isSpent(chart.effort)) return undefined;
+  const trap = obstacles.find((each) => roomM(each, from, marginM) <= 0);
   const exit = trap ? [wayOutOf(trap, from, marginM)] : [];
   const detour = findDetour(obstacles, [exit[0] ?? from, to], marginM, chart.effort);
   return detour && [...exit, ...detour].map((place) => atHeight(place, -to[2]));
@@ -54,17 +56,18 @@ function wayAt(chart: Chart, from: Vector3, to: Vector3, marginM: number): Vecto
   return way && (distance(from, start) > SAME_PLACE_M ? [start, ...way] : way);
 }
 
-const keepsTo = ({ terms, home }: Chart, path: Vector3[], clearanceM = 0) =>
+export const keepsTo = ({ terms, home }: Chart, path: Vector3[], clearanceM = 0) =>
   checkPath(terms, home, path, clearanceM).findings.length === 0;
 
 /** The places to fly to. Where there is no way it is the straight line, whose check then says what is wrong. */
 export function wayTo(chart: Chart, from: Vector3, to: Vector3): Vector3[] {
   for (const marginM of MARGINS_M) {
     if (keepsTo(chart, [from, to], marginM)) return [to];
-    const climbsLast = wayAt(chart, from, atHeight(to, -from[2]), marginM)?.concat([to]);
-    const way = [wayAt(chart, from, to, marginM), climbsLast].find(
-      (each) => each && keepsTo(chart, [from, ...each]),
-    );
+    const isSound = (way: Vector3[] | undefined) => (way && keepsTo(chart, [from, ...way]) ? way : undefined);
+    const atItsHeight = () => isSound(wayAt(chart, from, to, marginM));
+    const atOurs = () => isSound(wayAt(chart, from, atHeight(to, -from[2]), marginM)?.concat([to]));
+    // The higher of the two is tried first, since the guard knows nothing of what stands on the ground.
+    const way = to[2] > from[2] ? (atOurs() ?? atItsHeight()) : (atItsHeight() ?? atOurs());
     if (way) return way;
   }
   return [to];
@@ -78,16 +81,18 @@ export function homewardM(
   return clamp(-from[2], lowM, highM ?? Infinity);
 }
 
-/** The present height first, and then those just over or under the zones, from the one nearest to the straight way. */
-function heightsToTry(chart: Chart, from: Vector3, marginM: number): number[] {
-  const { min_altitude_above_home_m: lowM, max_altitude_above_home_m: highM = Infinity } = chart.terms;
-  const gapM = ({ region }: Boundary) => leastGapM(region, from, [0, 0, 0]);
-  const heightsM = boundariesOf(chart.terms, chart.home)
-    .filter(({ floorM, ceilingM }) => floorM > -Infinity || ceilingM < Infinity)
-    .sort((a, b) => gapM(a) - gapM(b))
-    .flatMap(({ floorM, ceilingM }) => [ceilingM + marginM, floorM - marginM])
-    .filter((heightM) => Number.isFinite(heightM) && heightM >= lowM && heightM <= highM);
-  return [...new Set([homewardM(chart.terms, from), ...heightsM])].slice(0, MAX_HEIGHTS);
+/**
+ * The present height first, and then those just over the zones, from the one nearest to the straight way. Never a
+ * lower one: the guard knows nothing of the ground, or of who stands on it.
+ */
+function heightsToTry({ terms, home }: Chart, from: Vector3, marginM: number): number[] {
+  const [lowM, highM = Infinity] = [homewardM(terms, from), terms.max_altitude_above_home_m];
+  const heightsM = boundariesOf(terms, home)
+    .map(({ region, ceilingM }) => ({ heightM: ceilingM + marginM, gapM: leastGapM(region, from, ZERO) }))
+    .filter(({ heightM }) => Number.isFinite(heightM) && heightM > lowM && heightM <= highM)
+    .sort((a, b) => a.gapM - b.gapM)
+    .map(({ heightM }) => heightM);
+  return [...new Set([lowM, ...heightsM])].slice(0, MAX_HEIGHTS);
 }
 
 /** The quickest way to a place above home from which the vehicle can land. Undefined if none keeps to the terms. */
@@ -107,5 +112,7 @@ export function wayHome(chart: Chart, from: Vector3): Vector3[] | undefined {
     }
     if (best) return best.way;
   }
-  return undefined;
+  // As just under a floor, where no margin can be kept.
+  const above = atHeight(ZERO, homewardM(terms, from));
+  return keepsTo(chart, [from, above]) && checkDescent(terms, home, above).length === 0 ? [above] : undefined;
 }

@@ -5,7 +5,7 @@ import { siteFileSchema, type SiteAreas } from '../../schema/site.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { areasIn, tangledArea } from '../daemon/tangled-area.js';
 import { readYaml } from '../daemon/yaml-file.js';
-import type { Problem } from '../daemon/yaml-problem.js';
+import { describeIssue, type Problem } from '../daemon/yaml-problem.js';
 import { readYamlText } from '../daemon/yaml-text.js';
 import { areasOf, type Drawing } from './drawn.js';
 import { readGeoJson } from './geojson.js';
@@ -84,6 +84,14 @@ function plain({
   };
 }
 
+function checkCorners(areas: SiteAreas, file: string): void {
+  const corners = areasIn(areas)
+    .flatMap(({ area }) => [area.polygon, area.polygon_from_origin_m, ...(area.holes ?? [])])
+    .flat();
+  if (corners.filter(Boolean).length > MAX_CORNERS)
+    throw new UsageError(`${file}: its areas have over ${MAX_CORNERS} corners in all; simplify them`);
+}
+
 /** @throws UsageError, which names the line or the feature that is wrong. */
 export async function readSiteFile(file: string): Promise<{ areas: SiteAreas; leftOut: string[] }> {
   const text = await readYamlText(file, KIND.noun, MAX_BYTES);
@@ -99,10 +107,13 @@ export async function readSiteFile(file: string): Promise<{ areas: SiteAreas; le
   const areas = drawing
     ? areasOf(drawing, file)
     : readYaml(text, file, KIND, (read) => tangledArea(read) ?? partThatIsNoPolygon(read));
-  const corners = areasIn(areas)
-    .flatMap(({ area }) => [area.polygon, area.polygon_from_origin_m, ...(area.holes ?? [])])
-    .flat();
-  if (corners.filter(Boolean).length > MAX_CORNERS)
-    throw new UsageError(`${file}: its areas have over ${MAX_CORNERS} corners in all; simplify them`);
-  return { areas: plain(areas), leftOut: drawing?.leftOut ?? [] };
+  checkCorners(areas, file);
+  const site = plain(areas);
+  checkCorners(site, file);
+  const [issue] = siteFileSchema.safeParse(site, { reportInput: true }).error?.issues ?? [];
+  if (issue) {
+    const fault = describeIssue(issue, KIND).message;
+    throw new UsageError(`${file}: once the parts of its fence are joined, ${fault}; simplify them`);
+  }
+  return { areas: site, leftOut: drawing?.leftOut ?? [] };
 }

@@ -24,6 +24,14 @@ const NEXT: Record<Flow['state'], readonly Flow['state'][]> = {
 /** Of flows, and of idempotency keys. Past it the older half is forgotten, and goes unchecked. */
 const MAX_REMEMBERED = 100_000;
 
+/** For an agent that was removed before the record begins. The site still binds its battery's return. */
+const NO_LIMITS: Contract = {
+  role: 'EXECUTOR',
+  allowed_actions: [],
+  escalate_on_uncertainty: 0,
+  prohibited_zones: [],
+};
+
 function remember<T>(known: Map<string, T>, key: string, value: T): void {
   known.set(key, value);
   if (known.size <= MAX_REMEMBERED) return;
@@ -39,6 +47,9 @@ const findingOf = (dfid: string, [kind, message]: Fault): Finding => ({
 /** Follows the governance records in order, and says what is wrong with each. */
 export class FlowAudit {
   #contracts = new Map<string, Contract>();
+  /** The last contract of each agent. A low battery brings a removed one's vehicle home by it. */
+  readonly #former = new Map<string, Contract>();
+  #site: InForce['site'];
   readonly #flows = new Map<string, Pick<Flow, 'state' | 'agent_id' | 'ruling'>>();
   /** The flow that a frame flew last. */
   #flying: Pick<Flow, 'agent_id' | 'ruling'> | undefined;
@@ -58,6 +69,7 @@ export class FlowAudit {
 
   loss(): void {
     this.#flows.clear();
+    this.#former.clear();
     this.#flying = undefined;
     this.#isCertain = this.#knowsContracts = false;
   }
@@ -108,6 +120,8 @@ export class FlowAudit {
 
   #setContracts(agents: InForce['contracts'], site: InForce['site']): void {
     this.#contracts = new Map(agents.map(({ agent_id: id, contract }) => [id, { ...contract, site }]));
+    for (const { agent_id: id, contract } of agents) this.#former.set(id, contract);
+    this.#site = site;
     this.#knowsContracts = true;
   }
 
@@ -133,7 +147,8 @@ export class FlowAudit {
 
     // Raw MAVLink is judged frame by frame, by the gate.
     if (flow.source === 'link' || !this.#knowsContracts) return faults;
-    const contract = this.#contracts.get(flow.agent_id);
+    const former = { ...(this.#former.get(flow.agent_id) ?? NO_LIMITS), site: this.#site };
+    const contract = this.#contracts.get(flow.agent_id) ?? (flow.source === 'battery' ? former : undefined);
     if (!contract)
       return [...faults, ['no_contract', `flew for ${quoted(flow.agent_id)}, which has no contract`]];
     const isOverridden = wasEscalated && flow.ruling?.ruling === 'OVERRIDE';

@@ -71,8 +71,57 @@ test('a dip, a reading that has gone stale and an unknown battery move nothing, 
   rig.run(2).vehicle.battery.percent = 20;
   rig.run(2).tamper = (message) => ('batteryRemaining' in message ? null : undefined);
   rig.run(7).tamper = (message) => void ('batteryRemaining' in message && (message.batteryRemaining = -1));
-  expect([ownFlow(rig.run(6)), told(rig)]).toEqual([undefined, []]);
+  expect([ownFlow(rig.run(6)), told(rig)]).toEqual([undefined, ['battery_unknown']]);
   expect(rig.propose(goto(9))).toMatchObject({ state: 'REJECTED', reasons: [{ code: 'battery_unknown' }] });
+});
+
+test('with no minimum, a gauge that fails refuses work, and a vehicle that has none is warned of', () => {
+  const rig = drained(90, 'ardupilot', {});
+  rig.tamper = (message) => void ('batteryRemaining' in message && (message.batteryRemaining = -1));
+  expect(codes(rig.run(2).propose(goto(9)))).toEqual(['battery_unknown']);
+  expect(rig.restart().amendRegistry({}).run(8).propose(goto(9)).state).toBe('EXECUTING');
+  expect(told(rig)).toEqual(['battery_unknown']);
+});
+
+test.each([
+  ['before the battery is low', (rig) => rig],
+  ['on the way home', (rig) => rig.run(7)],
+])("the last agent's removal %s leaves its terms to the battery's return", (_, first) => {
+  const rig = new GovernedRig('ardupilot', {}, { airborne: 3 });
+  const terms = { ...MINIMUM, prohibited_zones: [rig.zone(8, 0, 2)] };
+  rig.finish(rig.propose(goto(16, 0, 3)));
+  rig.register(registered('survey', terms, { version: '2' })).vehicle.battery.percent = 20;
+  first(rig).amendRegistry({ agents: [], removed: ['survey'] });
+  const { state, track } = rig.fly(ownFlow(rig.until(() => ownFlow(rig), 8)));
+  expect([state, told(rig), rig.distanceFromM([0, 0]) < 1.5]).toEqual(['CLOSED', ['battery_return'], true]);
+  expect(nearestM(track, [8, 0])).toBeGreaterThan(3);
+});
+
+test("a low battery brings a removed agent's vehicle home after a restart too", () => {
+  const rig = drained(5).amendRegistry({ agents: [], removed: ['survey'] });
+  expect(ownFlow(rig.run(0.2).restart().amendRegistry({}).run(9))).toMatchObject({ action: { type: 'rtl' } });
+});
+
+test.each([
+  ['battery', MINIMUM],
+  ['silence', { on_silence: { after_s: 3, action: 'land' } }],
+])('with no way home, a landing for %s leaves the zone below first', (source, contract) => {
+  const rig = drained(20, 'ardupilot', contract, 12);
+  rig.setSite({ prohibited_zones: [{ ...rig.zone(12, 0, 3), ceiling_above_home_m: 2 }, rig.zone(0, 0, 2)] });
+  const own = () => rig.messages('/flows').filter((flow) => flow.source === source);
+  rig.until(() => own().length > 0, 8).fly(own()[0]);
+  expect(own().map(({ state }) => state)).toEqual(['EXECUTING', 'CLOSED']);
+  expect(rig.distanceFromM([12, 0])).toSatisfy((awayM) => awayM > 4 && awayM < 8);
+});
+
+test('a swapped fence bars neither rtl nor the return on a low battery', () => {
+  const rig = drained(20, 'ardupilot', MINIMUM, -12);
+  rig.setSite({
+    inclusion_fence: { polygon: rig.box(-50, -50, 50, 50).map((corner) => corner.toReversed()) },
+  });
+  expect(rig.propose({ type: 'rtl', speed_mps: 0.2 }).state).toBe('EXECUTING');
+  expect(rig.fly(ownFlow(rig.run(7))).state).toBe('CLOSED');
+  expect([told(rig).at(-1), rig.distanceFromM([0, 0]) < 1.5]).toEqual(['battery_return', true]);
 });
 
 test('an operator may lift the minimum for a flow, even once the vehicle has turned for home', () => {

@@ -141,6 +141,23 @@ describe('several agents', () => {
     expect(rig.propose(goto(50)).state).toBe('EXECUTING');
   });
 
+  test('a stop bars the others also on the ground and over a look, unless its agent has the vehicle', () => {
+    const barsAfter = (airborne, ...flights) => {
+      const rig = new GovernedRig('ardupilot', {}, { airborne });
+      rig.register(registered('survey'), registered('spotter', { allowed_while_another_flies: ['stop'] }));
+      for (const [agent, action] of [...flights, ['spotter', { type: 'stop' }]])
+        rig.finish(rig.propose(action, { agent }));
+      return rig.status.stopped_by.length > 0;
+    };
+    const [hop, look] = [
+      ['spotter', goto(1)],
+      ['survey', { type: 'look', heading_deg: 20 }],
+    ];
+    expect([barsAfter(undefined), barsAfter(10, look), barsAfter(10, hop, look), barsAfter(10, hop)]).toEqual(
+      [true, true, true, false],
+    );
+  });
+
   test('a return passes a stop at once, and Resume ends it', () => {
     const rig = stopped();
     expect(rig.propose({ type: 'rtl' }).state).toBe('EXECUTING');

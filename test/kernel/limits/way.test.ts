@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { allow, isSpent } from '../../../src/geometry/effort.js';
 import { placeAt } from '../../../src/geometry/place.js';
+import { lengthOf, polyline } from '../../../src/geometry/polyline.js';
 import { checkPath } from '../../../src/kernel/limits/airspace.js';
 import { chartOf, wayHome } from '../../../src/kernel/limits/way.js';
 import { contractSchema } from '../../../src/schema/contract.js';
@@ -22,12 +24,48 @@ function way(limits, from = [100, 0, -10]) {
   return path && { path, lengthM, highestM: Math.max(...path.map(([, , downM]) => -downM)) };
 }
 
-it('goes over a low wall, under a high one, and around one that reaches past the maximum altitude', () => {
+it('goes over a low wall, and around one that reaches past the maximum altitude', () => {
   const over = (ceiling_above_home_m) =>
     way({ max_altitude_above_home_m: 30, prohibited_zones: [zone(WALL, { ceiling_above_home_m })] });
   expect([over(20).highestM, over(28.5).highestM]).toEqual([23, 10]);
   expect(over(28.5).lengthM).toBeGreaterThan(1000);
-  expect(way({ prohibited_zones: [zone(WALL, { floor_above_home_m: 8 })] }).path.at(-1)).toEqual([0, 0, -5]);
+});
+
+it('never goes down to pass under a zone, and takes a floor of 0 for the ground', () => {
+  const under = (floor_above_home_m, from) =>
+    way({ min_altitude_above_home_m: -1e4, prohibited_zones: [zone(WALL, { floor_above_home_m })] }, from);
+  for (const floorM of [0, 4, 8])
+    expect(new Set(under(floorM).path.map(([, , downM]) => downM))).toEqual(new Set([-10]));
+  expect(under(15).path).toHaveLength(2);
+  expect(under(0, [100, 0, 5]).lengthM).toBeGreaterThan(1000);
+});
+
+const ring = (northM, radiusOf, count = 2000) =>
+  Array.from({ length: count }, (_, index) => {
+    const angle = (2 * Math.PI * index) / count;
+    return at(northM + radiusOf(index) * Math.cos(angle), radiusOf(index) * Math.sin(angle));
+  });
+const sited = (site) => ({ ...termsOf({}), site: { version: 1, prohibited_zones: [], ...site } });
+
+it('finds a short way around a zone of 2,000 corners, round or ragged, and keeps its margin', () => {
+  for (const radiusOf of [() => 25, (index) => 24 + Math.sin(index * index)]) {
+    const terms = sited({ prohibited_zones: [{ name: 'lake', polygon: ring(50, radiusOf) }] });
+    const path = [[100, 1, -10], ...wayHome(chartOf(terms, HOME), [100, 1, -10])];
+    expect(checkPath(terms, HOME, path, 2.9).findings).toEqual([]);
+    expect(lengthOf(polyline(path))).toBeLessThan(125);
+  }
+});
+
+it('checks a long path by a fence of 2,000 corners in few steps, and refuses one that would take too many', () => {
+  const terms = sited({ inclusion_fence: { polygon: ring(0, () => 55) } });
+  const check = (northOf, steps) => {
+    const effort = allow(steps);
+    const path = Array.from({ length: 1000 }, (_, index) => [northOf(index), index / 1000, -10]);
+    return [...checkPath(terms, HOME, path).findings.map(({ rule }) => rule), isSpent(effort)];
+  };
+  expect(check((index) => 40 + (index % 2), 3e5)).toEqual([false]);
+  expect(check((index) => 57 + (index % 2), 3e5)).toEqual(['inclusion_fence', false]);
+  expect(check((index) => 1000 - index / 2, 2.1e6)).toEqual(['path', false]);
 });
 
 it('takes the short way around, out of a dead end, and along a bent fence', () => {

@@ -147,3 +147,12 @@ it.each([
 ])('a bad %s is refused by its place (%#)', async (name, content, message) => {
   await expect(read(content, name)).rejects.toThrow(message);
 });
+
+it('refuses a fence whose parts, once joined, have more corners than a site may', async () => {
+  const disc = (east) => {
+    const at = (angle) => [8.5 + east + 0.01 * Math.cos(angle), 47.4 + 0.01 * Math.sin(angle)];
+    const corners = Array.from({ length: 1150 }, (_, index) => at((2 * Math.PI * index) / 1150));
+    return feature({ inclusion: true }, [[...corners, corners[0]]]);
+  };
+  await expect(read(collection(disc(0), disc(0.019)))).rejects.toThrow(/joined.*2,?000/);
+});
