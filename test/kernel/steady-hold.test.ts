@@ -200,7 +200,31 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
     };
     const rig = descending(autopilot, { tamper, airborne: 5 });
     rig.until(() => rig.mode === 'land');
-    expect(rig.nowS - rig.vehicle.truth.lastTouchdown.timeS).toBeLessThan(3.6);
+    const { timeS } = rig.vehicle.truth.lastTouchdown;
+    expect(rig.nowS - timeS).toBeLessThan(3.6);
+    expect(
+      rig
+        .heard('autopilot', common.SetAttitudeTarget, timeS + 1.2)
+        .slice(0, -2)
+        .map(({ q }) => tiltOf(q)),
+    ).toSatisfy((tilts) => tilts.every((tilt) => tilt < 0.01));
+  });
+
+  it("takes over an agent's Land that loses its fix high up", async () => {
+    const rig = taught(autopilot, { airborne: 25 });
+    rig.setpoint = undefined;
+    rig.send('agent', command(21));
+    const start = rig.run(2).vehicle.truth.positionNedM;
+    rig.vehicle.inject(GPS_LOSS);
+    rig.until(() => !rig.vehicle.armed, 40);
+    expect([rig.distanceFromM(start) < 20, rig.notices('takeover')]).toEqual([true, []]);
+    expect((await verifyLog(await recordOf(rig))).verdict).toBe('holds');
+  });
+
+  it('does not follow a spoof that lifts the fix down into the ground', () => {
+    const rig = new Rig(autopilot, { airborne: 20 }).run(12);
+    rig.vehicle.inject({ gps: { kind: 'spoof', velocityNedMps: [0, 0, -0.6], coherent: true } });
+    expect(rig.run(40).vehicle.truth.lastTouchdown?.sinkMps ?? 0).toBeLessThan(1.5);
   });
 
   it('ends in Land when the attitude stops arriving', () => {

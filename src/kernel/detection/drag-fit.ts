@@ -1,4 +1,5 @@
 // Drag and wind from flight, by least squares with fading memory: drag = k × (velocity − wind).
+// It serves the `drag_model` channel alone, whose limits were set on it. No hold steers by it.
 // All vectors are horizontal, and drag is per unit of mass.
 import { add, clamp, dot, scale, subtract, type Vector3, ZERO } from '../../geometry/vector.js';
 import { follow, followVector } from './series.js';

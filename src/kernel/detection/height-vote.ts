@@ -71,8 +71,10 @@ function takeFix(vote: HeightVote, altitudeM: number, nowS: number, isDisputed: 
   const [offM = 0, estimateM = 0, climbM = 0] = VOICES.map((voice) =>
     Math.abs(gaps.nowM[voice] - gaps.usualM[voice]),
   );
+  // A spoof can sway two of the voices, so GPS is believed only where that keeps the vehicle up.
+  const readsHigh = gaps.nowM.barometer > gaps.usualM.barometer;
   // A step fades from this memory before it does from the channel's, so the vote stands until the gap is large again.
-  if (offM > LEAST_GAP_M) vote.isOutvoted = climbM < CLIMB_SHARE * offM;
+  if (offM > LEAST_GAP_M) vote.isOutvoted = readsHigh && climbM < CLIMB_SHARE * offM;
   else vote.isOutvoted &&= vote.provedS !== undefined;
   const isSound = vote.isOutvoted && estimateM < SOUND_M;
   vote.provedS = isSound && isDisputed ? (vote.provedS ?? nowS) : undefined;

@@ -8,6 +8,7 @@ import { barometerDisputesClimb, climbMps, estimatedClimbMps, fresh } from '../v
 import { barometricHeightM } from './reckoning.js';
 import {
   believedClimbMps,
+  fixStaysLost,
   landWouldFall,
   leaningFilter,
   mayBrake,
@@ -26,6 +27,8 @@ const [SLOW_SINK_MPS, LEAST_SINK_MPS] = [0.6, 0.2];
 /** It is slow from the first height down, and this much faster for each metre above. */
 const [SLOW_BELOW_M, SLOWING_PER_S] = [1.5, 0.5];
 const [NEAR_GROUND_M, RETURNS_ABOVE_M] = [3, 4];
+/** From lower down a Land is over about as soon as the autopilot's estimate has stopped coasting. */
+const DRIFTS_FAR_ABOVE_M = 10;
 
 /** A catch takes about 0.3 s to bite, and the fall grows meanwhile. */
 const [MAX_FALL_ALOFT_MPS, MAX_FALL_LOW_MPS] = [1.5, 0.5];
@@ -39,7 +42,8 @@ function lowerHeightM(flight: Flight): number {
   const heightM = vehicle.heightM ?? NaN;
   const { levelM, isMeasured } = groundLevelM(vehicle.ground, nowS);
   if (isMeasured) return heightM - levelM;
-  return (trueHeightM(flight) ?? Math.min(heightM, barometricHeightM(flight))) - Math.max(levelM, 0);
+  const heightsM = [heightM, barometricHeightM(flight), trueHeightM(flight) ?? NaN].filter(Number.isFinite);
+  return heightsM.length > 0 ? Math.min(...heightsM) - Math.max(levelM, 0) : NaN;
 }
 
 const isNearGround = (flight: Flight): boolean => !(lowerHeightM(flight) > NEAR_GROUND_M);
@@ -74,6 +78,7 @@ export function descentFacts(flight: Flight): Facts['descent'] {
     isFlyable,
     isBetter: isFlyable && !mayBrake(flight) && (keepsPlace || landWouldFall(flight)),
     isNeeded: isFlyable && receiverIsFrozen(flight),
+    savesDrift: isFlyable && keepsPlace && fixStaysLost(flight) && lowerHeightM(flight) > DRIFTS_FAR_ABOVE_M,
     sinks: isFlyable && isSinking(flight),
     isNearGround: isNearGround(flight),
   };

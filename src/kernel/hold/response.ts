@@ -5,7 +5,7 @@ import { EXPECTATIONS, OF_VELOCITY } from '../detection/predictions.js';
 import type { Prediction } from '../../schema/records.js';
 import { isSetAside, leadsEstimateAway } from '../detection/height-vote.js';
 import { hasLeaptSince } from '../detection/fix-steps.js';
-import type { Filter } from '../reckoning/filter.js';
+import { type Filter, valueOf, VELOCITY } from '../reckoning/filter.js';
 import { barometerDisputesClimb, climbMps, estimatedClimbMps, fresh } from '../vehicle/state.js';
 import { holdUnderWay, isInterrupted } from '../supervisor/view.js';
 import { fixAgrees, soundFilter } from './own-estimate.js';
@@ -41,6 +41,10 @@ const barometerIsOut = (flight: Flight) =>
 const canLean = (flight: Flight) => flight.config.hold === 'steady' && soundFilter(flight) !== undefined;
 
 const fixIsLost = (flight: Flight): boolean => missed(flight, 'gps_fix', FIX_PERIOD_S);
+
+/** For longer than a flicker, and not yet for long enough for a failsafe to act. */
+export const fixStaysLost = (flight: Flight): boolean =>
+  fixIsLost(flight) && flight.nowS - (flight.state.positionDoubt?.sinceS ?? Infinity) > 2 * FIX_PERIOD_S;
 
 /** On raw thrust the hold can follow the barometer, where the autopilot would follow its estimate. */
 export const thrustIsRaw = ({ vehicle, autopilot }: Flight): boolean =>
@@ -210,6 +214,9 @@ export function leaningFilter(flight: Flight): Filter | undefined {
 }
 
 export function believedClimbMps(flight: Flight): number {
+  // Each reset of an estimator that fights a frozen receiver steps its climb rate.
+  const filter = receiverIsFrozen(flight) ? soundFilter(flight) : undefined;
+  if (filter) return -valueOf(filter, VELOCITY + 2);
   const source = responseTo(flight).height === 'barometer' ? climbMps : estimatedClimbMps;
   return source(flight.vehicle, flight.nowS);
 }

@@ -106,7 +106,7 @@ function measure(reckoning: Reckoning, filter: Filter, stride: Stride): void {
   if (attitude && trusts(reckoning, 'heading', stride)) measureHeading(filter, attitude, own);
   if (attitude) noteMismatch(filter, attitude, own, spanS);
   applyTilt(filter);
-  if (isAided) filter.aidedS += spanS;
+  if (isAided || heightM === undefined) filter.aidedS += spanS;
 }
 
 /** It begins at the first stride that has an attitude, which is all that it ever takes of the autopilot's tilt. */

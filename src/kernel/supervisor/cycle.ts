@@ -156,7 +156,7 @@ function agentsTurn(state: Named<'agent_flies' | 'recovering' | 'parked'>, now: 
   if (!isAirborne(now) || isLanding(now)) {
     if (state.name !== 'agent_flies') return { state: agentFlies(state) };
     if (isTrusted(now)) return { state, decision: PROCEED };
-    if (now.descent.isNeeded && takesLandOver(now))
+    if ((now.descent.isNeeded || now.descent.savesDrift) && takesLandOver(now, true))
       return latchUp(state, { cause: 'fault_persists', sinceS: now.nowS }, 'land', now);
     return { state, decision: isAirborne(now) ? { kind: 'engage_land', reason: 'landing' } : ON_GROUND };
   }

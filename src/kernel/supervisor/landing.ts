@@ -23,14 +23,16 @@ const LAND_ALOFT_AFTER_S = 3;
 const canAct = (now: Now) => isAirborne(now) && !now.blind && !now.stopping;
 
 /** Whether the guard should take a landing that is under way from the autopilot. A failsafe keeps its own. */
-export const takesLandOver = (now: Now): boolean =>
-  (now.descent.isNeeded || (now.descent.isFlyable && now.fall.needsCatch)) &&
+export const takesLandOver = (now: Now, isAgents: boolean): boolean =>
+  (now.descent.isNeeded ||
+    (isAgents && now.descent.savesDrift) ||
+    (now.descent.isFlyable && now.fall.needsCatch)) &&
   canAct(now) &&
   !now.tooLowToHold &&
   now.modes.seen?.failsafe === false;
 
 function beginDescent({ hold, latch }: Named<'latched'>, now: Now, isFromLand: boolean): Transition {
-  const why = isFromLand ? 'Land would fall' : 'landing without GPS';
+  const why = isFromLand ? `Land would ${now.descent.savesDrift ? 'drift' : 'fall'}` : 'landing without GPS';
   return {
     state: {
       name: 'descending',
@@ -45,7 +47,7 @@ function beginDescent({ hold, latch }: Named<'latched'>, now: Now, isFromLand: b
 
 function watchLand(state: Named<'latched'>, now: Now, reason: string): Transition {
   const { hold, latch, land } = state;
-  if (land !== 'final' && takesLandOver(now)) return beginDescent(state, now, true);
+  if (land !== 'final' && takesLandOver(now, land === undefined)) return beginDescent(state, now, true);
   const mayCatch = land === 'caught' || (land !== 'final' && now.fall.needsCatch);
   if (!mayCatch || !now.fall.isFalling || !canAct(now))
     return { state, decision: { kind: 'engage_land', reason } };
@@ -100,7 +102,7 @@ export function descending(state: Named<'descending'>, now: Now): Transition {
   const command = {
     type: 'hold',
     sinks: true,
-    level: stalledS > LEVEL_AFTER_S && now.descent.isNearGround,
+    level: stalledS > LEVEL_AFTER_S,
   } as const;
   return holdAttitude({ ...state, sankS, isFromLand }, now, decision, command);
 }

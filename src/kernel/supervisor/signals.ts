@@ -42,9 +42,9 @@ export interface Facts {
   readonly leans: boolean;
   /** The autopilot ignores setpoints in its usual hold mode. */
   readonly paused: boolean;
-  /** The guard's own. `isBetter`: than a Land that is yet to begin. `isNeeded`: even in place of one under way. */
+  /** The guard's own. `isBetter`: than a Land that is yet to begin. `isNeeded`: even in place of one under way. `savesDrift`: in place of an agent's. */
   readonly descent: Readonly<
-    Record<'isFlyable' | 'isBetter' | 'isNeeded' | 'sinks' | 'isNearGround', boolean>
+    Record<'isFlyable' | 'isBetter' | 'isNeeded' | 'savesDrift' | 'sinks' | 'isNearGround', boolean>
   >;
   /** Of the autopilot's Land, by the barometer. `needsCatch` is the stricter test for a first catch. */
   readonly fall: Readonly<Record<'isFalling' | 'needsCatch' | 'isCaught', boolean>>;

@@ -1,5 +1,5 @@
 // What the link to the autopilot carries: by its baud rate where that is known, and otherwise by how it copes.
-import { baudOf, BITS_PER_BYTE } from '../../schema/baud.js';
+import { baudOf, BITS_PER_BYTE, DEFAULT_BAUD_RATE } from '../../schema/baud.js';
 import type { Frame } from '../mavlink/frame.js';
 import { tellOperators } from '../output/notices.js';
 import type { Flight } from '../step.js';
@@ -10,6 +10,8 @@ import { isDownloading } from './downloads.js';
 const FULL_SHARE = 0.85;
 /** Frames that come steadily, and later by this with each window, wait in a queue that grows. */
 const [GROWING_S, STEADY_S] = [0.15, 0.2];
+/** A passing delay looks like a queue too, so no more is given up than on the slowest usual port. */
+const LEAST_BYTES_PER_S = DEFAULT_BAUD_RATE / BITS_PER_BYTE;
 
 export function countBytes({ state, nowS }: Flight, frame: Frame): void {
   const { link } = state.upkeep;
@@ -27,7 +29,7 @@ export function judgeLink(flight: Flight, attitudeShare: number, windowS: number
   const isFull = isSteady && attitudeShare < FULL_SHARE;
   // A simulator's clock that falls behind looks the same, but answers as fast as ever.
   if (isSteady && Math.min(delayS - link.delayS, roundTripS) > GROWING_S) {
-    link.bytesPerS = Math.min(link.bytesPerS, link.bytes / windowS);
+    link.bytesPerS = Math.max(Math.min(link.bytesPerS, link.bytes / windowS), LEAST_BYTES_PER_S);
     link.isPlanned = false;
   } else if (isFull && link.wasFull) {
     // Only the IMU gives way: PX4 slows all streams alike, so asking less of the others would starve them.

@@ -33,7 +33,6 @@ export type FindingCode =
   | 'offboard_loss_timeout'
   | 'no_stick_override'
   | 'guard_death_unnoticed'
-  | 'descent_unattended'
   | 'slow_link'
   | 'estimator_failsafe'
   | 'gps_ignored'
