@@ -1,13 +1,16 @@
 // A command that was sent is not a fact. Whoever asked hears that it is done only when telemetry shows it.
+import { length } from '../../geometry/vector.js';
 import type { OrderResult } from '../../schema/action.js';
 import { isSinking } from '../hold/landings.js';
+import { lacksBrake, navigationState } from '../limits/navigation.js';
+import { withoutNoise } from '../limits/stopping.js';
 import { CMD, RESULT } from '../mavlink/dialect.js';
 import { tellOperators } from '../output/notices.js';
 import { acknowledge } from '../output/replies.js';
 import { type Flight, record, type Step } from '../step.js';
 import { KILL_S } from '../supervisor/cycle.js';
 import { fallbackMode, isIn } from '../supervisor/mode-requests.js';
-import { endingOf, isArming, isSeenLanding } from '../supervisor/view.js';
+import { endingOf, isArming, isSeenLanding, latchCauseOf } from '../supervisor/view.js';
 import { isOnGround } from '../vehicle/state.js';
 import type { ReplyAddress, TrackedOrder } from './pending.js';
 
@@ -56,6 +59,16 @@ function isComingDown(flight: Flight): boolean {
   return state.attitudeHold?.sinks === true && isSinking(flight);
 }
 
+/** A vehicle that has no brake mode is stopped by the guard's setpoints. */
+function isKeptStill(flight: Flight): boolean {
+  const { state, vehicle, autopilot } = flight;
+  const here = lacksBrake(flight) && state.level === 'known' ? navigationState(flight) : undefined;
+  const isStopping =
+    latchCauseOf(state.supervisor) === 'operator_stop' && endingOf(state.supervisor) !== 'land';
+  if (!here || !isStopping || autopilot.modeKind(vehicle.mode) !== 'setpoint') return false;
+  return length(withoutNoise(here.velocityNedMps)) === 0;
+}
+
 /** What telemetry from after the order shows of it, if that is what was ordered. */
 function evidence(flight: Flight, { result, givenS }: TrackedOrder): string | undefined {
   const { state, vehicle, autopilot } = flight;
@@ -67,6 +80,7 @@ function evidence(flight: Flight, { result, givenS }: TrackedOrder): string | un
   if (isComingDown(flight) && command === 'land') return 'landing';
   if (isComingDown(flight) && endingOf(state.supervisor) === 'land')
     return 'landing, as it cannot be kept in its place';
+  if (command === 'stop' && isKeptStill(flight)) return 'kept still by the guard until Resume';
   const brake = fallbackMode(autopilot, 'brake');
   const isBraked = command === 'stop' && isIn(state.supervisor.modes, brake, autopilot);
   return isBraked ? `in ${autopilot.modeName(brake.mode)} until Resume` : undefined;

@@ -26,7 +26,7 @@ const [WELL_BEYOND_M, LEAST_GAIN_M] = [1, 0.5];
 /** One is enough to refuse a path, and a long one through a thousand would take several cycles. */
 const MAX_ZONES_NAMED = 20;
 /** A path that takes more to check is refused, so that no proposal holds up a cycle. */
-export const CHECKING_EFFORT = 2e6;
+export const CHECKING_EFFORT = 1e6;
 const STEPS_A_LEG = 12;
 
 /** Each zone that a point from home is in, and each fence that it is outside. */

@@ -11,7 +11,7 @@ import type { Terms } from './terms.js';
 /** Kept from zones and fences, for the autopilot's own error. The second is for a gap too narrow for the first. */
 export const MARGINS_M = [3, 1] as const;
 /** Some tens of milliseconds. */
-const EFFORT = 2e6;
+const EFFORT = 1e6;
 const MAX_HEIGHTS = 6;
 /** A metre up and down again takes about as long as this many over the ground. */
 const HEIGHT_COST = 5;

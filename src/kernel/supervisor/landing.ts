@@ -1,5 +1,6 @@
 // What a latch does: it brakes, returns or lands, by the autopilot's Land or by the guard's own descent.
 import {
+  amended,
   failed,
   flyBlind,
   handOver,
@@ -7,6 +8,7 @@ import {
   isAirborne,
   isDisobeyed,
   isLanding,
+  kindSeen,
   type Now,
 } from './hold.js';
 import { fallbackMode } from './mode-requests.js';
@@ -21,6 +23,14 @@ const [LEVEL_AFTER_S, LAND_AFTER_S] = [0.3, 0.8];
 const LAND_ALOFT_AFTER_S = 3;
 
 const canAct = (now: Now) => isAirborne(now) && !now.blind && !now.stopping;
+
+/** In place of a brake mode. Zero velocity trusts the estimate, and needs a guard that goes on running. */
+const stopsBySetpoints = (now: Now) =>
+  now.lacksBrake &&
+  now.level === 'known' &&
+  now.positionTrusted &&
+  canAct(now) &&
+  kindSeen(now) === 'setpoint';
 
 /** Whether the guard should take a landing that is under way from the autopilot. A failsafe keeps its own. */
 export const takesLandOver = (now: Now, isAgents: boolean): boolean =>
@@ -68,6 +78,10 @@ export function latched(state: Named<'latched'>, now: Now): Transition {
   const hasWaited = fallback === 'brake' && !isHumansStop(latch) && now.nowS - latch.sinceS >= now.waitS;
   const goesOn =
     fallback === 'land' ? land !== undefined : !hasWaited && now.mayBrake && !failed(now, fallback);
+  if (goesOn && fallback === 'brake' && isHumansStop(latch) && stopsBySetpoints(now)) {
+    const command = { type: 'stop', why: 'for_operator' } as const;
+    return { state: amended(state, { obeyedS: now.nowS }), decision: { kind: 'hold', reason, command } };
+  }
   if (goesOn) return handOver(state, now, fallback, reason, land === 'final' || undefined);
   if (now.descent.isBetter && canAct(now) && !isDisobeyed(hold, now)) return beginDescent(state, now, false);
   return { state: { ...state, fallback: 'land', land: 'asked' } };

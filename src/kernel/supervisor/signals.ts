@@ -88,7 +88,7 @@ export type Command =
   /** The attitude hold. `sinks` and `level` are for a descent. */
   | { type: 'hold'; sinks?: boolean; level?: boolean }
   /** Zero velocity. It trusts the estimate, so it is never sent in a drift. */
-  | { type: 'stop'; why: 'for_silent_agent' | 'at_limit' | 'while_blind' }
+  | { type: 'stop'; why: 'for_silent_agent' | 'at_limit' | 'while_blind' | 'for_operator' }
   | { type: 'kill' };
 
 export interface Decision {

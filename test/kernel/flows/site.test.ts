@@ -111,6 +111,25 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
   });
 });
 
+test("indoors on PX4, which has no Hold there, an operator's Stop keeps the vehicle in its place", () => {
+  const rig = new GovernedRig('px4', {}, { airborne: undefined });
+  rig.tamper = (message) =>
+    'relativeAlt' in message || 'approachX' in message || 'fixType' in message ? null : undefined;
+  rig.restart().amendRegistry({}).run(4);
+  rig.finish(rig.propose({ type: 'takeoff', altitude_above_home_m: 2 }));
+  rig.propose(goto(20, 0, 2, { speed_mps: 2 }));
+  rig.run(3).order('stop');
+  expect(rig.run(3).status.orders).toMatchObject([{ state: 'confirmed' }]);
+  const [northM, eastM] = rig.vehicle.truth.positionNedM;
+  expect([rig.run(5).mode, rig.heightM > 1.5, rig.distanceFromM([northM, eastM]) < 0.5]).toEqual([
+    'agent',
+    true,
+    true,
+  ]);
+  rig.order('resume');
+  expect(rig.run(0.5).propose(goto(0, 0, 2)).state).toBe('EXECUTING');
+});
+
 test('the fallback rtl lands where the straight way home would cross the site', () => {
   const rig = new GovernedRig('ardupilot', {}, { config: { fallback: 'rtl' } });
   rig.finish(rig.propose(goto(20)));

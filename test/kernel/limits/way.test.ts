@@ -65,7 +65,7 @@ it('checks a long path by a fence of 2,000 corners in few steps, and refuses one
   };
   expect(check((index) => 40 + (index % 2), 3e5)).toEqual([false]);
   expect(check((index) => 57 + (index % 2), 3e5)).toEqual(['inclusion_fence', false]);
-  expect(check((index) => 1000 - index / 2, 2.1e6)).toEqual(['path', false]);
+  expect(check((index) => 1000 - index / 2, 1.1e6)).toEqual(['path', false]);
 });
 
 it('takes the short way around, out of a dead end, and along a bent fence', () => {
