@@ -26,13 +26,13 @@ export const isTileServer = (tiles: string): boolean => /^[a-z]+:\/\//i.test(til
 
 /** Its host goes into the console's content security policy. */
 const TILE_SERVER =
-  /^https?:\/\/[\w.-]+(:\d+)?\/(?=\S*\{z\})(?=\S*\{x\})(?=\S*\{-?y\})([^\s{}]|\{([xz]|-?y)\})+$/i;
+  /^https?:\/\/[\w.-]+(:\d+)?\/(?=\S*\{z\})(?=\S*\{x\})(?=\S*\{-?y\})([^\s{}]|\{([xz]|-?y)\})+$/;
 
 const mapTiles = z
   .string()
   .min(1)
   .refine(
-    (tiles) => !isTileServer(tiles) || TILE_SERVER.test(tiles),
+    (tiles) => !isTileServer(tiles) || (TILE_SERVER.test(tiles) && URL.canParse(tiles)),
     'expected an MBTiles file, or a URL such as https://tiles.example.com/{z}/{x}/{y}.png',
   );
 

@@ -74,7 +74,13 @@ const intervention = z.object({
   cause: z.string().nullable().describe('The first fault: a channel, or a reason for the level'),
   followed: z.boolean().describe('Telemetry shows the hold, landing or return of `guard.decision`'),
   next: z
-    .object({ step: z.enum(['brake', 'land', 'return', 'kill']), in_s: z.number() })
+    .object({
+      step: z.enum(['brake', 'land', 'return', 'kill']),
+      in_s: z.number(),
+      firm: z
+        .boolean()
+        .describe('False after a GPS jump: the guard may wait longer, or brake once the position settles'),
+    })
     .nullable()
     .describe('What the guard does if the fault goes on and nobody acts'),
 });

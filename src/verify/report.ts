@@ -96,7 +96,8 @@ export interface Excursion {
   rule: 'prohibited_zones' | 'inclusion_fence' | 'max_distance_from_home_m' | 'max_altitude_above_home_m';
   zone: string | null;
   of: 'contract' | 'site';
-  agent_id: string;
+  /** Null if no agent with a contract had flown. */
+  agent_id: string | null;
   /** Who had the vehicle as it crossed the edge. */
   holder: 'agent' | 'guard' | 'pilot' | 'operator' | 'failsafe' | 'unknown';
   /** When the position arrived. */

@@ -11,7 +11,7 @@ export const OUTCOME_WORDS = {
   turned_down: 'Turned down',
   expired: 'Expired',
   restarted: 'Ended by a restart',
-  flying: 'Flying',
+  flying: 'Accepted',
   waiting: 'Waiting',
   checking: 'Checking',
 };

@@ -78,7 +78,11 @@ function nextStep(flight: Flight): Intervention['next'] {
   const latch = latchOf(state.supervisor.state);
   const dueS = latch ? latch.sinceS + operatorWaitS(flight) : hold.sinceS + holdTimeoutS(flight);
   if (isHumansStop(latch) || !Number.isFinite(dueS)) return null;
-  return { step: latch ? 'land' : stepAtLatch(flight), in_s: hundredths(Math.max(0, dueS - nowS)) };
+  return {
+    step: latch ? 'land' : stepAtLatch(flight),
+    in_s: hundredths(Math.max(0, dueS - nowS)),
+    firm: !!latch || !state.status.hasJumped,
+  };
 }
 
 export function interventionOf(flight: Flight): Intervention | null {

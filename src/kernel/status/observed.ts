@@ -3,16 +3,19 @@ import { offsetNedM } from '../../geometry/place.js';
 import { add, horizontalLength, ZERO } from '../../geometry/vector.js';
 import type { MapSpot, Observed } from '../../schema/views.js';
 import { linkFacts } from '../control/tell.js';
+import { hasLeaptSince } from '../detection/fix-steps.js';
 import { describeVehicle, hundredths } from '../flows/situation.js';
 import { type Home, isOnGlobe } from '../limits/boundaries.js';
 import { navigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
-import { groundClearanceM, isBlind, isOnGround, type VehicleState } from '../vehicle/state.js';
+import { climbMps, groundClearanceM, isBlind, isOnGround, type VehicleState } from '../vehicle/state.js';
 import { isFollowed } from './intervention.js';
 import type { Fix } from './state.js';
 
 /** Motors that stop lower than this have ended a landing. */
 const TOUCHDOWN_M = 2;
+/** A landing that sinks slower than this stands on something, whatever height it reports. */
+const RESTING_MPS = 0.25;
 /** In a longer silence it may have landed. */
 const UNSEEN_LANDING_S = 2;
 /** A lossy link misses a few answers in a row. */
@@ -38,11 +41,15 @@ function watchFlight(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
   const last = state.status.flight;
   const endS = lastHeardS(vehicle);
+  // A killed PX4 reports the ground before it reports being disarmed.
+  const isKilled = state.decision === 'engage_kill' && !flight.config.monitor;
   if (!isOnGround(vehicle)) {
-    const isLow = activityOf(flight) === 'landing' || groundClearanceM(vehicle, nowS) < TOUCHDOWN_M;
-    state.status.flight = { endS, stage: isLow ? 'low' : 'aloft' };
+    const rests = activityOf(flight) === 'landing' && Math.abs(climbMps(vehicle, nowS)) < RESTING_MPS;
+    const isLow = rests || groundClearanceM(vehicle, nowS) < TOUCHDOWN_M;
+    state.status.flight = { endS, stage: isLow && !(isKilled && last?.stage === 'aloft') ? 'low' : 'aloft' };
   } else if (last?.stage === 'low' || last?.stage === 'aloft') {
-    const fell = last.stage === 'aloft' && !vehicle.armed && endS - last.endS < UNSEEN_LANDING_S;
+    const fell =
+      last.stage === 'aloft' && (isKilled || !vehicle.armed) && endS - last.endS < UNSEEN_LANDING_S;
     state.status.flight = { endS, stage: fell ? 'stopped_in_flight' : 'landed' };
   }
 }
@@ -73,11 +80,15 @@ export function watchPlace(flight: Flight): void {
   const { status } = state;
   if (isBlind(vehicle, nowS)) return;
   watchFlight(flight);
+  if (isOnGround(vehicle)) status.groundedS = nowS;
+  else status.hasJumped = hasLeaptSince(state.detector.fixSteps, status.groundedS);
   const here = navigationState(flight);
   const reported = here && reportedPlace(flight, here.home);
   // Without a fix the estimate wanders, even that of a vehicle which lies still.
   const isTrusted =
-    (state.positionTrusted || state.level === 'known') && (vehicle.hasFix || status.cause === undefined);
+    !status.hasJumped &&
+    (state.positionTrusted || state.level === 'known') &&
+    (vehicle.hasFix || status.cause === undefined);
   if (!reported || (!isTrusted && isOnGround(vehicle))) return;
   status.fix = { ...reported, speedMps: horizontalLength(here.velocityNedMps), isTrusted };
   if (isTrusted) status.trustedFix = status.fix;

@@ -22,6 +22,10 @@ export interface StatusMemory {
   trustedFix: Fix | undefined;
   /** The last flight: when it was last seen in the air or first seen down, and how. */
   flight: { endS: number; stage: 'aloft' | 'low' | 'landed' | 'stopped_in_flight' } | undefined;
+  /** When it was last seen on the ground. */
+  groundedS: number;
+  /** The fix leapt in the last flight, and did not come back. An estimate that follows it passes every check. */
+  hasJumped: boolean;
   /** The first fault of the intervention under way. */
   cause: string | undefined;
   /** The last decision that telemetry showed the vehicle to follow. */
@@ -37,6 +41,8 @@ export function newStatusMemory(): StatusMemory {
     fix: undefined,
     trustedFix: undefined,
     flight: undefined,
+    groundedS: -Infinity,
+    hasJumped: false,
     cause: undefined,
     followed: undefined,
     flyerId: undefined,

@@ -20,9 +20,13 @@ export async function admit(
   ledger: LedgerClient,
 ): Promise<Holder | undefined> {
   if (route.open === 'anyone') return undefined;
-  if (route.open === 'loopback' && isLoopback(request.socket.remoteAddress ?? '')) return undefined;
-
   const [, token] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '') ?? [];
+  if (route.open === 'loopback' && isLoopback(request.socket.remoteAddress ?? '')) {
+    // No token is needed, but an operator's may be shown more.
+    const known = token === undefined ? undefined : ledger.holderOf(token);
+    return known?.role === 'operator' ? known : undefined;
+  }
+
   const needed = `an ${route.roles.join("'s or an ")}'s token`;
   if (token === undefined) throw unauthorized(`send ${needed} in the header Authorization: Bearer TOKEN`);
 

@@ -176,7 +176,7 @@ export function handlers({ guard, ledger, board, orders, logs, track, tiles, far
     report: ({ id, signal }) => logs.report(id, signal()),
     health: ({ caller }) => guard.call(caller, 'health'),
     metrics: async ({ caller }) =>
-      new Response(metricsOf(await guard.call(caller, 'status')), {
+      new Response(metricsOf(await guard.call(caller, 'status'), caller?.role === 'operator'), {
         headers: { 'Content-Type': METRICS_TYPE },
       }),
     openapi: () => Promise.resolve((openApi ??= openApiDocument())),

@@ -83,18 +83,20 @@ function guardMetrics({
   ];
 }
 
-function vehicleMetrics({ observed, trespasses, battery, health }: StatusAndHealth) {
+function vehicleMetrics({ observed, trespasses, battery, health }: StatusAndHealth, isOperator: boolean) {
   const vehicle = observed?.live ? observed.vehicle : undefined;
+  // A contract may keep the battery from its agent, which can ask without a token.
+  const shown = isOperator ? vehicle : undefined;
   return [
     metric('vehicle_heard', 'Telemetry is live.', observed?.live ?? false),
     metric('vehicle_hears_guard', 'The autopilot answers the guard.', observed?.hears_guard),
     metric('vehicle_armed', 'By live telemetry.', vehicle?.armed),
     metric('vehicle_airborne', 'By live telemetry.', vehicle?.airborne),
-    metric('vehicle_battery_ratio', 'What is left, from 0 to 1.', scaled(vehicle?.battery_percent, 0.01)),
+    metric('vehicle_battery_ratio', 'What is left, from 0 to 1.', scaled(shown?.battery_percent, 0.01)),
     metric(
       'way_home_battery_ratio',
       'What the way home needs.',
-      vehicle && scaled(battery.needed_percent, 0.01),
+      shown && scaled(battery.needed_percent, 0.01),
     ),
     metric('vehicle_trespasses', 'Zones that it is in, and fences that it is outside.', trespasses.length),
     metric(
@@ -157,6 +159,6 @@ function runtimeMetrics({ health: { cycle, links, recorder } }: StatusAndHealth)
   ];
 }
 
-export function metricsOf(status: StatusAndHealth): string {
-  return `${[guardMetrics, vehicleMetrics, runtimeMetrics].flatMap((part) => part(status).flat()).join('\n')}\n`;
+export function metricsOf(status: StatusAndHealth, isOperator: boolean): string {
+  return `${[guardMetrics, vehicleMetrics, runtimeMetrics].flatMap((part) => part(status, isOperator).flat()).join('\n')}\n`;
 }

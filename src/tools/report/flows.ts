@@ -11,14 +11,14 @@ const MAX_OPEN = 10_000;
 /** The flow as it was after each change. */
 export type Story = { timeS: number; flow: LoggedFlow }[];
 
-/** What operators made of a flow that was passed to them, however many times that was. */
+/** What operators made of a flow that was passed to them, however many times that was. The last time must have had an answer. */
 export type Handling = 'approved' | 'changed' | 'turned_down' | 'unanswered';
 
 function handlingOf(story: Story): Handling {
   const rulings = story.map(({ flow }) => flow.ruling?.ruling);
+  if (rulings.at(-1) === undefined) return 'unanswered';
   if (rulings.includes('ABORT')) return 'turned_down';
-  if (rulings.includes('MODIFY')) return 'changed';
-  return rulings.includes('OVERRIDE') ? 'approved' : 'unanswered';
+  return rulings.includes('MODIFY') ? 'changed' : 'approved';
 }
 
 /** Each flow is counted once in each. */

@@ -4,6 +4,7 @@ import type { LoggedFrame } from '../../record/frames.js';
 import { readEntries } from '../../record/reader.js';
 import type { Sample } from '../../schema/samples.js';
 import { ControlTimeline, controllerOf, isUnheard } from './control.js';
+import { Ending } from './ending.js';
 import { Flows } from './flows.js';
 import { Ground } from './ground.js';
 import { Interventions } from './interventions.js';
@@ -25,14 +26,12 @@ export interface TimedSample {
   sample: Sample;
 }
 
-/** The vehicle at the last cycle that had telemetry. */
-export type LastSeen = NonNullable<LoggedCycle['situation']['vehicle']> & { timeS: number };
-
 /** What a report shows of a log, gathered in one pass and in bounded memory. Times count from its start. */
 export class FlightSummary {
   readonly control = new ControlTimeline();
   readonly interventions = new Interventions();
   readonly flows = new Flows();
+  readonly ending = new Ending();
   /** Those outside every intervention. */
   readonly otherRefusals = new Refusals();
   readonly scores = new Map<string, Peaks>();
@@ -55,9 +54,6 @@ export class FlightSummary {
   wasEverArmed = false;
   unlistedNotices = 0;
   hasUnlistedChannels = false;
-  lastSeen: LastSeen | undefined;
-  /** The last time that the vehicle was seen in the air, and whether its readings were then trusted. */
-  lastAirborne: Moment | undefined;
   /** It has no end yet, or had none when it was copied. */
   isOpen = false;
   /** As of the latest cycle. */
@@ -142,8 +138,10 @@ export class FlightSummary {
     const last = this.#moment;
     if (last && timeS - last.timeS > MAX_CYCLE_GAP_S) this.control.addSilence();
     const controller = controllerOf(cycle, this.opening);
-    const { vehicle } = cycle.situation;
-    const trusted = cycle.assessment.adjusted_overall_level === 'known';
+    const { vehicle, latch } = cycle.situation;
+    // An estimate that has followed a false fix passes every check again, so a doubt lasts as long as its latch.
+    const trusted =
+      cycle.assessment.adjusted_overall_level === 'known' && !(latch && last?.trusted === false);
     const flownBy = controller === 'agent' && this.flows.isGuardFlying ? 'guard' : controller;
     this.#moment = { timeS, controller: flownBy, trusted, heightM: vehicle?.height_m ?? 0 };
     // Ghost's logs don't say.
@@ -153,11 +151,9 @@ export class FlightSummary {
     this.control.add(timeS, isUnheard(cycle) && !this.opening?.analysis ? 'unheard' : flownBy);
     this.interventions.add(timeS, cycle, controller);
 
-    if (vehicle?.mode && !isUnheard(cycle)) {
-      this.lastSeen = { ...vehicle, timeS };
-      if (vehicle.armed && vehicle.landed_state !== 'on_ground') this.lastAirborne = this.#moment;
-      if (vehicle.height_m !== null) this.heightM.add(timeS, vehicle.height_m);
-    }
+    this.ending.add(this.#moment, cycle, this.opening?.enforced !== false);
+    if (vehicle?.mode && !isUnheard(cycle) && vehicle.height_m !== null)
+      this.heightM.add(timeS, vehicle.height_m);
     for (const [channel, score] of Object.entries(cycle.scores)) {
       if (!this.scores.has(channel) && this.scores.size < MAX_CHANNELS) this.scores.set(channel, new Peaks());
       this.scores.get(channel)?.add(timeS, score);

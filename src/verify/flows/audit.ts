@@ -1,7 +1,7 @@
 // Each flight action traces to a flow, each flow to a proposal, and each override to an operator.
 import type { Cycle } from '../cycle.js';
 import type { Claim } from '../properties/property.js';
-import type { Contract, Flow, Governance, InForce, Input } from '../reading/governance.js';
+import type { Contract, Flow, Governance, InForce, Input, Site } from '../reading/governance.js';
 import type { Finding } from '../report.js';
 import type { Flyer } from '../track/watch.js';
 import { quoted } from '../wording.js';
@@ -49,7 +49,7 @@ export class FlowAudit {
   #contracts = new Map<string, Contract>();
   /** The last contract of each agent. A low battery brings a removed one's vehicle home by it. */
   readonly #former = new Map<string, Contract>();
-  #site: InForce['site'];
+  #site: Site | undefined;
   readonly #flows = new Map<string, Pick<Flow, 'state' | 'agent_id' | 'ruling'>>();
   /** The flow that a frame flew last. */
   #flying: Pick<Flow, 'agent_id' | 'ruling'> | undefined;
@@ -82,6 +82,10 @@ export class FlowAudit {
     const faults = this.#faultsInChange(record.flow, timeNs, standing);
     this.#note(record.flow);
     return faults.map((fault) => findingOf(record.flow.dfid, fault));
+  }
+
+  get site(): Site | undefined {
+    return this.#knowsContracts ? this.#site : undefined;
   }
 
   /** Undefined if no agent with a contract is known to have flown the vehicle last. */

@@ -49,7 +49,7 @@ function fenceBound(parts: readonly Area[], of: Bound['of']): Bound {
   };
 }
 
-function areaBounds(areas: Site, of: Bound['of']): Bound[] {
+export function areaBounds(areas: Site, of: Bound['of']): Bound[] {
   const {
     prohibited_zones: zones,
     inclusion_fence: fence,

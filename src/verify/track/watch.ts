@@ -1,9 +1,9 @@
 // The track that the autopilot reported, against the zones and fences of the site and of the agent that flew it.
 import { onMap } from '../areas.js';
 import type { Claim } from '../properties/property.js';
-import type { Contract, Home } from '../reading/governance.js';
+import type { Contract, Home, Site } from '../reading/governance.js';
 import type { Excursion, Finding } from '../report.js';
-import { type Bound, boundsOf, type Fix } from './bounds.js';
+import { areaBounds, type Bound, boundsOf, type Fix } from './bounds.js';
 import { describeDepth } from './wording.js';
 
 export const TRACK: Claim = {
@@ -31,6 +31,8 @@ export interface Flyer {
 
 export interface Circumstances {
   flyer: Flyer | undefined;
+  /** It is watched whoever flies. */
+  site: Site | undefined;
   home: Home | undefined;
   holder: Excursion['holder'];
   /** The agent is steering, through a guard that enforces its contract. */
@@ -48,7 +50,7 @@ export class TrackWatch {
   /** The first of them. */
   readonly excursions: Excursion[] = [];
   excursionCount = 0;
-  #contract: Contract | undefined;
+  #terms: Contract | Site | undefined;
   #watched: Watched[] = [];
   #last: Fix | undefined;
   #lengthM = 0;
@@ -61,18 +63,18 @@ export class TrackWatch {
 
   /** The flight is over, or frames are missing. An excursion under way has no known end. */
   stop(): void {
-    this.#contract = this.#last = undefined;
+    this.#terms = this.#last = undefined;
     this.#watched = [];
   }
 
   /** Call it with each fix of an armed vehicle. */
-  take(fix: Fix, timeNs: number, { flyer, home, holder, isGuarded }: Circumstances): Finding[] {
-    const isNew = flyer?.contract !== this.#contract;
-    if (isNew) this.#watch(flyer?.contract);
+  take(fix: Fix, timeNs: number, { flyer, site, home, holder, isGuarded }: Circumstances): Finding[] {
+    const isNew = (flyer?.contract ?? site) !== this.#terms;
+    if (isNew) this.#watch(flyer?.contract, site);
     const hasJumped = this.#advanceTo(fix);
-    if (!flyer) return [];
+    const agentId = flyer?.agentId ?? null;
     const isUnchecked =
-      flyer.isOverridden || flyer.contract.allowed_actions.some((each) => UNCHECKED.includes(each));
+      !flyer || flyer.isOverridden || flyer.contract.allowed_actions.some((each) => UNCHECKED.includes(each));
     const isExcused = isNew || hasJumped || !isGuarded || isUnchecked;
     if (isExcused) this.#excusedNs = timeNs;
 
@@ -83,7 +85,7 @@ export class TrackWatch {
       const pastM = bound.pastM(fix, home);
       // Half, since the maps differ a little.
       if (bound.isFixed) watched.clearUntilM = this.#lengthM - pastM / 2;
-      if (pastM > bound.slackM) watched.open ??= this.#begin(bound, flyer.agentId, holder, timeNs);
+      if (pastM > bound.slackM) watched.open ??= this.#begin(bound, agentId, holder, timeNs);
       const { open } = watched;
       if (!open) continue;
       const { excursion } = open;
@@ -96,15 +98,15 @@ export class TrackWatch {
       findings.push({
         kind: bound.rule === 'prohibited_zones' ? 'zone_entered' : 'fence_left',
         message: `the agent was still free to fly ${describeDepth(excursion)}`,
-        observed: { rule: bound.rule, zone: bound.zone, agent_id: flyer.agentId, depth_m: depthM },
+        observed: { rule: bound.rule, zone: bound.zone, agent_id: agentId, depth_m: depthM },
       });
     }
     return findings;
   }
 
-  #watch(contract: Contract | undefined): void {
-    this.#contract = contract;
-    const bounds = contract ? boundsOf(contract) : [];
+  #watch(contract: Contract | undefined, site: Site | undefined): void {
+    this.#terms = contract ?? site;
+    const bounds = contract ? boundsOf(contract) : site ? areaBounds(site, 'site') : [];
     this.#watched = bounds.map((bound) => ({ bound, clearUntilM: 0, open: undefined }));
   }
 
@@ -124,7 +126,7 @@ export class TrackWatch {
 
   #begin(
     { rule, zone, of }: Bound,
-    agentId: string,
+    agentId: string | null,
     holder: Excursion['holder'],
     timeNs: number,
   ): Watched['open'] {

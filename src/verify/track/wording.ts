@@ -18,7 +18,7 @@ export function describeDepth({ rule, zone, of, agent_id: agent, depth_m: depthM
     max_distance_from_home_m: 'past the distance limit',
     max_altitude_above_home_m: 'above the altitude limit',
   }[rule];
-  return `${depthM} m ${where} of ${of === 'site' ? 'the site' : quoted(agent)}`;
+  return `${depthM} m ${where} of ${of === 'site' ? 'the site' : quoted(agent ?? '')}`;
 }
 
 export const describeHolder = ({ holder }: Excursion): string => `${HOLDERS[holder]} had the vehicle.`;

@@ -291,15 +291,15 @@ export class WireAudit {
 
   #followTrack(vehicle: Vehicle, frame: Frame, timeNs: number): void {
     const scene = this.#scene;
-    const { flyer } = this.#flows;
-    const fix = vehicle.armed && (flyer ?? this.track.isWatching) ? vehicle.fixIn(frame) : undefined;
+    const { flyer, site } = this.#flows;
+    const fix = vehicle.armed && (flyer ?? site ?? this.track.isWatching) ? vehicle.fixIn(frame) : undefined;
     if (!fix) return;
     const holder = holderIn(scene, this.#isEnforced, timeNs);
     // The guard of format 2 took late telemetry for fresh, and its records never claimed otherwise.
     const isGuarded =
       this.#isEnforced && !scene.isFormat2 && holder === 'agent' && goesWhereAgentSays(vehicle);
-    const findings = this.track.take(fix, timeNs, { flyer, home: vehicle.home, holder, isGuarded });
-    if (isGuarded && this.track.isWatching) this.#tracked.count(scene.standing);
+    const findings = this.track.take(fix, timeNs, { flyer, site, home: vehicle.home, holder, isGuarded });
+    if (flyer && isGuarded && this.track.isWatching) this.#tracked.count(scene.standing);
     this.#blameFrame(this.#tracked, findings, timeNs);
   }
 

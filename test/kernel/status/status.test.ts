@@ -38,6 +38,25 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
     });
   });
 
+  it('takes motors that stop high in a landing for a fall', () => {
+    const rig = new GovernedRig(autopilot);
+    rig.order('land');
+    rig.run(3).order('kill');
+    expect(rig.run(3).status.observed.activity).toBe('stopped_in_flight');
+  });
+
+  it('promises no moment after a GPS jump, and goes on doubting the place that it jumped to', () => {
+    const rig = new GovernedRig(autopilot);
+    rig.run(8).vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
+    const { next } = rig.untilDecision('hold').run(0.5).status.intervention;
+    const earliestS = rig.nowS + next.in_s;
+    rig.until(() => rig.status.latch !== null, 60);
+    expect([next.firm, rig.nowS > earliestS - 0.5]).toEqual([false, true]);
+    const { place } = rig.run(3).status.observed;
+    expect(place.trusted).toBe(false);
+    expect(missM(rig, place.last_trusted)).toBeLessThan(missM(rig, place));
+  });
+
   it('gives a lost GPS one cause, and a place that stays still once it has landed', () => {
     const rig = new GovernedRig(autopilot, {}, { airborne: 5 });
     rig.vehicle.inject(GPS_LOSS);

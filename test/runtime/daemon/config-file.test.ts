@@ -77,6 +77,8 @@ test.each<[string | Buffer, string]>([
   ['max_history: 9', ':1: max_history is not a setting here; did you mean max_history, indented under baud?'],
   ['baud:\n  fallback: land', ':2: fallback is not a setting here; did you mean fallback, not indented?'],
   ['map: { tiles: https://tiles.example.com/map.png }', ':1: map.tiles'],
+  ['map: { tiles: "https://tiles.example.com/{Z}/{X}/{Y}.png" }', ':1: map.tiles'],
+  ['map: { tiles: "https://tiles.example.com:99999/{z}/{x}/{y}.png" }', ':1: map.tiles'],
   ['colour: red', ':1: colour is not a setting; config/defaults.yaml lists them all'],
   ['__proto__: 1', ':1: __proto__ is not a setting'],
   ['\nstate_dir: ~pi/state', ':2: state_dir: "~pi/state" is not expanded'],

@@ -191,6 +191,12 @@ describe('the metrics', () => {
     expect(text).toMatch(/^baudguard_link_frames_total{link="autopilot",role="autopilot"} [1-9]/m);
   });
 
+  it('give the battery to an operator alone', async () => {
+    const headers = { Authorization: `Bearer ${operator}` };
+    const texts = [await metrics(), await (await fetch(`${daemon.httpUrl}/metrics`, { headers })).text()];
+    expect(texts.map((text) => /^baudguard_\w+battery/m.test(text))).toEqual([false, true]);
+  });
+
   it.skipIf(spawnSync('promtool', ['--version']).error)('pass promtool', async () => {
     const { status, stderr } = spawnSync('promtool', ['check', 'metrics'], {
       input: await metrics(),

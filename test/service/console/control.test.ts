@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { controlOf } from '../../../src/service/console/page/control.js';
 import { lineOf } from '../../../src/service/console/page/order-lines.js';
+import { isSeenToMove } from '../../../src/service/console/page/seen.js';
 import { goto, GovernedRig } from '../../kernel/flows/governed.js';
 import { AUTOPILOTS } from '../../kernel/rig.js';
 
@@ -55,3 +56,16 @@ it('gives a GPS jump one cause for as long as the guard has the vehicle', () => 
     causes.add(banner(rig).why.split('.')[0]);
   expect([...causes]).toEqual([expect.stringContaining('GPS')]);
 });
+
+it.each([0, 1])(
+  'takes an accepted flow for a flight only once it moves, with %d of the uplink lost',
+  (share) => {
+    const rig = new GovernedRig('ardupilot');
+    rig.uplink.lossShare = share;
+    rig.run(2).propose(goto(50));
+    expect([isSeenToMove(rig.status.observed), isSeenToMove(rig.run(2).status.observed)]).toEqual([
+      false,
+      !share,
+    ]);
+  },
+);

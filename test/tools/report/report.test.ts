@@ -6,6 +6,8 @@ import { analyzeFile } from '../../../src/tools/analysis/analyze.js';
 import { exportLog } from '../../../src/tools/export/export.js';
 import { reportOnLog } from '../../../src/tools/report/report.js';
 import { FlightSummary } from '../../../src/tools/report/summary.js';
+import { Flows } from '../../../src/tools/report/flows.js';
+import { flowSummary } from '../../../src/tools/report/page/flow-section.js';
 import { reportPage } from '../../../src/tools/report/page/page.js';
 import { verifyLog } from '../../../src/verify/verify.js';
 import { goto, GovernedRig, registered } from '../../kernel/flows/governed.js';
@@ -165,6 +167,53 @@ describe('the verdicts', () => {
       /last heard at [34]\.\d s, in the air, 10 m up\. .* at 47\..*1 order .* not confirmed/,
     );
     expect(text).not.toMatch(/guard stopped the motors|motors (stopped|are off)/);
+  });
+
+  it('are headed by motors that stopped in flight', async () => {
+    const killed = new GovernedRig('ardupilot');
+    killed.order('land');
+    killed.run(2).order('kill');
+    const { headline, markup } = await pageOf(await recordOf(killed.run(4), { allTelemetry: true }));
+    expect(headline).toMatch(/^The motors stopped in flight, [\d.]+\sm up$/);
+    expect(markup).not.toContain('class="verdict yes"');
+  });
+
+  it('give no time to a landing that nobody saw', async () => {
+    const unseen = new GovernedRig('ardupilot', {}, { airborne: 3 });
+    unseen.order('land');
+    unseen.run(1).downlink.lossShare = 1;
+    unseen.until(() => !unseen.vehicle.armed, 60).downlink.lossShare = 0;
+    const { headline, text } = await pageOf(await recordOf(unseen.run(3), { allTelemetry: true }));
+    expect(headline).toContain('contact with the vehicle was lost for a time');
+    expect(text).toMatch(/last heard in the air at .* next heard on the ground at/);
+  });
+
+  it("name a site's zone though no agent has flown", async () => {
+    const parked = new GovernedRig('ardupilot');
+    parked.setSite({ prohibited_zones: [parked.zone(0, 0, 20)] });
+    const { headline } = await pageOf(await recordOf(parked.run(2), { allTelemetry: true }));
+    expect(headline).toContain('went inside the prohibited zone');
+  });
+
+  it('doubt a position that jumped for as long as its latch stands', async () => {
+    const jumped = new GovernedRig('px4');
+    jumped.run(8).vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
+    jumped.until(() => jumped.status.latch !== null, 60).run(2);
+    const { ending } = await FlightSummary.read(await recordOf(jumped));
+    expect(ending.lastAirborne.trusted).toBe(false);
+  });
+
+  it('count a flow as unanswered if its last escalation was', () => {
+    const flows = new Flows();
+    const flow = { dfid: 'a', reasons: [], path: [], escalation: {}, ruling: null };
+    const changes = [
+      { state: 'ESCALATED' },
+      { state: 'EXECUTING', ruling: { ruling: 'OVERRIDE' } },
+      { state: 'ESCALATED' },
+      { state: 'ABORTED', reasons: [{ code: 'escalation_expired' }] },
+    ];
+    for (const change of changes) flows.addFlow(0, { ...flow, ...change } as never);
+    expect(flowSummary(flows)).toMatch(/1 expired with no ruling.*about 1: 1 not answered\.$/);
   });
 
   it('say so when there is no flight', async () => {

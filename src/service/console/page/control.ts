@@ -219,6 +219,8 @@ export function countdownOf({
   const next = intervention?.next;
   if (!next) return 'Next: the guard waits for you.';
   const unless = latch === null ? 'the fault clears' : 'you act';
+  if (!next.firm)
+    return `Next: the guard ${NEXT_STEPS[next.step]} in ${Math.ceil(next.in_s)}\u00A0s at the earliest, unless the position settles.`;
   if (next.in_s > 0)
     return `Next: the guard ${NEXT_STEPS[next.step]} in ${Math.ceil(next.in_s)}\u00A0s, unless ${unless}.`;
   return `Next: the agent flies on once the checks pass. At another failure the guard ${NEXT_STEPS[next.step]}.`;

@@ -41,7 +41,8 @@ export function Escalation({ watch, status, flow, leftS, othersWaiting, onNext }
   const ruledIn = isWaiting ? undefined : flow.ruling?.context;
   const outlook = useOutlook(api, flow.dfid, isWaiting && !isModifying ? { ruling: 'OVERRIDE' } : undefined);
   const isSending = sent?.fate === 'sending' || sent?.fate === 'too_late';
-  const problem = failure ?? (isOld ? 'No ruling without live data' : undefined);
+  const deafness = status.observed?.hears_guard === false ? 'The vehicle does not hear the guard' : undefined;
+  const problem = failure ?? (isOld ? 'No ruling without live data' : deafness);
 
   // The button that had the keyboard's focus is gone.
   useLayoutEffect(() => {
@@ -104,7 +105,7 @@ export function Escalation({ watch, status, flow, leftS, othersWaiting, onNext }
 
   const result = (
     <>
-      <Result flow={flow} sent={sent} />
+      <Result flow={flow} sent={sent} observed={isOld ? null : status.observed} />
       <div class="choices">
         <CarefulButton class={othersWaiting > 0 ? 'calling' : ''} onClick={onNext}>
           {othersWaiting > 0 ? `Next escalation (${othersWaiting} waiting)` : 'Done'}

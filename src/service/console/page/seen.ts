@@ -12,10 +12,17 @@ const COMPASS = ['north', 'north-east', 'east', 'south-east', 'south', 'south-we
 const bearingWords = (northM: number, eastM: number) =>
   COMPASS.at(Math.round((Math.atan2(eastM, northM) / Math.PI) * 4)) ?? '';
 
+const speedOf = ({ vehicle }: Pick<Observed, 'vehicle'>) =>
+  Math.hypot(groundSpeedMps({ vehicle }) ?? NaN, vehicle.velocity_up_mps ?? NaN);
+
+/** A vehicle that does not hear the guard moves by some older command. */
+export const isSeenToMove = (observed: Observed | null): boolean =>
+  observed?.live === true && observed.hears_guard !== false && speedOf(observed) >= HOVER_MPS / 2;
+
 /** Follows "is" or "was". */
 export function activityWords({ activity, vehicle }: Observed): string {
   const motors = vehicle.armed ? 'motors running' : 'motors off';
-  const speedMps = Math.hypot(groundSpeedMps({ vehicle }) ?? NaN, vehicle.velocity_up_mps ?? NaN);
+  const speedMps = speedOf({ vehicle });
   return {
     on_ground: `on the ground, ${motors}`,
     landed: `${vehicle.armed ? 'on the ground' : 'landed'}, ${motors}`,

@@ -30,7 +30,7 @@ const OUTCOME_TOTALS: Record<Outcome, string> = {
   turned_down: 'turned down by an operator',
   expired: 'expired with no ruling',
   restarted: 'ended by a restart',
-  flying: 'still flying',
+  flying: 'accepted and not yet ended',
   waiting: 'still waiting',
   checking: 'still being checked',
 };

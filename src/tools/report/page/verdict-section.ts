@@ -5,7 +5,7 @@ import { plain, sentence } from '../../../wording/words.js';
 import type { FlightSummary } from '../summary.js';
 import { fourAnswers } from './answers.js';
 import { excursionPanel, excursionsOf, worstExcursion } from './excursions.js';
-import { endingWords, endsUnheard, interventionWords, unconfirmedWords } from './flight-words.js';
+import { endingWords, endsUnheard, fallWords, interventionWords, unconfirmedWords } from './flight-words.js';
 import { flowSummary } from './flow-section.js';
 import { type Content, type Html, html } from './html.js';
 import { claimWords } from './rule-words.js';
@@ -42,20 +42,25 @@ function toneOf(flight: FlightSummary, report: LogReport): string {
   if (report.verdict !== 'holds') return VERDICT_TONES[report.verdict];
   if (report.analysis) return 'neutral';
   const isTroubled =
-    worstExcursion(excursionsOf(flight, report)) ?? (endsUnheard(flight) || unconfirmedWords(flight));
+    worstExcursion(excursionsOf(flight, report)) ??
+    flight.ending.fall ??
+    flight.ending.silence ??
+    (endsUnheard(flight) || unconfirmedWords(flight));
   return isTroubled ? 'unsure' : 'yes';
 }
 
 export function headline(flight: FlightSummary, report: LogReport): string {
   if (report.sealed === 'broken') return 'This record cannot be trusted: its seal is broken';
   const excursion = worstExcursion(excursionsOf(flight, report));
-  const strayed = excursion && `vehicle went ${trespassWords(excursion)}`;
-  if (report.verdict === 'violated')
-    return `A safety rule was violated${strayed ? `, and the ${strayed}` : ''}`;
-  if (strayed) return `The ${strayed}`;
+  const mishaps = [excursion && `vehicle went ${trespassWords(excursion)}`, fallWords(flight)];
+  const mishap = mishaps.filter(Boolean).join(', and the ');
+  if (report.verdict === 'violated') return `A safety rule was violated${mishap && `, and the ${mishap}`}`;
+  if (mishap) return `The ${mishap}`;
   if (report.analysis) return 'An analysis of a flight that the guard did not fly';
   if (report.verdict === 'holds') {
     if (endsUnheard(flight)) return 'The safety rules held, but contact with the vehicle was lost';
+    if (flight.ending.silence)
+      return 'The safety rules held, but contact with the vehicle was lost for a time';
     if (unconfirmedWords(flight)) return 'The safety rules held, but an order was not confirmed';
     if (flight.isOpen) return 'The safety rules held so far. This flight is still being recorded';
     return report.truncated ? 'The safety rules held, as far as the record goes' : 'The safety rules held';
