@@ -2,7 +2,7 @@ import { common } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
 import { verifyLog } from '../../src/verify/verify.js';
 import { kindsIn, recordOf } from '../verify/flights.js';
-import { AUTOPILOTS, command, GPS_LOSS, Rig, velocity } from './rig.js';
+import { AUTOPILOTS, command, GPS_LOSS, Rig } from './rig.js';
 
 const FROZEN = { gps: { kind: 'frozen' } };
 const LEVEL = { hold: 'level' };

@@ -11,7 +11,7 @@ const [HZ, HEIGHT_M, SPEED_MPS] = [50, 10, 3];
 const fix = (northMps) => (reckoning) => own.takeFix(reckoning, [northMps, 0]);
 
 /** `aid` is called five times a second. */
-function fly(reckoning, seconds, aid = (_reckoning, _bootS) => {}, rollRadps = 0) {
+function fly(reckoning, seconds, aid?, rollRadps = 0) {
   const startS = Math.max(0, own.clockOf(reckoning));
   for (let sample = 1; sample <= seconds * HZ; sample++) {
     const bootS = startS + sample / HZ;
@@ -19,7 +19,7 @@ function fly(reckoning, seconds, aid = (_reckoning, _bootS) => {}, rollRadps = 0
     own.takeImu(reckoning, imu, HEIGHT_M);
     own.takeWitness(reckoning, { type: 'attitude', attitude: [1, 0, 0, 0] });
     own.takeWitness(reckoning, { type: 'barometer', pressureHpa: 950 });
-    if (sample % 10 === 0) aid(reckoning, bootS);
+    if (sample % 10 === 0) aid?.(reckoning, bootS);
   }
   return reckoning;
 }
