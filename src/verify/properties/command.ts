@@ -44,6 +44,14 @@ function wrongHolder(cycle: Cycle, { decision: { kind } }: Actuation): Finding[]
   ];
 }
 
+/** A vehicle with no brake mode keeps a human's Stop by zero velocity, on as trusted a state as `proceed` needs. */
+function keepsHumansStop({ assessment, decision, drift }: Cycle, reason: string): boolean {
+  const isStopped = decision?.latch === 'operator_stop' || decision?.latch === 'switch_refused';
+  return (
+    reason === 'stop_for_operator' && isStopped && assessment.adjusted_overall_level === 'known' && !drift
+  );
+}
+
 function wrongCommand(cycle: Cycle, actuation: Actuation, version: Terms['baudVersion']): Finding[] {
   const { actuator_command: command, reason, decision } = actuation;
   if (!command) return [];
@@ -51,8 +59,9 @@ function wrongCommand(cycle: Cycle, actuation: Actuation, version: Terms['baudVe
     finding(cycle, kind, `${quoted(reason)} was commanded under ${decision.kind}`),
   ];
   if (!isSafeReason(reason, version)) {
-    const isBlindStop = reason === BLIND_STOP_REASON && decision.kind === 'hold';
-    if (decision.kind !== 'proceed' && !isBlindStop) return wrong('unsafe_actuator_reason');
+    const holdsByStop =
+      (reason === BLIND_STOP_REASON || keepsHumansStop(cycle, reason)) && decision.kind === 'hold';
+    if (decision.kind !== 'proceed' && !holdsByStop) return wrong('unsafe_actuator_reason');
     // Under proceed Ghost's command is the agent's own. Ours can only be a stop.
     const isStop = command.velocity_ned_mps?.every((speed) => speed === 0) === true && !command.q_target;
     return isStop || !('inputs' in cycle.assessment.raw_assessment)
