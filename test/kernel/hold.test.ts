@@ -135,8 +135,8 @@ describe.each(AUTOPILOTS)('the hold on %s', (autopilot) => {
     }
   });
 
-  it('never interrupts a landing', () => {
-    const rig = Rig.cruising(autopilot);
+  it('never interrupts a landing, under the level hold', () => {
+    const rig = Rig.cruising(autopilot, { config: { hold: 'level' } });
     rig.send('agent', command(21));
     rig.run(2).vehicle.inject(GPS_LOSS);
     expect(rig.run(2).decision).toBe('engage_land');
