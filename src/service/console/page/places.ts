@@ -38,7 +38,7 @@ export function useBoundaries(
   origin?: Spot | null,
 ): Boundary[] {
   const originNedM = home ? origin && nedOf(origin).map(Math.round) : ZERO;
-  const [northM, eastM = 0] = originNedM ?? [];
+  const [northM, eastM] = [originNedM?.[0], originNedM?.[1] ?? 0];
   return useMemo(() => {
     const datum: Datum = {
       place: home ? coordinatesOf(home) : undefined,
