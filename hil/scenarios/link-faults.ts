@@ -22,6 +22,8 @@ const STALL_S = 6;
 /** The guard's request for the mode of its hold arrives after it has latched, and looks like a hand-back. */
 const stalledUplink: Scenario = {
   name: 'stalled-uplink',
+  // A barometer gets up to twice this, and the latch must come within the stall.
+  config: { hold_timeout_s: 2 },
   setup: HEIGHT_BY_BAROMETER,
   async fly(flight) {
     const { check, guard, tap, track } = flight;

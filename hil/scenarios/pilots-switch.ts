@@ -96,7 +96,8 @@ const receiverFailsafe: Scenario = {
       ardupilot: { FS_OPTIONS: 4 },
     },
   },
-  config: { hold_timeout_s: 3, operator_wait_s: 4 },
+  // The steady hold would leave the brake, to keep the height by GPS.
+  config: { hold: 'level', hold_timeout_s: 3, operator_wait_s: 4 },
   async fly(flight) {
     const { check, firmware, track } = flight;
     flipSwitch(flight, 'position');
