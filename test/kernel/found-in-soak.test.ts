@@ -156,3 +156,12 @@ it('ends no latch for the Guided that ArduCopter finds at boot, though nothing e
   rig.vehicle.reboot();
   expect([rig.run(3).mode, rig.cycle.latch]).toEqual(['agent', 'operator_land']);
 });
+
+it('knows its flight again when telemetry stalls before the new run is ready', () => {
+  const rig = hovering('ardupilot');
+  rig.send('agent', rig.setMode('brake'));
+  rig.run(1).restart().tamper = (message) => ('paramId' in message ? null : message);
+  rig.run(1).tamper = (message) => ('rollspeed' in message ? null : message);
+  rig.run(8).tamper = undefined;
+  expect([rig.run(3).notices('restarted_in_flight').length, rig.cycle.holder]).toEqual([1, 'agent']);
+});

@@ -106,12 +106,13 @@ export function takeLostState(step: Step): void {
 }
 
 /** How long ago the memory was made, or NaN if it is of another vehicle or an earlier power-up. */
-function absenceS({ vehicle, nowS }: Flight, { memory, age_s, atS }: PendingRestart): number {
+function absenceS({ vehicle }: Flight, { memory, age_s, atS }: PendingRestart): number {
   const { autopilot, systemId } = vehicle.identity;
   const byAutopilotS = (vehicle.attitude?.bootS ?? NaN) - memory.autopilot_boot_s;
   if (autopilot !== memory.autopilot || systemId !== memory.system_id || !(byAutopilotS >= 0)) return NaN;
   if (age_s === null) return byAutopilotS <= MAX_ABSENCE_S ? byAutopilotS : NaN;
-  const disagreementS = Math.abs(byAutopilotS - (age_s + nowS - atS));
+  // As of the sample, which a stall may have left far behind.
+  const disagreementS = Math.abs(byAutopilotS - (age_s + (vehicle.attitude?.atS ?? NaN) - atS));
   return disagreementS <= CLOCK_SLACK_S + CLOCK_SLACK_SHARE * byAutopilotS ? byAutopilotS : NaN;
 }
 
