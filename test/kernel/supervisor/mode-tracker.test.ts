@@ -493,3 +493,22 @@ it.each([
 ])('on PX4 a switch to the mode in force that seems to go back at %f s selects %s', (atS, mode) => {
   expect(seeSwitches(moved(BRAKE), lever(GUIDED), atS, around(px4.radio, BRAKE)).move?.mode).toBe(mode);
 });
+
+it.each([
+  [MODE.Hold, MODE.Hold, MODE.Hold],
+  [MODE.Hold, MODE.Land, undefined],
+  [MODE.Offboard, MODE.Offboard, undefined],
+])('on PX4 a switch flicked back to %i, in mode %i, selects %s', (settled, inForce, mode) => {
+  const switches = { ...moved(MODE.Position), settled: lever(settled) };
+  const last = modes({ seen: read(inForce), switches });
+  expect(tracker.noteSwitches(last, lever(settled), 10.3, px4).switches.move?.mode).toBe(mode);
+});
+
+it('on ArduCopter takes a switch that is back after its debounce for a move, whatever the mode', () => {
+  expect(seeSwitches(moved(BRAKE), lever(GUIDED), 10.3, around()).move.mode).toBe(GUIDED);
+});
+
+it('follows a switch to a position that selects nothing', () => {
+  const nothing = [{ name: 'mode', position: 99 }];
+  expect(seeSwitches(modes().switches, nothing, 10.1, around()).move.to).toEqual(nothing);
+});
