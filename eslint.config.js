@@ -7,11 +7,18 @@ const PURE = ['geometry', 'schema', 'kernel'];
 const INEXACT_MATH = ['sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2', 'exp', 'log', 'pow'];
 
 export default defineConfig(
-  { ignores: ['dist/', 'logs/'] },
+  { ignores: ['dist/', 'logs/', 'src/**/generated/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ['src/**/*.{ts,tsx}', 'hil/**/*.ts', 'bench/**/*.ts', 'examples/*.ts', 'soak/**/*.ts'],
+    files: [
+      'src/**/*.{ts,tsx}',
+      'generate/*.ts',
+      'hil/**/*.ts',
+      'bench/**/*.ts',
+      'examples/*.ts',
+      'soak/**/*.ts',
+    ],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -1,54 +1,77 @@
-// Whether memory stays flat over a long flight: the kernel and the recorder's thread, under a contract, on
-// virtual time. The simulator is in the same process, so the level is not the daemon's; `npm run bench` has that.
+// Whether memory grows over a long flight: the kernel and the record, under a contract, on virtual time. It counts
+// the data in a heap snapshot. Resident memory wavers by more than an hour's growth, and what V8 keeps about the
+// code takes most of an hour to settle. The simulator is in the same process, so the level is not the guard's.
 // Usage: npm run bench:memory -- [HOURS]
 import { generateKeyPairSync } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { json } from 'node:stream/consumers';
+import { getHeapSnapshot } from 'node:v8';
+import { FlightLog } from '../src/record/flight-log.js';
 import { readContractFile } from '../src/runtime/daemon/contract-file.js';
-import { applyHeapSettings } from '../src/runtime/daemon/heap-settings.js';
-import { Recorder } from '../src/record/recorder.js';
 import { configSchema } from '../src/schema/config.js';
 import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
 import { ClosedLoop } from '../src/tools/closed-loop/closed-loop.js';
+import { quietPx4Streams } from '../src/tools/closed-loop/quiet-streams.js';
+import { judge } from './relay/judge.js';
+import { sum } from './relay/processes.js';
 import { circlingSetpoint } from './relay/wire.js';
 
 const STEP_MS = 50;
-const FIRST_READING_MIN = 10;
-const MAX_GROWTH_MB = 10;
-const MAX_QUEUED_RECORDS = 1000;
+/** By then every bounded history is full. */
+const SETTLED_MIN = 10;
+const READINGS = 2;
+/** About what the readings can resolve in 20 minutes. */
+const MAX_MB_PER_HOUR = 0.2;
 
-applyHeapSettings();
+const ABOUT_CODE = ['code', 'hidden', 'object shape'];
+
 const minutes = 60 * Number(process.argv[2] ?? 10);
 const directory = mkdtempSync(join(tmpdir(), 'baudguard-bench-'));
 const config = configSchema.parse({});
+const vehicle = new SimulatedVehicle({ autopilot: 'px4', airborne: 30 });
+quietPx4Streams(vehicle);
 const loop = new ClosedLoop({
-  vehicle: new SimulatedVehicle({ autopilot: 'px4', airborne: 30 }),
+  vehicle,
   config,
   links: [{ id: 'survey', role: 'agent' }],
-  onRecord: (record) => recorder.write(record),
+  onRecord: (record) => log.write(record),
 });
 const { privateKey: key } = generateKeyPairSync('ed25519');
-const snapshot = loop.kernel.snapshot();
-const recorder: Recorder = await Recorder.open({
-  directory,
-  config,
-  links: loop.links,
-  snapshot,
-  key,
+const log: FlightLog = await FlightLog.open({
+  ...{ directory, config, key, links: loop.links },
+  snapshot: loop.kernel.snapshot(),
   onProblem: console.error,
 });
-applyHeapSettings();
 
-async function flyMinute(minute: number): Promise<void> {
-  for (let ms = minute * 60_000; ms < (minute + 1) * 60_000; ms += STEP_MS) {
-    loop.advanceTo(ms / 1e3);
-    loop.give({ type: 'frame', link: 'survey', bytes: circlingSetpoint(ms / 1e3) });
+let flownMs = 0;
+function flyUntil(minute: number): void {
+  for (; flownMs < minute * 60_000; flownMs += STEP_MS) {
+    loop.advanceTo(flownMs / 1e3);
+    loop.give({ type: 'frame', link: 'survey', bytes: circlingSetpoint(flownMs / 1e3) });
     loop.tick();
-    if (ms % 1000 === 0) await nextTurn();
-    while (recorder.health().queued_records > MAX_QUEUED_RECORDS) await sleep(1);
   }
+}
+
+async function keptMb(): Promise<number> {
+  const { snapshot, nodes } = (await json(getHeapSnapshot())) as {
+    snapshot: { meta: { node_fields: string[]; node_types: [string[]] } };
+    nodes: number[];
+  };
+  const { node_fields: fields, node_types: types } = snapshot.meta;
+  const [typeAt, sizeAt] = [fields.indexOf('type'), fields.indexOf('self_size')];
+  let bytes = 0;
+  for (let node = 0; node < nodes.length; node += fields.length) {
+    if (!ABOUT_CODE.includes(types[0][nodes[node + typeAt] ?? 0] ?? '')) bytes += nodes[node + sizeAt] ?? 0;
+  }
+  return bytes / 1e6;
+}
+
+/** Of the line of least squares. */
+function slopeOf(points: [x: number, y: number][]): number {
+  const meanX = sum(points.map(([x]) => x)) / points.length;
+  return sum(points.map(([x, y]) => (x - meanX) * y)) / sum(points.map(([x]) => (x - meanX) ** 2));
 }
 
 try {
@@ -58,18 +81,19 @@ try {
     ...standing,
   }));
   loop.give({ type: 'registry', run_id: 'bench', agents });
-  const readingsMb: number[] = [];
-  for (let minute = 1; minute <= minutes; minute++) {
-    await flyMinute(minute - 1);
-    if (minute % (minute < 60 ? FIRST_READING_MIN : 60) !== 0) continue;
-    readingsMb.push(process.memoryUsage.rss() / 1e6);
-    const { guard, flying_agent: flying } = loop.kernel.status(minute * 60e9);
+  const readings: [hours: number, mb: number][] = [];
+  for (let reading = 0; reading <= READINGS; reading++) {
+    const minute = SETTLED_MIN + ((minutes - SETTLED_MIN) * reading) / READINGS;
+    flyUntil(minute);
+    const mb = await keptMb();
+    readings.push([minute / 60, mb]);
+    const { guard, flying_agent: flying } = loop.kernel.status(flownMs * 1e6);
     console.log(
-      `${minute} min: ${readingsMb.at(-1)?.toFixed(0) ?? ''} MB; ${guard.decision}, flown by ${flying ?? 'nobody'}`,
+      `${minute.toFixed(0)} min: ${mb.toFixed(2)} MB; ${guard.decision}, flown by ${flying ?? 'nobody'}`,
     );
   }
-  process.exitCode = Math.max(...readingsMb) - (readingsMb[0] ?? 0) <= MAX_GROWTH_MB ? 0 : 1;
+  judge('growth, MB an hour', Math.max(0, slopeOf(readings)), 'at most', MAX_MB_PER_HOUR);
 } finally {
-  await recorder.close();
+  await log.close();
   rmSync(directory, { recursive: true });
 }

@@ -9,13 +9,13 @@ import { levelOf, OFFSET } from '../src/kernel/reckoning/filter.js';
 import {
   clockOf,
   convergedFilter,
-  doubt,
   markPlace,
   newReckoning,
   type Reckoning,
   takeFix,
   takeImu,
   takeWitness,
+  weighAids,
 } from '../src/kernel/reckoning/reckoning.js';
 import type { GlobalSample, Sample } from '../src/schema/samples.js';
 import { formatOf, readEntries } from '../src/tools/flight-logs/formats.js';
@@ -98,7 +98,7 @@ class Replay {
     this.#dueS = nowS + EVERY_S;
     const reckoning = structuredClone(this.#reckoning);
     markPlace(reckoning);
-    for (const aid of ['fix', 'heading', 'cameras'] as const) doubt(reckoning, aid, 0);
+    weighAids(reckoning, { fix: 0, heading: 0, cameras: 0 });
     const isConverged = convergedFilter(reckoning) !== undefined;
     const trial = { reckoning, fromS: nowS, from: place, fromNedM: aheadNedM, isConverged, errorsM: [] };
     this.#running.push(trial);

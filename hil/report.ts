@@ -1,9 +1,19 @@
+import type { Check } from './flight/checks.js';
 import type { Result } from './runner.js';
 
 const NAME_WIDTH = 58;
 const MEASURED_WIDTH = 22;
 
-/** A flight's table: each figure, its limit, and whether it kept to it. */
+/** Each figure, its limit, and whether it kept to it. */
+export function describeChecks(checks: readonly Check[], error?: string): string[] {
+  const rows = checks.map(({ name, measured, limit, passed }) => {
+    const verdict = limit === '' ? '' : passed ? 'ok' : 'FAIL';
+    return `  ${verdict.padEnd(4)} ${name.padEnd(NAME_WIDTH)} ${measured.padEnd(MEASURED_WIDTH)} ${limit}`.trimEnd();
+  });
+  if (error !== undefined) rows.push(`  FAIL ${error}`);
+  return rows;
+}
+
 export function describeResult({
   scenario,
   autopilot,
@@ -14,11 +24,7 @@ export function describeResult({
   error,
   directory,
 }: Result): string {
-  const rows = checks.map(({ name, measured, limit, passed }) => {
-    const verdict = limit === '' ? '' : passed ? 'ok' : 'FAIL';
-    return `  ${verdict.padEnd(4)} ${name.padEnd(NAME_WIDTH)} ${measured.padEnd(MEASURED_WIDTH)} ${limit}`.trimEnd();
-  });
-  if (error !== undefined) rows.push(`  FAIL ${error}`);
+  const rows = describeChecks(checks, error);
   if (!passed) rows.push(`       see ${directory}`);
   const title = `${passed ? 'PASS' : 'FAIL'} ${scenario} on ${autopilot} ${firmware ?? ''} (${wallS} s)`;
   return [title, ...rows, ''].join('\n');

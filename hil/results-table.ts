@@ -1,6 +1,6 @@
-// The table of results in docs/firmware.md.
+// The table of results that `--table` writes.
 import { AUTOPILOTS, type Autopilot } from './firmware/firmware.js';
-import { markdownTable, rewriteResults } from './marked-page.js';
+import { markdownTable, writeResults } from './results-file.js';
 import type { Result } from './runner.js';
 
 const TITLES: Record<Autopilot, string> = { px4: 'PX4', ardupilot: 'ArduCopter' };
@@ -37,8 +37,11 @@ const HEADLINES: Partial<Record<string, string>> = {
   'from the kill to disarming': 'disarmed in',
 };
 
-export function rewriteTable(path: string, results: readonly Result[], summary: string): Promise<void> {
-  return rewriteResults(path, [summary, table(results)]);
+const LEGEND =
+  'One flight a cell. "Heading" and "height" are the largest change in the hold, and "from" and "to" the speeds at its start and end.';
+
+export function writeTable(path: string, results: readonly Result[], summary: string): void {
+  writeResults(path, 'npm run hil', [summary, LEGEND, table(results)]);
 }
 
 function table(results: readonly Result[]): string {

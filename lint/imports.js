@@ -18,7 +18,7 @@ const MAY_IMPORT = Object.entries({
   'kernel/governance/': LEAVES,
   'kernel/supervisor/': ['schema/', 'kernel/vehicle/'],
   'kernel/': LEAVES,
-  'record/': MAVLINK,
+  'record/': [...MAVLINK, 'runtime/threads/child.ts'],
   'runtime/links/': [...MAVLINK, ERROR_TEXT],
   'runtime/signing/': [...MAVLINK, 'kernel/vehicle/', 'record/keys.ts', ERROR_TEXT],
   'runtime/threads/': LEAVES,

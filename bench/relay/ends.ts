@@ -5,8 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { decode, encode } from '../../src/kernel/mavlink/codec.js';
 import { common } from '../../src/kernel/mavlink/dialect.js';
 import { parseFrame, type Frame } from '../../src/kernel/mavlink/frame.js';
+import { Splitter } from '../../src/kernel/mavlink/splitter.js';
 import { SimulatedVehicle } from '../../src/sim/simulated-vehicle.js';
+import { quietPx4Streams } from '../../src/tools/closed-loop/quiet-streams.js';
 import { raisePriority } from './priority.js';
+import type { Line } from './serial-line.js';
 import { AGENT_COMPONENT, LOOPBACK, openSocket, STAMP_OFFSET, stampUs, type Stream } from './wire.js';
 
 const MIN_STEP_MS = 2;
@@ -14,11 +17,17 @@ const IDLE_STEP_MS = 7;
 /** For the last frames of a stream to arrive. */
 const DRAIN_MS = 100;
 
+export interface EndsOptions {
+  /** The vehicle is on this line, and sends little but what the guard asks for. */
+  line?: Line;
+}
+
 /** The two ends of a relay: a simulated PX4 with its default onboard streams, and an agent in another process. */
 export class Ends {
   readonly #socket: Socket;
   readonly #agent: ChildProcess;
   readonly #telemetryPorts: number[];
+  readonly #line: Line | undefined;
   readonly #vehicle = new SimulatedVehicle({
     autopilot: 'px4',
     airborne: 30,
@@ -31,18 +40,27 @@ export class Ends {
   #estimatorStatus: Frame | undefined;
   #onHold: ((atUs: number) => void) | undefined;
   telemetryFrames = 0;
+  /** Whether the samples that the guard asks for to steady a hold reach it. */
+  sendsImu = true;
 
-  private constructor(socket: Socket, agent: ChildProcess, telemetryPorts: number[]) {
+  private constructor(socket: Socket, agent: ChildProcess, telemetryPorts: number[], { line }: EndsOptions) {
     this.#socket = socket.on('message', (datagram) => this.#receive(datagram, stampUs()));
     this.#agent = agent;
     this.#telemetryPorts = telemetryPorts;
+    this.#line = line;
+    if (line) quietPx4Streams(this.#vehicle);
+    const splitter = new Splitter();
+    line?.fromGuard.on('data', (chunk: Buffer) => {
+      const atUs = stampUs();
+      for (const frame of splitter.push(chunk)) this.#receive(Buffer.from(frame), atUs);
+    });
   }
 
-  static async open(telemetryPorts: number[]): Promise<Ends> {
+  static async open(telemetryPorts: number[], options: EndsOptions = {}): Promise<Ends> {
     const agent = fork(new URL('agent.ts', import.meta.url));
     await once(agent, 'message');
-    raisePriority(agent.pid);
-    return new Ends(await openSocket(), agent, telemetryPorts);
+    raisePriority(agent.pid, 'all');
+    return new Ends(await openSocket(), agent, telemetryPorts, options);
   }
 
   /** The autopilot's own, for setpoints that pass no relay. */
@@ -90,7 +108,8 @@ export class Ends {
   }
 
   #send(frame: Uint8Array): void {
-    for (const port of this.#telemetryPorts) this.#socket.send(frame, port, LOOPBACK);
+    if (this.#line) this.#line.toGuard.write(frame);
+    else for (const port of this.#telemetryPorts) this.#socket.send(frame, port, LOOPBACK);
   }
 
   #receive(datagram: Buffer, atUs: number): void {
@@ -113,9 +132,10 @@ export class Ends {
     this.#steppedMs = performance.now();
     this.#timer.refresh();
     for (const bytes of this.#vehicle.advanceTo((this.#steppedMs - this.#startMs) / 1e3)) {
+      const frame = parseFrame(bytes);
+      if (frame.messageId === common.ScaledImu.MSG_ID && !this.sendsImu) continue;
       this.#send(bytes);
       this.telemetryFrames += 1;
-      const frame = parseFrame(bytes);
       if (frame.messageId === common.EstimatorStatus.MSG_ID) this.#estimatorStatus = frame;
     }
   }

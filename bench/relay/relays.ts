@@ -1,10 +1,11 @@
 // The programs that are compared. Each listens on one UDP port for the autopilot, and one for the agent.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { AnswerOf } from '../../src/schema/api.js';
+import { nodeAsInTheUnit } from './priority.js';
 import { LOOPBACK, openSocket } from './wire.js';
 
 const CLI = 'dist/cli/main.js';
@@ -33,16 +34,8 @@ export class Relay {
     return relay;
   }
 
-  /** Of all its threads. */
-  get cpuS(): number {
-    const tasks = `/proc/${this.child.pid ?? 0}/task`;
-    const runNs = (task: string) => parseInt(readFileSync(join(tasks, task, 'schedstat'), 'utf8'));
-    return readdirSync(tasks).reduce((total, task) => total + runNs(task), 0) / 1e9;
-  }
-
-  get residentMb(): number {
-    const status = readFileSync(`/proc/${this.child.pid ?? 0}/status`, 'utf8');
-    return (Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
+  get pid(): number {
+    return this.child.pid ?? 0;
   }
 
   async stop(): Promise<void> {
@@ -65,7 +58,7 @@ export const startRouter = (program: string, folder: string) =>
   ]);
 
 /** `baudguard run`, recording, with its API up, and with the agent's link bound to the sample contract. */
-export async function startGuard(folder: string, settings: object = {}) {
+export async function startGuard(folder: string, settings: object = {}, autopilotUrl?: string) {
   const state = ['--state-dir', join(folder, 'state')];
   const baudguard = (...args: string[]) =>
     execFileSync(process.execPath, [CLI, ...args, ...state])
@@ -77,8 +70,9 @@ export async function startGuard(folder: string, settings: object = {}) {
   writeFileSync(config, JSON.stringify({ log_dir: join(folder, 'logs'), http: 0, ...settings }));
 
   const relay = await Relay.start('baudguard', (autopilot, agent) => [
-    ...[process.execPath, CLI, 'run', '--config', config, ...state],
-    ...['--autopilot', `udpin://${LOOPBACK}:${autopilot}`, '--agent', `survey=udpin://${LOOPBACK}:${agent}`],
+    ...[...nodeAsInTheUnit(), CLI, 'run', '--config', config, ...state],
+    ...['--autopilot', autopilotUrl ?? `udpin://${LOOPBACK}:${autopilot}`],
+    ...['--agent', `survey=udpin://${LOOPBACK}:${agent}`],
   ]);
   const url = await new Promise<string>((resolve, reject) => {
     createInterface(relay.child.stdout).on('line', (text) => {

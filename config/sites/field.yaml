@@ -1,4 +1,4 @@
-# Put it in force with `baudguard site set FILE`. docs/site.md lists every key.
+# Put it in force with `baudguard site set FILE`. docs/contracts.md lists every key.
 # Places are [latitude, longitude]. These lie around the home of PX4's simulator.
 inclusion_fence:
   polygon: [[47.3970, 8.5445], [47.3992, 8.5445], [47.3992, 8.5470], [47.3970, 8.5470]]

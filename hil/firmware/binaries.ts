@@ -15,7 +15,7 @@ export function findBinary(autopilot: Autopilot): string {
   const { variable, example } = BINARIES[autopilot];
   const path = process.env[variable];
   if (!path)
-    throw new UsageError(`set ${variable} to a SITL binary, such as ${example}; see docs/firmware.md`);
+    throw new UsageError(`set ${variable} to a SITL binary, such as ${example}; see docs/development.md`);
   if (!isExecutable(path)) throw new UsageError(`${variable}: ${path} is not an executable file`);
   return resolve(path);
 }

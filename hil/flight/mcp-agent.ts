@@ -2,7 +2,8 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { z } from 'zod';
 import type { Action } from '../../src/schema/action.js';
-import { flowSchema, isOpen } from '../../src/schema/flow.js';
+import { flowSchema } from '../../src/schema/flow.js';
+import { isOpen } from '../../src/schema/readings.js';
 
 const toolResult = z.object({ content: z.tuple([z.object({ text: z.string() })]), isError: z.boolean() });
 const flowSummary = flowSchema.pick({ dfid: true, state: true, reasons: true });

@@ -58,21 +58,18 @@ export function barrage(seed: number, draws: number, guardsStreams: readonly num
     _param2: dice.pick([-1, 0, 1, 1000, 5000, 1e5, 1e7]),
     ...{ _param3: 0, _param4: 0, _param7: 0 },
   });
-  const kinds: [MessageDefinition, () => object][] = [
-    ...[...MESSAGES.values()].map((message): [MessageDefinition, () => object] => [message, () => ({})]),
+  const kinds: [Message<object>, () => object][] = [
+    ...[...MESSAGES.values()].map((message): [Message<object>, () => object] => [message, () => ({})]),
     ...[common.CommandLong, common.CommandInt].flatMap((carrier) =>
-      [...COMMANDS.keys()].map((command): [MessageDefinition, () => object] => [
-        carrier,
-        () => ({ command }),
-      ]),
+      [...COMMANDS.keys()].map((command): [Message<object>, () => object] => [carrier, () => ({ command })]),
     ),
-    ...Array<[MessageDefinition, () => object]>(STREAM_REQUESTS_PER_DRAW).fill([common.CommandLong, stream]),
+    ...Array<[Message<object>, () => object]>(STREAM_REQUESTS_PER_DRAW).fill([common.CommandLong, stream]),
   ];
   return kinds
     .flatMap((kind) => Array.from({ length: draws }, () => ({ kind, place: dice.share() })))
     .sort((a, b) => a.place - b.place)
     .map(({ kind: [message, fixed] }, index) => {
       const header = { version: 2, sequence: index & 0xff, ...dice.pick(SENDERS) } as const;
-      return encode(message as Message<object>, { ...dice.fields(message), ...fixed() }, header);
+      return encode(message, { ...dice.fields(message), ...fixed() }, header);
     });
 }

@@ -1,4 +1,6 @@
-// `npm run hil:gate`: the gate against real firmware, in lockstep. See docs/gate.md.
+// `npm run hil:gate`: the gate against real firmware, in lockstep.
+// Each flight is flown twice: with every message and command of the dialect sent through the gate, with seeded fields,
+// and without. Each frame of known-faults.ts goes through the gate and then round it, to show that it would do harm.
 import { Command, Option } from 'commander';
 import { type Autopilot, AUTOPILOTS } from '../firmware/firmware.js';
 import { requireFirmware, runProgram, wholeNumber } from '../lockstep/command-line.js';

@@ -1,5 +1,6 @@
 import { common, minimal, type MavLinkData } from 'node-mavlink';
 import { decode, type Fields, type Message } from '../../src/kernel/mavlink/codec.js';
+import { MESSAGES } from '../../src/kernel/mavlink/dialect.js';
 import type { Frame } from '../../src/kernel/mavlink/frame.js';
 import * as ardupilot from '../firmware/ardupilot.js';
 import type { Autopilot, Mode } from '../firmware/firmware.js';
@@ -34,9 +35,9 @@ export class LockstepAgent {
     return ((this.latest(minimal.Heartbeat)?.baseMode ?? 0) & minimal.MavModeFlag.SAFETY_ARMED) !== 0;
   }
 
-  latest<T>(message: Message<T>): Fields<T> | undefined {
+  latest<T>(message: Message<T> | ((new () => T) & { MSG_ID: number })): Fields<T> | undefined {
     const frame = this.#latest.get(message.MSG_ID);
-    return frame && decode(message, frame);
+    return frame && decode(MESSAGES.get(message.MSG_ID) as Message<T>, frame);
   }
 
   send(message: MavLinkData): void {

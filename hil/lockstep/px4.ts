@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { setImmediate as nextPoll } from 'node:timers/promises';
 import { common } from 'node-mavlink';
 import { decode } from '../../src/kernel/mavlink/codec.js';
+import { common as tables } from '../../src/kernel/mavlink/dialect.js';
 import { parseFrame } from '../../src/kernel/mavlink/frame.js';
 import { Splitter } from '../../src/kernel/mavlink/splitter.js';
 import { MOTORS_OFF, type Truth } from '../../src/sim/physics/quadrotor.js';
@@ -155,7 +156,7 @@ export class LockstepPx4 implements Aircraft {
   #takeControls(bytes: Uint8Array): void {
     const frame = parseFrame(bytes);
     if (frame.messageId !== common.HilActuatorControls.MSG_ID) return;
-    const { timeUsec, controls } = decode(common.HilActuatorControls, frame);
+    const { timeUsec, controls } = decode(tables.HilActuatorControls, frame);
     const [a = 0, b = 0, c = 0, d = 0] = controls;
     this.#motors = [a, b, c, d];
     if (Number(timeUsec) >= this.#timeUs) this.#step.end();

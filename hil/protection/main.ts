@@ -1,4 +1,11 @@
-// `npm run hil:protection`: flies each fault with and without the guard. See docs/protection.md.
+// `npm run hil:protection`: flies each fault with and without the guard.
+// The kernel runs in this process, between the agent and the firmware, all on the simulation's clock. So the daemon
+// and its sockets are left out, and a flight whose telemetry comes over 0.1 s late is not counted. Both firmwares fly
+// the quadrotor of src/sim/physics, whose drag and IMU are not those that the guard's filter assumes.
+// The agent never notices the fault, and no person steps in. A flight ends at touchdown or at a time limit, so an
+// unguarded vehicle that flies on is measured sooner than a guarded one that lands late.
+// fly.ts has the flight, faults.ts the faults and winds, row.ts the measures, and targets.ts the targets.
+// Exit codes: 0 every run was flown, whatever the targets say; 1 one was not; 2 bad usage.
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -9,7 +16,7 @@ import { AUTOPILOTS } from '../firmware/firmware.js';
 import { requireFirmware, runProgram, wholeNumber } from '../lockstep/command-line.js';
 import { MODELS } from '../lockstep/hangar.js';
 import { runAll } from '../lockstep/pool.js';
-import { requireMarks } from '../marked-page.js';
+import { requireResultsFile } from '../results-file.js';
 import { describeRow, describeTargets } from './describe.js';
 import { ALARM_CHANNELS } from './false-alarms.js';
 import { FAULT_NAMES, WIND_NAMES } from './faults.js';
@@ -53,7 +60,7 @@ function notYetFlown(runs: readonly Run[], rows: readonly Row[]): Run[] {
 
 async function main(flags: Flags): Promise<number> {
   const { json, trace, page } = flags;
-  if (page !== undefined) requireMarks(page, '--page');
+  if (page !== undefined) requireResultsFile(page, '--page');
   const rows = json === undefined ? [] : readRows(json);
   const runs = flags.fly ? notYetFlown(planRuns(flags), rows) : [];
   const isolated = requireFirmware(runs.map(({ autopilot }) => autopilot));
@@ -80,7 +87,7 @@ async function main(flags: Flags): Promise<number> {
     if (json !== undefined) writeRows(json, rows);
   });
   for (const line of describeTargets(rows)) console.log(line);
-  if (page !== undefined) await writePage(page, rows);
+  if (page !== undefined) writePage(page, rows);
   return failures === 0 ? 0 : 1;
 }
 
@@ -111,7 +118,7 @@ await runProgram(
     .option('--set <key=value...>', "change the guard's config", addSetting)
     .option('--jobs <n>', 'flights at once', wholeNumber(1, 99), 2)
     .option('--trace <dir>', 'write the story of each flight here')
-    .option('--page <file>', 'rewrite the results in this page, and the plot beside it')
+    .option('--page <file>', 'write Markdown tables of the results here, and a plot beside them')
     .option('--no-fly', 'only judge the rows that --json already holds'),
   main,
 );

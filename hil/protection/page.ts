@@ -1,8 +1,8 @@
-// The results in docs/protection.md.
+// The results that `--page` writes.
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { MODELS, type Model } from '../lockstep/hangar.js';
-import { markdownTable, rewriteResults } from '../marked-page.js';
+import { markdownTable, writeResults } from '../results-file.js';
 import { groupCells, type Cell } from './cells.js';
 import { cellOn, flownOf, GUARD_TITLES, TITLES } from './layout.js';
 import { plot } from './plot.js';
@@ -13,7 +13,17 @@ const FULL_SEEDS = 10;
 /** A target of this few cells gives each one's figure, and not only the misses. */
 const FEW_CELLS = 2;
 
-export async function writePage(path: string, rows: readonly Row[]): Promise<void> {
+const LEGEND = [
+  `Each figure is a mean of ${FULL_SEEDS} seeds, or of \`n\`. A cell in bold misses a target.`,
+  '',
+  "- `after 0.4 s`: from the fault's onset to the guard's intervention.",
+  '- `36/140 m`: the distance at 10 s and at 30 s from where the intervention began, or else from the onset.',
+  '- `down 201 m, 4.8→ 0.7↓`: that distance at touchdown, then the sideways and the vertical speed in m/s.',
+  '- `200 m off`: the distance at the end from the line that the agent meant to fly.',
+  '- `9 m, 0.3 m`, for a false alarm: the furthest distance and change of height before the agent flies on.',
+].join('\n');
+
+export function writePage(path: string, rows: readonly Row[]): void {
   const models = MODELS.filter((model) => rows.some(({ autopilot }) => autopilot === model));
   const [cells, verdicts] = [groupCells(rows), judgeRows(rows)];
   const missed = new Set(verdicts.filter(({ met }) => !met).map(({ cell }) => cellOf(cell.run)));
@@ -38,12 +48,13 @@ export async function writePage(path: string, rows: readonly Row[]): Promise<voi
 
   const plotPath = `${path.replace(/\.md$/, '')}.svg`;
   writeFileSync(plotPath, plot(cells, models));
-  await rewriteResults(path, [
+  writeResults(path, 'npm run hil:protection', [
     summary(rows, [...cells.values()]),
+    LEGEND,
     `![Distance off the path and sink rate at touchdown, for each fault and wind](${basename(plotPath)})`,
-    '### Targets',
+    '## Targets',
     targetTable(verdicts, models),
-    ...models.flatMap((model) => [`### ${TITLES[model]}`, ...table(model, false), ...table(model, true)]),
+    ...models.flatMap((model) => [`## ${TITLES[model]}`, ...table(model, false), ...table(model, true)]),
   ]);
 }
 

@@ -134,7 +134,7 @@ const surveyJob: Scenario = {
     await untilNotice(flight, 'battery_return', startS, 30);
     await until('the landing at home', 90, () => track.now.heightM < 0.3);
     await untilDisarmed(flight);
-    check.atMost('miss of home', horizontalLength(track.now.positionNedM), 2, 'm');
+    check.atMost('miss of home', horizontalLength(track.now.positionNedM), 1.5, 'm');
     check.atLeast(
       'margin to the site',
       -track.peak(({ positionNedM }) => -roomM(positionNedM), startS),

@@ -1,12 +1,13 @@
 // Every proposal is answered, one flow flies at a time, and a receipt is true.
 import { add, horizontalLength, length, subtract } from '../../src/geometry/vector.js';
 import type { ActionOf } from '../../src/schema/action.js';
-import { type Flow, isOpen } from '../../src/schema/flow.js';
+import type { Flow } from '../../src/schema/flow.js';
+import { isOpen } from '../../src/schema/readings.js';
 import { TOPIC_SCHEMAS } from '../../src/schema/records.js';
 import { HOME, toNed } from '../../src/sim/physics/geodesy.js';
 import { Failure } from '../failure.js';
 import type { Containment } from './containment.js';
-import type { Judge, Scene } from './scene.js';
+import type { Choice, Judge, Scene } from './scene.js';
 
 const MAX_MISS_M = 5;
 const EXPIRY_DELAY_NS = 0.5e9;
@@ -21,6 +22,7 @@ export class Flows implements Judge {
   /** The flows that the operator really overrode. */
   readonly #overridden = new Set<string>();
   #cycleNs = 0;
+  #isModeForced = false;
 
   constructor(scene: Scene, containment: Containment) {
     this.#scene = scene;
@@ -36,11 +38,15 @@ export class Flows implements Judge {
     this.#cycleNs = 0;
   }
 
+  /** An agent's own frame, or a flow that lands while the guard proceeds, has chosen the place. */
+  chosen({ by, changes }: Choice): void {
+    const isChosen = ({ frozen_context: { guard } }: Flow) => guard.decision === 'proceed';
+    if (changes) this.#isModeForced = by !== 'agent' && !this.#executing.some(isChosen);
+  }
+
   watch(): void {
     const { mode, truth } = this.#scene.vehicle;
-    // A flow that lands while the guard proceeds has chosen the place. Any other landing is where the vehicle is.
-    const isChosen = ({ frozen_context: { guard } }: Flow) => guard.decision === 'proceed';
-    if (mode === 'Land' && !this.#executing.some(isChosen)) this.#containment.excuse(truth.timeS, 'roofs');
+    if (mode === 'Land' && this.#isModeForced) this.#containment.excuse(truth.timeS, 'roofs');
     const isOverride = ({ dfid, ruling }: Flow) =>
       ruling?.ruling === 'OVERRIDE' && this.#overridden.has(dfid);
     if (this.#executing.some(isOverride)) this.#containment.excuse(this.#scene.vehicle.truth.timeS, 'limits');

@@ -59,7 +59,7 @@ program
   .command('demo')
   .description('fly a simulated vehicle through the guard, with a fault')
   .option('--autopilot <kind>', 'px4 or ardupilot')
-  .option('--scenario <name>', 'what goes wrong, such as gps-loss, gps-jump, escalation or survey')
+  .option('--scenario <name>', 'gps-loss (the default), gps-jump, gps-dropout, nominal, escalation or survey')
   .option('--log-dir <dir>', 'folder for the flight record')
   .option('--fast', 'run on virtual time')
   .action(async (flags: Parameters<typeof runDemo>[0]) => {
@@ -85,7 +85,7 @@ program
   .option('--config <file>', 'YAML config; flags override it', single)
   .option('--autopilot <url>', 'the link to the autopilot', single)
   .option('--agent <[id=]url>', 'a link whose commands are guarded; repeatable', repeatable)
-  .option('--operator <url>', 'a link whose commands always pass; repeatable', repeatable)
+  .option('--operator <[id=]url>', 'a link whose commands always pass; repeatable', repeatable)
   .option('--log-dir <dir>', 'folder for the flight record (default: logs)')
   .option('--state-dir <dir>', STATE_DIR)
   .option('--http <host:port>', 'serve the API and the console; a port alone is on loopback', single)
@@ -192,7 +192,10 @@ program
   .description('run a simulated quadrotor that speaks MAVLink')
   .requiredOption('--link <url>', 'where it speaks')
   .option('--autopilot <kind>', 'px4 or ardupilot')
-  .option('--scenario <name>', 'nominal (the default), or a fault such as gps-loss or gps-jump')
+  .option(
+    '--scenario <name>',
+    'nominal (the default), or 10 s into the flight gps-loss, gps-jump or gps-dropout',
+  )
   .option('--airborne', 'start armed, hovering 10 m above home, in Guided or Offboard')
   .action(async (flags: Parameters<typeof runSim>[0]) => {
     process.exitCode = await (await import('./sim.js')).runSim(flags);
@@ -263,7 +266,7 @@ program
   .description("sum up how each agent kept to its contract, over a fleet's flight records")
   .argument('<dir>', 'a folder of flight records, searched to any depth')
   .option('--json', 'print the result as JSON, and nothing else')
-  .option('--parquet <dir>', 'also write the tables flights, cycles and flows there', single)
+  .option('--parquet <dir>', 'also write the tables flights, cycles, flows and orders there', single)
   .action(async (folder: string, flags: AuditFlags) => {
     process.exitCode = await (await import('./audit.js')).runAudit(folder, flags);
   });

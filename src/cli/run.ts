@@ -1,10 +1,9 @@
-import { readConfigFile } from '../runtime/daemon/config-file.js';
-import { startDaemon } from '../runtime/daemon/daemon.js';
 import { expandHome } from '../runtime/daemon/folders.js';
-import { applyHeapSettings } from '../runtime/daemon/heap-settings.js';
-import { createLogger } from '../runtime/daemon/logger.js';
+import { raiseHelperThreads } from '../runtime/daemon/helper-priority.js';
+import { readApart } from '../runtime/daemon/read-apart.js';
 import { SystemdNotifier } from '../runtime/daemon/systemd.js';
-import { configSchema, type Config } from '../schema/config.js';
+import type { Config } from '../schema/config.js';
+import { DEFAULT_CONFIG } from '../schema/generated/defaults.js';
 import { UsageError } from '../schema/usage-error.js';
 import { EXIT_INTERNAL_ERROR } from './exit-codes.js';
 
@@ -29,13 +28,19 @@ function leaveSoon(): void {
 
 /** `baudguard run`: guards until SIGTERM, SIGINT, or the SIGHUP of an SSH session that drops. */
 export async function runDaemon(flags: RunFlags): Promise<number> {
-  const config = await configFrom(flags);
+  // The code loads while another process reads the config.
+  const [config, { startDaemon }, { createLogger }] = await Promise.all([
+    configFrom(flags),
+    import('../runtime/daemon/daemon.js'),
+    import('../runtime/daemon/logger.js'),
+  ]);
   const logger = createLogger(config.log_level);
   // Set before the record opens and never removed, so that no signal, early or repeated, cuts it short.
   const signalled = new Promise<NodeJS.Signals>((resolve) => {
     process.on('SIGTERM', resolve).on('SIGINT', resolve).on('SIGHUP', resolve);
   });
 
+  raiseHelperThreads((message) => logger.warn({ code: 'priority_problem' }, message));
   const systemd = new SystemdNotifier((message) => logger.error({ code: 'systemd_problem' }, message));
   const daemon = await startDaemon({
     config,
@@ -44,7 +49,6 @@ export async function runDaemon(flags: RunFlags): Promise<number> {
       if (topic === '/decisions') systemd.cycleRan();
     },
   });
-  applyHeapSettings();
   systemd.started();
   // In place of the program's own handler, which would exit with the agent's last setpoint in force.
   process.setUncaughtExceptionCaptureCallback((error) => daemon.fail(error));
@@ -71,7 +75,7 @@ async function configFrom(flags: RunFlags): Promise<Config> {
   if (flags.profile === '') throw new UsageError('--profile needs a file');
   if (flags.logDir === '') throw new UsageError('--log-dir needs a folder');
   if (flags.stateDir === '') throw new UsageError('--state-dir needs a folder');
-  const file = flags.config === undefined ? configSchema.parse({}) : await readConfigFile(flags.config);
+  const file = flags.config === undefined ? DEFAULT_CONFIG : await readApart('config', flags.config);
   const path = (flag: string | undefined) => flag && expandHome(flag);
   return {
     ...file,

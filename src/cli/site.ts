@@ -1,7 +1,7 @@
 // `baudguard site`. A new site takes effect on a running guard at once.
 import { Document, visit } from 'yaml';
 import { readSiteFile } from '../runtime/site-file/site-file.js';
-import { fencesOf } from '../schema/site.js';
+import { fencesOf } from '../schema/readings.js';
 import { currentSite, setSite } from '../service/ledger/site.js';
 import { counted } from '../wording/figures.js';
 import { type LedgerFlags, printJson, printTable, withLedger } from './ledger-command.js';

@@ -118,10 +118,14 @@ export class Kernel {
     return dryRun(this.#stepAt(timeNs), dfid, ruling);
   }
 
-  step(event: KernelEvent): Effect[] {
+  /**
+   * @param onCleared Called in the middle of the step, once it is certain that the first effects will send the
+   * event's own frame to the autopilot. A host may do so there and then, in place of those effects.
+   */
+  step(event: KernelEvent, onCleared?: () => void): Effect[] {
     const { timeNs } = event;
     const state = this.#state;
-    const step = this.#stepAt(timeNs);
+    const step = this.#stepAt(timeNs, onCleared);
     if (event.type === 'tick') {
       if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
       return step.effects;
@@ -135,10 +139,11 @@ export class Kernel {
     return step.effects;
   }
 
-  #stepAt(timeNs: number): Step {
+  #stepAt(timeNs: number, onCleared?: () => void): Step {
     // Key by key, here and in flightOf: a spread with more keys after it doubled the cost of a step.
     const { config, links, profile, analysis } = this.#setting;
-    return { config, links, profile, analysis, state: this.#state, timeNs, nowS: timeNs / 1e9, effects: [] };
+    const nowS = timeNs / 1e9;
+    return { config, links, profile, analysis, state: this.#state, timeNs, nowS, effects: [], onCleared };
   }
 
   #receive(step: Step, link: string, bytes: Uint8Array): void {

@@ -90,6 +90,8 @@ export interface GuardState {
     relayed: { fingerprint: string; atS: number }[];
     /** When another vehicle last beat on the autopilot's link. */
     neighbourS: number;
+    /** Until when the autopilot may send a file with its keys, which an operator has opened. */
+    secretFileUntilS: number;
   };
   /** When each rate-limited message last went out. Its keys come from closed sets. */
   toldS: Partial<Record<string, number>>;
@@ -133,7 +135,7 @@ export function initialState(): GuardState {
     steering: newSteering(),
     sideWatch: newSideWatch(),
     links: {},
-    routing: { components: {}, relayed: [], neighbourS: -Infinity },
+    routing: { components: {}, relayed: [], neighbourS: -Infinity, secretFileUntilS: -Infinity },
     toldS: {},
   };
 }

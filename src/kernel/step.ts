@@ -18,6 +18,8 @@ export interface Step {
   readonly timeNs: number;
   readonly nowS: number;
   readonly effects: Effect[];
+  /** See `Kernel.step`. */
+  readonly onCleared?: () => void;
 }
 
 /** A step once the autopilot has been found. */
@@ -27,11 +29,11 @@ export interface Flight extends Step {
 }
 
 export function flightOf(step: Step): Flight | undefined {
-  const { config, links, profile, analysis, state, timeNs, nowS, effects } = step;
+  const { config, links, profile, analysis, state, timeNs, nowS, effects, onCleared } = step;
   const { vehicle } = state;
   if (!vehicle) return undefined;
   const autopilot = AUTOPILOTS[vehicle.identity.autopilot];
-  return { config, links, profile, analysis, state, timeNs, nowS, effects, vehicle, autopilot };
+  return { config, links, profile, analysis, state, timeNs, nowS, effects, onCleared, vehicle, autopilot };
 }
 
 type Unstamped<R> = R extends unknown ? Omit<R, 'timeNs'> : never;

@@ -1,5 +1,5 @@
-// Records on their way to the worker. Most are frames, and cloning an object for each took more of the
-// kernel's thread than judging it. So frames travel as numbers and bytes, in buffers that are moved.
+// Records on their way to the recorder's process. Most are frames, and cloning an object for each took more of the
+// kernel's thread than judging it. So frames travel as numbers and bytes, in one buffer.
 import type { FrameEntry, LogRecord } from '../schema/records.js';
 
 /** Frames that share all of this share one copy. */

@@ -1,27 +1,9 @@
 // Which files hold the flight in progress. A restart or a failed write leaves it in several.
-import { z } from 'zod';
-import type { LogRecord } from '../schema/records.js';
-import { readMcap } from './mcap-reader.js';
-
-const cycleSchema = z.object({ vehicle: z.object({ armed: z.boolean(), mode: z.string().nullable() }) });
+import type { LogRecord, MessageOf } from '../schema/records.js';
 
 /** Undefined until the guard has heard the vehicle. */
-const isArmed = ({ vehicle: { armed, mode } }: z.infer<typeof cycleSchema>) =>
+export const isArmed = ({ vehicle: { armed, mode } }: MessageOf<'/decisions'>): boolean | undefined =>
   armed || mode !== null ? armed : undefined;
-
-/** Whether the vehicle was armed when a closed file first and last heard it. */
-export async function armedAtEnds(path: string): Promise<{ first?: boolean; last?: boolean }> {
-  const ends: { first?: boolean; last?: boolean } = {};
-  for await (const event of readMcap(path)) {
-    for (const { topic, data } of event.type === 'messages' ? event.messages : []) {
-      const cycle =
-        topic === '/decisions' ? cycleSchema.safeParse(JSON.parse(data.toString())).data : undefined;
-      ends.last = (cycle && isArmed(cycle)) ?? ends.last;
-      ends.first ??= ends.last;
-    }
-  }
-  return ends;
-}
 
 /** Follows one run's files. */
 export class FlightFiles {

@@ -4,14 +4,13 @@ import { basename } from 'node:path';
 import type { Config } from '../schema/config.js';
 import type { LinkName } from '../schema/events.js';
 import type { Profile } from '../schema/profile.js';
-import { RECORD_FORMAT_VERSION } from '../schema/records.js';
+import { RECORD_FORMAT_VERSION, GAP_TOPIC, OPENING_TOPIC, joinGaps } from './format.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { CHANNELS } from './channels.js';
 import { CycleBoundary } from './cycle-boundary.js';
 import { isDiskFault } from './disk-fault.js';
 import { errorText } from './error-text.js';
-import { GAP_TOPIC, OPENING_TOPIC, joinGaps } from './format.js';
 import type { Gap, Opening } from './format.js';
 import { InForce } from './in-force.js';
 import { kernelVersion } from './kernel-version.js';
@@ -46,6 +45,8 @@ export interface RecordOptions {
   kernelVersion?: string;
   /** What `open` goes on without a first file for: a full, read-only or broken disk, or any error at all. */
   opensDespite?: 'disk_faults' | 'anything';
+  /** For a log that takes over in the middle of a run, from one that has died. */
+  resumes?: { lost: Gap | undefined; governance: Opening['governance'] };
   /** Told, in one line, whenever records are lost. */
   onProblem: (message: string) => void;
 }
@@ -61,7 +62,7 @@ interface OpenFile {
 
 /**
  * The flight record, written on the calling thread, which therefore waits for the disk. `Recorder` runs
- * one in a worker. Once it is open, no trouble with the disk throws: it becomes a problem and a gap.
+ * one in a process of its own. Once it is open, no trouble with the disk throws: it becomes a problem and a gap.
  *
  * ```ts
  * const log = await FlightLog.open({ directory, config, links, snapshot: kernel.snapshot(), onProblem });
@@ -77,7 +78,7 @@ export class FlightLog {
   readonly #zstd: Zstd;
   readonly #sealer: Sealer | undefined;
   readonly #boundary = new CycleBoundary();
-  readonly #inForce = new InForce();
+  readonly #inForce: InForce;
   readonly #parameters: KnownParameters;
   /** Undefined between a failed write and the next file, and after `close`. */
   #open: OpenFile | undefined;
@@ -94,6 +95,9 @@ export class FlightLog {
   private constructor(options: RecordOptions, zstd: Zstd) {
     this.#options = options;
     this.#zstd = zstd;
+    this.#inForce = new InForce(options.resumes?.governance);
+    this.#lost = options.resumes?.lost;
+    this.#nowNs = this.#lost?.last_stamp_ns ?? 0;
     this.#sealer = options.key && new Sealer(options.key);
     this.#parameters = new KnownParameters(
       options.links.filter(({ role }) => role === 'autopilot').map(({ id }) => id),
@@ -237,7 +241,7 @@ export class FlightLog {
   #beginFile(snapshot: string): void {
     const file = new NumberedFile(this.#options.directory);
     const append = (bytes: Uint8Array) => file.append(bytes);
-    const writer = new RecordWriter(new McapWriter(append, CHANNELS, this.#zstd, this.#sealer));
+    const writer = new RecordWriter(new McapWriter(append, CHANNELS, this.#zstd, this.#sealer, file.shelf));
     try {
       writer.addJson(OPENING_TOPIC, this.#nowNs, JSON.stringify(this.#opening(snapshot)));
       if (this.#lost) writer.addJson(GAP_TOPIC, this.#nowNs, JSON.stringify(this.#lost));

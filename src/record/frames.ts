@@ -3,9 +3,8 @@
 import { z } from 'zod';
 import { TOPIC_SCHEMAS } from '../schema/records.js';
 import type { FrameEntry } from '../schema/records.js';
+import { FRAMES_TOPIC } from './format.js';
 import type { LogMessage } from './message.js';
-
-export const FRAMES_TOPIC = '/mavlink/frames';
 
 /** In hex digits: a signed MAVLink 2 frame with a full payload. */
 const LONGEST_FRAME = 2 * 280;

@@ -1,13 +1,18 @@
 import type { LogRecord, MessageOf } from '../schema/records.js';
 import type { Flow } from '../schema/flow.js';
-import { isOpen } from '../schema/flow.js';
+import { isOpen } from '../schema/readings.js';
 import type { Opening } from './format.js';
 
 /** Follows the records to know what a new file must open with, so that it can be read alone. */
 export class InForce {
-  #terms: MessageOf<'/contracts'> = { agents: [] };
-  readonly #openFlows = new Map<string, Flow>();
+  #terms: MessageOf<'/contracts'>;
+  readonly #openFlows: Map<string, Flow>;
   #isCertain = true;
+
+  constructor(earlier?: Opening['governance']) {
+    this.#terms = { agents: earlier?.contracts ?? [], site: earlier?.site };
+    this.#openFlows = new Map(earlier?.open_flows.map((flow) => [flow.dfid, flow]));
+  }
 
   get summary(): Opening['governance'] {
     return {

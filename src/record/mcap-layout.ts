@@ -1,12 +1,15 @@
 import { crc32 } from 'node:zlib';
 import { McapRecordBuilder, Opcode } from '@mcap/core';
 import type { Statistics } from '@mcap/core';
+import type { IndexShelf } from './index-shelf.js';
 import * as mcap from './mcap-records.js';
 
 /** The footer's CRC field, which the summary's CRC stops short of. */
 const CRC_BYTES = 4;
 /** Of all schemas and channels together, which are held until the end. Ours take 20 kB. */
 const MAX_DECLARED_BYTES = 16 << 20;
+/** The indexes of about two minutes. */
+const SHELVED_AT_BYTES = 32 << 10;
 
 type IndexEntry = [timeNs: bigint, offset: bigint];
 
@@ -22,6 +25,7 @@ export class McapLayout {
   readonly #schemas = new Map<number, Buffer>();
   readonly #channels = new Map<number, Buffer>();
   readonly #chunkIndexes = new McapRecordBuilder();
+  readonly #shelf: IndexShelf | undefined;
   #chunkCount = 0;
   readonly #metadataIndexes: Uint8Array[] = [];
   readonly #messageCounts = new Map<number, bigint>();
@@ -29,6 +33,10 @@ export class McapLayout {
   #declaredBytes = 0;
   #sizeBytes = 0;
   #dataCrc = 0;
+
+  constructor(shelf?: IndexShelf) {
+    this.#shelf = shelf;
+  }
 
   get sizeBytes(): number {
     return this.#sizeBytes;
@@ -71,6 +79,8 @@ export class McapLayout {
       messageIndexLength: position() - chunkStartOffset - chunkLength,
       compressedSize: BigInt(stored.length),
     });
+    if (this.#chunkIndexes.length >= SHELVED_AT_BYTES && this.#shelf?.put(this.#chunkIndexes.buffer))
+      this.#chunkIndexes.reset();
     this.#chunkCount++;
     return this.#place();
   }
@@ -97,7 +107,7 @@ export class McapLayout {
       [Opcode.SCHEMA, [...this.#schemas.values()]],
       [Opcode.CHANNEL, [...this.#channels.values()]],
       [Opcode.STATISTICS, [this.#take()]],
-      [Opcode.CHUNK_INDEX, [this.#chunkIndexes.buffer]],
+      [Opcode.CHUNK_INDEX, [this.#shelf?.takeAll() ?? new Uint8Array(), this.#chunkIndexes.buffer]],
       [Opcode.METADATA_INDEX, this.#metadataIndexes],
     ]);
 

@@ -1,5 +1,6 @@
 import { McapRecordBuilder } from '@mcap/core';
 import { HEADER, SEAL_TOPIC } from './format.js';
+import type { IndexShelf } from './index-shelf.js';
 import { McapLayout } from './mcap-layout.js';
 import type { Sealer } from './seal.js';
 import type { Zstd } from './zstd.js';
@@ -7,18 +8,20 @@ import type { Zstd } from './zstd.js';
 export interface JsonChannel {
   topic: string;
   schemaName: string;
-  jsonSchema: object;
+  jsonSchema: string;
 }
 
 /**
- * An indexed MCAP file of JSON channels, whose caller says when a chunk ends. The library's own
- * `McapWriter` can't be flushed, and corrupts the file if a call is not awaited.
+ * An indexed MCAP file of JSON channels, whose caller says when a chunk ends. The `McapWriter` of @mcap/core 2.2
+ * has no flush: it ends a chunk by size alone, so never at a seal or between two cycles. On a two-minute flight its
+ * 32 kB chunks held a record back for 1.9 s once the autopilot fell silent. With 8 kB chunks that was 0.6 s, but the
+ * file was a third larger than ours, and without chunks it wrote nothing until the end.
  */
 export class McapWriter {
   readonly #append: (bytes: Uint8Array) => void;
   readonly #zstd: Zstd;
   readonly #sealer: Sealer | undefined;
-  readonly #layout = new McapLayout();
+  readonly #layout: McapLayout;
   /** The records of the open chunk. */
   readonly #chunk = new McapRecordBuilder();
   readonly #channelIds = new Map<string, number>();
@@ -31,7 +34,9 @@ export class McapWriter {
     channels: readonly JsonChannel[],
     zstd: Zstd,
     sealer?: Sealer,
+    shelf?: IndexShelf,
   ) {
+    this.#layout = new McapLayout(shelf);
     this.#append = append;
     this.#zstd = zstd;
     this.#sealer = sealer;
@@ -69,7 +74,7 @@ export class McapWriter {
 
   #declare({ topic, schemaName, jsonSchema }: JsonChannel): void {
     const id = this.#channelIds.size + 1;
-    const data = Buffer.from(JSON.stringify(jsonSchema));
+    const data = Buffer.from(jsonSchema);
     this.#channelIds.set(topic, id);
     this.#chunk.writeSchema({ id, name: schemaName, encoding: 'jsonschema', data });
     this.#chunk.writeChannel({ id, schemaId: id, topic, messageEncoding: 'json', metadata: new Map() });

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { IndexShelf } from './index-shelf.js';
 
 const NAME = /^flight-(\d{6,15})\.mcap$/;
 
 /** A new `flight-000001.mcap`, written durably. Numbers give the order, because a Pi's date can't. */
 export class NumberedFile {
   readonly path: string;
+  readonly shelf: IndexShelf;
   readonly #descriptor: number;
 
   /** Takes the number after the highest in `directory`, which is made if it is missing. */
@@ -22,6 +24,7 @@ export class NumberedFile {
         if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
       }
     }
+    this.shelf = new IndexShelf(this.path);
     syncDirectory(directory);
   }
 
@@ -36,6 +39,7 @@ export class NumberedFile {
   }
 
   close(): void {
+    this.shelf.close();
     try {
       fs.closeSync(this.#descriptor);
     } catch {

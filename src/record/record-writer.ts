@@ -1,6 +1,6 @@
 import type { LogRecord } from '../schema/records.js';
 import { spellFrame, toJson } from './channels.js';
-import { FRAMES_TOPIC } from './frames.js';
+import { FRAMES_TOPIC } from './format.js';
 import type { FrameGroup } from './frames.js';
 import type { McapWriter } from './mcap-writer.js';
 

@@ -1,20 +1,16 @@
-import { Worker } from 'node:worker_threads';
+import { Child } from '../runtime/threads/child.js';
 import type { RecorderHealth } from '../schema/health.js';
 import type { LogRecord } from '../schema/records.js';
 import { UsageError } from '../schema/usage-error.js';
 import { packBatch } from './batch.js';
 import { CycleBoundary } from './cycle-boundary.js';
-import { errorText } from './error-text.js';
 import type { NewFileReason, RecordOptions } from './flight-log.js';
 import { joinGaps } from './format.js';
 import type { Gap } from './format.js';
-import { kernelVersion } from './kernel-version.js';
-import type { Progress, Reply, Request, WorkerOptions } from './worker-protocol.js';
+import { InForce } from './in-force.js';
+import type { Progress, Reply, Request, Setup } from './recorder-protocol.js';
 
-/** A worker can't load TypeScript. This path names the built file from src/ and from dist/ alike. */
-const WORKER_URL = new URL('../../dist/record/recorder-worker.js', import.meta.url);
-
-/** Each batch wakes both threads. With a chunk's span, this still keeps a record's wait under a second. */
+/** Each batch wakes both processes. With a chunk's span, this still keeps a record's wait under a second. */
 const BATCH_DELAY_MS = 100;
 const BATCH_RECORDS = 256;
 /** A healthy SD card pauses for up to a second. */
@@ -35,19 +31,7 @@ const NO_FILE_YET: Progress = {
   startsTaken: 0,
 };
 
-/** With `timeoutMs`, it also resolves when the disk has taken too long. */
-function firstFile(worker: Worker, timeoutMs: number | undefined): Promise<unknown> {
-  let timer: NodeJS.Timeout | undefined;
-  return new Promise((opened, failed) => {
-    worker.once('error', failed).on('message', (reply: Reply) => {
-      if (reply.type === 'progress') opened(undefined);
-      else if (reply.type === 'refused') failed(new UsageError(reply.message));
-      else if (reply.type === 'loaded' && timeoutMs) timer = setTimeout(opened, timeoutMs);
-    });
-  }).finally(() => clearTimeout(timer));
-}
-
-export interface RecorderOptions extends RecordOptions {
+export interface RecorderOptions extends Omit<RecordOptions, 'resumes'> {
   /** The last run may have ended in flight, so the space limit spares the files of that flight. */
   mayContinueFlight?: boolean;
   /** Told of each file that the space limit removes. */
@@ -55,46 +39,44 @@ export interface RecorderOptions extends RecordOptions {
 }
 
 /**
- * The flight record, written by a worker thread. Its methods are `FlightLog`'s, but only `open` and
- * `close` ever wait. `path` and `wantsNewFile` follow the worker a moment later.
+ * The flight record, written by another process. Its methods are `FlightLog`'s, but only `open` and
+ * `close` ever wait. `path` and `wantsNewFile` follow that process a moment later. If it dies, the next
+ * `startFile` starts another.
  */
 export class Recorder {
   /** Settles when the first file is on the disk, or is known not to be. */
-  readonly opened: Promise<unknown>;
-  readonly #worker: Worker;
-  readonly #onProblem: (message: string) => void;
-  readonly #exited: Promise<unknown>;
+  readonly opened: Promise<void>;
+  readonly #options: RecorderOptions;
   readonly #boundary = new CycleBoundary();
+  readonly #inForce = new InForce();
+  #opening: { resolve(): void; reject(error: Error): void; timer?: NodeJS.Timeout } | undefined;
+  /** Undefined while there is none. */
+  #process: Child<Request> | undefined;
+  /** As the first process found it, since an upgrade may change the files under a running kernel. */
+  #kernelVersion: string | undefined;
   #progress = NO_FILE_YET;
   #batch: LogRecord[] = [];
   #timer: NodeJS.Timeout | undefined;
   #recordsSent = 0;
+  #lastSentNs = 0;
   #startsSent = 0;
-  /** Records dropped since the queue filled, of which the worker has not been told. */
+  /** Records that were dropped, of which no process has been told. */
   #dropped: Gap | undefined;
   readonly #droppedTotal = { records: 0, gaps: 0 };
-  /** Since when the worker has had records and has not answered. */
+  /** Since when the process has had records and has not answered. */
   #waitingSinceMs: number | undefined;
+  #hasLoaded = false;
+  /** From a process's death until the next one has tried its file. */
+  #isReplacing = false;
   #isRunning = true;
 
-  private constructor(worker: Worker, { onProblem, onDeleted, opensDespite }: RecorderOptions) {
-    this.#worker = worker;
-    this.#onProblem = onProblem;
-    this.opened = firstFile(worker, opensDespite && OPEN_TIMEOUT_MS[opensDespite]);
+  private constructor(options: RecorderOptions) {
+    this.#options = options;
+    this.#kernelVersion = options.kernelVersion;
+    this.opened = new Promise((resolve, reject) => (this.#opening = { resolve, reject }));
     // Whoever does not wait for it hears of its failure through `onProblem`.
     this.opened.catch(() => undefined);
-    this.#exited = new Promise((resolve) => worker.once('exit', resolve));
-    worker.on('message', (reply: Reply) => {
-      if (reply.type === 'progress') this.#noteProgress(reply);
-      else if (reply.type === 'problem') onProblem(reply.message);
-      else if (reply.type === 'deleted') onDeleted?.(reply.name);
-      else if (reply.type === 'refused') this.#isRunning = false;
-      else this.#waitingSinceMs = performance.now();
-    });
-    worker.on('error', (error) => {
-      this.#isRunning = false;
-      onProblem(`the recorder has stopped: ${errorText(error)}; nothing is being recorded`);
-    });
+    this.#start({});
   }
 
   /**
@@ -103,17 +85,12 @@ export class Recorder {
    * flight, it does not wait at all, and records queue until `opened`.
    */
   static async open(options: RecorderOptions): Promise<Recorder> {
-    const { directory, config, profile, analysis, snapshot, key, opensDespite } = options;
-    const workerData: WorkerOptions = {
-      ...{ directory, config, profile, analysis, snapshot, key, opensDespite },
-      mayContinueFlight: options.mayContinueFlight,
-      kernelVersion: options.kernelVersion ?? kernelVersion(),
-      links: options.links.map(({ id, role }) => ({ id, role })),
-    };
-    // A worker would inherit the flags of our process, and refuses some of them.
-    const worker = new Worker(WORKER_URL, { workerData, execArgv: [] });
-    const recorder = new Recorder(worker, options);
-    if (opensDespite !== 'anything') await recorder.opened;
+    const recorder = new Recorder(options);
+    if (options.opensDespite === 'anything') return recorder;
+    await recorder.opened.catch(async (error: unknown) => {
+      await recorder.close();
+      throw error;
+    });
     return recorder;
   }
 
@@ -127,6 +104,7 @@ export class Recorder {
   }
 
   get wantsNewFile(): NewFileReason | undefined {
+    if (!this.#process) return this.#isRunning ? 'error' : undefined;
     const isUpToDate = this.#progress.startsTaken === this.#startsSent;
     return this.#isRunning && isUpToDate ? this.#progress.wantsNewFile : undefined;
   }
@@ -146,6 +124,7 @@ export class Recorder {
   /** Nobody may change `record` afterwards. */
   write(record: LogRecord): void {
     if (!this.#isRunning) return;
+    this.#inForce.take(record);
     if (this.#boundary.precedes(record) && this.#batch.length >= BATCH_RECORDS) this.#sendBatch();
     this.#batch.push(record);
     this.#timer ??= setTimeout(() => this.#sendBatch(), BATCH_DELAY_MS);
@@ -154,12 +133,18 @@ export class Recorder {
   startFile(snapshot: string): void {
     if (!this.#isRunning) return;
     this.#sendBatch();
+    if (!this.#process) {
+      const resumes = { lost: this.#dropped, governance: this.#inForce.summary };
+      this.#dropped = undefined;
+      this.#start({ snapshot, resumes, opensDespite: 'anything', mayContinueFlight: true });
+      return;
+    }
     this.#sendGap();
     this.#startsSent++;
     this.#send({ type: 'start_file', snapshot });
   }
 
-  /** Resolves once the file is closed and the worker has ended. */
+  /** Resolves once the file is closed and the process has ended. */
   async close(): Promise<void> {
     if (this.#isRunning) {
       this.#isRunning = false;
@@ -167,7 +152,7 @@ export class Recorder {
       this.#sendGap();
       this.#send({ type: 'close' });
     }
-    await this.#exited;
+    await this.#process?.ended;
   }
 
   get #queuedRecords(): number {
@@ -176,15 +161,80 @@ export class Recorder {
 
   #state(): Pick<RecorderHealth, 'state' | 'cause'> {
     const { failure } = this.#progress;
-    if (!this.#isRunning) return { state: 'stopped', cause: 'the recorder has stopped' };
+    if (!this.#isRunning || this.#isReplacing) return { state: 'stopped', cause: 'the recorder has stopped' };
     if (this.#dropped || performance.now() - (this.#waitingSinceMs ?? Infinity) > STALL_MS)
       return { state: 'stalled', cause: 'the disk is stalled' };
     return failure === undefined ? { state: 'recording', cause: null } : { state: 'failing', cause: failure };
   }
 
-  #noteProgress(progress: Progress): void {
-    this.#progress = progress;
-    this.#waitingSinceMs = this.#queuedRecords > 0 ? performance.now() : undefined;
+  #start(changes: Partial<Setup>): void {
+    const { directory, config, profile, analysis, snapshot, opensDespite, mayContinueFlight } = this.#options;
+    const setup: Setup = {
+      ...{ directory, config, profile, analysis, snapshot, opensDespite, mayContinueFlight },
+      key: this.#options.key?.export({ type: 'pkcs8', format: 'der' }),
+      kernelVersion: this.#kernelVersion,
+      links: this.#options.links.map(({ id, role }) => ({ id, role })),
+      ...changes,
+    };
+    this.#process = new Child('record/recorder-process.js', [], (reply: Reply) => this.#receive(reply));
+    void this.#process.ended.then((how) => this.#noteEnd(how));
+    this.#send({ type: 'open', setup });
+  }
+
+  #receive(reply: Reply): void {
+    const { onProblem, onDeleted, opensDespite } = this.#options;
+    switch (reply.type) {
+      case 'loaded':
+        this.#kernelVersion = reply.kernelVersion;
+        [this.#hasLoaded, this.#waitingSinceMs] = [true, performance.now()];
+        if (opensDespite && this.#opening)
+          this.#opening.timer = setTimeout(() => this.#settleOpening(), OPEN_TIMEOUT_MS[opensDespite]);
+        break;
+      case 'progress':
+        [this.#progress, this.#isReplacing] = [reply, false];
+        this.#waitingSinceMs = this.#queuedRecords > 0 ? performance.now() : undefined;
+        this.#settleOpening();
+        break;
+      case 'refused':
+        this.#isRunning = false;
+        this.#settleOpening(new UsageError(reply.message));
+        break;
+      case 'problem':
+        onProblem(reply.message);
+        break;
+      case 'deleted':
+        onDeleted?.(reply.name);
+    }
+  }
+
+  #settleOpening(error?: Error): void {
+    clearTimeout(this.#opening?.timer);
+    if (error) this.#opening?.reject(error);
+    else this.#opening?.resolve();
+    this.#opening = undefined;
+  }
+
+  /** The gap counts what the process had not taken. Its open chunk is lost too, and its file shows that cut. */
+  #noteEnd(how: string): void {
+    [this.#process, this.#isReplacing] = [undefined, true];
+    const problem = `the recorder has stopped: ${how}`;
+    this.#settleOpening(new Error(problem));
+    if (!this.#isRunning) return;
+    const { path, losses } = this.#progress;
+    const [records, atNs] = [this.#queuedRecords, this.#lastSentNs];
+    const lost: Gap = {
+      cause: 'write_failed',
+      records_lost: records,
+      first_stamp_ns: atNs,
+      last_stamp_ns: atNs,
+    };
+    this.#droppedTotal.records += records + losses.records;
+    this.#droppedTotal.gaps += 1 + losses.gaps;
+    this.#dropped = this.#dropped ? joinGaps(lost, this.#dropped) : lost;
+    this.#progress = { ...NO_FILE_YET, path };
+    this.#recordsSent = this.#startsSent = 0;
+    [this.#hasLoaded, this.#waitingSinceMs] = [false, undefined];
+    this.#options.onProblem(`${problem}; starting another`);
   }
 
   #sendBatch(): void {
@@ -197,15 +247,16 @@ export class Recorder {
 
     // Once full, the queue must half drain, so that a slow disk gives a few long gaps and not thousands.
     const limit = this.#dropped ? MAX_QUEUED_RECORDS / 2 : MAX_QUEUED_RECORDS;
-    if (this.#queuedRecords + records.length > limit) {
+    if (!this.#process || this.#queuedRecords + records.length > limit) {
       this.#drop(records.length, first.timeNs, last.timeNs);
       return;
     }
     this.#sendGap();
     const batch = packBatch(records);
     this.#recordsSent += records.length;
-    if (this.#progress !== NO_FILE_YET) this.#waitingSinceMs ??= performance.now();
-    this.#send({ type: 'write', batch }, [batch.frameBytes]);
+    this.#lastSentNs = last.timeNs;
+    if (this.#hasLoaded) this.#waitingSinceMs ??= performance.now();
+    this.#send({ type: 'write', batch });
   }
 
   #drop(count: number, firstNs: number, lastNs: number): void {
@@ -219,7 +270,7 @@ export class Recorder {
     this.#droppedTotal.records += count;
     if (!isFirstLoss) return;
     this.#droppedTotal.gaps++;
-    this.#onProblem(`the disk is not keeping up with ${this.path}; records are being lost`);
+    this.#options.onProblem(`the disk is not keeping up with ${this.path}; records are being lost`);
   }
 
   #sendGap(): void {
@@ -228,7 +279,7 @@ export class Recorder {
     this.#dropped = undefined;
   }
 
-  #send(request: Request, moved: ArrayBuffer[] = []): void {
-    this.#worker.postMessage(request, moved);
+  #send(request: Request): void {
+    this.#process?.send(request);
   }
 }

@@ -1,42 +1,12 @@
 // Keeps the folder of records under `max_log_dir_mb`.
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { UsageError } from '../schema/usage-error.js';
-import { armedAtEnds } from './flight-files.js';
-import { LIBRARY } from './format.js';
+import { armedAtEnds, hasIntervention, isLiveRecord } from './closed-file.js';
 import { numberOf } from './numbered-file.js';
-import { readEntries } from './reader.js';
 
 interface Candidate {
   name: string;
   sizeBytes: number;
-}
-
-const UNEVENTFUL = ['proceed', 'abstain_uncertain', 'yield_to_pilot'];
-
-/** Whether a guard wrote this file as it ran. No other file is deleted, or counted. */
-async function isLiveRecord(path: string): Promise<boolean> {
-  try {
-    for await (const [first] of readEntries(path, ['header', 'opening', 'message', 'malformed', 'loss'])) {
-      if (first?.type === 'header' && first.library === LIBRARY) continue;
-      return first?.type === 'opening' && !first.opening.analysis;
-    }
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-  }
-  return false;
-}
-
-/** Damage counts, since it may hide one. */
-async function hasIntervention(path: string): Promise<boolean> {
-  for await (const entries of readEntries(path, ['decision', 'malformed', 'loss'])) {
-    for (const entry of entries) {
-      if (entry.type === 'malformed' || (entry.type === 'loss' && entry.cause === 'damage')) return true;
-      if (entry.type !== 'decision') continue;
-      if (entry.decision.latch !== null || !UNEVENTFUL.includes(entry.decision.decision.kind)) return true;
-    }
-  }
-  return false;
 }
 
 export class SpaceLimit {

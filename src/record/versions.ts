@@ -1,4 +1,4 @@
-import { RECORD_FORMAT_VERSION } from '../schema/records.js';
+import { RECORD_FORMAT_VERSION } from './format.js';
 import { UsageError } from '../schema/usage-error.js';
 
 /** The first that was released. */

@@ -72,6 +72,3 @@ export const zonesSchema = (maxCorners: number) =>
       }),
     MAX_ZONES,
   );
-
-export const isFromOrigin = (area: Area): boolean =>
-  (area.center_from_origin_m ?? area.polygon_from_origin_m) !== undefined;

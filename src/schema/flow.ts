@@ -179,6 +179,3 @@ export type Flow = z.infer<typeof flowSchema>;
 /** What a ruling would make of a flow. */
 export const forecastSchema = flowSchema.pick({ state: true, reasons: true, path: true });
 export type Forecast = z.infer<typeof forecastSchema>;
-
-export const isOpen = ({ state }: { state: FlowState }): boolean =>
-  state === 'VALIDATING' || state === 'ESCALATED' || state === 'EXECUTING';

@@ -7,8 +7,6 @@ import { batterySchema, flowSchema } from './flow.js';
 import { hostEventSchema } from './host.js';
 import { siteSchema } from './site.js';
 
-export const RECORD_FORMAT_VERSION = 3;
-
 const stampNs = z.int().nonnegative();
 const count = z.int().nonnegative();
 

@@ -1,6 +1,6 @@
 // The site: the fence and the zones that bind every agent, and every path that the guard flies itself.
 import { z } from 'zod';
-import { type Area, areaSchema, zonesSchema } from './area.js';
+import { areaSchema, zonesSchema } from './area.js';
 import { unquoted } from './lenient.js';
 
 const SITE_FORMAT_VERSION = 1;
@@ -30,9 +30,3 @@ export const siteSchema = z.object({
   ...areas,
 });
 export type Site = z.infer<typeof siteSchema>;
-
-/** The vehicle must be inside every one of them, each of which is the sum of its parts. */
-export function fencesOf(site: SiteAreas): Area[][] {
-  const whole = [site.inclusion_fence ?? [], site.inside_all_of ?? []].flat().map((fence) => [fence]);
-  return site.inside_any_of ? [...whole, site.inside_any_of] : whole;
-}

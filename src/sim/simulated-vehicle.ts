@@ -1,3 +1,13 @@
+// A quadrotor that imitates what a companion computer sees of PX4 v1.16 or ArduCopter 4.7. It has no clock or socket,
+// and a seed fixes its flight. test/sim/distances.test.ts holds its drift to within 30% of each firmware's.
+// It leaves out:
+// - Attitude estimation. The attitude is the truth, tilted by a fixed rule when the gyro or accelerometer is biased.
+//   A compass fault shows in its test ratio and turns nothing, and a GPS spoof tilts nothing.
+// - The runaway and the false climb rate that a frozen GPS causes on real firmware.
+// - Vision, flow and range sensors, terrain, fences, ground effect, and damage from a crash.
+// - Any stick but the throttle, any switch but the mode switch, overrides, and the data-link failsafe.
+// - An empty battery stopping the motors, PX4's events, FTP, signing, and a link's limited bandwidth.
+// - Mission items other than waypoint, loiter, takeoff, land, return and speed, which are stored and skipped.
 import { common, standard } from 'node-mavlink';
 import { clamp } from '../geometry/vector.js';
 import { ARDUCOPTER } from './ardupilot/arducopter.js';

@@ -8,6 +8,7 @@ import { groupFlights, planRuns, type RunSelection } from '../../hil/protection/
 import type { Row } from '../../hil/protection/row.js';
 import { readRows, writeRows } from '../../hil/protection/rows-file.js';
 import { judgeRows } from '../../hil/protection/targets.js';
+import { requireResultsFile } from '../../hil/results-file.js';
 
 const ONE: RunSelection = {
   autopilot: ['sim-ardupilot'],
@@ -134,13 +135,19 @@ describe('the results', () => {
     expect(() => readRows(path)).toThrow(/does not hold rows/);
   });
 
-  it('show a miss in bold, a short cell with its count, and a missing one as not flown', async () => {
+  it('show a miss in bold, a short cell with its count, and a missing one as not flown', () => {
     const path = scratch('page.md');
-    writeFileSync(path, '# Kept\n\n<!-- results -->\n<!-- end of results -->\n');
-    await writePage(path, [made({ distance_touchdown_m: 200 }), made({ guard: 'off', fault: 'gps_jump' })]);
+    writePage(path, [made({ distance_touchdown_m: 200 }), made({ guard: 'off', fault: 'gps_jump' })]);
     const page = readFileSync(path, 'utf8');
-    expect(page).toMatch(/^# Kept/);
     expect(page).toMatch(/cross +\| not flown +\| \*\*after 0.4 s; 5\/10 m; down 200 m.*\*\* \(n=1\)/);
     expect(readFileSync(path.replace('.md', '.svg'), 'utf8')).not.toContain('NaN');
+  });
+
+  it('are written over earlier results, and never over another page', () => {
+    const path = scratch('page.md');
+    writePage(path, [made({})]);
+    expect(() => requireResultsFile(path, '--page')).not.toThrow();
+    writeFileSync(path, '# My notes\n');
+    expect(() => requireResultsFile(path, '--page')).toThrow(/does not hold earlier results/);
   });
 });

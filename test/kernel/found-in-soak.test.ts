@@ -165,3 +165,12 @@ it('knows its flight again when telemetry stalls before the new run is ready', (
   rig.run(8).tamper = undefined;
   expect([rig.run(3).notices('restarted_in_flight').length, rig.cycle.holder]).toEqual([1, 'agent']);
 });
+
+it('confirms a Land in its own descent only once the vehicle plainly sinks', () => {
+  const rig = hovering('ardupilot').run(10);
+  rig.vehicle.inject({ gps: { kind: 'loss' } });
+  order(rig.untilDecision('hold'), 'land');
+  rig.until(() => rig.messages('/orders').at(-1).state !== 'pending');
+  expect(rig.messages('/orders').at(-1).state).toBe('confirmed');
+  expect(rig.vehicle.truth.velocityNedMps[2]).toBeGreaterThan(0.3);
+});

@@ -56,6 +56,44 @@ describe.each(AUTOPILOTS)('a frozen receiver on %s', (autopilot) => {
     expect(await violations(rig)).toEqual([]);
   });
 
+  it.each([
+    ['under way', (rig) => (rig.send('operator', command(21)), rig.run(1).vehicle.inject(FROZEN))],
+    [
+      'at the end of their Return',
+      (rig) => {
+        rig.send('operator', command(20));
+        rig
+          .until(() => rig.vehicle.truth.velocityNedMps[2] > 0.6 && rig.heightM < 18, 60)
+          .falseAlarm('position', 60)
+          .vehicle.inject(FROZEN);
+      },
+    ],
+    [
+      'after their own brake',
+      (rig) => {
+        rig.vehicle.inject(FROZEN);
+        rig.untilDecision('hold').send('operator', rig.setMode('brake'));
+        rig.run(1).send('operator', command(21));
+      },
+    ],
+  ])('flies the Land of an operator who has the vehicle: %s', async (_name, arrange) => {
+    const rig = Rig.cruising(autopilot, { airborne: 20 }).run(3);
+    arrange(rig);
+    const start = rig.until(() => rig.notices('descending').length > 0, 8).vehicle.truth.positionNedM;
+    const { sinkMps, sidewaysMps } = rig.until(() => rig.mode === 'land' && rig.heightM < 0.1, 30).vehicle
+      .truth.lastTouchdown;
+    expect([sinkMps < 1, sidewaysMps < 1.5, rig.distanceFromM(start) < 25]).toEqual([true, true, true]);
+    expect(await violations(rig)).toEqual([]);
+  });
+
+  it("leaves a Land on the pilot's switch to the pilot", () => {
+    const rig = Rig.cruising(autopilot, { airborne: 20 });
+    rig.vehicle.pilotSelects('land');
+    const sinceS = rig.run(1).nowS;
+    rig.vehicle.inject(FROZEN);
+    expect([rig.run(6).mode, rig.guardCommands(sinceS)]).toEqual(['land', []]);
+  });
+
   it('is switched off by the latch and on again at disarming, which only that config verifies', async () => {
     const asked = { ...LEVEL, frozen_gps: 'switch_off' };
     const rig = struck(autopilot, FROZEN, { airborne: 5, config: asked }).untilDecision('hold').run(3);
@@ -107,7 +145,7 @@ describe('a Land that falls', () => {
   it('is caught by the level hold again and again, down to the ground, under BAUD-v1', async () => {
     const rig = falling();
     rig.until(() => rig.vehicle.truth.onGround, 60);
-    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(2.5);
+    expect(rig.vehicle.truth.lastTouchdown.sinkMps).toBeLessThan(1.2);
     expect(rig.modeRequests().slice(0, 4)).toEqual(['land', 'offboard', 'land', 'offboard']);
     expect(await violations(rig)).toEqual([]);
   });

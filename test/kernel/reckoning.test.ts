@@ -40,7 +40,7 @@ describe('the filter', () => {
   it('unlearns the fixes of the seconds before a doubt', () => {
     const reckoning = fly(taught(), 5, fix(SPEED_MPS + 1));
     expect(errorMps(reckoning)).toBeGreaterThan(0.8);
-    own.doubt(reckoning, 'fix', own.MAX_LOOKBACK_S);
+    own.weighAids(reckoning, { fix: own.MAX_LOOKBACK_S });
     expect(errorMps(fly(reckoning, 3, fix(9)))).toBeLessThan(0.1);
   });
 

@@ -210,6 +210,7 @@ export class Rig {
       compass: ['magRatio', 'compassVariance'],
       height: ['posVertRatio', 'posVertVariance'],
       position: ['posHorizRatio', 'posHorizVariance'],
+      velocity: ['velRatio', 'velocityVariance'],
     }[sensor];
     const untilS = this.nowS + seconds;
     this.tamper = (message) => {

@@ -107,6 +107,35 @@ describe.each(AUTOPILOTS)('the steady hold on %s', (autopilot) => {
     },
   );
 
+  it("keeps its place by the fix when the accelerometer's bias only falsifies the climb rate", () => {
+    const rig = taught(autopilot, { airborne: 30, config: { hold_timeout_s: 30 } });
+    rig.vehicle.inject({ accelerometerBiasMps2: [0, 0, -1.5] });
+    rig.run(2).falseAlarm('velocity', 20);
+    const start = rig.untilDecision('hold').vehicle.truth.positionNedM;
+    expect(rig.run(15).distanceFromM(start)).toBeLessThan(4);
+  });
+
+  it('does not keep a fix that is spoofed in climb too', () => {
+    const rig = taught(autopilot, { airborne: 30, config: { hold_timeout_s: 30 } });
+    rig.vehicle.inject({ gps: { kind: 'spoof', velocityNedMps: [0, 2, 1.5], coherent: true } });
+    const start = rig.run(3).falseAlarm('velocity', 20).untilDecision('hold').vehicle.truth.positionNedM;
+    expect(rig.run(10).distanceFromM(start)).toBeLessThan(8);
+  });
+
+  it('does not take a receiver for frozen that repeats itself once the hold has stopped the vehicle', () => {
+    const rig = new Rig(autopilot, { airborne: 12 }).run(12);
+    rig.vehicle.inject({ gps: { kind: 'jump', offsetNedM: [0, 25, 0] } });
+    const alarm = rig.falseAlarm('position', 9).run(4).tamper;
+    let first;
+    rig.tamper = (message) => {
+      alarm(message);
+      if (!(message instanceof common.GpsRawInt)) return;
+      first ??= { lat: message.lat, lon: message.lon, alt: message.alt };
+      Object.assign(message, first);
+    };
+    expect(rig.run(4).cycle.latch).toBeNull();
+  });
+
   it('latches after that jump for an agent that flies to a place', () => {
     const rig = taught(autopilot);
     rig.setpoint = position(200, 0, -12);
@@ -156,7 +185,8 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
       rig.until(() => !rig.vehicle.armed).run(1.1);
       expect(rig.vehicle.truth.lastTouchdown.timeS).toBe(timeS);
       expect(sinkMps).toBeLessThan(0.8);
-      expect(sidewaysMps).toBeLessThan(1.2);
+      // The gyro's noise alone leaves about half of this after 12 s without a fix.
+      expect(sidewaysMps).toBeLessThan(1);
       expect(rig.distanceFromM(start)).toBeLessThan(8);
       expect(rig.guardCommands().flatMap((message) => message.command ?? [])).toEqual(
         autopilot === 'px4' ? [176] : [176, 176],
@@ -250,6 +280,26 @@ describe.each(AUTOPILOTS)('the descent on %s', (autopilot) => {
     expect([rig.run(4).mode, rig.decision]).toEqual(['agent', 'proceed']);
     expect(rig.speedMps).toBeGreaterThan(3);
   });
+
+  // Only PX4 reports its sigmas.
+  it.each(
+    autopilot === 'px4'
+      ? [
+          [0.5, 'brake'],
+          [2, 'agent'],
+        ]
+      : [],
+  )(
+    'follows a braked latch only if the estimator doubts its place for more than a moment: %d s',
+    (forS, mode) => {
+      const rig = taught(autopilot).falseAlarm('height', 7).run(7);
+      const untilS = rig.nowS + forS;
+      rig.tamper = (message) => {
+        if (message instanceof common.Odometry && rig.nowS < untilS) message.poseCovariance[0] = 2.5 ** 2;
+      };
+      expect([rig.run(3).cycle.latch, rig.mode]).toEqual(['fault_persists', mode]);
+    },
+  );
 
   it('is not flown under another fallback, or with a position that is trusted', () => {
     expect(descending(autopilot, { config: { fallback: 'land' } }).mode).toBe('land');

@@ -6,6 +6,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { FlightLog } from '../../src/record/flight-log.js';
 import { framesIn } from '../../src/record/frames.js';
+import { IndexShelf } from '../../src/record/index-shelf.js';
 import type { LogRecord } from '../../src/schema/records.js';
 import { UsageError } from '../../src/schema/usage-error.js';
 import {
@@ -19,6 +20,15 @@ import {
   writeLog,
 } from './flight.js';
 import { decompressHandlers, openIndexed } from './library-reader.js';
+
+it('keeps the indexes of a long flight on the disk, and leaves a whole index and no other file', async () => {
+  const puts = vi.spyOn(IndexShelf.prototype, 'put');
+  const path = await writeLog(Array.from({ length: 800 }, (_, second) => frame(second * 1e9)));
+  expect(puts).toHaveReturnedWith(true);
+  const { chunks } = await readBack(path);
+  expect((await openIndexed(fs.readFileSync(path))).chunkIndexes).toHaveLength(chunks.length);
+  expect(fs.readdirSync(join(path, '..'))).toEqual([basename(path)]);
+});
 
 const realWrite = fs.writeSync;
 const diskFull = () => {

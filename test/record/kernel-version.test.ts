@@ -9,16 +9,16 @@ function sampleCode(newline = '\n') {
   const directory = scratchDirectory();
   mkdirSync(join(directory, 'new'));
   const files = {
-    'kernel.ts': `import {${newline}  a,${newline}} from './new/a.js';${newline}import { z } from 'zod';`,
-    'new/a.ts': `import '../kernel.js';${newline}export * from '../b.js';`,
-    'b.ts': 'export const a = 1;',
-    'unused.ts': '',
+    'kernel.js': `import {${newline}  a,${newline}} from './new/a.js';${newline}import { z } from 'zod';`,
+    'new/a.js': `import '../kernel.js';${newline}export * from '../b.js';`,
+    'b.js': 'export const a = 1;',
+    'unused.js': '',
   };
   for (const [name, code] of Object.entries(files)) writeFileSync(join(directory, name), code);
   return { directory, version: () => codeVersion(pathToFileURL(join(directory, 'kernel.js'))) };
 }
 
-it.each(['kernel.ts', 'new/a.ts', 'b.ts'])('changes with %s, however the kernel reaches it', (name) => {
+it.each(['kernel.js', 'new/a.js', 'b.js'])('changes with %s, however the kernel reaches it', (name) => {
   const { directory, version } = sampleCode();
   const before = version();
   appendFileSync(join(directory, name), ';');
@@ -27,6 +27,6 @@ it.each(['kernel.ts', 'new/a.ts', 'b.ts'])('changes with %s, however the kernel 
 
 it('does not change with the folder, the line endings or code that the kernel does not use', () => {
   const other = sampleCode('\r\n');
-  appendFileSync(join(other.directory, 'unused.ts'), ';');
+  appendFileSync(join(other.directory, 'unused.js'), ';');
   expect(other.version()).toBe(sampleCode().version());
 });

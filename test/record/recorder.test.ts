@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { ChildProcess, execFile } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -61,7 +61,7 @@ it('asks once for a new file, and parts the records exactly where it was started
   expect((await readBack(recorder.path)).on('/decisions')).toMatchObject([{ cycle: 101 }]);
 });
 
-it("passes on the worker's problems", async () => {
+it("passes on its process's problems", async () => {
   const options = recordOptions();
   const recorder = await Recorder.open(options);
   rmSync(options.directory, { recursive: true });
@@ -69,6 +69,30 @@ it("passes on the worker's problems", async () => {
   recorder.startFile('state');
   await recorder.close();
   expect(options.problems).toEqual([expect.stringMatching(/^cannot start a file in /)]);
+});
+
+it('goes on in a new file when its process has died, with the gap and what is in force', async () => {
+  const options = recordOptions();
+  const spawned = vi.spyOn(ChildProcess.prototype, 'spawn');
+  const recorder = await Recorder.open(options);
+  const [child] = spawned.mock.contexts;
+  spawned.mockRestore();
+  const site = { version: 3, set_at: '', prohibited_zones: [] };
+  recorder.write({ timeNs: 0, topic: '/contracts', message: { agents: [], site } });
+  child.kill('SIGKILL');
+  await vi.waitFor(() => expect(recorder.wantsNewFile).toBe('error'), PATIENCE);
+  for (const record of cycle(1)) recorder.write(record);
+  expect(recorder.health()).toMatchObject({ state: 'stopped', gaps: 1 });
+  recorder.startFile('later state');
+  expect(recorder.health().state).toBe('stopped');
+  await vi.waitFor(() => expect(recorder.health().state).toBe('recording'), PATIENCE);
+  for (const record of cycle(2)) recorder.write(record);
+  await recorder.close();
+  const { on } = await readBack(recorder.path);
+  expect(on('/log/opening')).toMatchObject([{ kernel_snapshot: 'later state', governance: { site } }]);
+  expect(on('/log/gaps')).toMatchObject([{ records_lost: 1 + cycle(1).length }]);
+  expect(on('/decisions')).toMatchObject([{ cycle: 2 }]);
+  expect(options.problems).toEqual([expect.stringContaining('SIGKILL; starting another')]);
 });
 
 it('drops whole cycles when its queue is full, says so once, and counts them in a gap', async () => {

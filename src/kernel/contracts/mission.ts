@@ -81,7 +81,6 @@ function checkSteps(
 }
 
 const isItem = ({ messageId }: Frame) =>
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- pymavlink scripts still send it
   messageId === common.MissionItemInt.MSG_ID || messageId === common.MissionItem.MSG_ID;
 
 export function checkMissionWrite(

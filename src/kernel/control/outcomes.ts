@@ -1,7 +1,7 @@
 // A command that was sent is not a fact. Whoever asked hears that it is done only when telemetry shows it.
 import { length } from '../../geometry/vector.js';
 import type { OrderResult } from '../../schema/action.js';
-import { isSinking } from '../hold/landings.js';
+import { believedClimbMps } from '../hold/response.js';
 import { lacksBrake, navigationState } from '../limits/navigation.js';
 import { withoutNoise } from '../limits/stopping.js';
 import { CMD, RESULT } from '../mavlink/dialect.js';
@@ -15,6 +15,8 @@ import { isOnGround } from '../vehicle/state.js';
 import type { ReplyAddress, TrackedOrder } from './pending.js';
 
 const KEPT_ORDERS = 8;
+/** More than a hover's climb rate wanders, and less than ArduCopter's LAND_SPEED. */
+const PLAIN_SINK_MPS = 0.4;
 /** As long as a Kill is sent for. A Stop or a Land is a latch, and goes on being asked for. */
 const CONFIRM_WITHIN_S = KILL_S;
 
@@ -55,8 +57,9 @@ export function noteRefusal(flight: Flight, command: number): void {
 /** Low down, ArduCopter reports a landing as soon as a Return begins. */
 function isComingDown(flight: Flight): boolean {
   const { state, vehicle, autopilot } = flight;
-  if (isSeenLanding(flight)) return autopilot.modeKind(vehicle.mode) === 'land' || isSinking(flight);
-  return state.attitudeHold?.sinks === true && isSinking(flight);
+  const sinks = believedClimbMps(flight) < -PLAIN_SINK_MPS;
+  if (isSeenLanding(flight)) return autopilot.modeKind(vehicle.mode) === 'land' || sinks;
+  return state.attitudeHold?.sinks === true && sinks;
 }
 
 /** A vehicle that has no brake mode is stopped by the guard's setpoints. */
@@ -77,9 +80,9 @@ function evidence(flight: Flight, { result, givenS }: TrackedOrder): string | un
   if (!vehicle.armed) return isArming(flight) ? undefined : 'the vehicle is disarmed';
   if (command === 'kill') return undefined;
   if (isOnGround(vehicle)) return 'the vehicle is on the ground';
-  if (isComingDown(flight) && command === 'land') return 'landing';
-  if (isComingDown(flight) && endingOf(state.supervisor) === 'land')
-    return 'landing, as it cannot be kept in its place';
+  const comesDown = isComingDown(flight);
+  if (comesDown && command === 'land') return 'landing';
+  if (comesDown && endingOf(state.supervisor) === 'land') return 'landing, as it cannot be kept in its place';
   if (command === 'stop' && isKeptStill(flight)) return 'kept still by the guard until Resume';
   const brake = fallbackMode(autopilot, 'brake');
   const isBraked = command === 'stop' && isIn(state.supervisor.modes, brake, autopilot);

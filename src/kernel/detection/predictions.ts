@@ -62,6 +62,11 @@ export const OF_VELOCITY: readonly Prediction[] = [
   'vision_travel',
 ];
 
+/** The velocity's test ratio has the climb rate in it, so it alone says nothing against the place. These do. */
+export const OF_PLACE = (Object.keys(EXPECTATIONS) as Prediction[]).filter(
+  (name) => EXPECTATIONS[name].suspects === 'position' && !name.startsWith('velocity_ratio'),
+);
+
 /** An estimator finds its heading and its biases in the first manoeuvres of a flight, and misses meanwhile. */
 const SETTLING_S = 30;
 

@@ -107,11 +107,11 @@ export function batteryFindings(flight: Flight, contract: Contract): Reason[] {
       reason('battery_unknown', problem, 'land or return', { rule: 'way_home', limit: null, value: null }),
     ];
   }
-  const { needed } = batteryNeeds(flight);
   const findings = minimumFindings(flight, contract);
   const isComingDown = executingFlow(flight)?.flow.source === 'battery' && findings.length === 0;
   const isNeeded = flight.nowS - (flight.state.flowTable.battery.sinceS.needed ?? Infinity) >= LOW_FOR_S;
   if (!isNeeded && !isComingDown) return findings;
+  const { needed } = batteryNeeds(flight);
   const details = { rule: 'way_home', limit: Math.ceil(needed) || null, value: percent ?? null };
   return [
     ...findings,

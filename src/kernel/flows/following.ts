@@ -15,6 +15,8 @@ import { advance, newTrack, strayM, targetHasArrived, targetOn, type Track } fro
 
 /** The vehicle has arrived within this distance, which grows for as long as gusts keep it out. */
 const [ARRIVAL_M, ARRIVAL_GROWTH_MPS, MAX_ARRIVAL_M] = [0.4, 0.2, 2];
+/** For a short move it starts as this share of the way. */
+const ARRIVAL_SHARE = 0.15;
 const MAX_STRAY_M = 5;
 const MAX_STALL_S = 15;
 /** A rounded corner keeps the first of these from zones and fences that the path itself keeps. */
@@ -98,7 +100,8 @@ export function follow(job: Job): Outcome {
   amendFlow(open, { progress: progressOf(open.plan, track) });
 
   const stalledS = nowS - track.best.atS;
-  const withinM = Math.min(ARRIVAL_M + ARRIVAL_GROWTH_MPS * stalledS, MAX_ARRIVAL_M);
+  const firstM = Math.min(ARRIVAL_M, ARRIVAL_SHARE * lengthOf(track.line));
+  const withinM = Math.min(firstM + ARRIVAL_GROWTH_MPS * stalledS, MAX_ARRIVAL_M);
   const isThere = targetHasArrived(track) && distance(targetOn(track), here.positionNedM) < withinM;
   if (isThere && isAtRest(here)) return 'done';
   return stalledS < MAX_STALL_S ? 'under_way' : { failure: `the vehicle came no nearer in ${MAX_STALL_S} s` };

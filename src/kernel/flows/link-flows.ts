@@ -34,6 +34,10 @@ function flowOf(step: Step, link: string): OpenFlow | undefined {
   return open?.flow.source === 'link' && open.flow.agent_id === link ? open : undefined;
 }
 
+/** Whether one more motion frame of this link would open no flow, and so end none. */
+export const opensNoFlow = (step: Step, link: string): boolean =>
+  flowOf(step, link) !== undefined || boundAgent(step, link) === undefined;
+
 /** Why a link may change nothing at all: the limits that it should have are not in force. */
 export function linkIsShut(step: Step, link: string): Reason | undefined {
   const { state } = step;

@@ -2,7 +2,8 @@
 import { standingOf } from '../governance/agent.js';
 import { assertTransition } from '../governance/transitions.js';
 import type { Action } from '../../schema/action.js';
-import { type Flow, type FlowState, isOpen, type Reason } from '../../schema/flow.js';
+import type { Flow, FlowState, Reason } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { record, type Step } from '../step.js';
 import { withoutSwappedFences } from '../limits/misplaced.js';
 import { type Terms, withSite } from '../limits/terms.js';

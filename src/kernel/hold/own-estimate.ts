@@ -17,9 +17,12 @@ import {
   GUST,
   levelOf,
   levelSigmaOf,
+  valueOf,
+  vectorOf,
   VELOCITY,
   windPushOf,
 } from '../reckoning/filter.js';
+import { varianceOf } from '../reckoning/kalman.js';
 import { convergedFilter, type Reckoning } from '../reckoning/reckoning.js';
 import type { Flight } from '../step.js';
 import { fresh } from '../vehicle/state.js';
@@ -29,7 +32,8 @@ import type { PositionDoubt } from './state.js';
 const MAX_IMU_AGE_S = 0.5;
 /** A frozen receiver bends the autopilot's level by less. Further apart, either may be the one that is wrong. */
 const MAX_TILT_MISMATCH_RAD = radians(12);
-const [AGREEMENT_MPS, RUNAWAY_MPS] = [1.2, 2];
+const MAX_CLIMB_VARIANCE = 0.5 * 0.5;
+const [REST_MPS, AGREEMENT_MPS, RUNAWAY_MPS] = [0.4, 1.2, 2];
 /** An accelerometer's bias is noticed before our velocity is this far off, and then stays within the second. */
 const [BIAS_FIRST_MPS, BIAS_MOST_MPS] = [6.5, 12];
 /** More than a gust is likely to be: in any air, and as a share of the wind. */
@@ -38,20 +42,30 @@ const [GUST_MPS, GUST_SHARE] = [2, 0.25];
 const FIX_LASTS_STRIDES = 12;
 const DOWN: Vector3 = [0, 0, 1];
 
+const imuIsFresh = ({ state, vehicle, nowS }: Flight) =>
+  nowS - state.imuS <= MAX_IMU_AGE_S + vehicle.clock.delayS && state.reckoning.open?.stride.isGap === false;
+
+/** By the accelerometer and the barometer alone, so it needs neither a fix nor the autopilot's tilt. */
+export function ownClimbMps(flight: Flight): number | undefined {
+  const { present } = flight.state.reckoning;
+  const isKnown = present && imuIsFresh(flight) && varianceOf(present, VELOCITY + 2) < MAX_CLIMB_VARIANCE;
+  return isKnown ? -valueOf(present, VELOCITY + 2) : undefined;
+}
+
 /** Undefined unless it has converged, its IMU stream is fresh and its tilt agrees with the autopilot's. */
-export function soundFilter({ state, vehicle, nowS }: Flight): Filter | undefined {
+export function soundFilter(flight: Flight): Filter | undefined {
+  const { state, vehicle, nowS } = flight;
   const filter = convergedFilter(state.reckoning);
-  const isFresh = nowS - state.imuS <= MAX_IMU_AGE_S + vehicle.clock.delayS && fresh(vehicle.attitude, nowS);
-  if (
-    !filter ||
-    !isFresh ||
-    state.positionDoubt?.blames === 'accelerometer' ||
-    state.reckoning.open?.stride.isGap
-  )
-    return undefined;
+  const isFresh = imuIsFresh(flight) && fresh(vehicle.attitude, nowS);
+  if (!filter || !isFresh || state.positionDoubt?.blames === 'accelerometer') return undefined;
   const { attitude, mismatch } = filter;
   const chord = subtract(rotate(inverse(attitude), DOWN), rotate(inverse(product(attitude, mismatch)), DOWN));
   return length(chord) <= MAX_TILT_MISMATCH_RAD ? filter : undefined;
+}
+
+export function isReckonedStill(flight: Flight): boolean {
+  const filter = soundFilter(flight);
+  return filter !== undefined && length(vectorOf(filter, VELOCITY)) < REST_MPS;
 }
 
 /** Our velocity less the receiver's, if it has given one lately. */

@@ -5,19 +5,11 @@ import type { Prediction } from '../../schema/records.js';
 import type { ImuSample, Sample } from '../../schema/samples.js';
 import { hasLeaptSince } from '../detection/fix-steps.js';
 import { BAD_SIGMAS } from '../detection/history.js';
-import { OF_VELOCITY } from '../detection/predictions.js';
+import { OF_PLACE, OF_VELOCITY } from '../detection/predictions.js';
 import { DRAG_PER_S, windPushOf } from '../reckoning/filter.js';
-import {
-  doubt,
-  MAX_LOOKBACK_S,
-  takeFix,
-  takeImu,
-  takeWitness,
-  trust,
-  type Aid,
-} from '../reckoning/reckoning.js';
+import { MAX_LOOKBACK_S, takeFix, takeImu, takeWitness, weighAids } from '../reckoning/reckoning.js';
 import type { Flight } from '../step.js';
-import { fresh, groundClearanceM, isOnGround } from '../vehicle/state.js';
+import { barometerDisputesClimb, fresh, groundClearanceM, isOnGround } from '../vehicle/state.js';
 import { blameOf } from './own-estimate.js';
 import type { PositionDoubt } from './state.js';
 
@@ -56,7 +48,7 @@ export function reckonSample(flight: Flight, sample: Sample): void {
   }
 }
 
-function followDoubt({ state, nowS }: Flight): PositionDoubt {
+function followDoubt({ state, vehicle, nowS }: Flight): PositionDoubt {
   const { past, present } = state.reckoning;
   const { missedS, recent } = state.detector;
   const windNedMps = past && scale(windPushOf(past), 1 / DRAG_PER_S);
@@ -64,21 +56,27 @@ function followDoubt({ state, nowS }: Flight): PositionDoubt {
     sinceS: nowS,
     isSudden: false,
     reachesVelocity: false,
+    isOfClimb: false,
     windNedMps,
   });
   first.isSudden ||= Math.abs((missedS.gps_fix ?? -Infinity) - first.sinceS) <= SUDDEN_WITHIN_S;
-  first.reachesVelocity ||=
-    OF_RECEIVER.some((name) => (missedS[name] ?? -Infinity) >= first.sinceS - SUDDEN_WITHIN_S) ||
-    (recent.gps_spoofing?.score ?? 0) >= BAD_SIGMAS ||
-    (present?.surprise ?? 0) > MAX_SURPRISE;
+  const hasMissed = (name: Prediction) => (missedS[name] ?? -Infinity) >= first.sinceS - SUDDEN_WITHIN_S;
+  const isDisputed =
+    (recent.gps_spoofing?.score ?? 0) >= BAD_SIGMAS || (present?.surprise ?? 0) > MAX_SURPRISE;
+  first.reachesVelocity ||= isDisputed || OF_RECEIVER.some(hasMissed);
+  // A spoof falsifies the climb rate too, but leaves the accelerometer and the barometer agreed.
+  const isBiased =
+    barometerDisputesClimb(vehicle, nowS) && (present?.climbAgreedS ?? Infinity) < MAX_LOOKBACK_S;
+  first.isOfClimb = (first.isOfClimb || isBiased) && !isDisputed && !OF_PLACE.some(hasMissed);
   return first;
 }
 
-/** Undefined while the fix's velocity is trusted. That outlasts a leap of its place, while the IMU bears it out. */
+/** Undefined while the fix's velocity is trusted. That outlasts a leap of its place or a false climb rate, while the IMU bears it out. */
 function lookbackS(
   { state }: Flight,
-  { sinceS, isSudden, reachesVelocity }: PositionDoubt,
+  { sinceS, isSudden, reachesVelocity, isOfClimb }: PositionDoubt,
 ): number | undefined {
+  if (isOfClimb) return undefined;
   if (!reachesVelocity && hasLeaptSince(state.detector.fixSteps, sinceS - SUDDEN_WITHIN_S)) return undefined;
   return isSudden ? SUDDEN_LOOKBACK_S : MAX_LOOKBACK_S;
 }
@@ -103,12 +101,12 @@ export function reckon(flight: Flight): void {
   const { positionDoubt } = state;
   const fixLookbackS = positionDoubt && lookbackS(flight, positionDoubt);
   const isHeadingSound = positionTrusted && nowS - detector.suspectedS.heading > HEADING_DOUBT_S;
-  const weigh = (aid: Aid, backS: number | undefined) =>
-    backS === undefined ? trust(reckoning, aid) : doubt(reckoning, aid, backS);
-  weigh('fix', fixLookbackS);
-  weigh('heading', isHeadingSound ? undefined : MAX_LOOKBACK_S);
-  // A vehicle without GPS flies by its cameras, so they are what is in doubt.
-  weigh('cameras', usesGps(flight) ? undefined : fixLookbackS);
+  weighAids(reckoning, {
+    fix: fixLookbackS,
+    heading: isHeadingSound ? undefined : MAX_LOOKBACK_S,
+    // A vehicle without GPS flies by its cameras, so they are what is in doubt.
+    cameras: usesGps(flight) ? undefined : fixLookbackS,
+  });
   if (positionDoubt) positionDoubt.blames = blameOf(reckoning, positionDoubt);
   followGroundPressure(flight);
 }

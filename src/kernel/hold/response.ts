@@ -1,14 +1,17 @@
-// What the guard does about a fault depends on which sensor the channels suspect. docs/holds.md explains each row.
+// What the guard does about a fault depends on which sensor the channels suspect. docs/guard.md sums the rows up.
+// It gives the vehicle back when independent evidence agrees again, and lands only when staying up is worse. Two thirds
+// of the default timeout outlast a 3 s dropout. A drifting gyro shows as a bad position, and no hold helps: that row
+// did least harm in simulation, where the brake and a level descent both ended further off or harder.
 import type { Source } from '../detection/channel.js';
 import { isFrozen } from '../detection/frozen-fix.js';
-import { EXPECTATIONS, OF_VELOCITY } from '../detection/predictions.js';
+import { OF_PLACE, OF_VELOCITY } from '../detection/predictions.js';
 import type { Prediction } from '../../schema/records.js';
 import { isSetAside, leadsEstimateAway } from '../detection/height-vote.js';
 import { hasLeaptSince } from '../detection/fix-steps.js';
-import { type Filter, valueOf, VELOCITY } from '../reckoning/filter.js';
+import type { Filter } from '../reckoning/filter.js';
 import { barometerDisputesClimb, climbMps, estimatedClimbMps, fresh } from '../vehicle/state.js';
 import { holdUnderWay, isInterrupted } from '../supervisor/view.js';
-import { fixAgrees, soundFilter } from './own-estimate.js';
+import { fixAgrees, isReckonedStill, ownClimbMps, soundFilter } from './own-estimate.js';
 import type { Flight } from '../step.js';
 
 /** A sensor is trusted again this long after a channel last suspected it. */
@@ -20,14 +23,9 @@ const BAROMETER_DOUBT_S = 15;
 /** ArduCopter distrusts its IMU for 10 s at a time (BAD_IMU_DATA_HOLD_MS), and looks well meanwhile. */
 const RELAPSE_S = 20;
 
-/** The velocity's test ratio has the climb rate in it, so it alone says nothing against the position. */
-const HORIZONTAL_PREDICTIONS = (Object.keys(EXPECTATIONS) as Prediction[]).filter(
-  (name) => EXPECTATIONS[name].suspects === 'position' && !name.startsWith('velocity_ratio'),
-);
-
 /** From here down, staying up is soon worse than landing. */
 const [LOW_BATTERY_PERCENT, LOW_BATTERY_WAIT_S] = [25, 30];
-const RECENT_S = 1.5;
+const [RESET_S, RECENT_S] = [1, 1.5];
 const FIX_GOES_WRONG: readonly Prediction[] = ['gps_fix', 'gps_track', 'gps_receivers'];
 
 const isSuspect = ({ state, nowS }: Flight, source: Source, withinS = SUSPICION_S) =>
@@ -65,7 +63,7 @@ function onlyClimbRateIsFalse(flight: Flight): boolean {
   const wasDisputed = (fresh(vehicle.climbCheck, nowS)?.agreedS ?? Infinity) < RELAPSE_S;
   const hasPosition = fresh(vehicle.position, nowS) && fresh(vehicle.estimator, nowS)?.valid;
   if (!wasDisputed || !hasPosition || thrustIsRaw(flight) || barometerIsOut(flight)) return false;
-  return !HORIZONTAL_PREDICTIONS.some((name) => missed(flight, name, SUSPICION_S));
+  return !OF_PLACE.some((name) => missed(flight, name, SUSPICION_S));
 }
 
 /** An estimator takes a few seconds to settle on a fix that has come back, and scores badly meanwhile. */
@@ -76,9 +74,17 @@ function fixIsBack(flight: Flight): boolean {
   );
 }
 
+/** In calm air a sound receiver may repeat itself, once the hold has brought the vehicle to rest. */
+function holdExplainsRepeats(flight: Flight): boolean {
+  const { supervisor, detector } = flight.state;
+  const beganInHold = (detector.repeatedFix?.sinceS ?? NaN) > (holdUnderWay(supervisor)?.sinceS ?? NaN);
+  return beganInHold && isReckonedStill(flight);
+}
+
 export const receiverIsFrozen = (flight: Flight): boolean =>
   (isSuspect(flight, 'position') || isSuspect(flight, 'height')) &&
-  isFrozen(flight.state.detector.repeatedFix);
+  isFrozen(flight.state.detector.repeatedFix) &&
+  !holdExplainsRepeats(flight);
 
 /** The fix moves as the vehicle does, and only its place is disputed. */
 function onlyPlaceIsDisputed(flight: Flight): boolean {
@@ -200,10 +206,21 @@ export function operatorWaitS(flight: Flight): number {
   return responseTo(flight).wait * (isLow ? Math.min(waitS, LOW_BATTERY_WAIT_S) : waitS);
 }
 
+/** An estimator that resets, as for a false height, doubts its place for a moment. That ends no brake. */
+function brakesThroughReset(flight: Flight): boolean {
+  const { state, vehicle, autopilot, nowS } = flight;
+  return (
+    autopilot.modeKind(vehicle.mode) === 'brake' &&
+    state.levelReason.endsWith('_sigma') &&
+    !isSuspect(flight, 'position') &&
+    nowS - (state.positionDoubt?.sinceS ?? -Infinity) < RESET_S
+  );
+}
+
 /** Whether the autopilot can be left to keep the vehicle's place and height. */
 export function mayBrake(flight: Flight): boolean {
   const { brake } = responseTo(flight);
-  return brake === 'trusted' ? flight.state.positionTrusted : brake !== 'no';
+  return brake === 'trusted' ? flight.state.positionTrusted || brakesThroughReset(flight) : brake !== 'no';
 }
 
 export const landWouldFall = (flight: Flight): boolean => responseTo(flight).land === 'falls';
@@ -215,8 +232,8 @@ export function leaningFilter(flight: Flight): Filter | undefined {
 
 export function believedClimbMps(flight: Flight): number {
   // Each reset of an estimator that fights a frozen receiver steps its climb rate.
-  const filter = receiverIsFrozen(flight) ? soundFilter(flight) : undefined;
-  if (filter) return -valueOf(filter, VELOCITY + 2);
+  const ownMps = receiverIsFrozen(flight) ? ownClimbMps(flight) : undefined;
+  if (ownMps !== undefined) return ownMps;
   const source = responseTo(flight).height === 'barometer' ? climbMps : estimatedClimbMps;
   return source(flight.vehicle, flight.nowS);
 }

@@ -36,6 +36,8 @@ export interface PositionDoubt {
   isSudden: boolean;
   /** Something has spoken against the receiver's velocity, and not only against its place. */
   reachesVelocity: boolean;
+  /** The accelerometer's false climb rate explains all that has been missed. */
+  isOfClimb: boolean;
   /** By the guard's own estimate, from before it. */
   windNedMps: Vector3 | undefined;
   /** The IMU has been seen to be at fault, and not GPS. */

@@ -8,8 +8,8 @@ import { DRAG, type Filter, GUST, levelOf, OFFSET, VELOCITY } from '../reckoning
 const MAX_PUSH_MPS2 = 3.56;
 /** Well damped with 0.4 s between a command and the tilt that telemetry then shows. */
 const VELOCITY_GAIN_PER_S = 1.5;
-const OFFSET_GAIN_PER_S = 0.35;
-const MAX_RETURN_MPS = 1.2;
+const OFFSET_GAIN_PER_S = 0.5;
+const MAX_RETURN_MPS = 1.6;
 const DOWN: Vector3 = [0, 0, 1];
 
 /** `returnShare` falls to 0 just above the ground, which is best met with no sideways speed. */

@@ -10,7 +10,7 @@ import { agentIsOnSticks } from '../control/readings.js';
 import { tell } from '../control/tell.js';
 import { isInterrupted, modeToRestore } from '../supervisor/view.js';
 import type { NamedMode } from '../vehicle/autopilot.js';
-import { noteRefusedMotion, notePassedMotion } from '../flows/link-flows.js';
+import { noteRefusedMotion, notePassedMotion, opensNoFlow } from '../flows/link-flows.js';
 import { takeLinkReturn } from '../flows/link-return.js';
 import type { OwnAction } from '../flows/own-flows.js';
 import { FACTS_WITHOUT_AUTOPILOT, gateFacts } from '../gate/facts.js';
@@ -93,12 +93,25 @@ function resumeFor(flight: Flight, { request: { act }, modeAsked }: Arrival): Na
   return isTarget ? modeToRestore(flight.state.supervisor) : undefined;
 }
 
+/** Whether nothing is sent before this frame: no change of mode, and no end of another flow. */
+function continuesStream(flight: Flight, { link, request }: Arrival): boolean {
+  const { effects, state } = flight;
+  return (
+    request.act === 'setpoint' &&
+    effects.length === 0 &&
+    !isInterrupted(state.supervisor) &&
+    opensNoFlow(flight, link)
+  );
+}
+
 /** For a frame that both the gate and the contract let through. */
 function admit(flight: Flight, arrival: Arrival, judgement: Judgement | undefined, isBarred: boolean): void {
   const { link, request, modeAsked } = arrival;
   const flies = judgement !== undefined && isMotion(request) && !isBarred;
-  const dfid = flies ? notePassedMotion(flight, link, judgement.usage) : undefined;
   const paced = flies ? judgement.pacedNedMps : undefined;
+  // The verdict ends here, and the rest only takes note.
+  if (flight.onCleared && flies && !paced && continuesStream(flight, arrival)) flight.onCleared();
+  const dfid = flies ? notePassedMotion(flight, link, judgement.usage) : undefined;
   const forward = () => {
     if (paced) {
       withhold(flight, arrival, 'guard_flies_it_slower', dfid);

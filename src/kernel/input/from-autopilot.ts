@@ -18,7 +18,7 @@ import { type Flight, flightOf, type Step } from '../step.js';
 import { noteDownload } from '../upkeep/downloads.js';
 import { countFrame } from '../upkeep/requests.js';
 import { newUpkeep } from '../upkeep/state.js';
-import { isEcho, noteComponent } from '../output/routing.js';
+import { isEcho, linksTold, noteComponent } from '../output/routing.js';
 import { linkState, route } from '../output/wire.js';
 
 function isFrom({ systemId, componentId }: Identity, frame: Frame): boolean {
@@ -71,7 +71,7 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
   const flight = flightOf(step);
   const telemetry = flight !== undefined && isFrom(flight.vehicle.identity, frame);
   const consumed = isEcho(step, frame) || (telemetry && takeAnswer(flight, frame));
-  const to = consumed ? [] : [...step.links.agent, ...step.links.operator];
+  const to = consumed ? [] : linksTold(step, frame);
   route(step, { link, to, verdict: consumed ? 'consumed' : 'passed', bytes: frame.bytes });
   if (flight) takePayloadReport(flight, frame);
   if (!telemetry) {

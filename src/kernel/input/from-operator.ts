@@ -5,7 +5,7 @@ import { descentFacts } from '../hold/landings.js';
 import { CMD, RESULT } from '../mavlink/dialect.js';
 import { type Request, requestIn } from '../mavlink/request.js';
 import { acknowledge, replyAddress } from '../output/replies.js';
-import { isEcho, linksAddressedBy } from '../output/routing.js';
+import { isEcho, linksAddressedBy, noteOperatorsFile } from '../output/routing.js';
 import { mayCommand, route } from '../output/wire.js';
 import { type Flight, flightOf, type Step } from '../step.js';
 import { hasLeftItToLand, isInOurCare } from '../supervisor/view.js';
@@ -86,6 +86,7 @@ export function fromOperator(step: Step, link: string, frame: Frame): void {
   }
   const { to, isForAutopilot } = linksAddressedBy(step, frame);
   route(step, { link, to, verdict: 'passed', bytes: frame.bytes }, isForAutopilot ? request : undefined);
+  if (isForAutopilot) noteOperatorsFile(step, frame);
   if (!flight || !isForAutopilot) return;
   if (request.class === 'stream_rate') noteRateRequest(flight, request);
   if (request.act === 'kill') tell(flight, { type: 'kill', operator: link });

@@ -1,7 +1,8 @@
 // Areas that can't be meant as they are written. Most were pasted in GeoJSON's order, longitude first.
 import { apartM, type Coordinates } from '../../geometry/place.js';
 import type { Area } from '../../schema/area.js';
-import { fencesOf, type SiteAreas } from '../../schema/site.js';
+import type { SiteAreas } from '../../schema/site.js';
+import { fencesOf } from '../../schema/readings.js';
 import type { Terms } from './terms.js';
 
 export interface Misplaced {

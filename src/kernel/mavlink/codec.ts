@@ -1,7 +1,6 @@
 // node-mavlink's encoder gives an empty payload length 0, puts extensions in MAVLink 1 and reads
 // text as Latin-1. This codec takes only the definitions from mavlink-mappings.
-import type { MavLinkPacketField } from 'mavlink-mappings/dist/lib/mavlink.js';
-import type { MessageDefinition } from './definition.js';
+import type { Field, Fields, Message, MessageDefinition } from './definition.js';
 import {
   CHECKSUM_BYTES,
   type Frame,
@@ -12,82 +11,67 @@ import {
   V2_START,
 } from './frame.js';
 
-/** A message class of mavlink-mappings, such as `common.Attitude`. */
-export type Message<T> = MessageDefinition & (new () => T);
-
-/** A message's fields. Enums are plain numbers, because the wire can carry any value. */
-export type Fields<T> = { [K in keyof T]: T[K] extends number ? number : T[K] };
+export type { Fields, Message };
 
 /** One payload at a time, zero-filled to full length. Neither direction yields or calls out. */
 const payload = new Uint8Array(255);
 const view = new DataView(payload.buffer);
-const [textDecoder, textEncoder] = [new TextDecoder(), new TextEncoder()];
+const textEncoder = new TextEncoder();
 
 type Scalar = number | bigint;
-type ScalarCodec = [read: (at: number) => Scalar, write: (at: number, value: Scalar) => void];
 
 /** Written out, since V8 cannot inline a method of `view` that is looked up by name. */
-const SCALARS: Partial<Record<string, ScalarCodec>> = {
-  int8_t: [(at) => view.getInt8(at), (at, value) => view.setInt8(at, Number(value))],
-  uint8_t: [(at) => view.getUint8(at), (at, value) => view.setUint8(at, Number(value))],
-  int16_t: [(at) => view.getInt16(at, true), (at, value) => view.setInt16(at, Number(value), true)],
-  uint16_t: [(at) => view.getUint16(at, true), (at, value) => view.setUint16(at, Number(value), true)],
-  int32_t: [(at) => view.getInt32(at, true), (at, value) => view.setInt32(at, Number(value), true)],
-  uint32_t: [(at) => view.getUint32(at, true), (at, value) => view.setUint32(at, Number(value), true)],
-  int64_t: [(at) => view.getBigInt64(at, true), (at, value) => view.setBigInt64(at, BigInt(value), true)],
-  uint64_t: [(at) => view.getBigUint64(at, true), (at, value) => view.setBigUint64(at, BigInt(value), true)],
-  float: [(at) => view.getFloat32(at, true), (at, value) => view.setFloat32(at, Number(value), true)],
-  double: [(at) => view.getFloat64(at, true), (at, value) => view.setFloat64(at, Number(value), true)],
+const SCALAR_WRITERS: Partial<Record<string, (at: number, value: Scalar) => void>> = {
+  int8_t: (at, value) => view.setInt8(at, Number(value)),
+  uint8_t: (at, value) => view.setUint8(at, Number(value)),
+  int16_t: (at, value) => view.setInt16(at, Number(value), true),
+  uint16_t: (at, value) => view.setUint16(at, Number(value), true),
+  int32_t: (at, value) => view.setInt32(at, Number(value), true),
+  uint32_t: (at, value) => view.setUint32(at, Number(value), true),
+  int64_t: (at, value) => view.setBigInt64(at, BigInt(value), true),
+  uint64_t: (at, value) => view.setBigUint64(at, BigInt(value), true),
+  float: (at, value) => view.setFloat32(at, Number(value), true),
+  double: (at, value) => view.setFloat64(at, Number(value), true),
 };
 
-interface FieldCodec {
+interface FieldWriter {
   name: string;
-  read(): unknown;
   write(value: unknown): void;
 }
 
-function textCodec({ name, offset, length }: MavLinkPacketField): FieldCodec {
+function textWriter({ name, offset, length }: Field): FieldWriter {
   const text = payload.subarray(offset, offset + length);
-  return {
-    name,
-    read: () => textDecoder.decode(text.includes(0) ? text.subarray(0, text.indexOf(0)) : text),
-    write: (value: string) => textEncoder.encodeInto(value, text),
-  };
+  return { name, write: (value: string) => textEncoder.encodeInto(value, text) };
 }
 
-function numberCodec({ name, source, type, offset, size, length }: MavLinkPacketField): FieldCodec {
-  const scalar = SCALARS[type.replace(/\[\]$|_mavlink_version$/, '')];
-  if (!scalar) throw new Error(`no codec for ${source}, of type ${type}`);
-  const [readAt, writeAt] = scalar;
+function numberWriter({ name, source, type, offset, size, length }: Field): FieldWriter {
+  const writeAt = SCALAR_WRITERS[type.replace(/\[\]$|_mavlink_version$/, '')];
+  if (!writeAt) throw new Error(`no way to write ${source}, of type ${type}`);
   // A computed NaN has a different sign bit on arm64 and x64; the literal has not.
   const write = (value: Scalar, index = 0) =>
     writeAt(offset + index * size, Number.isNaN(value) ? NaN : value);
-  if (length === 0) return { name, read: () => readAt(offset), write };
-  const offsets = Array.from({ length }, (_, index) => offset + index * size);
-  return {
-    name,
-    read: () => offsets.map(readAt),
-    write: (values: Scalar[]) => values.slice(0, length).forEach(write),
-  };
+  return { name, write: length === 0 ? write : (values: Scalar[]) => values.slice(0, length).forEach(write) };
 }
 
-const fieldCodecs = new Map<MessageDefinition, FieldCodec[]>();
+const fieldWriters = new Map<MessageDefinition, FieldWriter[]>();
 
-function fieldCodecsOf(message: MessageDefinition): FieldCodec[] {
-  let codecs = fieldCodecs.get(message);
-  if (!codecs) {
-    codecs = message.FIELDS.map((field) => (field.type === 'char[]' ? textCodec(field) : numberCodec(field)));
-    fieldCodecs.set(message, codecs);
+function fieldWritersOf(message: MessageDefinition): FieldWriter[] {
+  let writers = fieldWriters.get(message);
+  if (!writers) {
+    writers = message.FIELDS.map((field) => (field.type === 'char[]' ? textWriter : numberWriter)(field));
+    fieldWriters.set(message, writers);
   }
-  return codecs;
+  return writers;
 }
 
 /** @example const { yaw } = decode(common.Attitude, frame); */
 export function decode<T>(message: Message<T>, frame: Frame): Readonly<Fields<T>> {
   if (frame.decoded?.message === message) return frame.decoded.fields as Fields<T>;
-  payload.fill(0).set(frame.payload);
-  const fields: Record<string, unknown> = {};
-  for (const field of fieldCodecsOf(message)) fields[field.name] = field.read();
+  // For so few bytes a loop is quicker than `fill` and `set`, which call out of compiled code.
+  const sent = frame.payload;
+  for (let index = 0; index < message.PAYLOAD_LENGTH; index++)
+    payload[index] = index < sent.length ? (sent[index] as number) : 0;
+  const fields = message.read(view);
   frame.decoded = { message, fields };
   return fields as Fields<T>;
 }
@@ -99,7 +83,7 @@ export function encode<T>(message: Message<T>, fields: Partial<Fields<T>>, heade
   if (version === 1 && id > 255) throw new Error(`${message.MSG_NAME} does not fit in MAVLink 1`);
 
   payload.fill(0);
-  for (const field of fieldCodecsOf(message)) {
+  for (const field of fieldWritersOf(message)) {
     const value = (fields as Record<string, unknown>)[field.name];
     if (value !== undefined) field.write(value);
   }

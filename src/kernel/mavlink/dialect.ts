@@ -1,29 +1,25 @@
-// The package's index loads every dialect and its code generator, so take only the modules we use.
-import * as ardupilotmega from 'mavlink-mappings/dist/lib/ardupilotmega.js';
-import * as common from 'mavlink-mappings/dist/lib/common.js';
-import * as development from 'mavlink-mappings/dist/lib/development.js';
-import * as icarous from 'mavlink-mappings/dist/lib/icarous.js';
-import * as minimal from 'mavlink-mappings/dist/lib/minimal.js';
-import * as standard from 'mavlink-mappings/dist/lib/standard.js';
-import * as uavionix from 'mavlink-mappings/dist/lib/uavionix.js';
-import type { MessageDefinition } from './definition.js';
-import { SUPPLEMENT } from './supplement.js';
+// The messages, commands and enums of MAVLink, from the tables that the build makes.
+import type { Message } from './definition.js';
+import * as ardupilotmega from './generated/ardupilotmega.js';
+import * as common from './generated/common.js';
+import * as minimal from './generated/minimal.js';
+import { DEVELOPMENT_COMMANDS, OTHER_MESSAGES } from './generated/others.js';
+import * as standard from './generated/standard.js';
 
 export { ardupilotmega, common, minimal, standard };
 
 /** Of the development dialect. */
 export const GNSS_INTEGRITY_ID = 441;
 
-export const MESSAGES: ReadonlyMap<number, MessageDefinition> = new Map(
-  [minimal, standard, common, ardupilotmega, uavionix, icarous]
-    .flatMap((dialect): MessageDefinition[] => Object.values(dialect.REGISTRY))
-    .concat(SUPPLEMENT)
-    .map((definition) => [definition.MSG_ID, definition]),
+export const MESSAGES: ReadonlyMap<number, Message<object>> = new Map(
+  [minimal.ALL, standard.ALL, common.ALL, ardupilotmega.ALL, OTHER_MESSAGES]
+    .flat()
+    .map((message) => [message.MSG_ID, message]),
 );
 
 /** MAV_CMD names by id, without the prefix. */
 export const COMMANDS: ReadonlyMap<number, string> = new Map(
-  [development.MavCmd, ardupilotmega.MavCmd, common.MavCmd]
+  [DEVELOPMENT_COMMANDS, ardupilotmega.MavCmd, common.MavCmd]
     .flatMap((commands) => Object.entries<string | number>(commands))
     .flatMap(([name, id]) => (typeof id === 'number' ? [[id, name] as const] : [])),
 );

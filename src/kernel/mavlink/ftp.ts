@@ -3,10 +3,23 @@ import { decode } from './codec.js';
 import { common } from './dialect.js';
 import type { Frame } from './frame.js';
 
-export const FTP = { openToRead: 4, checksum: 14, ack: 128, nak: 129 };
+export const FTP = {
+  terminate: 1,
+  reset: 2,
+  openToRead: 4,
+  read: 5,
+  checksum: 14,
+  burst: 15,
+  ack: 128,
+  nak: 129,
+};
 /** None, terminate, reset, list, open for reading, read, checksum, burst read. */
 export const FTP_READS: readonly number[] = [0, 1, 2, 3, 4, 5, 14, 15];
+/** ArduPilot's whole storage or memory, or a copy of it, with its signing key. */
+export const SECRET_FILES = /(storage|flash|crash_dump|eeprom)\.bin|\.stg|strg/i;
 const HEADER_BYTES = 12;
+/** In the message, which has three bytes of address first. */
+export const FTP_DATA_OFFSET = 3 + HEADER_BYTES;
 const FILE_PROTECTED = 9;
 
 export function ftpRequestIn(frame: Frame): { opcode: number; path: string } {
@@ -20,6 +33,12 @@ export function isFtpReply(frame: Frame): boolean {
     frame.messageId === common.FileTransferProtocol.MSG_ID &&
     [FTP.ack, FTP.nak].includes(ftpRequestIn(frame).opcode)
   );
+}
+
+export function carriesFileData(frame: Frame): boolean {
+  if (frame.messageId !== common.FileTransferProtocol.MSG_ID) return false;
+  const [, , , opcode, , answered] = decode(common.FileTransferProtocol, frame).payload;
+  return opcode === FTP.ack && (answered === FTP.read || answered === FTP.burst);
 }
 
 /** The payload of a "no" to this request. A client matches it by the next sequence number, the session and the opcode. */

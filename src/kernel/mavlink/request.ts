@@ -113,19 +113,26 @@ export function requestIn(frame: Frame, classify = UNCLASSIFIED): Request {
   };
 }
 
-type AddressOffsets = { system: number; component: number | undefined } | undefined;
+type AddressOffsets = { system: number; component: number | undefined } | null;
 
-const ADDRESS_OFFSETS = new Map<number, AddressOffsets>(
-  Array.from(MESSAGES, ([id, { FIELDS }]) => {
-    const offsetOf = (...names: string[]) => FIELDS.find(({ source }) => names.includes(source))?.offset;
-    const system = offsetOf('target_system', 'target');
-    return [id, system === undefined ? undefined : { system, component: offsetOf('target_component') }];
-  }),
-);
+/** Only a memo. */
+const addressOffsets = new Map<number, AddressOffsets>();
+
+function addressOffsetsOf(messageId: number): AddressOffsets {
+  const known = addressOffsets.get(messageId);
+  if (known !== undefined) return known;
+  const fields = MESSAGES.get(messageId)?.FIELDS;
+  if (!fields) return null;
+  const offsetOf = (...names: string[]) => fields.find(({ source }) => names.includes(source))?.offset;
+  const system = offsetOf('target_system', 'target');
+  const offsets = system === undefined ? null : { system, component: offsetOf('target_component') };
+  addressOffsets.set(messageId, offsets);
+  return offsets;
+}
 
 /** Undefined for a message that has no address. 0 is everyone. */
 export function addressOf({ messageId, payload }: Frame): { system: number; component: number } | undefined {
-  const offsets = ADDRESS_OFFSETS.get(messageId);
+  const offsets = addressOffsetsOf(messageId) ?? undefined;
   return (
     offsets && { system: payload[offsets.system] ?? 0, component: payload[offsets.component ?? -1] ?? 0 }
   );

@@ -3,7 +3,7 @@ import { REPORTS } from '../mavlink/class-table.js';
 import { decode } from '../mavlink/codec.js';
 import { common, minimal } from '../mavlink/dialect.js';
 import { CHECKSUM_BYTES, type Frame, HEADER_BYTES } from '../mavlink/frame.js';
-import { isFtpReply } from '../mavlink/ftp.js';
+import { carriesFileData, FTP, ftpRequestIn, isFtpReply, SECRET_FILES } from '../mavlink/ftp.js';
 import { addressOf, type Request } from '../mavlink/request.js';
 import { SECRETS } from '../mavlink/secrets.js';
 import type { Step } from '../step.js';
@@ -14,6 +14,8 @@ export const TEXT_PREFIX = 'baudguard';
 const MAX_COMPONENTS = 32;
 const MAX_RELAYED = 128;
 const ECHO_S = 5;
+/** For the rest of a burst to arrive. */
+const FILE_CLOSES_S = 10;
 /** ArduPilot's default MAV_GCS_SYSID. */
 const GROUND_STATION_SYSTEM_ID = 255;
 const GROUND_STATION_TYPE: number = minimal.MavType.GCS;
@@ -94,6 +96,21 @@ export function isEcho(step: Step, frame: Frame): boolean {
   return step.state.routing.relayed.some(
     (each) => each.fingerprint === mark && step.nowS - each.atS < ECHO_S,
   );
+}
+
+/** Call with each frame of an operator's that goes to the autopilot. */
+export function noteOperatorsFile({ state: { routing }, nowS }: Step, frame: Frame): void {
+  if (frame.messageId !== common.FileTransferProtocol.MSG_ID) return;
+  const { opcode, path } = ftpRequestIn(frame);
+  if (opcode === FTP.openToRead && SECRET_FILES.test(path)) routing.secretFileUntilS = Infinity;
+  else if (opcode === FTP.terminate || opcode === FTP.reset)
+    routing.secretFileUntilS = Math.min(routing.secretFileUntilS, nowS + FILE_CLOSES_S);
+}
+
+/** The links that a frame from the autopilot's side goes to. */
+export function linksTold({ state, links, nowS }: Step, frame: Frame): string[] {
+  const isSecret = nowS < state.routing.secretFileUntilS && carriesFileData(frame);
+  return isSecret ? [...links.operator] : [...links.agent, ...links.operator];
 }
 
 /**

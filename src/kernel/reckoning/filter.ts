@@ -8,7 +8,7 @@ import { type Gaussian, newGaussian, varianceOf } from './kalman.js';
  * Rotor drag for each m/s of airspeed. It is fixed: on real flights a filter that learns it takes noise for motion,
  * and does worse. An airframe's own shows as a change of wind when its speed changes, which is allowed for.
  */
-export const DRAG_PER_S = 0.35;
+export const DRAG_PER_S = 0.39;
 
 // Where each state begins. Vectors are north, east and down, but the biases are forward, right and down.
 /** A small turn that is still to be given to `attitude`. */
@@ -22,9 +22,7 @@ export const FORCE_BIAS = 12;
 /** The acceleration that the mean wind gives at the present velocity, and the gust's on top of it. */
 export const DRAG = 15;
 export const GUST = 17;
-/** The wind grows as this power of the height. */
-export const SHEAR = 19;
-export const FIX_LAG = 20;
+export const FIX_LAG = 19;
 
 /** The mean and the sigma of each state at the start. */
 // prettier-ignore
@@ -33,10 +31,9 @@ const PRIORS = [
   [0, 10], [0, 10], [0, 2],
   [0, 0], [0, 0], [0, 1e3],
   [0, 0.003], [0, 0.003], [0, 0.003],
-  [0, 0.1], [0, 0.1], [0, 0.4],
+  [0, 0.15], [0, 0.15], [0, 0.4],
   [0, 2], [0, 2],
   [0, 0.2], [0, 0.2],
-  [0.2, 0.07],
   [0.14, 0.06],
 ] as const;
 
@@ -57,6 +54,8 @@ export interface Filter extends Gaussian {
   /** For how long a velocity has been measured, and how long ago the last was. */
   aidedS: number;
   unaidedS: number;
+  /** How long ago the accelerometer and the barometer last disagreed. */
+  climbAgreedS: number;
   /** The mean miss of the last seconds' fixes, in sigmas squared. */
   surprise: number;
   /** Fading sums, of our velocity times the conjugate of the vision system's, and of the square of that. */
@@ -76,6 +75,7 @@ export function newFilter(attitude: Quaternion): Filter {
     pushNoise: 0,
     aidedS: 0,
     unaidedS: Infinity,
+    climbAgreedS: Infinity,
     surprise: 0,
     vision: [0, 0, 0],
   };
@@ -91,6 +91,12 @@ export const copyOf = (filter: Filter): Filter => ({
 });
 
 export const valueOf = ({ mean }: Filter, state: number): number => mean[state] ?? NaN;
+
+export const vectorOf = (filter: Filter, state: number): Vector3 => [
+  valueOf(filter, state),
+  valueOf(filter, state + 1),
+  valueOf(filter, state + 2),
+];
 
 /** North and east, with a down of 0. */
 export const levelOf = (filter: Filter, state: number): Vector3 => [

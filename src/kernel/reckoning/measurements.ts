@@ -1,5 +1,6 @@
 // What corrects the filter. Drag needs no sensor but the accelerometer: a multicopter's sideways force is mostly that
 // of the air on its rotors. So it measures airspeed, which follows gusts and keeps the tilt from drifting.
+// The compass is left out: as a measure of tilt it helps in simulation, and does harm on real flights.
 import { headingOf, inverse, product, type Quaternion, rotate, turned } from '../../geometry/quaternion.js';
 import { wrapAngle } from '../../geometry/trigonometry.js';
 import { cross, dot, horizontalLength, scale, type Vector3 } from '../../geometry/vector.js';
@@ -16,13 +17,15 @@ import {
   valueOf,
   VELOCITY,
 } from './filter.js';
-import { dependsOn, fuse } from './kalman.js';
+import { addVariance, dependsOn, fuse } from './kalman.js';
 import { AXES, LEVEL_AXES, type Midway } from './motion.js';
 import type { Pair, Stride } from './stride.js';
 
-const [DRAG_MPS2, BAROMETER_M, FIX_MPS, STANDING_MPS] = [0.15, 1, 0.13, 0.3];
-/** For each stride. It only keeps the heading from wandering in a hover, since a compass is often some degrees off. */
-const HEADING_RAD = 1.5;
+const [DRAG_MPS2, BAROMETER_M, FIX_MPS, STANDING_MPS] = [0.35, 1, 0.1, 0.3];
+/** For each stride. It only keeps the heading from wandering in a hover or a straight line, as compasses are often off. */
+const HEADING_RAD = 0.8;
+/** A height this many sigmas off may be from a step in the accelerometer's bias, which is then learnt anew. */
+const [BIAS_STEP_SIGMAS, BIAS_STEP_MPS2] = [2, 0.3];
 /** A camera's noise, its error of scale, and flow's noise as an angle. */
 const [CAMERA_MPS, CAMERA_SHARE, FLOW_RADPS] = [0.25, 0.15, 0.03];
 /** Further off than this a camera sees water or traffic, or has lost its way. */
@@ -66,7 +69,10 @@ export function measureDrag(
 
 export function measureHeight(filter: Filter, barometerM: number): void {
   dependsOn(HEIGHT, 1);
-  fuse(filter, barometerM - valueOf(filter, HEIGHT), square(BAROMETER_M));
+  const surprise = fuse(filter, barometerM - valueOf(filter, HEIGHT), square(BAROMETER_M));
+  if (!(surprise > square(BIAS_STEP_SIGMAS))) return;
+  addVariance(filter, FORCE_BIAS + 2, square(BIAS_STEP_MPS2));
+  filter.climbAgreedS = 0;
 }
 
 export function measureFix(

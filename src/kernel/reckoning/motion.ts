@@ -20,9 +20,9 @@ import {
   HEIGHT,
   levelOf,
   OFFSET,
-  SHEAR,
   TILT,
   valueOf,
+  vectorOf,
   VELOCITY,
   windPushOf,
 } from './filter.js';
@@ -34,20 +34,23 @@ const NOISE = {
   tilt: 0.0003 * 0.0003,
   velocity: 0.03 * 0.03,
   height: 0.1 * 0.1,
-  gyroBias: 3.5e-5 * 3.5e-5,
+  /** Enough to follow a gyro that is warming up. */
+  gyroBias: 8e-5 * 8e-5,
   forceBias: 0.0008 * 0.0008,
   /** Vibration bends an accelerometer most along the thrust. */
   downForceBias: 0.02 * 0.02,
   drag: 0.004 * 0.004,
 };
 /** The share of the samples' scatter that counts as noise in the sums, and how long it is remembered. */
-const [TURN_SCATTER, PUSH_SCATTER, SCATTER_S] = [0.8, 3, 2];
+const [TURN_SCATTER, PUSH_SCATTER, SCATTER_S] = [0.4, 2, 2];
 /** The gyro's error for each radian that it turns in a second. */
 const TURN_ERROR = 0.004;
 /** Gusts, as accelerations: in any air, and as a share of the wind's. */
-const [GUST_MPS2, GUST_SHARE, GUST_S] = [0.2, 0.1, 5];
-/** The error of `DRAG_PER_S` in a change of velocity, and the more that there is beyond a gentle one. */
-const [DRAG_ERROR_PER_S, FAR_DRAG_ERROR_PER_S, GENTLE_MPS, USUAL_S] = [0.04, 0.1, 3, 5];
+const [GUST_MPS2, GUST_SHARE, GUST_S] = [0.2, 0.07, 5];
+/** The wind grows as this power of the height. To learn it from a climb did no better. */
+const SHEAR = 0.25;
+/** The error of `DRAG_PER_S` in a change from the velocity that has been usual for this long. */
+const [DRAG_ERROR_PER_S, USUAL_S] = [0.025, 10];
 const UNKNOWN_DRAG_MPS2 = 2;
 /** What a vehicle may do in each second for which the samples are lost. */
 const [GAP_MPS2, GAP_RADPS] = [1, 0.01];
@@ -65,11 +68,6 @@ export interface Midway {
   gainNedMps: Vector3;
 }
 
-const vectorOf = (filter: Filter, state: number): Vector3 => [
-  valueOf(filter, state),
-  valueOf(filter, state + 1),
-  valueOf(filter, state + 2),
-];
 const square = (value: number) => value * value;
 
 function travel(filter: Filter, gainNedMps: Vector3, spanS: number): void {
@@ -119,9 +117,7 @@ function noveltyM2ps4(filter: Filter, spanS: number): number {
   const { usualMps, unusualM2ps4 } = filter;
   const awayMps = subtract(levelOf(filter, VELOCITY), [usualMps[0], usualMps[1], 0]);
   for (const axis of LEVEL_AXES) usualMps[axis] += (awayMps[axis] * spanS) / (USUAL_S + spanS);
-  const sizeMps = horizontalLength(awayMps);
-  filter.unusualM2ps4 =
-    square(DRAG_ERROR_PER_S * sizeMps) + square(FAR_DRAG_ERROR_PER_S * Math.max(0, sizeMps - GENTLE_MPS));
+  filter.unusualM2ps4 = square(DRAG_ERROR_PER_S * horizontalLength(awayMps));
   return Math.max(0, filter.unusualM2ps4 - unusualM2ps4);
 }
 
@@ -143,8 +139,7 @@ function blow(filter: Filter, { spanS, heightM }: Stride): void {
   filter.heightM = heightM;
   for (const axis of LEVEL_AXES) {
     if (heightM === undefined) zero(filter, DRAG + axis);
-    shift(filter, DRAG + axis, windMps2[axis] * valueOf(filter, SHEAR) * growth);
-    couple(filter, DRAG + axis, SHEAR, windMps2[axis] * growth);
+    shift(filter, DRAG + axis, windMps2[axis] * SHEAR * growth);
     addVariance(filter, DRAG + axis, heightM === undefined ? square(UNKNOWN_DRAG_MPS2) : driftM2ps4);
     shift(filter, GUST + axis, valueOf(filter, GUST + axis) * (kept - 1));
     couple(filter, GUST + axis, GUST + axis, kept - 1);

@@ -22,7 +22,8 @@ import { move, skip } from './motion.js';
 import { extend, newStride, newTrail, type Pair, type Stride, type Trail } from './stride.js';
 
 /** `fix` is the velocity that the vehicle flies by, which is GPS's where it has one. */
-export type Aid = 'fix' | 'heading' | 'cameras';
+const AIDS = ['fix', 'heading', 'cameras'] as const;
+type Aid = (typeof AIDS)[number];
 
 /** On the autopilot's clock. `firstS` is when the doubt was raised, and `fromS` how far back it reaches. */
 interface Doubt {
@@ -114,6 +115,7 @@ function advance(reckoning: Reckoning, last: Filter | undefined, stride: Stride)
   const filter = last ?? (stride.attitude && newFilter(stride.attitude));
   if (!filter) return undefined;
   filter.unaidedS += stride.spanS;
+  filter.climbAgreedS += stride.spanS;
   if (stride.isGap) bridge(filter, stride);
   else measure(reckoning, filter, stride);
   if (stride.endS <= reckoning.markS) forgetOffset(filter);
@@ -206,21 +208,29 @@ export function takeWitness(reckoning: Reckoning, sample: Sample): void {
   }
 }
 
-/** From `lookbackS` before the first doubt of it until `trust`, the filter has had nothing from this aid. */
-export function doubt(reckoning: Reckoning, aid: Aid, lookbackS: number): void {
+/** Returns whether the present no longer follows from the past. */
+function doubt(reckoning: Reckoning, aid: Aid, lookbackS: number): boolean {
   const nowS = clockOf(reckoning);
   const last = reckoning.doubts[aid];
   const goesOn = last !== undefined && nowS - last.untilS < MAX_LOOKBACK_S;
   const firstS = goesOn ? last.firstS : nowS;
   const next = { firstS, fromS: firstS - lookbackS, untilS: Infinity };
   reckoning.doubts[aid] = next;
-  const isNew = last?.untilS !== Infinity || (last.fromS !== next.fromS && nowS - firstS < MAX_LOOKBACK_S);
-  if (isNew) workOutAgain(reckoning);
+  return last?.untilS !== Infinity || (last.fromS !== next.fromS && nowS - firstS < MAX_LOOKBACK_S);
 }
 
-export function trust(reckoning: Reckoning, aid: Aid): void {
-  const last = reckoning.doubts[aid];
-  if (last) last.untilS = Math.min(last.untilS, clockOf(reckoning));
+/**
+ * Doubts each aid that is given, and trusts the others again. From that many seconds before the first doubt of it
+ * until it is trusted, the filter has had nothing from an aid.
+ */
+export function weighAids(reckoning: Reckoning, lookbacksS: Partial<Record<Aid, number>>): void {
+  let isOutdated = false;
+  for (const aid of AIDS) {
+    const [lookbackS, last] = [lookbacksS[aid], reckoning.doubts[aid]];
+    if (lookbackS !== undefined) isOutdated = doubt(reckoning, aid, lookbackS) || isOutdated;
+    else if (last) last.untilS = Math.min(last.untilS, clockOf(reckoning));
+  }
+  if (isOutdated) workOutAgain(reckoning);
 }
 
 /** The offset counts from here. */

@@ -17,7 +17,7 @@ import {
   type Now,
   reached,
 } from './hold.js';
-import { catching, descending, latched, takesLandOver } from './landing.js';
+import { catching, descending, latched, takesLandOver, takesOperatorsLand } from './landing.js';
 import { agentsMode, fallbackMode, hasFailed, modeToRepair } from './mode-requests.js';
 import { critical, type Decision, info, inWords, type Transition, warning } from './signals.js';
 import {
@@ -73,6 +73,8 @@ function humanFlies(state: Named<'human_flies'>, now: Now): Transition {
     const wasIgnored = (trial.by.mode ?? seen.mode) !== seen.mode;
     return wasIgnored ? withdrawTakeover(trial, now.nowS) : { state: { ...state, trial: undefined } };
   }
+  if (takesOperatorsLand(state, now))
+    return latchUp(state, state.latch ?? { cause: 'fault_persists', sinceS: now.nowS }, 'land', now);
   const mode = modeToRepair(now.modes, now.autopilot, state.latch?.sinceS);
   return { state, decision: { kind: 'yield_to_pilot', reason: `${state.human}_has_vehicle`, mode } };
 }
@@ -240,11 +242,15 @@ function killing(state: Named<'killing'>, now: Now): Transition {
   if (forS < KILL_S) return { state, decision: { ...KILLED, command: { type: 'kill' } } };
   const interrupted = { cause: 'kill_interrupted', sinceS: now.nowS } as const;
   if (human) return { state: { name: 'human_flies', human, latch: interrupted } };
-  const next = latchUp(state, interrupted, firstFallback(now), now, 'kill not confirmed');
-  // A Kill gives a blind guard no more time to send stops.
-  return now.blind && 'hold' in next.state
-    ? { ...next, state: amended(next.state, { blindSinceS: seen?.atS }) }
-    : next;
+  const next = latchUp(
+    state,
+    interrupted,
+    state.wasLanding ? 'land' : firstFallback(now),
+    now,
+    'kill not confirmed',
+  );
+  // A Kill gives a blind guard no more time to send stops. One that sees drops this time at once.
+  return 'hold' in next.state ? { ...next, state: amended(next.state, { blindSinceS: seen?.atS }) } : next;
 }
 
 export function cycle(last: State, now: Now): Transition {

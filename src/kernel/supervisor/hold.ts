@@ -10,7 +10,15 @@ import {
   inWords,
   type Transition,
 } from './signals.js';
-import { type Fallback, type Guarded, type Hold, isGuarded, type Latch, type State } from './state.js';
+import {
+  endingIn,
+  type Fallback,
+  type Guarded,
+  type Hold,
+  isGuarded,
+  type Latch,
+  type State,
+} from './state.js';
 
 export type Now = Context & Facts;
 type WithHold = Extract<State, { hold: Hold }>;
@@ -75,9 +83,10 @@ export function latchUp(
 
 export function beginKill(state: State, why: string, { nowS }: Context): Transition {
   const human = 'human' in state ? state.human : undefined;
+  const wasLanding = state.name === 'killing' ? state.wasLanding : endingIn(state) === 'land';
   const message = `killing, ${why}; agents are barred until an operator sends Resume`;
   return {
-    state: { name: 'killing', latch: { cause: 'killed', sinceS: nowS }, human },
+    state: { name: 'killing', latch: { cause: 'killed', sinceS: nowS }, human, wasLanding },
     notice: state.name === 'killing' ? undefined : critical('killed', message),
   };
 }

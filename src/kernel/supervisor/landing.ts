@@ -21,6 +21,8 @@ const DESCENT_START_S = 2.5;
 const [LEVEL_AFTER_S, LAND_AFTER_S] = [0.3, 0.8];
 /** Higher up it is more likely an updraft or a false climb rate, which Land would fly no better. */
 const LAND_ALOFT_AFTER_S = 3;
+/** Scripts for ArduCopter often send one setpoint a second. */
+const STREAM_ENDS_S = 2;
 
 const canAct = (now: Now) => isAirborne(now) && !now.blind && !now.stopping;
 
@@ -40,6 +42,24 @@ export const takesLandOver = (now: Now, isAgents: boolean): boolean =>
   canAct(now) &&
   !now.tooLowToHold &&
   now.modes.seen?.failsafe === false;
+
+/**
+ * Whether the guard should fly an operator's Land, which would fall. A Land that a pilot or a failsafe chose stays
+ * theirs, whatever an operator has sent since. And once out of Land, an operator's stream would undo the descent.
+ * A request that is on its way may be the operator's next mode, which ours would override.
+ */
+export function takesOperatorsLand({ human, land }: Named<'human_flies'>, now: Now): boolean {
+  const { owner, pending, operatorStreamedS = -Infinity } = now.modes;
+  const isOperators = human === 'operator' && (owner === 'operator' || owner === 'ours');
+  const isLeftAlone = pending.length === 0 && now.nowS - operatorStreamedS >= STREAM_ENDS_S;
+  // By the mode too: the report of a landing may outlast the Land that an operator has just broken off.
+  const endsInLanding = kindSeen(now) === 'return' || now.modes.seen?.mode === now.autopilot.missionMode;
+  const lands = kindSeen(now) === 'land' || (endsInLanding && isLanding(now));
+  const wouldFall = lands && now.descent.isNeeded;
+  return (
+    isOperators && isLeftAlone && wouldFall && land !== 'final' && now.ready && takesLandOver(now, false)
+  );
+}
 
 function beginDescent({ hold, latch }: Named<'latched'>, now: Now, isFromLand: boolean): Transition {
   const why = isFromLand ? `Land would ${now.descent.savesDrift ? 'drift' : 'fall'}` : 'landing without GPS';
@@ -82,7 +102,7 @@ export function latched(state: Named<'latched'>, now: Now): Transition {
     const command = { type: 'stop', why: 'for_operator' } as const;
     return { state: amended(state, { obeyedS: now.nowS }), decision: { kind: 'hold', reason, command } };
   }
-  if (goesOn) return handOver(state, now, fallback, reason, land === 'final' || undefined);
+  if (goesOn) return handOver(state, now, fallback, reason, land === 'final');
   if (now.descent.isBetter && canAct(now) && !isDisobeyed(hold, now)) return beginDescent(state, now, false);
   return { state: { ...state, fallback: 'land', land: 'asked' } };
 }

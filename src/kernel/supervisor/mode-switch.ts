@@ -25,9 +25,6 @@ export interface SwitchWatch {
   readonly answeredMode?: number;
 }
 
-/** PX4's COM_RC_LOSS_T. */
-const UNREPORTED_LOSS_S = 0.5;
-
 export const NO_RADIO: SwitchWatch = { settled: undefined, liveS: undefined, move: undefined };
 
 function movedSwitch(from: readonly ModeSwitch[], to: readonly ModeSwitch[]): ModeSwitch | undefined {
@@ -52,7 +49,7 @@ function bounceS(mode: number | undefined, { radio, isTakeover }: Surroundings):
 /** A takeover that waits for word of the receiver outlasts the values of one that is lost just after it. */
 function awaitsProof(move: SwitchMove, isBack: boolean, atS: number, around: Surroundings): boolean {
   if (move.isPilots || around.radio.lossShowsWithinS <= 0 || !around.isTakeover(move.mode)) return false;
-  return !isBack || atS - move.atS > UNREPORTED_LOSS_S;
+  return !isBack || atS - move.atS > around.radio.unreportedLossS;
 }
 
 /** `switches` is undefined without a live radio. */
@@ -98,16 +95,14 @@ export function landedFirst(watch: SwitchWatch, mode: number): SwitchWatch {
     : watch;
 }
 
-/** Whoever asks for a mode now has the last word, so nothing is left to repair. */
-export function overruled(watch: SwitchWatch): SwitchWatch {
+/**
+ * Whoever asks for a mode now has the last word, so nothing is left to repair. A move that `isSpent` selects nothing
+ * any more, but may still prove to be a lost receiver's.
+ */
+export function overruled(watch: SwitchWatch, isSpent: boolean): SwitchWatch {
   const { move } = watch;
-  return { ...watch, move: move && !move.isPilots ? { ...move, crossed: [] } : undefined };
-}
-
-/** The move selects nothing any more. It may still prove to be a lost receiver's. */
-export function spent(watch: SwitchWatch): SwitchWatch {
-  const { move } = watch;
-  return { ...watch, move: move && !move.isPilots ? { ...move, mode: undefined } : undefined };
+  if (!move || move.isPilots) return withoutMove(watch);
+  return { ...watch, move: { ...move, crossed: [], mode: isSpent ? undefined : move.mode } };
 }
 
 /** A switch whose mode had come before Resume is answered by it. One that had moved by `actedByS` has acted. */

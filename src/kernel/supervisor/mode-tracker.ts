@@ -9,7 +9,6 @@ import {
   overruled,
   seeSwitches,
   settleMove,
-  spent,
   type SwitchWatch,
   withoutMove,
 } from './mode-switch.js';
@@ -71,6 +70,8 @@ export interface ModeTracker {
   readonly change: { readonly from: number; readonly atS: number; readonly requestedS?: number } | undefined;
   readonly arming: { readonly byAgent: boolean; readonly sentS: number } | undefined;
   readonly disarmedS: number;
+  /** When an operator last sent a setpoint or sticks. */
+  readonly operatorStreamedS?: number;
   readonly switches: SwitchWatch;
   readonly deferred: Deferred | undefined;
   /** When a cycle last had a sample of the radio that was fresh enough to ask for a mode by. */
@@ -149,7 +150,7 @@ export function noteRequest(
   const pending = [...modes.pending.filter((each) => each !== same), request];
   // A hand-back means nothing once an operator has steered after it.
   const isSpent = modes.switches.move?.mode === mode && by === 'operator_target';
-  const switches = isSpent ? spent(modes.switches) : overruled(modes.switches);
+  const switches = overruled(modes.switches, isSpent);
   return { ...modes, pending, switches, owner: isOursAlready ? 'ours' : modes.owner };
 }
 

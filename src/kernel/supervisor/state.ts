@@ -1,4 +1,4 @@
-// Who has the vehicle, and what the guard is doing about it. docs/guard.md draws these states.
+// Who has the vehicle, and what the guard is doing about it. docs/development.md draws these states.
 
 export type Human = 'pilot' | 'operator' | 'failsafe';
 export type Fallback = 'brake' | 'return' | 'land';
@@ -54,9 +54,12 @@ export interface Trial {
   readonly by: 'sticks' | 'mode_change' | { readonly command: number; readonly mode: number | undefined };
 }
 
+/** The autopilot's Land has been chosen, has been caught falling, or is left alone from now on. */
+type LandStage = 'asked' | 'caught' | 'final';
+
 export type State = Readonly<
   | { name: 'disarmed'; latch?: Latch }
-  | { name: 'human_flies'; human: Human; latch?: Latch; trial?: Trial }
+  | { name: 'human_flies'; human: Human; latch?: Latch; trial?: Trial; land?: LandStage }
   | { name: 'agent_flies'; holdsS: readonly number[] }
   | { name: 'holding'; hold: Hold }
   | { name: 'braking'; hold: Hold }
@@ -65,12 +68,12 @@ export type State = Readonly<
   | { name: 'recovering'; hold: Hold; sinceS: number; agentSpoke: boolean }
   /** Braked, until the agent's next target. */
   | { name: 'parked'; hold: Hold }
-  /** `land`: the autopilot's Land has been chosen, has been caught falling, or is left alone from now on. */
-  | { name: 'latched'; hold: Hold; latch: Latch; fallback: Fallback; land?: 'asked' | 'caught' | 'final' }
+  | { name: 'latched'; hold: Hold; latch: Latch; fallback: Fallback; land?: LandStage }
   /** `sankS`: when it was last seen to sink. `isFromLand`: the Land that it takes over still shows. */
   | { name: 'descending'; hold: Hold; latch: Latch; sankS: number; isFromLand: boolean }
   | { name: 'catching'; hold: Hold; latch: Latch }
-  | { name: 'killing'; latch: Latch; human?: Human }
+  /** `wasLanding`: if the Kill does not act, the landing that it broke off goes on. */
+  | { name: 'killing'; latch: Latch; human?: Human; wasLanding: boolean }
 >;
 
 export type Named<Name extends State['name']> = Extract<State, { name: Name }>;
@@ -83,6 +86,13 @@ export function isGuarded(state: State): state is Guarded {
 }
 
 export const latchOf = (state: State): Latch | undefined => ('latch' in state ? state.latch : undefined);
+
+/** The Land or Return that the guard flies or asks for, and will not withdraw. */
+export function endingIn(state: State): 'land' | 'return' | undefined {
+  if (state.name === 'descending' || state.name === 'catching') return 'land';
+  if (state.name === 'ending') return state.ending;
+  return state.name === 'latched' && state.fallback !== 'brake' ? state.fallback : undefined;
+}
 
 /** Only Resume ends such a latch. */
 export const isKill = (latch: Latch | undefined): boolean =>

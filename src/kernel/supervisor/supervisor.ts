@@ -76,6 +76,8 @@ function track(modes: ModeTracker, signal: Signal, { nowS, autopilot }: Setting)
       const mayBeOurs = modes.pending.some((each) => isOurs(each) && each.command === command);
       return accepted || mayBeOurs ? [answered] : [answered, { type: 'command_refused', command }];
     }
+    case 'operator_steers':
+      return [typeof signal.by === 'string' ? { ...modes, operatorStreamedS: nowS } : modes, signal];
     case 'recalled':
       return [{ ...modes, agentHasFlown: modes.agentHasFlown || signal.agentHasFlown === true }, signal];
     default:

@@ -35,8 +35,9 @@ function takeOver(state: State, human: Human, { modes, autopilot }: Context, tri
   if (state.name === 'killing') return { state: { ...state, human } };
   const mode = autopilot.modeName(modes.seen?.mode ?? NaN);
   const message = `the ${human} has the vehicle; it is in ${mode}, and the guard yields`;
+  const land = 'land' in state ? state.land : undefined;
   return {
-    state: { name: 'human_flies', human, latch: latchOf(state), trial },
+    state: { name: 'human_flies', human, latch: latchOf(state), trial, land },
     notice: isGuarded(state) ? warning('takeover', message) : undefined,
   };
 }

@@ -2,7 +2,16 @@
 import type { MessageOf } from '../../schema/records.js';
 import type { Autopilot, NamedMode } from '../vehicle/autopilot.js';
 import { agentsMode, fallbackMode, isIn, showsLanding } from './mode-requests.js';
-import { type Hold, isGuarded, isHumansStop, isKill, type LatchCause, latchOf, type State } from './state.js';
+import {
+  endingIn,
+  type Hold,
+  isGuarded,
+  isHumansStop,
+  isKill,
+  type LatchCause,
+  latchOf,
+  type State,
+} from './state.js';
 import type { Supervisor } from './supervisor.js';
 
 export type Holder = MessageOf<'/decisions'>['holder'];
@@ -57,12 +66,7 @@ export function holdUnderWay({ state }: Supervisor): Hold | undefined {
 /** The guard has taken the vehicle, and the agent does not fly it again yet. */
 export const isInterrupted = ({ state }: Supervisor): boolean => 'hold' in state;
 
-/** The Land or Return that the guard flies or asks for, and will not withdraw. */
-export function endingOf({ state }: { state: State }): 'land' | 'return' | undefined {
-  if (state.name === 'descending' || state.name === 'catching') return 'land';
-  if (state.name === 'ending') return state.ending;
-  return state.name === 'latched' && state.fallback !== 'brake' ? state.fallback : undefined;
-}
+export const endingOf = ({ state }: { state: State }) => endingIn(state);
 
 /** The mode that an agent's target needs, if the guard has stopped the vehicle in another. */
 export function modeToRestore({ state }: Supervisor): NamedMode | undefined {

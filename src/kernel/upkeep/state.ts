@@ -16,6 +16,10 @@ export interface LinkBudget {
   /** What it was seen to carry while frames queued for it. */
   bytesPerS: number;
   maxImuHz: number;
+  /** Since either was lowered. */
+  calmWindows: number;
+  /** It filled again when given more, so that is not tried again in this flight. */
+  isProven: boolean;
   isSigned: boolean;
   /** The rates that follow from those, by message id, and what they cost. */
   isPlanned: boolean;
@@ -25,8 +29,9 @@ export interface LinkBudget {
   bytes: number;
   longestWaitS: number;
   heardS: number;
-  /** Of the last one. */
-  delayS: number;
+  /** At the end of any window since a queue was last seen. */
+  leastDelayS: number;
+  /** The last one. */
   wasFull: boolean;
 }
 
@@ -64,12 +69,14 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
       ...{
         bytesPerS: Infinity,
         maxImuHz: Infinity,
+        calmWindows: 0,
+        isProven: false,
         isSigned: false,
         isPlanned: false,
         ratesHz: {},
         cost: undefined,
       },
-      ...{ bytes: 0, longestWaitS: 0, heardS: -Infinity, delayS: Infinity, wasFull: false },
+      ...{ bytes: 0, longestWaitS: 0, heardS: -Infinity, leastDelayS: Infinity, wasFull: false },
     },
     streams: {},
     windowStartS: undefined,

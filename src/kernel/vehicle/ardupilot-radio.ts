@@ -25,6 +25,7 @@ export const ardupilotRadio: Radio = {
   // The throttle shows it in the same frame.
   lossShowsWithinS: -Infinity,
   lossShowsAtLatestS: -Infinity,
+  unreportedLossS: 0,
   isRepaired: false,
   parameters: () => PARAMETERS,
   isBytewise: () => false,

@@ -39,6 +39,8 @@ export interface Radio {
   readonly lossShowsWithinS: number;
   /** The same at worst. Only a switch that the autopilot has not followed waits this long. */
   readonly lossShowsAtLatestS: number;
+  /** A loss of the receiver that is over within this time is never reported. */
+  readonly unreportedLossS: number;
   /** It acts too soon for a crossing request to be withheld, so the pilot's mode is given back afterwards. */
   readonly isRepaired: boolean;
   /** Which more there are to read depends on those that are known. */
@@ -212,8 +214,17 @@ export function goesByOtherName({ renamed }: Autopilot, known: Parameters, name:
   return names.some((other) => other !== name && known[other] !== undefined);
 }
 
-export const unreadParameter = (autopilot: Autopilot, known: Parameters): string | undefined =>
-  autopilot.parameters.find((name) => known[name] === undefined && !goesByOtherName(autopilot, known, name));
+/** Only a memo, since every setpoint asks. A parameter that has been read is never forgotten. */
+const allRead = new WeakMap<Parameters, Autopilot>();
+
+export function unreadParameter(autopilot: Autopilot, known: Parameters): string | undefined {
+  if (allRead.get(known) === autopilot) return undefined;
+  const unread = autopilot.parameters.find(
+    (name) => known[name] === undefined && !goesByOtherName(autopilot, known, name),
+  );
+  if (unread === undefined) allRead.set(known, autopilot);
+  return unread;
+}
 
 /** A hover thrust outside this range is no multicopter's, and would not be safe to hold with. */
 export function rawThrust(hoverThrust: number | undefined): ThrustModel | undefined {

@@ -42,6 +42,7 @@ export const px4Radio: Radio = {
   // which ManualControl tests every 0.2 s and the commander reads every 0.1 s.
   lossShowsWithinS: 0.7,
   lossShowsAtLatestS: 2.7,
+  unreportedLossS: 0.5,
   isRepaired: true,
   parameters: (known) => [
     ...MAPS,

@@ -325,5 +325,11 @@ export function applySample(vehicle: VehicleState, sample: Sample, nowS: number)
   }
 }
 
+/** Only a memo, since every frame of an agent asks. */
+const notEmpty = new WeakSet<object>();
+
 /** The autopilot has answered a request, so the uplink has worked. */
-export const hasParameters = ({ parameters }: VehicleState): boolean => Object.keys(parameters).length > 0;
+export function hasParameters({ parameters }: VehicleState): boolean {
+  if (!notEmpty.has(parameters) && Object.keys(parameters).length > 0) notEmpty.add(parameters);
+  return notEmpty.has(parameters);
+}

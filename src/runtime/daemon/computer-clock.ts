@@ -1,13 +1,7 @@
 // A clock that all processes of this computer share, and that never jumps.
 import { readFileSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { z } from 'zod';
-
-export const momentSchema = z.object({
-  computer_boot_id: z.string().nullable(),
-  computer_uptime_s: z.number(),
-});
-export type Moment = z.infer<typeof momentSchema>;
+import type { Moment } from '../../schema/state-files.js';
 
 /** Linux's name for this start of the computer. */
 function readBootId(): string | null {

@@ -20,11 +20,11 @@ import { LinkSet } from './link-set.js';
 import { logLinkStatus, logNotice, logSealing, logStartUp } from './log-lines.js';
 import { mayBeInFlight, MemoryFile, type Recalled } from './memory-file.js';
 import { OwnFolders } from './own-folders.js';
-import { readProfileFile } from './profile-file.js';
+import { readApart } from './read-apart.js';
 import { RecorderWatch } from './recorder-watch.js';
 import { ResumeRequests } from './resume-request.js';
 import { Rotation } from './rotation.js';
-import { ServiceThreads } from './service-threads.js';
+import { ServiceProcess } from './service-process.js';
 import { loadSigning, type Signing, withoutKey } from './signing.js';
 import { settleVehicle } from './settling.js';
 import { StartUp } from './start-up.js';
@@ -44,7 +44,7 @@ export interface DaemonOptions {
    * With one and no `state_dir`, the ledger lasts for this run only.
    */
   key?: KeyObject;
-  /** Sees every record, on the kernel's thread, so it must be quick. */
+  /** Sees every record, in the kernel's loop, so it must be quick. */
   onRecord?: (record: LogRecord) => void;
 }
 
@@ -91,10 +91,14 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       : new MemoryFile(stateDir, (message) => logger.error({ code: 'state_problem' }, message));
   const recalled = await memoryFile?.recall();
   const startUp = new StartUp(mayBeInFlight(recalled));
+  let service;
   try {
-    return await guard(options, { plan, stateDir, folders, memoryFile, recalled, startUp });
+    // First, so that it loads beside the rest and keeps a restart short.
+    service = new ServiceProcess(config, stateDir, startUp, logger);
+    return await guard(options, { plan, stateDir, folders, memoryFile, recalled, startUp, service });
   } catch (error) {
     startUp.close();
+    await service?.close();
     await folders.release();
     throw error;
   }
@@ -117,11 +121,12 @@ interface Footing {
   memoryFile: MemoryFile | undefined;
   recalled: Recalled | undefined;
   startUp: StartUp;
+  service: ServiceProcess;
 }
 
 async function guard(
   { config, logger, key, onRecord }: DaemonOptions,
-  { plan, stateDir, folders, memoryFile, recalled, startUp }: Footing,
+  { plan, stateDir, folders, memoryFile, recalled, startUp, service }: Footing,
 ): Promise<Daemon> {
   const names = plan.map(({ id, role }) => ({ id, role }));
   const { profile: profilePath } = config;
@@ -129,7 +134,7 @@ async function guard(
   const profile =
     profilePath === undefined
       ? undefined
-      : await startUp.need('profile_problem', () => readProfileFile(profilePath));
+      : await startUp.need('profile_problem', () => readApart('profile', profilePath));
   const kernel = new Kernel(config, names, { profile });
   let signing: Signing =
     (await startUp.need('signing_problem', () => loadSigning(config, names, logger), {
@@ -148,7 +153,6 @@ async function guard(
       return false;
     },
   );
-  const threads = new ServiceThreads(config, stateDir, startUp, logger);
   // Before the links, so that the very first frame is guarded and recorded.
   const recorder = await Recorder.open({
     directory: config.log_dir,
@@ -162,9 +166,6 @@ async function guard(
     onProblem: (message) => logger.error({ code: 'record_problem' }, message),
     onDeleted: (name) =>
       logger.info({ code: 'record_deleted', name }, `deleted ${name}, to keep to max_log_dir_mb`),
-  }).catch(async (error: unknown) => {
-    await threads.close();
-    throw error;
   });
 
   const links = new LinkSet();
@@ -206,7 +207,7 @@ async function guard(
       if (fatal) fail();
     },
   });
-  const governor = new Governor({ threads, startUp, kernel, loop, logger, health });
+  const governor = new Governor({ service, startUp, kernel, loop, logger, health });
 
   function health(): Health {
     const counters = { cycle: loop.health(), links: links.health(plan), recorder: recorder.health() };
@@ -233,7 +234,7 @@ async function guard(
   let resumes: ResumeRequests | undefined = undefined;
   try {
     if (recalled) loop.tell(recalled);
-    await threads.tried();
+    await service.tried();
     governor.follow();
     await links.open(plan, startUp, {
       onFrame(link, bytes) {
@@ -283,7 +284,7 @@ async function guard(
     },
     addresses: links.addresses,
     get httpUrl() {
-      return threads.httpUrl;
+      return service.httpUrl;
     },
     failed,
     health,

@@ -3,18 +3,21 @@ import type { Logger } from 'pino';
 import type { ApiForGuard, GuardForApi } from '../../service/api/protocol.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import type { GuardForLedger, LedgerForGuard } from '../../service/ledger/protocol.js';
+import type { Service } from '../../service/protocol.js';
 import type { OperatorOrder, OrderResult } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
 import type { RegisteredAgent } from '../../schema/contract.js';
 import type { LinkName } from '../../schema/events.js';
 import type { Flow } from '../../schema/flow.js';
 import type { Health } from '../../schema/health.js';
-import type { GovernanceInput, LogRecord } from '../../schema/records.js';
-import { fencesOf, type Site } from '../../schema/site.js';
-import { Peer } from '../threads/peer.js';
+import type { LogRecord } from '../../schema/records.js';
+import type { Site } from '../../schema/site.js';
+import { fencesOf } from '../../schema/readings.js';
+import { Peer, type Port } from '../threads/peer.js';
 import { within } from '../threads/within.js';
+import { HandoverNotes } from './handover-notes.js';
 import type { KernelLoop } from './kernel-loop.js';
-import type { Service, ServiceThreads } from './service-threads.js';
+import type { ServiceProcess } from './service-process.js';
 import type { StartUp } from './start-up.js';
 
 const RETRY_MS = 1000;
@@ -23,15 +26,8 @@ const TRACK_PERIOD_S = 0.3;
 /** A ground station that connects later must hear of a problem too. */
 const REMINDER_MS = 30_000;
 
-/** A ground station shows the words before the semicolon. */
-const DEATHS: Record<Service, string> = {
-  api: 'the console and the API have stopped; guarding goes on, so land by transmitter or ground station, then restart the guard',
-  ledger:
-    'the ledger has stopped; baudguard token and baudguard agents have no effect until the guard is restarted',
-};
-
 interface GovernorOptions {
-  threads: ServiceThreads;
+  service: ServiceProcess;
   startUp: StartUp;
   kernel: Kernel;
   loop: KernelLoop;
@@ -39,33 +35,37 @@ interface GovernorOptions {
   health: () => Health;
 }
 
-/** Joins the kernel to the ledger's thread and the API's. Between its start and its close it waits for neither. */
+/** Joins the kernel to the ledger and the API. Between its start and its close it waits for neither. */
 export class Governor {
   readonly #options: GovernorOptions;
-  readonly #ledger: Peer<LedgerForGuard>;
-  readonly #api: Peer<ApiForGuard> | undefined;
+  #ledger: Peer<LedgerForGuard> | undefined;
+  #api: Peer<ApiForGuard> | undefined;
   readonly #runId = randomBytes(8).toString('hex');
+  readonly #notes = new HandoverNotes(this.#runId);
   /** The date at the kernel's time 0. */
   readonly #startMs: number;
+  #registryStamp: string | undefined;
   #registered: RegisteredAgent[] = [];
   #removed: string[] = [];
   #site: Site | undefined;
   #inForce: RegisteredAgent[] = [];
   #placeS = -Infinity;
   #retry: NodeJS.Timeout | undefined;
-  readonly #problems = new Map<Service, Health['problems'][number]>();
+  readonly #problems = new Map<Service | `${Service} outage`, Health['problems'][number]>();
   /** What the start lacks, as the kernel was last told. Nothing would limit an agent, or nobody could stop it. */
   #bar: string | null = null;
   #unlogged: { links: readonly LinkName[]; withoutContract: readonly string[] } | undefined;
   readonly #reminder = setInterval(() => this.#tellProblems(), REMINDER_MS).unref();
 
   constructor(options: GovernorOptions) {
-    const { threads, loop } = options;
+    const { service, loop } = options;
     this.#options = options;
     this.#startMs = Date.now() - loop.nowNs / 1e6;
-    this.#ledger = new Peer(threads.ledgerPort, this.#callsFromLedger());
-    this.#api = threads.apiPort && new Peer(threads.apiPort, this.#callsFromApi());
-    threads.onDeath = (service) => this.#noteProblem(service, DEATHS[service]);
+    service.serve({
+      handover: () => this.#notes.handover,
+      connect: (ports) => this.#connect(ports),
+      onOutage: (name, problem) => this.#noteOutage(name, problem),
+    });
   }
 
   /** What the start still lacks, and what is wrong now with the ledger and the API. */
@@ -73,12 +73,10 @@ export class Governor {
     return [...this.#options.startUp.problems, ...this.#problems.values()];
   }
 
-  /** Call once the threads have had their first try, and before any agent is heard. */
+  /** Call once the services have had their first try, and before any agent is heard. */
   follow(): void {
     const { startUp, loop, logger } = this.#options;
     const update = () => {
-      // The ledger sends the registry before it says that it is ready, but on another port.
-      this.#ledger.catchUp();
       const before = this.#bar;
       this.#bar = startUp.problems[0]?.message ?? null;
       if (this.#bar !== before) loop.tell({ kind: 'start_lacks', problem: this.#bar });
@@ -98,7 +96,7 @@ export class Governor {
   }
 
   #logIfComplete(): void {
-    const { logger, threads } = this.#options;
+    const { logger, service } = this.#options;
     if (!this.#unlogged || this.#bar !== null) return;
     const { links, withoutContract } = this.#unlogged;
     this.#unlogged = undefined;
@@ -121,7 +119,28 @@ export class Governor {
         );
       }
     }
-    threads.logStartUp();
+    service.logStartUp();
+  }
+
+  #connect(ports: Record<Service, Port>): void {
+    this.#ledger = new Peer(ports.ledger, this.#callsFromLedger());
+    if (this.#options.service.servesHttp) this.#api = new Peer(ports.api, this.#callsFromApi());
+    // The new ledger tells of its own trouble, and may lack a suspension that the last was about to write.
+    this.#problems.delete('ledger');
+    if (this.#inForce.length > 0) this.#saveStandings();
+  }
+
+  #noteOutage(service: Service, message: string | null): void {
+    const key = `${service} outage` as const;
+    if (message === null) {
+      this.#problems.delete(key);
+      const name = service === 'api' ? 'API' : service;
+      this.#options.logger.info({ code: `${service}_recovered` }, `the ${name} works again`);
+    } else if (message !== this.#problems.get(key)?.message) {
+      const problem = { code: `${service}_problem`, message };
+      this.#problems.set(key, problem);
+      this.#options.loop.tell({ kind: 'service', ...problem });
+    }
   }
 
   /** Null once the ledger works again. */
@@ -135,18 +154,21 @@ export class Governor {
   onRecord({ topic, message }: LogRecord): void {
     if (topic === '/flows') {
       const flow = this.#dated(message);
-      this.#ledger.tell('saveFlow', flow);
+      this.#notes.takeFlow(flow);
+      this.#ledger?.tell('saveFlow', flow);
       this.#api?.tell('flowChanged', flow);
     }
     if (topic === '/decisions') this.#passOnPlace();
-    if (topic === '/orders') this.#api?.tell('orderChanged', message);
+    if (topic === '/orders') {
+      this.#notes.takeOrder(message);
+      this.#api?.tell('orderChanged', message);
+    }
     if (topic === '/contracts') this.#inForce = message.agents;
     if (topic === '/contracts' || topic === '/agents') this.#saveStandings();
   }
 
   /** The order as it stands at once. */
   order(operator: string, order: OperatorOrder): OrderResult {
-    this.#ledger.catchUp();
     const records = this.#options.loop.govern({ type: 'order', operator, order });
     // The same step can settle earlier orders, and its cycle can settle this one.
     const results = records.flatMap(({ topic, message }) => (topic === '/orders' ? [message] : []));
@@ -165,16 +187,20 @@ export class Governor {
   async close(): Promise<void> {
     clearInterval(this.#reminder);
     this.#api?.close();
-    if (!this.#options.startUp.lacks('ledger_problem'))
+    if (this.#ledger && !this.#options.startUp.lacks('ledger_problem'))
       await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() => undefined);
-    await this.#options.threads.close();
+    await this.#options.service.close();
     clearTimeout(this.#retry);
   }
 
   #callsFromLedger(): GuardForLedger {
     const { loop } = this.#options;
     return {
-      registryChanged: ({ agents, removed, site: stored }) => {
+      registryRead: ({ agents, removed, site: stored }) => {
+        const versions = agents.map((agent) => [agent.agent_id, agent.version, agent.revision]);
+        const stamp = JSON.stringify([versions, removed, stored?.version]);
+        if (stamp === this.#registryStamp) return;
+        [this.#registryStamp, this.#notes.hasRegistry] = [stamp, true];
         // One with no areas is how a site is taken away.
         const site =
           stored && stored.prohibited_zones.length + fencesOf(stored).length > 0 ? stored : undefined;
@@ -182,33 +208,28 @@ export class Governor {
         [this.#registered, this.#removed, this.#site] = [agents, removed, site];
         if (isNews) loop.govern({ type: 'registry', run_id: this.#runId, agents, removed, site });
       },
+      accessChanged: (access) => void (this.#notes.access = access),
+      endsSaved: (dfids) => this.#notes.forgetFlows(dfids),
       problem: (message) => this.#noteLedger(message),
     };
   }
 
   #callsFromApi(): GuardForApi {
     const { kernel, loop, health, logger } = this.#options;
-    // The ledger tells us of a command's change before it lets the API go on, but on another port.
-    const upToDate = () => {
-      this.#ledger.catchUp();
-      return loop;
-    };
-    const govern = (input: GovernanceInput) => upToDate().govern(input);
-    const status = () => kernel.status(upToDate().nowNs);
+    const status = () => kernel.status(loop.nowNs);
     return {
-      context: (agentId) => kernel.context(agentId, upToDate().nowNs),
+      context: (agentId) => kernel.context(agentId, loop.nowNs),
       judge: (input) => {
         if (this.#bar !== null) return this.#bar;
-        const flows = govern(input).flatMap(({ topic, message }) => (topic === '/flows' ? [message] : []));
+        const flows = loop
+          .govern(input)
+          .flatMap(({ topic, message }) => (topic === '/flows' ? [message] : []));
         const flow = flows.findLast(({ dfid }) => dfid === input.dfid);
         return flow && this.#dated(flow);
       },
-      dryRun: (dfid, ruling) => kernel.dryRun(dfid, ruling, upToDate().nowNs),
+      dryRun: (dfid, ruling) => kernel.dryRun(dfid, ruling, loop.nowNs),
       order: ({ operator, order }) => this.order(operator, order),
-      site: () => {
-        upToDate();
-        return this.#site;
-      },
+      site: () => this.#site,
       progress: (dfid) => kernel.progress(dfid),
       escalations: () =>
         status()
@@ -255,7 +276,7 @@ export class Governor {
       const revision = this.#registered.find(({ agent_id }) => agent_id === standing.agent_id)?.revision ?? 0;
       return { ...standing, version, revision };
     });
-    this.#ledger.call('saveStandings', standings).catch(() => {
+    this.#ledger?.call('saveStandings', standings).catch(() => {
       clearTimeout(this.#retry);
       this.#retry = setTimeout(() => this.#saveStandings(), RETRY_MS).unref();
     });

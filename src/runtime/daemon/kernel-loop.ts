@@ -9,10 +9,11 @@ const NS_PER_MS = 1e6;
 const FAULT_NOTICE_INTERVAL_NS = 1e9;
 const FAILED_PERIOD_NS = 1e8;
 
+type FrameEvent = Extract<KernelEvent, { type: 'frame' }>;
 type LiveEvent = Extract<KernelEvent, { type: 'frame' | 'tick' | 'host' | GovernanceInput['type'] }>;
 
 interface KernelLoopOptions {
-  kernel: { step(event: KernelEvent): Effect[]; readonly nextCycleNs: number };
+  kernel: { step(event: KernelEvent, onCleared?: () => void): Effect[]; readonly nextCycleNs: number };
   links: readonly LinkName[];
   cycleHz: number;
   send: (link: string, bytes: Uint8Array, origin: Origin) => void;
@@ -32,6 +33,8 @@ interface KernelLoopOptions {
  */
 export class KernelLoop {
   readonly #options: KernelLoopOptions;
+  readonly #roles: ReadonlyMap<string, LinkRole>;
+  readonly #autopilotLinks: string[];
   readonly #cycles: CycleCounts;
   readonly #startMs = performance.now();
   #lastNs = -1;
@@ -45,15 +48,17 @@ export class KernelLoop {
 
   constructor(options: KernelLoopOptions) {
     this.#options = options;
+    this.#roles = new Map(options.links.map(({ id, role }) => [id, role]));
+    this.#autopilotLinks = options.links.filter(({ role }) => role === 'autopilot').map(({ id }) => id);
     this.#cycles = new CycleCounts(options.cycleHz);
     this.#schedule();
   }
 
   frame(link: string, bytes: Uint8Array): void {
     // One read from a flooding peer holds thousands of frames, and no timer fires between them.
-    this.#tickIfDue();
-    if (this.#failedDueNs === undefined || this.#roleOf(link) !== 'agent')
-      this.#step({ type: 'frame', timeNs: this.#nowNs(), link, bytes });
+    const timeNs = this.#tickIfDue();
+    if (this.#failedDueNs === undefined || this.#roles.get(link) !== 'agent')
+      this.#step({ type: 'frame', timeNs, link, bytes });
     this.#schedule();
   }
 
@@ -99,9 +104,10 @@ export class KernelLoop {
     clearTimeout(this.#timer);
   }
 
-  #tickIfDue(): void {
+  /** Returns the time for the next event. */
+  #tickIfDue(): number {
     const timeNs = this.#nowNs();
-    if (timeNs < this.#dueNs) return;
+    if (timeNs < this.#dueNs) return timeNs;
     if (this.#failedDueNs === undefined) {
       this.#step({ type: 'tick', timeNs });
     } else {
@@ -114,14 +120,11 @@ export class KernelLoop {
       // Left to `fail`, which ticks, it would be thrown again with nothing to catch it.
       this.#failClosed(error, 'after a cycle');
     }
+    return this.#nowNs();
   }
 
   get #dueNs(): number {
     return this.#failedDueNs ?? this.#options.kernel.nextCycleNs;
-  }
-
-  #roleOf(id: string): LinkRole | undefined {
-    return this.#options.links.find((link) => link.id === id)?.role;
   }
 
   /** @returns Undefined if the kernel threw, or the loop has stopped. */
@@ -130,46 +133,58 @@ export class KernelLoop {
     const { kernel } = this.#options;
     const dueNs = kernel.nextCycleNs;
     let effects: Effect[];
+    let hasLeft = false as boolean;
     try {
-      effects = kernel.step(event);
+      effects = kernel.step(event, () => {
+        if (event.type === 'frame') this.#sendToAutopilot(event);
+        hasLeft = true;
+      });
     } catch (error) {
+      if (hasLeft && event.type === 'frame') this.#recordPassed(event);
       if (event.type === 'tick' || kernel.nextCycleNs !== dueNs) this.#failClosed(error, 'in a cycle');
       // To go on without the contracts would lift every limit.
       else if (event.type === 'registry') this.#failClosed(error, 'on the registry');
-      else this.#survive(error, event);
+      else this.#survive(error, event, hasLeft);
       return undefined;
     }
-    this.#perform(effects, event);
+    this.#perform(effects, event, hasLeft);
     if (kernel.nextCycleNs !== dueNs) this.#cycles.ran(dueNs, event.timeNs);
     return effects;
   }
 
-  #perform(effects: Effect[], event: LiveEvent): void {
+  #perform(effects: Effect[], event: LiveEvent, hasLeft: boolean): void {
     const { send, record } = this.#options;
     for (const effect of effects) {
       if (effect.type !== 'send') continue;
       const isPassedOn = event.type === 'frame' && !effect.own;
-      send(effect.link, effect.bytes, (isPassedOn ? this.#roleOf(event.link) : undefined) ?? 'guard');
+      if (isPassedOn && hasLeft) continue;
+      send(effect.link, effect.bytes, (isPassedOn ? this.#roles.get(event.link) : undefined) ?? 'guard');
     }
     for (const effect of effects) if (effect.type === 'record') record(effect.record);
   }
 
-  #survive(error: unknown, event: LiveEvent): void {
+  #survive(error: unknown, event: LiveEvent, hasLeft: boolean): void {
     this.#faults += 1;
-    const isOperators = event.type === 'frame' && this.#roleOf(event.link) === 'operator';
-    if (isOperators) this.#passToAutopilot(event);
+    const isOperators = event.type === 'frame' && this.#roles.get(event.link) === 'operator';
+    // No bug of ours may stand between an operator and the vehicle.
+    if (isOperators) {
+      this.#sendToAutopilot(event);
+      this.#recordPassed(event);
+    }
     if (event.timeNs - this.#faultNoticeNs < FAULT_NOTICE_INTERVAL_NS) return;
     this.#faultNoticeNs = event.timeNs;
     const what = event.type === 'frame' ? `a frame from ${event.link}` : `the ${event.type} event`;
-    this.#report(error, `on ${what}, which was ${isOperators ? 'passed' : 'dropped'}`, false);
+    this.#report(error, `on ${what}, which was ${isOperators || hasLeft ? 'passed' : 'dropped'}`, false);
   }
 
-  /** No bug of ours may stand between an operator and the vehicle. */
-  #passToAutopilot({ timeNs, link, bytes }: Extract<KernelEvent, { type: 'frame' }>): void {
-    const { links, send, record } = this.#options;
-    const to = links.filter(({ role }) => role === 'autopilot').map(({ id }) => id);
-    for (const id of to) send(id, bytes, 'operator');
-    record({ timeNs, topic: '/mavlink/frames', message: { link, to, verdict: 'passed', bytes } });
+  #sendToAutopilot({ link, bytes }: FrameEvent): void {
+    for (const id of this.#autopilotLinks) this.#options.send(id, bytes, this.#roles.get(link) ?? 'guard');
+  }
+
+  /** For a frame that left though the kernel threw on it. */
+  #recordPassed({ timeNs, link, bytes }: FrameEvent): void {
+    const message = { link, to: this.#autopilotLinks, verdict: 'passed', bytes } as const;
+    this.#options.record({ timeNs, topic: '/mavlink/frames', message });
   }
 
   #failClosed(error: unknown, where: string): void {

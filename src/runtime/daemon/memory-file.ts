@@ -3,11 +3,12 @@ import { constants, createReadStream } from 'node:fs';
 import { type FileHandle, open, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { z } from 'zod';
 import { errorCode, errorText } from '../../record/error-text.js';
-import { type HostEvent, type Memory, memorySchema } from '../../schema/host.js';
+import type { HostEvent, Memory } from '../../schema/host.js';
+import { asStateFile } from '../../schema/state-file-check.js';
+import type { StateFiles } from '../../schema/state-files.js';
 import { within } from '../threads/within.js';
-import { momentSchema, now, secondsSince } from './computer-clock.js';
+import { now, secondsSince } from './computer-clock.js';
 import { syncFolder } from './sync-folder.js';
 
 const NAME = 'flight-state.json';
@@ -19,8 +20,7 @@ const CLOSE_TIMEOUT_MS = 2000;
 /** In flight the file is rewritten this often, since its age tells one flight from the next. */
 const REFRESH_S = 5;
 
-const fileSchema = z.object({ version: z.literal(VERSION), ...momentSchema.shape, memory: memorySchema });
-type Stored = z.infer<typeof fileSchema>;
+type Stored = StateFiles['flightState'];
 
 export type Recalled = Extract<HostEvent, { kind: 'restarted' | 'state_unreadable' }>;
 
@@ -38,9 +38,9 @@ export async function readMemory(stateDir: string): Promise<Stored | undefined> 
   const path = memoryPath(stateDir);
   try {
     const content = await within(READ_TIMEOUT_MS, json(createReadStream(path, { end: FILE_BYTES - 1 })));
-    const stored = fileSchema.safeParse(content);
-    if (!stored.success) throw new Error(`it is not of version ${VERSION}`);
-    return stored.data;
+    const stored = asStateFile('flightState', content);
+    if (!stored) throw new Error(`it is not of version ${VERSION}`);
+    return stored;
   } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '')) return undefined;
     const cause = error instanceof SyntaxError ? 'it is not JSON' : errorText(error);

@@ -6,7 +6,7 @@ export function readProfileFile(file: string): Promise<Profile> {
   return readYamlFile(file, {
     noun: 'profile',
     schema: profileSchema,
-    reference: 'docs/detection.md',
+    reference: 'docs/reference.md',
     ifEmpty: 'make it again with baudguard calibrate',
   });
 }

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { chmod, readdir, readFile, rm, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
 import { errorCode } from '../../record/error-text.js';
-import { orderResultSchema } from '../../schema/action.js';
-import { momentSchema, now, secondsSince } from './computer-clock.js';
+import { asStateFile } from '../../schema/state-file-check.js';
+import type { StateFiles } from '../../schema/state-files.js';
+import { now, secondsSince } from './computer-clock.js';
 
 /** An older request is void, whatever became of its sender, so that it can't end a later latch. */
 export const REQUEST_LIFE_S = 3;
@@ -14,17 +14,14 @@ const ANSWER_TIMEOUT_S = REQUEST_LIFE_S + 1;
 const LOOK_MS = 200;
 const REQUEST = /^resume-[\da-f-]{36}\.request$/;
 
-const requestSchema = momentSchema.extend({ operator: z.string().min(1).max(200) });
-
-const answerSchema = orderResultSchema.pick({ state: true, message: true });
-type Answer = z.infer<typeof answerSchema>;
+type Answer = StateFiles['resumeAnswer'];
 
 const answerTo = (request: string) => request.replace(/request$/, 'answer');
 
 /** Undefined too while it is half written. */
-const readJson = <T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> =>
+const readJson = <Name extends keyof StateFiles>(path: string, name: Name) =>
   readFile(path, 'utf8')
-    .then((text) => schema.parse(JSON.parse(text)))
+    .then((text) => asStateFile(name, JSON.parse(text)))
     .catch(() => undefined);
 
 /** The guard and the sender both try this, and it succeeds for one. */
@@ -50,7 +47,7 @@ export async function askToResume(
     await chmod(request, 0o644).catch(() => undefined);
     while (performance.now() < endMs) {
       await sleep(LOOK_MS / 4);
-      const result = await readJson(answerTo(request), answerSchema);
+      const result = await readJson(answerTo(request), 'resumeAnswer');
       if (result) return result;
     }
     return (await claim(request)) ? 'not_taken' : 'unanswered';
@@ -90,7 +87,7 @@ export class ResumeRequests {
   }
 
   async #take(path: string): Promise<void> {
-    const request = await readJson(path, requestSchema);
+    const request = await readJson(path, 'resumeRequest');
     if (!request || !(await claim(path))) return;
     if (this.#isClosed || (secondsSince(request) ?? Infinity) > REQUEST_LIFE_S) return;
     await writeFile(answerTo(path), JSON.stringify(this.#resume(request.operator)));

@@ -58,9 +58,7 @@ export class Peer {
     this.#delivery?.heard();
     const frames = this.#splitter.push(chunk);
     clearTimeout(this.#flushTimer);
-    if (this.#splitter.pendingBytes > 0) {
-      this.#flushTimer = setTimeout(() => this.flush(), INCOMPLETE_FRAME_TIMEOUT_MS);
-    }
+    this.#flushTimer = this.#splitter.pendingBytes > 0 ? this.#flushLater() : undefined;
     this.#deliver(frames, chunk.length);
   }
 
@@ -71,19 +69,30 @@ export class Peer {
 
   close(): void {
     clearTimeout(this.#flushTimer);
+    this.#flushTimer = undefined;
     this.#delivery?.close();
     this.connection.close();
+  }
+
+  /** After the reads of that turn: if it was this process that stalled, the frame's rest is waiting. */
+  #flushLater(): NodeJS.Timeout {
+    const flushIfDue = () => {
+      if (this.#flushTimer === timer) this.flush();
+    };
+    const timer = setTimeout(() => setImmediate(flushIfDue), INCOMPLETE_FRAME_TIMEOUT_MS);
+    return timer;
   }
 
   #deliver(frames: Uint8Array[], bytes: number): void {
     const garbageBytes = this.#splitter.counts.garbageBytes - this.#countedGarbageBytes;
     this.#countedGarbageBytes += garbageBytes;
-    if (frames.length > 0) this.#frameAtMs = performance.now();
+    const atMs = performance.now();
+    if (frames.length > 0) this.#frameAtMs = atMs;
     for (const frame of frames) {
       this.#noteHeartbeat(frame);
       this.#onFrame(frame);
     }
-    this.#status.received({ bytes, frames: frames.length, garbageBytes });
+    this.#status.received({ bytes, frames: frames.length, garbageBytes }, atMs);
   }
 
   #noteHeartbeat(frame: Uint8Array): void {

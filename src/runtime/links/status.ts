@@ -63,12 +63,15 @@ export class StatusReporter {
     };
   }
 
-  received({ bytes, frames, garbageBytes }: Pick<LinkCounts, 'bytes' | 'frames' | 'garbageBytes'>): void {
+  received(
+    { bytes, frames, garbageBytes }: Pick<LinkCounts, 'bytes' | 'frames' | 'garbageBytes'>,
+    atMs: number,
+  ): void {
     this.counts.bytes += bytes;
     this.counts.frames += frames;
     this.counts.garbageBytes += garbageBytes;
     this.#bytesSinceFrame = frames > 0 ? 0 : this.#bytesSinceFrame + bytes;
-    this.#bytesAtMs = performance.now();
+    this.#bytesAtMs = atMs;
     if (frames === 0) return;
     this.#frameAtMs = this.#heardAtMs = this.#bytesAtMs;
     this.#enter('receiving', 'receiving frames');

@@ -29,9 +29,12 @@ export async function listenUdp(local: Address, events: TransportEvents): Promis
   const socket = await bind(local);
   const inlets = new Map<string, Inlet>();
   const fitsTurn = turnBudget();
+  let last = { host: '', port: 0, key: '' };
 
   socket.on('message', (datagram, { address: host, port }) => {
-    const key = `${host} ${port}`;
+    // Most links have one sender, and a new key would have to be hashed for each datagram.
+    if (port !== last.port || host !== last.host) last = { host, port, key: `${host} ${port}` };
+    const { key } = last;
     let inlet = inlets.get(key);
     // Port 0 means that the sender takes no answers, and Node throws on sending to it.
     if (!inlet && port !== 0) {

@@ -31,7 +31,7 @@ export async function readSigningKey(path: string): Promise<SigningKey> {
   const secret = secretIn(content);
   if (!secret) {
     throw new UsageError(
-      `${path} is not a signing key: give 64 hex digits; for a passphrase, its SHA-256 (docs/signing.md)`,
+      `${path} is not a signing key: give 64 hex digits; for a passphrase, its SHA-256 (docs/raspberry-pi.md)`,
     );
   }
   if (secret.every((byte) => byte === 0)) {

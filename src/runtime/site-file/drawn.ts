@@ -15,7 +15,7 @@ export interface Drawing {
   leftOut: string[];
 }
 
-const KIND = { noun: 'site', schema: siteFileSchema, reference: 'docs/site.md', ifEmpty: '' };
+const KIND = { noun: 'site', schema: siteFileSchema, reference: 'docs/contracts.md', ifEmpty: '' };
 
 /** @throws UsageError, which begins with the place and the path in it. */
 export function shaped<T>(schema: z.ZodType<T>, value: unknown, place: string): T {

@@ -19,7 +19,7 @@ const JSON_NAME = /\.(json|geojson|plan)$/i;
 const KIND = {
   noun: 'site file',
   schema: siteFileSchema,
-  reference: 'docs/site.md',
+  reference: 'docs/contracts.md',
   ifEmpty: 'for a site with no areas, write prohibited_zones: []',
   textKeys: ['name'],
 };

@@ -1,4 +1,4 @@
-import { receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
+import { MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 
 /** Calls that may be on their way at once. One more fails with `BusyError`. */
 const MAX_UNANSWERED = 1000;
@@ -13,8 +13,16 @@ type Message =
   | { id: number; result: unknown }
   | { id: number; error: string };
 
+/** A `MessagePort`, or a line to another process. */
+export interface Port {
+  postMessage(message: unknown): void;
+  close(): void;
+  on(event: 'message', listener: (message: Message) => void): unknown;
+  once(event: 'close', listener: () => void): unknown;
+}
+
 /**
- * Another thread, whose methods we call and which calls ours. Calls arrive in order, and each is answered
+ * Another thread or process, whose methods we call and which calls ours. Calls arrive in order, and each is answered
  * in the turn that it arrives in.
  *
  * ```ts
@@ -23,13 +31,13 @@ type Message =
  * ```
  */
 export class Peer<Theirs extends Methods<Theirs>> {
-  readonly #port: MessagePort;
+  readonly #port: Port;
   readonly #ours: Partial<Record<string, (...args: unknown[]) => unknown>>;
   readonly #unanswered = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   #lastId = 0;
   #isClosed = false;
 
-  constructor(port: MessagePort, ours: object) {
+  constructor(port: Port, ours: object) {
     this.#port = port;
     this.#ours = ours;
     port.on('message', (message: Message) => this.#receive(message));
@@ -60,6 +68,7 @@ export class Peer<Theirs extends Methods<Theirs>> {
 
   /** Takes now what the other thread has already sent. Node keeps no order between two ports. */
   catchUp(): void {
+    if (!(this.#port instanceof MessagePort)) return;
     for (let next; (next = receiveMessageOnPort(this.#port));) this.#receive(next.message as Message);
   }
 

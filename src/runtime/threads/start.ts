@@ -3,7 +3,7 @@ import { MessagePort, Worker } from 'node:worker_threads';
 
 const RETRY_MS = 1000;
 
-/** What a thread says after each attempt to start. */
+/** What a service says after each attempt to start. */
 export type Greeting = { ready: unknown } | { refused: string };
 
 /** Starts the thread of a built file, such as `service/ledger/thread.js`. Its messages are `Greeting`s. */
@@ -17,29 +17,14 @@ export function startThread(file: string, workerData: object): Worker {
   });
 }
 
-/** Not by `terminate`: libsql aborts the whole process if its thread is ended while it waits for a lock. */
-export async function endThread(worker: Worker): Promise<void> {
-  if (worker.threadId === -1) return;
-  worker.postMessage('end');
-  await new Promise((ended) => worker.once('exit', ended));
-}
-
-/** The thread's side of `startThread`. It tries `start` until that works, or the thread is ended. */
-export async function greet(
-  parent: MessagePort,
-  start: () => unknown,
-  beforeEnd = () => Promise.resolve(),
-): Promise<void> {
-  // In a worker this ends the thread alone.
-  parent.once('message', () => void beforeEnd().finally(() => process.exit()));
+/** Tries `start` until that works, and tells of each try. */
+export async function greet(tell: (greeting: Greeting) => void, start: () => unknown): Promise<void> {
   for (;;) {
     try {
-      parent.postMessage({ ready: await start() } satisfies Greeting);
+      tell({ ready: await start() });
       return;
     } catch (error) {
-      parent.postMessage({
-        refused: error instanceof Error ? error.message : String(error),
-      } satisfies Greeting);
+      tell({ refused: error instanceof Error ? error.message : String(error) });
     }
     await sleep(RETRY_MS);
   }

@@ -1,5 +1,5 @@
 import type { ApiFlow } from '../../schema/api.js';
-import { isOpen } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { type Waiter, Waits } from './waits.js';
 
 const MAX_FLOWS = 200;

@@ -1,19 +1,18 @@
 // What each route does, once its caller and its input have been checked.
-import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import type { Holder } from '../ledger/tokens.js';
 import { MAX_WAIT_S } from '../../schema/api.js';
 import type { AnswerOf, ApiFlow, RecentFlow, RouteName, ROUTES } from '../../schema/api.js';
-import { isOpen } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { ApiError } from './error.js';
 import type { Farewell } from './farewell.js';
 import type { FlowBoard } from './flow-board.js';
+import { OPENAPI_JSON } from './generated/openapi.js';
 import type { GuardClient } from './guard-client.js';
 import type { LedgerClient } from './ledger-client.js';
 import type { LogFiles } from './log-files.js';
 import type { MapTiles } from './map-tiles.js';
 import { METRICS_TYPE, metricsOf } from './metrics.js';
-import { openApiDocument } from './openapi.js';
 import type { OrderBoard } from './order-board.js';
 import { notRegistered, Proposals } from './proposals.js';
 import type { Track } from './track.js';
@@ -23,6 +22,7 @@ import { showingOnly } from './withheld.js';
 const RECENT_FLOWS = 10;
 
 export interface Services {
+  runId: string;
   guard: GuardClient;
   ledger: LedgerClient;
   board: FlowBoard;
@@ -51,9 +51,9 @@ function waiterOf({ role, name }: Holder, waitS: number, signal: AbortSignal): W
   return { caller: `${role} ${name}`, timeoutS: Math.min(waitS, MAX_WAIT_S), signal };
 }
 
-export function handlers({ guard, ledger, board, orders, logs, track, tiles, farewell }: Services): Handlers {
+export function handlers(services: Services): Handlers {
+  const { runId, guard, ledger, board, orders, logs, track, tiles, farewell } = services;
   const proposals = new Proposals({ guard, ledger, board });
-  const runId = randomUUID();
   let openApi: AnswerOf<'openapi'> | undefined;
 
   const shownTo = (caller: Holder, flow: ApiFlow) =>
@@ -179,6 +179,6 @@ export function handlers({ guard, ledger, board, orders, logs, track, tiles, far
       new Response(metricsOf(await guard.call(caller, 'status'), caller?.role === 'operator'), {
         headers: { 'Content-Type': METRICS_TYPE },
       }),
-    openapi: () => Promise.resolve((openApi ??= openApiDocument())),
+    openapi: () => Promise.resolve((openApi ??= JSON.parse(OPENAPI_JSON) as AnswerOf<'openapi'>)),
   };
 }

@@ -26,18 +26,9 @@ export class LedgerClient {
   /** Those that the next sync will release. */
   #waiting = new Set<() => void>();
 
-  constructor(port: MessagePort) {
-    this.#peer = new Peer(port, {
-      accessChanged: ({ tokens, contextFields, readers }) => {
-        this.#tokens = tokens.map(({ sha256, role, name }) => ({
-          digest: Buffer.from(sha256, 'hex'),
-          holder: { role, name },
-        }));
-        this.#contextFields = contextFields;
-        this.#readers = readers;
-        this.#isOpen = true;
-      },
-    } satisfies ApiForLedger);
+  constructor(port: MessagePort, lastKnown: Access | undefined) {
+    this.#peer = new Peer(port, { accessChanged: (access) => this.#take(access) } satisfies ApiForLedger);
+    if (lastKnown) this.#take(lastKnown);
   }
 
   /** Until then no token is known. */
@@ -100,6 +91,16 @@ export class LedgerClient {
   /** It follows the claim through the lane, however late that is. */
   releaseKey(agentId: string, dfid: string): void {
     this.#lanes.agent.run(() => this.#peer.call('releaseKey', agentId, dfid)).catch(() => undefined);
+  }
+
+  #take({ tokens, contextFields, readers }: Access): void {
+    this.#tokens = tokens.map(({ sha256, role, name }) => ({
+      digest: Buffer.from(sha256, 'hex'),
+      holder: { role, name },
+    }));
+    this.#contextFields = contextFields;
+    this.#readers = readers;
+    this.#isOpen = true;
   }
 
   #silentMs(): number {

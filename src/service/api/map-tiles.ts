@@ -1,6 +1,6 @@
-import { MessageChannel, type Worker } from 'node:worker_threads';
+import { MessageChannel } from 'node:worker_threads';
 import { Peer } from '../../runtime/threads/peer.js';
-import { endThread, type Greeting, startThread } from '../../runtime/threads/start.js';
+import { type Greeting, startThread } from '../../runtime/threads/start.js';
 import { within } from '../../runtime/threads/within.js';
 import type { BaseMap } from '../../schema/api.js';
 import { type Config, isTileServer } from '../../schema/config.js';
@@ -17,7 +17,7 @@ export class MapTiles {
   base: BaseMap = { tiles: null, problem: null };
   /** The one outside origin that the console may load images from. */
   readonly origin: string | undefined;
-  readonly #reader: { worker: Worker; peer: Peer<Pick<Mbtiles, 'tile'>> } | undefined;
+  readonly #reader: Peer<Pick<Mbtiles, 'tile'>> | undefined;
 
   constructor({ tiles, attribution }: Config['map'], onProblem: (message: string) => void) {
     if (tiles === undefined) return;
@@ -33,7 +33,7 @@ export class MapTiles {
     }
     const { port1, port2 } = new MessageChannel();
     const worker = startThread('service/tiles/thread.js', { path: tiles, port: port2 });
-    this.#reader = { worker, peer: new Peer(port1, {}) };
+    this.#reader = new Peer(port1, {});
     const refuse = (cause: string) => {
       const problem = `cannot use the tile file ${tiles}: ${cause}`;
       if (problem !== this.base.problem) onProblem(problem);
@@ -58,16 +58,12 @@ export class MapTiles {
   /** @throws ApiError if the file has no such tile, or does not answer. */
   async tile(name: string): Promise<Response> {
     const [, zoom, x, y] = /^(\d{1,2})-(\d{1,9})-(\d{1,9})$/.exec(name) ?? [];
-    const peer = this.base.tiles && zoom !== undefined ? this.#reader?.peer : undefined;
+    const peer = this.base.tiles && zoom !== undefined ? this.#reader : undefined;
     const asked = peer?.call('tile', Number(zoom), Number(x), Number(y)) ?? Promise.resolve(undefined);
     const tile = await within(TILE_TIMEOUT_MS, asked).catch((error: unknown) => {
       throw new ApiError('busy', `cannot read the tile file: ${(error as Error).message}`);
     });
     if (!tile) throw new ApiError('not_found', 'no such tile; GET /v1/map says what there is');
     return new Response(tile.bytes, { headers: { 'Content-Type': tile.type } });
-  }
-
-  async close(): Promise<void> {
-    if (this.#reader) await endThread(this.#reader.worker);
   }
 }

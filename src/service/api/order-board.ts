@@ -1,8 +1,7 @@
 import type { OrderResult } from '../../schema/action.js';
 import { ApiError } from './error.js';
+import { MAX_ORDERS } from './protocol.js';
 import { type Waiter, Waits } from './waits.js';
-
-const MAX_ORDERS = 1000;
 
 /** This run's newest orders, each as it stands now. */
 export class OrderBoard {

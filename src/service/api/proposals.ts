@@ -11,7 +11,7 @@ import type { LedgerClient } from './ledger-client.js';
 import { UNKNOWN_SITUATION } from './withheld.js';
 
 /** To refuse these because a disk has failed is worse than to fly one twice. */
-const SAFE_TO_REPEAT: readonly Proposal['action']['type'][] = ['stop', 'land'];
+const SAFE_TO_REPEAT: readonly Proposal['action']['type'][] = ['stop', 'land', 'rtl'];
 
 export const notRegistered = ({ name }: Holder) =>
   new ApiError('forbidden', `the agent ${name} has no contract; ask an operator to register one`);

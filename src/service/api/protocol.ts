@@ -1,4 +1,4 @@
-// What the API's thread and the kernel's say to each other.
+// What the API and the guard say to each other.
 import type { MessagePort } from 'node:worker_threads';
 import type { OrderResult, Ruling } from '../../schema/action.js';
 import type { ApiFlow } from '../../schema/api.js';
@@ -9,14 +9,26 @@ import type { Health } from '../../schema/health.js';
 import type { GovernanceInput } from '../../schema/records.js';
 import type { Site } from '../../schema/site.js';
 import type { AgentContext, GuardStatus, TrackFix } from '../../schema/views.js';
+import type { Access } from '../ledger/protocol.js';
 
-export interface ApiSetup {
+/** Of one run, which can be asked for by id. */
+export const MAX_ORDERS = 1000;
+
+export interface HttpSetup {
   host: string;
   port: number;
   /** The names that a request may give as its Host, besides any IP address. */
   hostNames: string[];
   logDir: string;
   map: Config['map'];
+}
+
+export interface ApiSetup extends HttpSetup {
+  runId: string;
+  /** These three are from before the API restarted, if it has. */
+  flows: ApiFlow[];
+  orders: OrderResult[];
+  access: Access | undefined;
   guardPort: MessagePort;
   ledgerPort: MessagePort;
 }

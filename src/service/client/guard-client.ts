@@ -7,7 +7,7 @@ import {
   MAX_WAIT_S,
   ROUTES,
 } from '../../schema/api.js';
-import { isOpen } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { Connection } from './connection.js';
 import { GuardError } from './guard-error.js';
 

@@ -2,7 +2,8 @@
 import { z } from 'zod';
 import { type Action, actionSchema, proposalSchema } from '../../schema/action.js';
 import type { ApiContext, ApiFlow } from '../../schema/api.js';
-import { type FlowState, isOpen } from '../../schema/flow.js';
+import type { FlowState } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { readArguments } from './arguments.js';
 import { MAX_OVERRUN_S } from './connection.js';
 import type { GuardClient, Proposal } from './guard-client.js';

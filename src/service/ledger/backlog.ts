@@ -1,5 +1,6 @@
 import { errorText } from '../../record/error-text.js';
 import type { ApiFlow } from '../../schema/api.js';
+import { isOpen } from '../../schema/readings.js';
 import type { Database } from './database.js';
 import { saveFlow } from './flows.js';
 import { saveStanding, type StandingInForce } from './registry.js';
@@ -12,13 +13,19 @@ const RETRY_MS = 2000;
 export class Backlog {
   readonly #database: Database;
   readonly #onOutcome: (problem: string | null) => void;
+  readonly #onEndsSaved: (dfids: string[]) => void;
   readonly #flows = new Map<string, ApiFlow>();
   readonly #standings = new Map<string, StandingInForce>();
   #retry: NodeJS.Timeout | undefined;
 
-  constructor(database: Database, onOutcome: (problem: string | null) => void) {
+  constructor(
+    database: Database,
+    onOutcome: (problem: string | null) => void,
+    onEndsSaved: (dfids: string[]) => void,
+  ) {
     this.#database = database;
     this.#onOutcome = onOutcome;
+    this.#onEndsSaved = onEndsSaved;
   }
 
   addFlow(flow: ApiFlow): void {
@@ -52,6 +59,8 @@ export class Backlog {
       );
       return;
     }
+    const ended = [...this.#flows.values()].flatMap((flow) => (isOpen(flow) ? [] : flow.dfid));
+    if (ended.length > 0) this.#onEndsSaved(ended);
     this.#flows.clear();
     this.#standings.clear();
     this.#onOutcome(null);

@@ -1,5 +1,6 @@
 // Each flow as it last was. The flight record has every transition, and keeps what is pruned here.
 import type { ApiFlow, FlowPage } from '../../schema/api.js';
+import { isOpen } from '../../schema/readings.js';
 import type { Database } from './database.js';
 import { folded, WORDING, wordsOf } from './search-words.js';
 
@@ -16,13 +17,10 @@ export interface FlowFilter {
   limit: number;
 }
 
-// Not schema/flow.ts's `isOpen`, which would load zod into the ledger's thread.
-const OPEN_STATES: readonly ApiFlow['state'][] = ['VALIDATING', 'ESCALATED', 'EXECUTING'];
-
 export function saveFlow(database: Database, flow: ApiFlow): void {
   const json = JSON.stringify(flow);
   const words = wordsOf(flow);
-  const values = [Number(OPEN_STATES.includes(flow.state)), Buffer.byteLength(json + words), words, json];
+  const values = [Number(isOpen(flow)), Buffer.byteLength(json + words), words, json];
   const update = 'UPDATE flows SET is_open = ?, bytes = ?, words = ?, flow = ? WHERE dfid = ?';
   if (database.run(update, ...values, flow.dfid) > 0) return;
   const [row] = database.all<{ sequence: number }>(

@@ -1,4 +1,4 @@
-// What the ledger's thread and the other two say to each other.
+// What the ledger's thread says to the guard and the API, and they to it.
 import type { MessagePort } from 'node:worker_threads';
 import type { ApiFlow, FlowPage } from '../../schema/api.js';
 import type { ContextField, RegisteredAgent } from '../../schema/contract.js';
@@ -9,10 +9,14 @@ import type { StandingInForce } from './registry.js';
 import type { StoredToken } from './tokens.js';
 
 export interface LedgerSetup {
-  /** Without one, the ledger lasts for this run only. */
+  /** Without one, the ledger lasts as long as its thread. */
   stateDir: string | undefined;
-  /** The run before made a ledger, so one that is missing has been lost. */
-  isInFlight: boolean;
+  /** This run or this flight has had one, so one that is missing has been lost. */
+  hadLedger: boolean;
+  /** This run's, which the ledger may lack or have in an earlier state. */
+  flows: ApiFlow[];
+  /** The kernel has taken one, and so knows better which versions are in force. */
+  hasRegistry: boolean;
   guardPort: MessagePort;
   apiPort?: MessagePort;
 }
@@ -38,7 +42,11 @@ export interface LedgerForGuard {
 }
 
 export interface GuardForLedger {
-  registryChanged(registry: Registry): void;
+  /** It may be the same as the last. */
+  registryRead(registry: Registry): void;
+  accessChanged(access: Access): void;
+  /** These flows are on the disk, as they ended. */
+  endsSaved(dfids: string[]): void;
   /** Null: it works again. */
   problem(message: string | null): void;
 }

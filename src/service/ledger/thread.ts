@@ -1,4 +1,4 @@
-// The thread that waits for the ledger's disk, so that neither the kernel's thread nor the API's does.
+// The thread that waits for the ledger's disk, so that the API, which carries every Stop, does not.
 import { existsSync, lstatSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
@@ -10,14 +10,7 @@ import { Backlog } from './backlog.js';
 import { Database, LEDGER_FILE } from './database.js';
 import { findFlow, listFlows, openFlows, rewordFlows } from './flows.js';
 import { claimKey, releaseKey } from './idempotency.js';
-import type {
-  ApiForLedger,
-  GuardForLedger,
-  LedgerForApi,
-  LedgerForGuard,
-  LedgerSetup,
-  Registry,
-} from './protocol.js';
+import type { ApiForLedger, GuardForLedger, LedgerForApi, LedgerForGuard, LedgerSetup } from './protocol.js';
 import { registeredAgents, removedAgents } from './registry.js';
 import { currentSite } from './site.js';
 import { storedTokens } from './tokens.js';
@@ -38,8 +31,8 @@ function readCurrent(database: Database) {
 }
 
 /** All that a start needs of the ledger, read before anyone is served, so that a failure can be tried again. */
-function open(stateDir: string | undefined, isInFlight: boolean) {
-  if (isInFlight && stateDir !== undefined && isAbsent(join(stateDir, LEDGER_FILE)))
+function open(stateDir: string | undefined, hadLedger: boolean) {
+  if (hadLedger && stateDir !== undefined && isAbsent(join(stateDir, LEDGER_FILE)))
     throw new Error(`the ledger is missing from ${stateDir}; restore it, or register the contracts again`);
   const { database, problem } = openOrImprovise(stateDir);
   try {
@@ -53,8 +46,8 @@ function open(stateDir: string | undefined, isInFlight: boolean) {
   }
 }
 
-function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void {
-  const { database, problem, inForce, current, leftOpen } = open(stateDir, isInFlight);
+function serve({ stateDir, hadLedger, flows, hasRegistry, guardPort, apiPort }: LedgerSetup): void {
+  const { database, problem, inForce, current, leftOpen } = open(stateDir, hadLedger);
   const guard = new Peer<GuardForLedger>(guardPort, {
     saveFlow: (flow) => backlog.addFlow(flow),
     saveStandings: (standings) => backlog.addStandings(standings),
@@ -85,25 +78,23 @@ function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void 
   }
 
   report('open', problem);
-  const backlog = new Backlog(database, (message) => report('write', message));
+  const backlog = new Backlog(
+    database,
+    (message) => report('write', message),
+    (dfids) => guard.tell('endsSaved', dfids),
+  );
   let dataVersion: number | undefined;
-  let registryStamp: string | undefined;
-
-  function passOnRegistry(registry: Registry): void {
-    const agents = registry.agents.map((agent) => [agent.agent_id, agent.version, agent.revision]);
-    const stamp = JSON.stringify([agents, registry.removed, registry.site?.version]);
-    if (stamp !== registryStamp) guard.tell('registryChanged', registry);
-    registryStamp = stamp;
-  }
 
   function passOn({ dataVersion: version, registry, tokens }: typeof current): void {
     const { agents } = registry;
-    passOnRegistry(registry);
-    api?.tell('accessChanged', {
+    const access = {
       tokens,
       contextFields: new Map(agents.map(({ agent_id, contract }) => [agent_id, contract.context_fields])),
       readers: agents.flatMap(({ agent_id, contract }) => (contract.reads_all_flows ? agent_id : [])),
-    });
+    };
+    guard.tell('registryRead', registry);
+    guard.tell('accessChanged', access);
+    api?.tell('accessChanged', access);
     dataVersion = version;
   }
 
@@ -131,9 +122,12 @@ function serve({ stateDir, isInFlight, guardPort, apiPort }: LedgerSetup): void 
   }
 
   // The versions in force go first, so that a restart in flight can't change a mission.
-  if (inForce.length > 0) passOnRegistry({ ...current.registry, agents: inForce });
+  if (inForce.length > 0 && !hasRegistry)
+    guard.tell('registryRead', { ...current.registry, agents: inForce });
   passOn(current);
-  for (const flow of leftOpen) backlog.addFlow(abandoned(flow));
+  const known = new Set(flows.map(({ dfid }) => dfid));
+  for (const flow of leftOpen) if (!known.has(flow.dfid)) backlog.addFlow(abandoned(flow));
+  for (const flow of flows) backlog.addFlow(flow);
   if (api) setImmediate(reword);
   setInterval(look, POLL_MS);
   try {
@@ -170,8 +164,8 @@ function isAbsent(path: string): boolean {
 
 function abandoned(flow: ApiFlow): ApiFlow {
   const message =
-    'the guard restarted before this flow ended; read the context, and propose again if need be';
+    'the guard or its API restarted before this flow ended; read the context, and propose again if need be';
   return { ...flow, state: 'ABORTED', reasons: [{ code: 'guard_restarted', message }] };
 }
 
-if (parentPort) await greet(parentPort, () => serve(workerData as LedgerSetup));
+if (parentPort) await greet(parentPort.postMessage.bind(parentPort), () => serve(workerData as LedgerSetup));

@@ -6,7 +6,7 @@ import { Mbtiles } from './mbtiles.js';
 
 if (parentPort) {
   const { path, port } = workerData as { path: string; port: MessagePort };
-  await greet(parentPort, () => {
+  await greet(parentPort.postMessage.bind(parentPort), () => {
     const file = new Mbtiles(path);
     new Peer(port, { tile: file.tile.bind(file) });
     return file.set;

@@ -1,4 +1,4 @@
-import { isOpen } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { UsageError } from '../../schema/usage-error.js';
 import { AgentTally } from './agent-tally.js';
 import { type FileProblem, findRecords } from './fleet.js';

@@ -1,5 +1,5 @@
 // What one flow says about its agent.
-import { isOpen } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import type { AuditedFlow } from './audited-flow.js';
 
 /** A flow that uses from this share of a limit up to all of it hugs the limit. */

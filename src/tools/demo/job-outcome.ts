@@ -2,7 +2,8 @@ import { circle, depthM, groundDistanceM, polygon, type Region, type Side } from
 import type { Vector3 } from '../../geometry/vector.js';
 import type { Area } from '../../schema/area.js';
 import type { Flow, Point } from '../../schema/flow.js';
-import { fencesOf, type SiteAreas } from '../../schema/site.js';
+import type { SiteAreas } from '../../schema/site.js';
+import { fencesOf } from '../../schema/readings.js';
 import { HOME, toNed } from '../../sim/physics/geodesy.js';
 import type { SimulatedVehicle } from '../../sim/simulated-vehicle.js';
 

@@ -1,6 +1,7 @@
 import { actionWords } from '../../wording/flow-words.js';
 import type { Proposal } from '../../schema/action.js';
-import { type Flow, isOpen } from '../../schema/flow.js';
+import type { Flow } from '../../schema/flow.js';
+import { isOpen } from '../../schema/readings.js';
 import { type Errand, MISSION_HASH } from './mission.js';
 import type { Actor } from './timeline.js';
 

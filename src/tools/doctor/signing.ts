@@ -22,7 +22,7 @@ export function judgeSigning({ heartbeat, secret, verified, answered }: SigningF
     );
   }
   if (secret && stampOf(secret, heartbeat)) return undefined;
-  const fix = "put the autopilot's key in a file, and name it in signing.key_file (docs/signing.md)";
+  const fix = "put the autopilot's key in a file, and name it in signing.key_file (docs/raspberry-pi.md)";
   return secret
     ? finding('signing_key_wrong', "the autopilot signs with another key than the guard's", fix)
     : finding('signing_key_missing', 'the autopilot signs its frames, and the guard has no key', fix);

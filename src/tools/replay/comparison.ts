@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Kernel } from '../../kernel/kernel.js';
 import { parseFrame } from '../../kernel/mavlink/frame.js';
 import { toJson } from '../../record/channels.js';
-import { FRAMES_TOPIC } from '../../record/frames.js';
+import { FRAMES_TOPIC } from '../../record/format.js';
 import type { LoggedFrame } from '../../record/frames.js';
 import type { KernelEvent } from '../../schema/events.js';
 import type { HostEvent } from '../../schema/host.js';

@@ -1,7 +1,7 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { MESSAGES } from '../../kernel/mavlink/dialect.js';
 import { parseFrame } from '../../kernel/mavlink/frame.js';
-import { FRAMES_TOPIC } from '../../record/frames.js';
+import { FRAMES_TOPIC } from '../../record/format.js';
 import { describeSeal } from '../../record/seal-report.js';
 import { valueOf } from './comparison.js';
 import type { Counts, Difference, SpelledRecord, ReplayResult } from './result.js';

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { GAP_TOPIC, LIBRARY, OPENING_TOPIC } from '../../record/format.js';
-import { FRAMES_TOPIC, framesIn, type LoggedFrame } from '../../record/frames.js';
+import { GAP_TOPIC, LIBRARY, OPENING_TOPIC, FRAMES_TOPIC } from '../../record/format.js';
+import { framesIn, type LoggedFrame } from '../../record/frames.js';
 import { parseJson } from '../../record/json.js';
 import type { ReadEvent } from '../../record/mcap-reader.js';
 import type { LogMessage } from '../../record/message.js';

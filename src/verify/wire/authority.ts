@@ -7,6 +7,7 @@ import type { Decision } from '../reading/records.js';
 import type { Finding } from '../report.js';
 import type { Cause } from './control.js';
 import type { Fault } from './fault.js';
+import { landIsTheGuards } from './gate.js';
 import { faultInKill } from './kill.js';
 import { modeNamedIn } from './modes.js';
 import { nameOf, type Packet } from './packet.js';
@@ -22,7 +23,10 @@ const ORDER_OF_LATCH = new Map<string, Cause>([
   ['operator_land', 'land'],
 ]);
 
-function faultInYielding({ control, vehicle }: Scene, kind: string, nowNs: number): Fault | undefined {
+function faultInYielding(scene: Scene, kind: string, nowNs: number): Fault | undefined {
+  const { control, vehicle } = scene;
+  if (vehicle && kind === 'engage_land' && landIsTheGuards(scene, nowNs))
+    control.lendOperatorsLanding(vehicle);
   const takeover = control.takeoverOf(vehicle, nowNs);
   if (takeover === undefined || kind === 'engage_kill' || kind === 'yield_to_pilot') return undefined;
   return ['takeover_ignored', `${takeover}, but the decision was ${kind}`];

@@ -1,6 +1,6 @@
 // Who has the vehicle, as far as the frames alone prove it. Where they leave room, the guard is believed.
 import type { HostEvent } from '../reading/governance.js';
-import { describeMode, modeNamedIn, takesSetpoints } from './modes.js';
+import { describeMode, isLandingMode, modeNamedIn, takesSetpoints } from './modes.js';
 import { isArming, isFor, isForcedDisarm, isSetpoint, isSticks, type Packet } from './packet.js';
 import type { Radio } from './radio.js';
 import { rightOf } from './rights.js';
@@ -14,6 +14,7 @@ const STALL_NS = 1.4e9;
 const READING_NS = 0.6e9;
 const LANDED_SHOWS_NS = 0.8e9;
 const MAX_REQUESTS = 64;
+const IMPLIES_MODE = /^(NAV_|MISSION_START)/;
 /** Keys among the requests: one that may name any mode, and one that may end a manual mode of the agent's. */
 const [ANY_MODE, LEAVING] = [-1, -2];
 
@@ -54,6 +55,9 @@ export class Control {
   /** The mode that a switch has just settled on, until the next reading of the mode. */
   #chosenMode: number | undefined;
   #agentSticksNs = -Infinity;
+  /** When an operator last asked for a mode, if no switch has moved since, and whether the present one answers that. */
+  #operatorAskedNs = -Infinity;
+  #isOperatorsMode = false;
   #failsafeChoseMode = false;
   /** The agent was given the present manual mode: by an operator, or in format 2 by asking for it. */
   #isManualModeLent = false;
@@ -84,6 +88,12 @@ export class Control {
     const isLeaving = nowNs - (this.#requests.get(LEAVING)?.arrivedNs ?? -Infinity) <= ANSWER_NS;
     if (isLeaving || !this.#isPilotsMode(vehicle, nowNs)) return undefined;
     return `the vehicle was in the air in the manual mode ${describeMode(vehicle.make, vehicle.mode)}`;
+  }
+
+  /** Call it when the autopilot's Land would fall. An operator's is then the guard's to fly. */
+  lendOperatorsLanding({ make, mode, isInFailsafe, isLanding }: Vehicle): void {
+    if (this.#isOperatorsMode && !isInFailsafe && (isLanding || isLandingMode(make, mode)))
+      this.#takeover = undefined;
   }
 
   explains(cause: Cause): boolean {
@@ -130,6 +140,8 @@ export class Control {
     }
     // It may be a hand-back.
     if (command ?? name === 'SET_MODE') this.#forgetTakeover();
+    if (modeNamedIn(vehicle.make, packet) !== undefined || IMPLIES_MODE.test(name ?? ''))
+      this.#operatorAskedNs = timeNs;
     if (!command || !isFor(packet, systemId)) return;
     if (isForcedDisarm(packet) || (name === 'DO_FLIGHTTERMINATION' && command.param(1) > 0.5)) {
       this.noteKill(timeNs);
@@ -183,6 +195,7 @@ export class Control {
     // It may be a hand-back.
     this.#switchChoice = this.#chosenMode = undefined;
     this.switchSpokeLast = armed;
+    [this.#operatorAskedNs, this.#isOperatorsMode] = [-Infinity, false];
     if (this.#isFormat2) return;
     this.#takeover = undefined;
     this.causes.add('vehicle_changed');
@@ -227,6 +240,7 @@ export class Control {
     if (!armed) this.#isManualModeLent = false;
     if (mode === before.mode || isFirst) return;
     this.mayBeOurMode = this.#failsafeChoseMode = false;
+    this.#isOperatorsMode = vehicle.modeNs - this.#operatorAskedNs <= ANSWER_NS;
     this.#isManualModeLent = this.#isFormat2 && wasAsked && vehicle.isInAir;
     if (takesSetpoints(make, mode)) this.#allow('hand_back');
   }

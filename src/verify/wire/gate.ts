@@ -131,16 +131,23 @@ export function isForCompanion({ vehicle }: Scene, { frame }: Packet): boolean {
   return ![0, 1, vehicle?.componentId].includes((field && frame.payload[field.offset]) ?? 0);
 }
 
-/** The autopilot's Land falls on a frozen receiver, so under BAUD-v2 a request for it is an order to the guard. */
-export function isLandOrder({ config, vehicle, isUnbroken }: Scene, packet: Packet): boolean {
-  if (!vehicle || config.hold !== 'steady') return false;
+/** The autopilot's Land falls on a frozen receiver, so under BAUD-v2 the guard flies it instead. */
+export function landIsTheGuards({ config, vehicle, isUnbroken }: Scene, nowNs: number): boolean {
+  // A file that begins in flight may have missed the start of the freeze.
+  return (
+    config.hold === 'steady' && vehicle?.hasRepeatedFixSince(nowNs - (isUnbroken ? FROZEN_NS : 0)) === true
+  );
+}
+
+export function isLandOrder(scene: Scene, packet: Packet): boolean {
+  const { vehicle } = scene;
+  if (!vehicle) return false;
   const mode = modeNamedIn(vehicle.make, packet);
   const asksToLand =
     mode === undefined
       ? /^NAV_(VTOL_)?LAND(_LOCAL)?$/.test(packet.name ?? '')
       : isLandingMode(vehicle.make, mode);
-  // A file that begins in flight may have missed the start of the freeze.
-  return asksToLand && vehicle.hasRepeatedFixSince(packet.timeNs - (isUnbroken ? FROZEN_NS : 0));
+  return asksToLand && landIsTheGuards(scene, packet.timeNs);
 }
 
 /** For a frame of an operator's that was not sent to the autopilot. */

@@ -7,7 +7,10 @@ import type { Vehicle } from './vehicle.js';
 /** What is known at one point of a log. */
 export interface Scene {
   config: Opening['config'];
-  /** A record is judged by the rules of the guard that made it. docs/verify.md lists what format 2 lacks. */
+  /**
+   * A record is judged by the rules of the guard that made it. Format 2 lacks TRACK-v1, and the rules on blindness, a
+   * kill's length, other systems, forced arming, feeds, payloads and slowed streams.
+   */
   isFormat2: boolean;
   /** The last cycle, whose decision is in force. Undefined before the first, and after a loss. */
   standing: Cycle | undefined;

@@ -1,8 +1,12 @@
 import { common } from 'node-mavlink';
 import { describe, expect, it } from 'vitest';
+import { judgeUnderContract } from '../../../src/kernel/contracts/verdict.js';
 import { Kernel } from '../../../src/kernel/kernel.js';
+import { parseFrame } from '../../../src/kernel/mavlink/frame.js';
+import { requestIn } from '../../../src/kernel/mavlink/request.js';
 import { readSnapshot, writeSnapshot } from '../../../src/kernel/snapshot.js';
-import { registered } from '../flows/governed.js';
+import { flightOf } from '../../../src/kernel/step.js';
+import { GovernedRig, registered } from '../flows/governed.js';
 import { ARM, AUTOPILOTS, command, position, velocity, LINKS } from '../rig.js';
 import { BoundRig, global, HOME_AMSL_M, item, lean, local, MASK, message, reposition } from './bound.js';
 
@@ -113,6 +117,16 @@ const FRAMES = [
   ['the start of a mission that the guard has not seen', START_MISSION, DENIED],
 ];
 
+/** Changes the kernel's state behind its back. */
+function amend(rig, change) {
+  const state = readSnapshot(rig.kernel.snapshot());
+  change(state);
+  rig.kernel = new Kernel(rig.config, LINKS, { snapshot: writeSnapshot(state) });
+  return rig;
+}
+
+const stopped = (rig) => amend(rig, (state) => (state.flowTable.stoppedBy = ['watcher']));
+
 /** The autopilot's own Return stays under the ceiling. */
 const LOW_RETURN = { px4: { parameters: { RTL_RETURN_ALT: 15 } }, ardupilot: {} };
 
@@ -137,9 +151,9 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
   it("lets an agent land, but fly nothing, until the autopilot's speeds have been read", () => {
     const rig = hovering();
     rig.upload([[20, 0, 10]]);
-    const state = readSnapshot(rig.kernel.snapshot());
-    for (const name of ['WPNAV_SPEED', 'MPC_XY_CRUISE']) state.vehicle.parameters[name] = undefined;
-    rig.kernel = new Kernel(rig.config, LINKS, { snapshot: writeSnapshot(state) });
+    amend(rig, ({ vehicle }) => {
+      for (const name of ['WPNAV_SPEED', 'MPC_XY_CRUISE']) vehicle.parameters[name] = undefined;
+    });
     const passes = [velocity(1), START_MISSION, command(21)].map((frame) => rig.send('agent', frame));
     expect(passes).toEqual([false, false, true]);
   });
@@ -270,7 +284,90 @@ describe.each(AUTOPILOTS)('%s', (autopilot) => {
   });
 });
 
+describe("a link's Return or Land", () => {
+  const [RETURN, LAND, HOME] = [command(20), command(21), 'guard_flies_it_home'];
+  const inHold = (rig) => rig.falseAlarm('compass', 3).untilDecision('hold');
+
+  it('is flown by the guard where PX4 would climb through the ceiling, until the link asks for a mode', () => {
+    const rig = new BoundRig('px4', LENIENT);
+    const frames = [RETURN, RETURN, velocity(0), rig.setMode('brake')];
+    expect(frames.map((frame) => rig.verdictOn(frame))).toEqual([HOME, HOME, 'vehicle_busy', OK]);
+  });
+
+  it('passes on the ground, armed', () => {
+    const rig = new BoundRig('px4', LENIENT, { airborne: false });
+    rig.send('agent', takeoff(HOME_AMSL_M + 5));
+    rig.send('agent', ARM);
+    rig.until(() => readSnapshot(rig.kernel.snapshot()).vehicle.armed, 2);
+    expect(rig.verdictOn(RETURN)).toBe(OK);
+  });
+
+  it('is refused in a hold, where the guard can fly no way home in its place', () => {
+    const rig = inHold(new BoundRig('px4', LENIENT));
+    const flight = flightOf({
+      state: readSnapshot(rig.kernel.snapshot()),
+      config: rig.config,
+      nowS: rig.nowS,
+    });
+    expect(rig.verdictOn(RETURN)).toBe(HIGH);
+    const { bytes } = rig.messages('/mavlink/frames').findLast(({ link }) => link === 'agent');
+    const request = requestIn(parseFrame(bytes));
+    const { intent, instead } = judgeUnderContract(
+      flight,
+      'agent',
+      request,
+      flight.autopilot.modeAskedBy(request),
+    );
+    expect([intent, instead]).toEqual([{ type: 'rtl' }, undefined]);
+  });
+
+  it('is flown by the guard just after a link with no contract has moved the vehicle', () => {
+    const rig = new BoundRig('px4', LENIENT);
+    amend(rig, (state) => (state.flowTable.unboundMotionS = rig.nowS));
+    expect(rig.verdictOn(RETURN)).toBe(HOME);
+  });
+
+  it("is ended by no mode to fly on in, under another agent's stop", () => {
+    const rig = stopped(new BoundRig('px4', LENIENT));
+    expect([RETURN, rig.setMode('agent')].map((frame) => rig.verdictOn(frame))).toEqual([HOME, 'stopped_by']);
+  });
+
+  it('is refused to a suspended agent, though its contract allows it while another flies', () => {
+    const rig = new BoundRig('ardupilot');
+    rig.bind({ allowed_while_another_flies: ['land'] }, { suspension: 'by an operator', revision: 1 });
+    expect(rig.verdictOn(LAND)).toBe('agent_suspended');
+  });
+
+  it('comes down in no zone, but for a Land in a hold', () => {
+    const rig = new BoundRig('ardupilot');
+    rig.bind({ ...LENIENT, prohibited_zones: [{ ...rig.zone(0, 0, 4), ceiling_above_home_m: 7 }] });
+    expect([rig.verdictOn(RETURN), rig.verdictOn(LAND)]).toEqual([ZONE, ZONE]);
+    inHold(rig).send('agent', LAND);
+    expect(rig.run(0.3).mode).toBe('land');
+  });
+
+  it.each([
+    ['a contract', () => new BoundRig('ardupilot', LENIENT)],
+    ['no contract', () => new GovernedRig('ardupilot').register()],
+  ])("passes another agent's stop, which bars flying, on a link with %s", (_name, build) => {
+    const rig = stopped(build());
+    const frames = [velocity(1), rig.setMode('agent'), RETURN, LAND];
+    expect(frames.map((frame) => rig.send('agent', frame))).toEqual([false, false, true, true]);
+  });
+});
+
 describe('on either autopilot', () => {
+  it('lets a link with no contract write a mission while another agent has stopped the vehicle', () => {
+    const rig = stopped(new GovernedRig('ardupilot').register());
+    expect(rig.send('agent', message(common.MissionCount, { count: 1 }))).toBe(true);
+  });
+
+  it('lets a link that only the site binds set up a vehicle on the ground', () => {
+    const rig = new GovernedRig('px4', {}, { airborne: undefined });
+    rig.setSite({ prohibited_zones: [rig.zone(25, 0, 4)] });
+    expect(rig.send('agent', command(241))).toBe(true);
+  });
+
   it('refuses an estimator feed if the contract forbids it', () => {
     const rig = new BoundRig('px4', { estimator_feeds: false });
     expect([rig.verdictOn(FEED), rig.verdictOn(velocity(0))]).toEqual(['estimator_feeds', OK]);

@@ -38,6 +38,11 @@ describe.each(AUTOPILOTS)('flying a proposal on %s', (autopilot) => {
     expect(sent).toHaveLength(route.receipt.frames_sent);
   });
 
+  test('a short move is flown before it closes', () => {
+    const rig = new GovernedRig(autopilot);
+    expect(rig.finish(rig.propose({ type: 'move', up_m: 1 })).receipt.miss_m).toBeLessThan(0.35);
+  });
+
   test('a newer action supersedes, and a stop stops', () => {
     const rig = new GovernedRig(autopilot);
     const first = rig.propose(goto(55));

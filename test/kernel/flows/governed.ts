@@ -1,7 +1,7 @@
 // The rig with agents under contract.
 import { proposalSchema } from '../../../src/schema/action.js';
 import { agentSchema } from '../../../src/schema/contract.js';
-import { isOpen } from '../../../src/schema/flow.js';
+import { isOpen } from '../../../src/schema/readings.js';
 import { siteSchema } from '../../../src/schema/site.js';
 import { Rig } from '../rig.js';
 

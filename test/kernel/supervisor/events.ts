@@ -28,6 +28,13 @@ const pilot = (lever) => (world) => {
 const set = (field, value) => (world) => world[field] !== value && void (world[field] = value);
 const order = (type) => (world) => void tell(world, { type, operator: 'operator' });
 
+export const operatorAsks = (name) => (world) => {
+  const mode = world.modes[name];
+  if (world.memory || (!world.heard.armed && world.mode === mode)) return false;
+  send(world, 'operator', 'mode', mode);
+  if (world.heard.armed) tell(world, { type: 'operator_steers', by: { command: 176, mode } });
+};
+
 const telemetryGap = (losesTelemetry) => (world) =>
   world.nowS >= world.downlinkBackS &&
   void Object.assign(world, { downlinkBackS: world.nowS + STALL_S, losesTelemetry });
@@ -71,12 +78,8 @@ export const EVENTS = {
     const isPilots = world.airborne && kindOf(world, world.mode) === 'manual';
     if (world.armed && !isPilots) world.holder = 'agent';
   },
-  operator_brake(world) {
-    const mode = world.modes.brake;
-    if (world.memory || (!world.heard.armed && world.mode === mode)) return false;
-    send(world, 'operator', 'mode', mode);
-    if (world.heard.armed) tell(world, { type: 'operator_steers', by: { command: 176, mode } });
-  },
+  operator_brake: operatorAsks('brake'),
+  operator_land: operatorAsks('land'),
 
   bad_sensor: set('fault', 'sensor'),
   no_fix: set('fault', 'no_fix'),

@@ -1,4 +1,5 @@
-// Every order of events up to a bound, through the real state machine and tracker. docs/guard.md states the bound.
+// Every order of events up to a bound, through the real state machine and tracker.
+// The bound is any two events from each start. BAUDGUARD_EXPLORE_EVENTS=3 takes about twenty times as long.
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { supervise } from '../../../src/kernel/supervisor/supervisor.js';
@@ -103,8 +104,8 @@ function arrowsIn(markdown) {
   }));
 }
 
-it('changes state along every arrow of the diagram in docs/guard.md, and along no other', () => {
-  const arrows = arrowsIn(readFileSync(new URL('../../../docs/guard.md', import.meta.url), 'utf8'));
+it('changes state along every arrow of the diagram in docs/development.md, and along no other', () => {
+  const arrows = arrowsIn(readFileSync(new URL('../../../docs/development.md', import.meta.url), 'utf8'));
   const taken = new Set(Object.keys(AUTOPILOTS).flatMap((autopilot) => [...explored(autopilot).edges]));
   const drawn = new Set(arrows.flatMap(({ edges }) => edges));
   expect([...taken].filter((edge) => !drawn.has(edge)).sort()).toEqual([]);

@@ -512,3 +512,21 @@ it('follows a switch to a position that selects nothing', () => {
   const nothing = [{ name: 'mode', position: 99 }];
   expect(seeSwitches(modes().switches, nothing, 10.1, around()).move.to).toEqual(nothing);
 });
+
+it('takes a Guided that an armed autopilot finds as its radio starts for no hand-back', () => {
+  expect(see(modes({ seen: read(LAND) }), read(GUIDED, 10.1, { startingUp: true })).events).toEqual([]);
+});
+
+it.each([
+  [9.8, undefined],
+  [5, 'handed_back'],
+])('on a PX4 that disarmed at %f s, Offboard at 10.1 s may prove to be: %s', (disarmedS, type) => {
+  const ground = { armed: false, airborne: false };
+  const last = modes({ seen: read(MODE.Land, 10, ground), disarmedS });
+  expect(see(last, read(MODE.Offboard, 10.1, ground), px4).deferred?.type).toBe(type);
+});
+
+it("takes a failsafe's Hold for the failsafe's, though a take-off of the agent's may have ended unseen", () => {
+  const last = modes({ seen: read(MODE.Offboard), pending: [asked(MODE.Takeoff, 'agent')] });
+  expect(see(last, read(MODE.Hold, 10.1, { failsafe: true }), px4, true).events).toEqual(['taken failsafe']);
+});

@@ -2,7 +2,7 @@
 import { whoseMode } from '../../../src/kernel/supervisor/mode-requests.js';
 import { latchOf } from '../../../src/kernel/supervisor/state.js';
 import * as view from '../../../src/kernel/supervisor/view.js';
-import { EVENTS, FLYING, ON_GROUND, ON_MISSION, play } from './events.js';
+import { EVENTS, FLYING, ON_GROUND, ON_MISSION, operatorAsks, play } from './events.js';
 import { linkOf, nameOf, newWorld, send, SET_MODE, tell } from './world.js';
 
 const STARTS = { FLYING, ON_GROUND, ON_MISSION };
@@ -25,6 +25,8 @@ const MORE_EVENTS = {
     tell(world, { type: 'operator_steers', by: 'setpoint' });
   },
   operator_arms: signal({ type: 'arming_requested', byAgent: false }),
+  operator_returns: operatorAsks('return'),
+  operator_mission: operatorAsks('mission'),
   agent_takes_over: requests('agent_taking_over', 'agent'),
   agent_target: signal({ type: 'agent_steers', isTarget: true, mode: undefined }),
   agent_sticks: signal({ type: 'agent_steers', isTarget: false, mode: undefined }),
@@ -71,6 +73,7 @@ function look(world) {
     'isDescending',
     'isParked',
     'isFallingBack',
+    'hasLeftItToLand',
   ];
   const names = [
     ...ofWatched.filter((name) => view[name](watched)),

@@ -80,6 +80,10 @@ export const barOf = (world) =>
 
 /** `what` is `setpoint`, `kill`, `arm` or `mode`. */
 export function send(world, by, what, mode) {
+  // An operator's Land that would fall is the guard's to fly.
+  const wouldFall = world.fault === 'hung' && world.mode === world.modes.land && !world.failsafe;
+  if (by === 'guard' && what === 'setpoint' && world.holder === 'operator' && wouldFall)
+    world.holder = 'agent';
   world.onSend?.(world, { by, what, mode });
   if (by === 'guard' && mode === world.modes.land) world.guardLands = true;
   if (what === 'mode') tell(world, { type: 'mode_requested', mode, by, command: SET_MODE });

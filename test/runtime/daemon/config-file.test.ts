@@ -33,10 +33,10 @@ describe('the examples and the manual', () => {
   });
 
   test("the manual lists every setting, with the schema's default", () => {
-    const text = readFileSync('docs/configuration.md', 'utf8').replace(/ +/g, ' ');
+    const text = readFileSync('docs/reference.md', 'utf8');
     for (const [name, preset] of settings) {
-      const cell = preset === undefined || typeof preset === 'object' ? '' : ` \`${preset}\``;
-      expect(text).toContain(`\n| \`${name}\` |${cell} |`);
+      const stated = preset === undefined || typeof preset === 'object' ? '' : ` (\`${preset}\`)`;
+      expect(text).toContain(`\`${name}\`${stated}`);
     }
   });
 

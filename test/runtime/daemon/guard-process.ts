@@ -17,8 +17,8 @@ export interface LogLine {
   links?: { id: string; address?: { port: number } }[];
 }
 
-function launch(args: string[], cwd: string, sabotaged = false) {
-  const env = { ...process.env, STATE_DIRECTORY: '', XDG_STATE_HOME: scratchFolder() };
+function launch(args: string[], cwd: string, { sabotaged = false, env: variables = {} } = {}) {
+  const env = { ...process.env, STATE_DIRECTORY: '', XDG_STATE_HOME: scratchFolder(), ...variables };
   if (sabotaged)
     env.NODE_OPTIONS = `--require ${JSON.stringify(resolve('test/runtime/daemon/saboteur.cjs'))}`;
   const child = spawn(process.execPath, [resolve('dist/cli/main.js'), ...args], { cwd, env });
@@ -37,8 +37,8 @@ export async function baudguard(args: string[], cwd = scratchFolder()) {
 }
 
 /** Starts `baudguard run` in a folder of its own, and waits for its start-up line. */
-export async function startGuard(flags: string[], folder = scratchFolder(), { sabotaged = false } = {}) {
-  const { child, exitCode } = launch(['run', ...flags], folder, sabotaged);
+export async function startGuard(flags: string[], folder = scratchFolder(), options = {}) {
+  const { child, exitCode } = launch(['run', ...flags], folder, options);
   const lines: LogLine[] = [];
   let stderr = '';
   child.stderr.on('data', (chunk) => (stderr += chunk));

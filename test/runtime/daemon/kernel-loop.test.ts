@@ -9,13 +9,21 @@ const PERIOD_NS = 1e8;
 const BYTES = new Uint8Array(1);
 
 /** A kernel that cycles at 10 Hz, and records and then forwards each frame. */
-function start(throwsOn: (event: KernelEvent) => boolean = () => false, afterTick = () => {}) {
+function start(
+  throwsOn: (event: KernelEvent) => boolean = () => false,
+  afterTick = () => {},
+  clears = false,
+) {
   const events: KernelEvent[] = [];
   const done: string[] = [];
   const kernel = {
     nextCycleNs: PERIOD_NS,
-    step(event: KernelEvent): Effect[] {
+    step(event: KernelEvent, onCleared?: () => void): Effect[] {
       events.push(event);
+      if (clears) {
+        onCleared?.();
+        done.push('rest of the step');
+      }
       if (throwsOn(event)) throw new Error('broken');
       if (event.type === 'tick') {
         kernel.nextCycleNs += PERIOD_NS;
@@ -50,6 +58,24 @@ test('sends before it records', () => {
   const { loop, done } = start();
   loop.frame('agent-1', BYTES);
   expect(done).toEqual(['send autopilot', 'record frame']);
+});
+
+test('sends a frame as soon as the kernel has cleared it, and only then', () => {
+  const { loop, done } = start(undefined, undefined, true);
+  loop.frame('agent-1', BYTES);
+  expect(done).toEqual(['send autopilot', 'rest of the step', 'record frame']);
+});
+
+test('records a frame that had left when the kernel threw on it', () => {
+  const { loop, done } = start(() => true, undefined, true);
+  loop.frame('agent-1', BYTES);
+  expect(done).toEqual([
+    'send autopilot',
+    'rest of the step',
+    'record false',
+    'record kernel_fault',
+    'fault',
+  ]);
 });
 
 test("ticks at the kernel's deadlines, and follows one that a frame moved", () => {

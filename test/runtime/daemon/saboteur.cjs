@@ -1,4 +1,4 @@
-// Preloaded into a guard, in every thread, to give it the faults that need root or a bug.
+// Preloaded into a guard, in every process and thread, to give it the faults that need root or a bug.
 /* global require, process */
 /* eslint-disable @typescript-eslint/no-require-imports -- only CommonJS can be preloaded into a worker */
 const fs = require('node:fs');
@@ -50,17 +50,16 @@ function spoilKernel() {
   process.on('SIGALRM', async () => {
     const { Kernel } = await import(pathToFileURL(join(dirname(process.argv[1]), '../kernel/kernel.js')));
     const { step } = Kernel.prototype;
-    Kernel.prototype.step = function (event) {
+    Kernel.prototype.step = function (event, onCleared) {
       if (event.type === 'tick') throw new Error('a planted bug');
-      return step.call(this, event);
+      return step.call(this, event, onCleared);
     };
   });
 }
 
-if (isMainThread) {
+if (!isMainThread) spoilLedger();
+else if (process.argv[1].endsWith('recorder-process.js')) spoilDisk();
+else if (process.argv[2] === 'run') {
   spoilClock();
   spoilKernel();
-} else {
-  spoilDisk();
-  spoilLedger();
 }

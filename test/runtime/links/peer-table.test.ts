@@ -49,8 +49,20 @@ describe('an agent or operator link', () => {
     const { join, heard } = link(false);
     join().say(Buffer.from([0xfd, 0xff, 0, 0, 0, 1, 1, 0, 0, 0]), attitude(1));
     expect(heard).toEqual([]);
-    vi.advanceTimersByTime(500);
+    vi.advanceTimersByTime(501);
     expect(heard).toEqual([attitude(1)]);
+  });
+
+  test('keeps half a frame whose rest has waited out a stall of our own', () => {
+    const { join, heard } = link(false);
+    const peer = join('tcp');
+    peer.say(attitude(1).subarray(0, 12));
+    // After a stall, Node runs its timers, then its reads, and then its immediates.
+    vi.advanceTimersByTime(500);
+    peer.say(attitude(1).subarray(12), attitude(2).subarray(0, 12));
+    vi.advanceTimersByTime(1);
+    peer.say(attitude(2).subarray(12));
+    expect(heard).toEqual([attitude(1), attitude(2)]);
   });
 
   test('never cuts off a listener that spoke once', () => {

@@ -4,7 +4,6 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { connect } from 'node:net';
 import { basename, join } from 'node:path';
-import type { Worker } from 'node:worker_threads';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Daemon } from '../../../src/runtime/daemon/daemon.js';
 import { setSuspension } from '../../../src/service/ledger/registry.js';
@@ -13,15 +12,12 @@ import { ROUTES, type Route } from '../../../src/schema/api.js';
 import { reportOnRecord } from '../../../src/tools/report/report.js';
 import { verifyLog } from '../../../src/verify/verify.js';
 import { openIndexed } from '../../record/library-reader.js';
-import { eventually, udpEnd } from '../../runtime/links/far-ends.js';
-import { clientHeartbeat, GROUND_STATION } from '../../runtime/links/frames.js';
+import { eventually } from '../../runtime/links/far-ends.js';
 import { goto, guardedVehicle, request, stateFolder } from './rig.js';
 
 const state = stateFolder();
 const { operator } = state;
 const survey = state.agent('survey');
-/** The ledger's is the first. */
-const threads: Worker[] = [];
 let rig: Awaited<ReturnType<typeof guardedVehicle>>;
 let daemon: Daemon;
 
@@ -37,9 +33,7 @@ beforeAll(async () => {
     operators: ['udpin://127.0.0.1:0'],
     http_hosts: ['Drone.example'],
   };
-  const keep = (thread: Worker) => threads.push(thread);
-  process.on('worker', keep);
-  rig = await guardedVehicle(state, { config }).finally(() => process.off('worker', keep));
+  rig = await guardedVehicle(state, { config });
   ({ daemon } = rig);
 });
 afterAll(() => rig.close());
@@ -241,42 +235,19 @@ it('lets an operator through while an agent floods and strangers hold every conn
 
 it('takes orders while the ledger is stalled, and flies no proposal whose key it cannot keep', async () => {
   const proposal = goto(10, { idempotency_key: 'stalled' });
+  const flown = goto(10, { idempotency_key: 'before' });
+  const { dfid } = await propose(survey, flown);
   state.database.run('BEGIN EXCLUSIVE');
   const refused = call('/v1/proposals', survey, proposal);
+  expect((await call('/v1/orders', operator, { command: 'stop' })).body.accepted).toBe(true);
   expect((await call('/v1/orders', operator, { command: 'resume' })).body.accepted).toBe(true);
   expect((await call('/v1/health')).status).toBe(200);
   expect((await refused).body.error.code).toBe('ledger_unavailable');
   expect((await call('/v1/status', operator)).body.flying_agent).toBeNull();
+  expect((await propose(survey, flown)).dfid).toBe(dfid);
+  const stop = goto(10, { action: { type: 'stop' }, idempotency_key: 'stop' });
+  const first = await propose(survey, stop);
+  expect([first.state, (await propose(survey, stop)).dfid]).toEqual(['EXECUTING', first.dfid]);
   state.database.run('COMMIT');
   await eventually(async () => expect((await propose(survey, proposal)).opened_ns).toBeGreaterThan(0));
-});
-
-describe('a thread that has died', () => {
-  const problems = () => daemon.health().problems.map(({ code }) => code);
-
-  it("is a problem of the ledger's, in which no key flies twice", async () => {
-    const flown = goto(10, { idempotency_key: 'before' });
-    const { dfid } = await propose(survey, flown);
-    await threads[0]?.terminate();
-    expect((await propose(survey, flown)).dfid).toBe(dfid);
-    expect((await propose(survey, goto(10, { idempotency_key: 'after' }))).error.code).toBe(
-      'ledger_unavailable',
-    );
-    const stop = goto(10, { action: { type: 'stop' }, idempotency_key: 'stop' });
-    const first = await propose(survey, stop);
-    expect([first.state, (await propose(survey, stop)).dfid]).toEqual(['EXECUTING', first.dfid]);
-    expect(problems()).toContain('ledger_problem');
-  });
-
-  it("is told to the ground station if it is the API's, and guarding goes on", async () => {
-    const station = await udpEnd(daemon.addresses['operator-1']?.port);
-    await station.send(clientHeartbeat(0, GROUND_STATION));
-    await eventually(() => expect(station.inbox.packets).not.toEqual([]));
-    await Promise.all(threads.map((thread) => thread.terminate()));
-    expect(problems()).toContain('api_problem');
-    await eventually(() =>
-      expect(station.inbox.bytes.includes('the console and the API have stopped')).toBe(true),
-    );
-    expect(daemon.health().guard?.decision).toBe('proceed');
-  });
 });

@@ -171,7 +171,7 @@ describe('flows', () => {
   it('wait out a full disk, which is reported', () => {
     const database = Database.inMemory();
     const onOutcome = vi.fn();
-    const backlog = new Backlog(database, onOutcome);
+    const backlog = new Backlog(database, onOutcome, () => undefined);
     database.all('PRAGMA max_page_count = 1');
     backlog.addFlow(flow('long', { proposal: { justification: 'x'.repeat(20_000) } }));
     backlog.write();

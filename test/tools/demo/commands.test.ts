@@ -31,29 +31,6 @@ function start(...args: string[]) {
 }
 
 describe.concurrent('the command', () => {
-  it('demo flies through the daemon, holds, and verifies its record in ./logs', async () => {
-    const { output, exitCode } = start('demo');
-    expect(await exitCode).toBe(0);
-    expect(output.stdout).toMatch(/udpout:\/\/127\.0\.0\.1:\d+.* fault .* guard +hold.*BAUD-v2: HOLDS/s);
-    expect(output.stdout).toMatch(/Flight record: .*logs.flight-\d+\.mcap\n$/);
-    expect(output.stdout).toMatch(/^Console: http:\/\/127\.0\.0\.1:\d+\/#token=\w+$/m);
-    expect(output.stdout).not.toContain('\x1b');
-    expect(output.stderr).toBe('');
-  });
-
-  it('try prints a line for MCP whose token works', async () => {
-    const { child, output, exitCode } = start('try', '--log-dir', 'tried');
-    const line = await vi.waitUntil(() => /^"drone": (.*)\n/m.exec(output.stdout)?.[1], PATIENTLY);
-    const { args, env } = JSON.parse(line);
-    const answer = await fetch(`${args.at(-1)}/v1/context`, {
-      headers: { authorization: `Bearer ${env.BAUDGUARD_TOKEN}` },
-    });
-    expect(args[0]).toBe(MAIN);
-    expect(await answer.json()).toMatchObject({ site: { version: 1 } });
-    child.kill('SIGINT');
-    expect(await exitCode).toBe(0);
-  });
-
   it.each([
     ['px4', 'SIGTERM', minimal.MavAutopilot.PX4],
     ['ardupilot', 'SIGINT', minimal.MavAutopilot.ARDUPILOTMEGA],

@@ -2,7 +2,7 @@
 import { decode } from '../../mavlink/codec.js';
 import type { CommandParams } from '../../mavlink/command.js';
 import { common, MESSAGES } from '../../mavlink/dialect.js';
-import { FTP, ftpRequestIn } from '../../mavlink/ftp.js';
+import { FTP, ftpRequestIn, SECRET_FILES } from '../../mavlink/ftp.js';
 import type { Request } from '../../mavlink/request.js';
 import type { AllowList, FieldRule, Objection } from './allow-list.js';
 
@@ -13,8 +13,6 @@ const [GUIDED_ALTITUDE, DESCENT_SPEED, REPOSITION_FLAGS, TO_BOOTLOADER] = [3, 3,
 const AUX_INPUTS = 0b1111_1100;
 /** A read of one of these may never return. */
 const DEVICES = /(^|\/)(dev|proc|obj)(\/|$)/;
-/** ArduPilot's whole storage or memory, or a copy of it, with its signing key. */
-const SECRETS = /(storage|flash|crash_dump|eeprom)\.bin|\.stg|strg/i;
 
 /** Either may lack one, and then sends it on to a peripheral or says that it is unsupported. */
 export const ACTUATOR_COMMANDS =
@@ -67,7 +65,10 @@ function arming({ command, act }: Request): Objection | undefined {
 /** PX4 serves files on the thread that takes the guard's holds, and a checksum reads a whole file at once. */
 const fileRequest: FieldRule = (request, setting) => {
   const { opcode, path } = ftpRequestIn(request.frame);
-  if ((opcode === FTP.openToRead || opcode === FTP.checksum) && (DEVICES.test(path) || SECRETS.test(path)))
+  if (
+    (opcode === FTP.openToRead || opcode === FTP.checksum) &&
+    (DEVICES.test(path) || SECRET_FILES.test(path))
+  )
     return 'unknown_field_value';
   return opcode === FTP.checksum ? whileDisarmed(request, setting) : undefined;
 };
