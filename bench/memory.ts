@@ -15,8 +15,8 @@ import { SimulatedVehicle } from '../src/sim/simulated-vehicle.js';
 import { ClosedLoop } from '../src/tools/closed-loop/closed-loop.js';
 import { quietPx4Streams } from '../src/tools/closed-loop/quiet-streams.js';
 import { judge } from './relay/judge.js';
-import { sum } from './relay/processes.js';
 import { circlingSetpoint } from './relay/wire.js';
+import { slopeOf } from './slope.js';
 
 const STEP_MS = 50;
 /** By then every bounded history is full. */
@@ -66,12 +66,6 @@ async function keptMb(): Promise<number> {
     if (!ABOUT_CODE.includes(types[0][nodes[node + typeAt] ?? 0] ?? '')) bytes += nodes[node + sizeAt] ?? 0;
   }
   return bytes / 1e6;
-}
-
-/** Of the line of least squares. */
-function slopeOf(points: [x: number, y: number][]): number {
-  const meanX = sum(points.map(([x]) => x)) / points.length;
-  return sum(points.map(([x, y]) => (x - meanX) * y)) / sum(points.map(([x]) => (x - meanX) ** 2));
 }
 
 try {

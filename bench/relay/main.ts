@@ -9,7 +9,7 @@ import { Ends, type EndsOptions } from './ends.js';
 import { judge } from './judge.js';
 import * as measure from './measure.js';
 import { raisePriority } from './priority.js';
-import { familyOf, residentMb, residentTogetherMb, sum } from './processes.js';
+import { residentMb } from './processes.js';
 import { type Guard, startBareRelay, startGuard, startRouter, type Relay } from './relays.js';
 import { openLine } from './serial-line.js';
 import { circlingSetpoint } from './wire.js';
@@ -64,19 +64,16 @@ async function sideBySide(ends: Ends, relays: Relay[], guard: Guard, label: stri
   if (router) {
     judge("added latency at p50, over the router's", ours.addedP50Us / router.addedP50Us, 'at most', 2.2);
     judge("added latency at p99, over the router's", ours.addedP99Us / router.addedP99Us, 'at most', 2.5);
+    const [p50, p99] = [bare.addedP50Us / router.addedP50Us, bare.addedP99Us / router.addedP99Us];
+    console.log(
+      `floor   the bare relay's latency, over the router's: ${p50.toFixed(2)} and ${p99.toFixed(2)}`,
+    );
   } else {
     console.log('skipped  latency beside mavlink-router: BAUDGUARD_ROUTER is not set');
   }
   judge("CPU of all its processes, over the bare relay's", ours.cpuPercent / bare.cpuPercent, 'at most', 3);
   judge('record, MB an hour', load.recordMbPerHour, 'at most', 100);
   return ours.addedP99Us;
-}
-
-function judgeMemory({ relay }: Guard): void {
-  const family = familyOf(relay.pid);
-  console.log(`\nMemory. Each process by itself, added up: ${sum(family.map(residentMb)).toFixed(0)} MB`);
-  judge("the guard's process, MB", residentMb(relay.pid), 'at most', 85);
-  judge('everything, with shared code counted once, MB', residentTogetherMb(family), 'at most', 160);
 }
 
 async function underLoad(ends: Ends, relays: Relay[], idleP99Us: number): Promise<void> {
@@ -130,7 +127,7 @@ async function compareRelays(folder: string): Promise<void> {
     if (wants('loaded')) await underLoad(ends, relays, idleP99Us);
     ends.sendsImu = false;
     if (wants('plain')) await sideBySide(ends, relays, guard, "With PX4's onboard streams alone");
-    if (wants('memory')) judgeMemory(guard);
+    if (wants('memory')) measure.judgeMemory(guard);
     if (wants('restart')) await failTheApi(guard);
     if (wants('rate')) await flood(ends, relays, guard);
   });

@@ -4,11 +4,12 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../src/runtime/threads/within.js';
 import type { Ends } from './ends.js';
-import { commandOf, cpuS, familyOf, sum } from './processes.js';
+import { judge } from './judge.js';
+import { commandOf, cpuS, familyOf, peakMb, residentMb, residentTogetherMb, sum } from './processes.js';
 import type { Guard, Relay } from './relays.js';
 
 const LATENCY_HZ = 200;
-const ORDINARY_HZ = 20;
+export const ORDINARY_HZ = 20;
 /** Under two thirds of what a 57600-baud line carries. */
 export const SERIAL_HZ = 60;
 export const BUSY_PER_CORE = 10;
@@ -109,6 +110,13 @@ export async function ordinaryLoad(ends: Ends, relays: Relay[], guard: Guard, se
     recordMbPerHour: (bytesPerS * 3600) / 1e6,
     cpuPercents: cores.map((share) => 100 * share),
   };
+}
+
+export function judgeMemory({ relay }: Guard): void {
+  const family = familyOf(relay.pid);
+  console.log(`\nMemory. Each process by itself, added up: ${sum(family.map(residentMb)).toFixed(0)} MB`);
+  judge("the guard's process at its peak, MB", peakMb(relay.pid), 'at most', 85);
+  judge('everything, with shared code counted once, MB', residentTogetherMb(family), 'at most', 160);
 }
 
 /** The highest step at which two of three trials of a second lose no setpoint, and no record of one. */

@@ -30,6 +30,8 @@ export const cpuS = (pid: number): number =>
 
 export const residentMb = (pid: number): number => mbIn(proc(pid, 'status'), 'VmRSS');
 
+export const peakMb = (pid: number): number => mbIn(proc(pid, 'status'), 'VmHWM');
+
 /** The pages of a file that several of them map, such as Node's own code, are in memory once. */
 export function residentTogetherMb(pids: number[]): number {
   const filesMb = new Map<string, number>();

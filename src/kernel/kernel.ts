@@ -22,7 +22,7 @@ import { isKilled, isSettled } from './supervisor/view.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { type GuardState, initialState } from './state.js';
 import { spotOf } from './status/observed.js';
-import { flightOf, type Step } from './step.js';
+import { flightOf, type Setting, type Step, stepAt } from './step.js';
 import { linkState, mayCommand } from './output/wire.js';
 
 const RECEIVERS = { autopilot: fromAutopilot, agent: fromAgent, operator: fromOperator };
@@ -44,7 +44,7 @@ export interface KernelOptions {
  * for (const effect of kernel.step({ type: 'tick', timeNs })) perform(effect);
  */
 export class Kernel {
-  readonly #setting: Pick<Step, 'config' | 'links' | 'profile' | 'analysis'>;
+  readonly #setting: Setting;
   readonly #roles: ReadonlyMap<string, LinkRole>;
   readonly #periodNs: number;
   readonly #state: GuardState;
@@ -53,10 +53,10 @@ export class Kernel {
     const { profile, snapshot, analysis = false } = options;
     const idsOf = (role: LinkRole) => links.filter((link) => link.role === role).map(({ id }) => id);
     const byRole = { autopilot: idsOf('autopilot'), agent: idsOf('agent'), operator: idsOf('operator') };
-    this.#setting = { config, links: byRole, profile, analysis };
     this.#roles = new Map(links.map(({ id, role }) => [id, role]));
     this.#periodNs = Math.round(1e9 / config.cycle_hz);
     this.#state = snapshot === undefined ? initialState() : readSnapshot(snapshot);
+    this.#setting = { config, links: byRole, profile, analysis, state: this.#state };
   }
 
   /** When the next tick is wanted. Any step may move it. */
@@ -91,7 +91,7 @@ export class Kernel {
 
   /** Once it has been told to stop: whether the vehicle is left in a mode that needs no guard. */
   isSettled(timeNs: number): boolean {
-    const flight = flightOf(this.#stepAt(timeNs));
+    const flight = flightOf(stepAt(this.#setting, timeNs));
     return !flight || !mayCommand(flight) || isSettled(flight);
   }
 
@@ -101,11 +101,11 @@ export class Kernel {
 
   /** Undefined if no such agent is registered. */
   context(agentId: string, timeNs: number): AgentContext | undefined {
-    return contextFor(this.#stepAt(timeNs), agentId);
+    return contextFor(stepAt(this.#setting, timeNs), agentId);
   }
 
   status(timeNs: number): GuardStatus {
-    return statusOf(this.#stepAt(timeNs));
+    return statusOf(stepAt(this.#setting, timeNs));
   }
 
   /** Undefined unless the flow is open and has a path. */
@@ -115,7 +115,7 @@ export class Kernel {
 
   /** What would come of a ruling now. Undefined if the flow waits for none. */
   dryRun(dfid: string, ruling: Ruling, timeNs: number): Forecast | undefined {
-    return dryRun(this.#stepAt(timeNs), dfid, ruling);
+    return dryRun(stepAt(this.#setting, timeNs), dfid, ruling);
   }
 
   /**
@@ -125,7 +125,7 @@ export class Kernel {
   step(event: KernelEvent, onCleared?: () => void): Effect[] {
     const { timeNs } = event;
     const state = this.#state;
-    const step = this.#stepAt(timeNs, onCleared);
+    const step = stepAt(this.#setting, timeNs, onCleared);
     if (event.type === 'tick') {
       if (timeNs >= state.nextCycleNs) this.#cycle(step, 'tick');
       return step.effects;
@@ -137,13 +137,6 @@ export class Kernel {
     const isPending = timeNs > state.lastCycleNs && timeNs >= state.nextCycleNs - this.#periodNs;
     if (isPending && wouldStartDrift(state.detector, step.config.baud)) this.#cycle(step, 'frame');
     return step.effects;
-  }
-
-  #stepAt(timeNs: number, onCleared?: () => void): Step {
-    // Key by key, here and in flightOf: a spread with more keys after it doubled the cost of a step.
-    const { config, links, profile, analysis } = this.#setting;
-    const nowS = timeNs / 1e9;
-    return { config, links, profile, analysis, state: this.#state, timeNs, nowS, effects: [], onCleared };
   }
 
   #receive(step: Step, link: string, bytes: Uint8Array): void {

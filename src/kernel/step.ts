@@ -28,12 +28,24 @@ export interface Flight extends Step {
   readonly autopilot: Autopilot;
 }
 
-export function flightOf(step: Step): Flight | undefined {
-  const { config, links, profile, analysis, state, timeNs, nowS, effects, onCleared } = step;
+/** What is the same in every step of a kernel. */
+export type Setting = Pick<Step, 'config' | 'links' | 'profile' | 'analysis' | 'state'>;
+
+/** It has a flight's keys from the start, and no spread, since V8 is much quicker with objects of one shape. */
+export function stepAt(setting: Setting, timeNs: number, onCleared?: () => void, effects: Effect[] = []) {
+  const { config, links, profile, analysis, state } = setting;
   const { vehicle } = state;
-  if (!vehicle) return undefined;
-  const autopilot = AUTOPILOTS[vehicle.identity.autopilot];
+  const autopilot = vehicle && AUTOPILOTS[vehicle.identity.autopilot];
+  const nowS = timeNs / 1e9;
   return { config, links, profile, analysis, state, timeNs, nowS, effects, onCleared, vehicle, autopilot };
+}
+
+export function flightOf(step: Step): Flight | undefined {
+  const { vehicle } = step.state;
+  if (!vehicle) return undefined;
+  // A step may find the vehicle, or find that it has restarted.
+  const isCurrent = 'vehicle' in step && step.vehicle === vehicle;
+  return (isCurrent ? step : stepAt(step, step.timeNs, step.onCleared, step.effects)) as Flight;
 }
 
 type Unstamped<R> = R extends unknown ? Omit<R, 'timeNs'> : never;

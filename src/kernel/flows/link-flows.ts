@@ -77,7 +77,8 @@ export function notePassedMotion(flight: Flight, link: string, usage: Usage = {}
     return undefined;
   }
   const open = flowOf(flight, link) ?? openFlow(flight, agent, RAW);
-  for (const [rule, share] of Object.entries(usage)) {
+  for (const rule in usage) {
+    const share = usage[rule] ?? 0;
     if (share > (open.flow.usage[rule] ?? 0))
       amendFlow(open, { usage: { ...open.flow.usage, [rule]: share } });
   }

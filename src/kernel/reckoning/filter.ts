@@ -62,8 +62,9 @@ export interface Filter extends Gaussian {
   vision: [real: number, imaginary: number, power: number];
 }
 
+/** It is a copy itself. Otherwise V8 drops the filter's compiled code at the first copy, just as a hold begins. */
 export function newFilter(attitude: Quaternion): Filter {
-  return {
+  return copyOf({
     ...newGaussian(PRIORS),
     attitude,
     mismatch: [1, 0, 0, 0],
@@ -78,7 +79,7 @@ export function newFilter(attitude: Quaternion): Filter {
     climbAgreedS: Infinity,
     surprise: 0,
     vision: [0, 0, 0],
-  };
+  });
 }
 
 export const copyOf = (filter: Filter): Filter => ({

@@ -107,7 +107,7 @@ export class KernelLoop {
   /** Returns the time for the next event. */
   #tickIfDue(): number {
     const timeNs = this.#nowNs();
-    if (timeNs < this.#dueNs) return timeNs;
+    if (timeNs < this.#dueNs()) return timeNs;
     if (this.#failedDueNs === undefined) {
       this.#step({ type: 'tick', timeNs });
     } else {
@@ -123,7 +123,7 @@ export class KernelLoop {
     return this.#nowNs();
   }
 
-  get #dueNs(): number {
+  #dueNs(): number {
     return this.#failedDueNs ?? this.#options.kernel.nextCycleNs;
   }
 
@@ -207,7 +207,7 @@ export class KernelLoop {
 
   /** Aims at the kernel's absolute deadline, so that one late tick does not delay the next. */
   #schedule(): void {
-    const deadlineNs = this.#dueNs;
+    const deadlineNs = this.#dueNs();
     if (this.#stopped || deadlineNs === this.#timerDeadlineNs) return;
     clearTimeout(this.#timer);
     this.#timerDeadlineNs = deadlineNs;
