@@ -46,7 +46,7 @@ export interface RecordOptions {
   /** What `open` goes on without a first file for: a full, read-only or broken disk, or any error at all. */
   opensDespite?: 'disk_faults' | 'anything';
   /** For a log that takes over in the middle of a run, from one that has died. */
-  resumes?: { lost: Gap | undefined; governance: Opening['governance'] };
+  resumes?: { path: string; lost: Gap | undefined; governance: Opening['governance'] };
   /** Told, in one line, whenever records are lost. */
   onProblem: (message: string) => void;
 }
@@ -82,7 +82,7 @@ export class FlightLog {
   readonly #parameters: KnownParameters;
   /** Undefined between a failed write and the next file, and after `close`. */
   #open: OpenFile | undefined;
-  #path = '';
+  #path: string;
   #nowNs = 0;
   /** The gap that there would be if the open chunk never reached the disk. */
   #unsynced: Gap | undefined;
@@ -96,6 +96,7 @@ export class FlightLog {
     this.#options = options;
     this.#zstd = zstd;
     this.#inForce = new InForce(options.resumes?.governance);
+    this.#path = options.resumes?.path ?? '';
     this.#lost = options.resumes?.lost;
     this.#nowNs = this.#lost?.last_stamp_ns ?? 0;
     this.#sealer = options.key && new Sealer(options.key);
@@ -121,6 +122,11 @@ export class FlightLog {
   /** The newest file. */
   get path(): string {
     return this.#path;
+  }
+
+  /** What no file would hold or own up to, should this process die now. `losses` counts only `lost`. */
+  get unwritten(): { lost?: Gap; unsynced?: Gap; untilNs: number } {
+    return { lost: this.#lost, unsynced: this.#unsynced, untilNs: this.#nowNs };
   }
 
   /** What the disk said, while nothing is being recorded. */

@@ -1,6 +1,7 @@
 // The process that waits for the record's disk, so that the guard never does.
 import { createPrivateKey } from 'node:crypto';
 import { statfsSync } from 'node:fs';
+import { outlastSignals } from '../runtime/threads/outlast-signals.js';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
 import { errorText } from './error-text.js';
@@ -68,10 +69,10 @@ async function open(options: Setup): Promise<(request: Request) => void> {
   let freeMb = freeMbIn(options.directory);
   setInterval(() => (freeMb = freeMbIn(options.directory)), SPACE_CHECK_INTERVAL_MS).unref();
   function report(onSent?: () => void): void {
-    const { path, wantsNewFile, failure, losses } = log;
+    const { path, wantsNewFile, failure, losses, unwritten } = log;
     files.noteFile(path);
     reply(
-      { type: 'progress', path, wantsNewFile, failure, losses, freeMb, recordsTaken, startsTaken },
+      { type: 'progress', path, wantsNewFile, failure, losses, unwritten, freeMb, recordsTaken, startsTaken },
       onSent,
     );
   }
@@ -105,8 +106,7 @@ async function open(options: Setup): Promise<(request: Request) => void> {
   };
 }
 
-// A signal that is sent to every process must leave the guard the time to end its record.
-for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => undefined);
+outlastSignals();
 
 let opened: ReturnType<typeof open> | undefined;
 process.on('message', (request: Request) => {

@@ -1,6 +1,6 @@
 // What `Recorder` and its process say to each other.
 import type { Batch } from './batch.js';
-import type { NewFileReason, RecordOptions } from './flight-log.js';
+import type { FlightLog, NewFileReason, RecordOptions } from './flight-log.js';
 import type { Gap } from './format.js';
 
 export interface Setup extends Omit<RecordOptions, 'onProblem' | 'key'> {
@@ -24,6 +24,7 @@ export interface Progress {
   wantsNewFile: NewFileReason | undefined;
   failure: string | undefined;
   losses: { records: number; gaps: number };
+  unwritten: FlightLog['unwritten'];
   freeMb: number | null;
   recordsTaken: number;
   startsTaken: number;

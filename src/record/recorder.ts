@@ -18,6 +18,8 @@ const STALL_MS = 2000;
 /** About a minute and a half of PX4's onboard streams. Beyond it, new records are dropped. */
 export const MAX_QUEUED_RECORDS = 50_000;
 
+/** A process that is silent for so long is replaced. By the second, a disk that has only stalled has a gap anyway. */
+const HUNG_MS = { loading: 30_000, running: 120_000 };
 const OPEN_TIMEOUT_MS = { disk_faults: 5000, anything: 500 };
 
 const NO_FILE_YET: Progress = {
@@ -26,6 +28,7 @@ const NO_FILE_YET: Progress = {
   wantsNewFile: undefined,
   failure: undefined,
   losses: { records: 0, gaps: 0 },
+  unwritten: { untilNs: 0 },
   freeMb: null,
   recordsTaken: 0,
   startsTaken: 0,
@@ -65,7 +68,8 @@ export class Recorder {
   readonly #droppedTotal = { records: 0, gaps: 0 };
   /** Since when the process has had records and has not answered. */
   #waitingSinceMs: number | undefined;
-  #hasLoaded = false;
+  /** Runs while the process loads its code. */
+  #loading: NodeJS.Timeout | undefined;
   /** From a process's death until the next one has tried its file. */
   #isReplacing = false;
   #isRunning = true;
@@ -134,7 +138,9 @@ export class Recorder {
     if (!this.#isRunning) return;
     this.#sendBatch();
     if (!this.#process) {
-      const resumes = { lost: this.#dropped, governance: this.#inForce.summary };
+      const lost = this.#dropped;
+      const resumes = { path: this.path, lost, governance: this.#inForce.summary };
+      this.#progress = { ...this.#progress, unwritten: { lost, untilNs: lost?.last_stamp_ns ?? 0 } };
       this.#dropped = undefined;
       this.#start({ snapshot, resumes, opensDespite: 'anything', mayContinueFlight: true });
       return;
@@ -159,10 +165,14 @@ export class Recorder {
     return this.#recordsSent - this.#progress.recordsTaken;
   }
 
+  #silentMs(): number {
+    return performance.now() - (this.#waitingSinceMs ?? Infinity);
+  }
+
   #state(): Pick<RecorderHealth, 'state' | 'cause'> {
     const { failure } = this.#progress;
     if (!this.#isRunning || this.#isReplacing) return { state: 'stopped', cause: 'the recorder has stopped' };
-    if (this.#dropped || performance.now() - (this.#waitingSinceMs ?? Infinity) > STALL_MS)
+    if (this.#dropped || this.#silentMs() > STALL_MS)
       return { state: 'stalled', cause: 'the disk is stalled' };
     return failure === undefined ? { state: 'recording', cause: null } : { state: 'failing', cause: failure };
   }
@@ -177,6 +187,7 @@ export class Recorder {
       ...changes,
     };
     this.#process = new Child('record/recorder-process.js', [], (reply: Reply) => this.#receive(reply));
+    this.#loading = setTimeout(() => this.#process?.kill(), HUNG_MS.loading).unref();
     void this.#process.ended.then((how) => this.#noteEnd(how));
     this.#send({ type: 'open', setup });
   }
@@ -186,7 +197,8 @@ export class Recorder {
     switch (reply.type) {
       case 'loaded':
         this.#kernelVersion = reply.kernelVersion;
-        [this.#hasLoaded, this.#waitingSinceMs] = [true, performance.now()];
+        clearTimeout(this.#loading);
+        [this.#loading, this.#waitingSinceMs] = [undefined, performance.now()];
         if (opensDespite && this.#opening)
           this.#opening.timer = setTimeout(() => this.#settleOpening(), OPEN_TIMEOUT_MS[opensDespite]);
         break;
@@ -214,26 +226,29 @@ export class Recorder {
     this.#opening = undefined;
   }
 
-  /** The gap counts what the process had not taken. Its open chunk is lost too, and its file shows that cut. */
+  /** The gap runs from the last chunk that the process is known to have written. */
   #noteEnd(how: string): void {
     [this.#process, this.#isReplacing] = [undefined, true];
+    clearTimeout(this.#loading);
     const problem = `the recorder has stopped: ${how}`;
     this.#settleOpening(new Error(problem));
     if (!this.#isRunning) return;
-    const { path, losses } = this.#progress;
-    const [records, atNs] = [this.#queuedRecords, this.#lastSentNs];
-    const lost: Gap = {
+    const { path, losses, unwritten } = this.#progress;
+    const { lost, unsynced, untilNs } = unwritten;
+    const firstNs = unsynced?.first_stamp_ns ?? untilNs;
+    const cut: Gap = {
       cause: 'write_failed',
-      records_lost: records,
-      first_stamp_ns: atNs,
-      last_stamp_ns: atNs,
+      records_lost: (unsynced?.records_lost ?? 0) + this.#queuedRecords,
+      first_stamp_ns: firstNs,
+      last_stamp_ns: Math.max(firstNs, this.#lastSentNs),
     };
-    this.#droppedTotal.records += records + losses.records;
+    this.#droppedTotal.records += cut.records_lost + losses.records;
     this.#droppedTotal.gaps += 1 + losses.gaps;
-    this.#dropped = this.#dropped ? joinGaps(lost, this.#dropped) : lost;
+    const gap = joinGaps(lost, cut);
+    this.#dropped = this.#dropped ? joinGaps(gap, this.#dropped) : gap;
     this.#progress = { ...NO_FILE_YET, path };
     this.#recordsSent = this.#startsSent = 0;
-    [this.#hasLoaded, this.#waitingSinceMs] = [false, undefined];
+    this.#waitingSinceMs = undefined;
     this.#options.onProblem(`${problem}; starting another`);
   }
 
@@ -245,6 +260,7 @@ export class Recorder {
     const [first, last] = [records.at(0), records.at(-1)];
     if (!first || !last) return;
 
+    if (this.#silentMs() > HUNG_MS.running) this.#process?.kill();
     // Once full, the queue must half drain, so that a slow disk gives a few long gaps and not thousands.
     const limit = this.#dropped ? MAX_QUEUED_RECORDS / 2 : MAX_QUEUED_RECORDS;
     if (!this.#process || this.#queuedRecords + records.length > limit) {
@@ -255,7 +271,7 @@ export class Recorder {
     const batch = packBatch(records);
     this.#recordsSent += records.length;
     this.#lastSentNs = last.timeNs;
-    if (this.#hasLoaded) this.#waitingSinceMs ??= performance.now();
+    if (!this.#loading) this.#waitingSinceMs ??= performance.now();
     this.#send({ type: 'write', batch });
   }
 

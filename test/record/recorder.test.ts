@@ -1,8 +1,9 @@
 import { ChildProcess, execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { packBatch, unpackBatch } from '../../src/record/batch.js';
 import { MAX_QUEUED_RECORDS, Recorder } from '../../src/record/recorder.js';
 import { UsageError } from '../../src/schema/usage-error.js';
@@ -71,29 +72,64 @@ it("passes on its process's problems", async () => {
   expect(options.problems).toEqual([expect.stringMatching(/^cannot start a file in /)]);
 });
 
-it('goes on in a new file when its process has died, with the gap and what is in force', async () => {
-  const options = recordOptions();
+async function openWithChild(options) {
   const spawned = vi.spyOn(ChildProcess.prototype, 'spawn');
   const recorder = await Recorder.open(options);
   const [child] = spawned.mock.contexts;
   spawned.mockRestore();
+  return { recorder, child };
+}
+
+it('goes on in a new file when its process has died, with the gap and what is in force', async () => {
+  const options = recordOptions();
+  const { recorder, child } = await openWithChild(options);
+  const firstPath = recorder.path;
   const site = { version: 3, set_at: '', prohibited_zones: [] };
   recorder.write({ timeNs: 0, topic: '/contracts', message: { agents: [], site } });
+  for (const record of cycle(1)) recorder.write(record);
+  // It has taken these, and they die with its open chunk.
+  await once(child, 'message');
   child.kill('SIGKILL');
   await vi.waitFor(() => expect(recorder.wantsNewFile).toBe('error'), PATIENCE);
-  for (const record of cycle(1)) recorder.write(record);
+  for (const record of cycle(2)) recorder.write(record);
   expect(recorder.health()).toMatchObject({ state: 'stopped', gaps: 1 });
   recorder.startFile('later state');
   expect(recorder.health().state).toBe('stopped');
   await vi.waitFor(() => expect(recorder.health().state).toBe('recording'), PATIENCE);
-  for (const record of cycle(2)) recorder.write(record);
+  for (const record of cycle(3)) recorder.write(record);
   await recorder.close();
   const { on } = await readBack(recorder.path);
-  expect(on('/log/opening')).toMatchObject([{ kernel_snapshot: 'later state', governance: { site } }]);
-  expect(on('/log/gaps')).toMatchObject([{ records_lost: 1 + cycle(1).length }]);
-  expect(on('/decisions')).toMatchObject([{ cycle: 2 }]);
+  expect(on('/log/opening')).toMatchObject([
+    { kernel_snapshot: 'later state', governance: { site }, previous_file: basename(firstPath) },
+  ]);
+  const lost = 1 + 2 * cycle(1).length;
+  expect(on('/log/gaps')).toMatchObject([
+    { records_lost: lost, first_stamp_ns: 0, last_stamp_ns: cycle(2)[0].timeNs },
+  ]);
+  expect(recorder.health().records_lost).toBe(lost);
+  expect(on('/decisions')).toMatchObject([{ cycle: 3 }]);
   expect(options.problems).toEqual([expect.stringContaining('SIGKILL; starting another')]);
 });
+
+it.each(['anything', undefined])(
+  'ends a process that hangs, having opened despite %s',
+  async (opensDespite) => {
+    const options = { ...recordOptions(), opensDespite };
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { recorder, child } = await openWithChild(options);
+    child.kill('SIGSTOP');
+    for (let second = 0; second < 125; second++) {
+      recorder.write(frame(second * 1e9));
+      vi.advanceTimersByTime(1000);
+      if (second === 20) expect(child.stdio[4].destroyed).toBe(false);
+    }
+    vi.useRealTimers();
+    await vi.waitFor(() => expect(recorder.wantsNewFile).toBe('error'), PATIENCE);
+    expect(recorder.health().records_lost).toBe(125);
+    await recorder.close();
+  },
+);
 
 it('drops whole cycles when its queue is full, says so once, and counts them in a gap', async () => {
   const options = recordOptions();

@@ -21,7 +21,8 @@ import type { ServiceProcess } from './service-process.js';
 import type { StartUp } from './start-up.js';
 
 const RETRY_MS = 1000;
-const FLUSH_TIMEOUT_MS = 2000;
+/** Longer than the ledger waits for a lock. */
+const FLUSH_TIMEOUT_MS = 6000;
 const TRACK_PERIOD_S = 0.3;
 /** A ground station that connects later must hear of a problem too. */
 const REMINDER_MS = 30_000;
@@ -188,7 +189,12 @@ export class Governor {
     clearInterval(this.#reminder);
     this.#api?.close();
     if (this.#ledger && !this.#options.startUp.lacks('ledger_problem'))
-      await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() => undefined);
+      await within(FLUSH_TIMEOUT_MS, this.#ledger.call('flush')).catch(() =>
+        this.#options.logger.error(
+          { code: 'ledger_problem' },
+          'the ledger does not answer, so the last flows and suspensions may be lost; see baudguard agents list',
+        ),
+      );
     await this.#options.service.close();
     clearTimeout(this.#retry);
   }

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Config } from '../../schema/config.js';
 import { UsageError } from '../../schema/usage-error.js';
+import type { LedgerReady } from '../../service/ledger/protocol.js';
 import type { Handover, Service, ServiceSetup } from '../../service/protocol.js';
 import { formatAddress, isLoopback, type Address } from '../links/address.js';
 import type { Port } from '../threads/peer.js';
@@ -53,6 +54,7 @@ export class ServiceProcess {
   #restart: NodeJS.Timeout | undefined;
   #restartMs = RESTART_MS.least;
   #http: Address | undefined;
+  #hadLedger = false;
   #isClosed = false;
 
   /** The process begins to load. Without a `stateDir`, the ledger lasts as long as the process. */
@@ -140,7 +142,7 @@ export class ServiceProcess {
     const { log_dir: logDir, map } = this.#config;
     const setup: ServiceSetup = {
       stateDir: this.#stateDir,
-      hadLedger: this.#startUp.isInFlight || this.#haveStarted.has('ledger'),
+      hadLedger: this.#startUp.isInFlight || this.#hadLedger,
       // The address that it had, if the config leaves the port to the system.
       http: this.#plan && { ...this.#plan, ...this.#http, logDir, map },
       handover: user.handover(),
@@ -154,6 +156,8 @@ export class ServiceProcess {
     const refusal = 'refused' in greeting ? greeting.refused : undefined;
     this.#restartMs = RESTART_MS.least;
     if ('ready' in greeting && service === 'api') this.#http = greeting.ready as Address;
+    if ('ready' in greeting && service === 'ledger')
+      this.#hadLedger ||= !(greeting.ready as LedgerReady).isImprovised;
     if (this.#haveStarted.has(service)) {
       this.#user?.onOutage(service, refusal === undefined ? null : `${refusal}; guarding goes on`);
       return;

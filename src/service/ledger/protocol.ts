@@ -63,3 +63,8 @@ export interface LedgerForApi {
 export interface ApiForLedger {
   accessChanged(access: Access): void;
 }
+
+/** `isImprovised`: it is in memory, since its file could not be made. */
+export interface LedgerReady {
+  isImprovised: boolean;
+}

@@ -10,7 +10,14 @@ import { Backlog } from './backlog.js';
 import { Database, LEDGER_FILE } from './database.js';
 import { findFlow, listFlows, openFlows, rewordFlows } from './flows.js';
 import { claimKey, releaseKey } from './idempotency.js';
-import type { ApiForLedger, GuardForLedger, LedgerForApi, LedgerForGuard, LedgerSetup } from './protocol.js';
+import type {
+  ApiForLedger,
+  GuardForLedger,
+  LedgerForApi,
+  LedgerForGuard,
+  LedgerReady,
+  LedgerSetup,
+} from './protocol.js';
 import { registeredAgents, removedAgents } from './registry.js';
 import { currentSite } from './site.js';
 import { storedTokens } from './tokens.js';
@@ -46,7 +53,7 @@ function open(stateDir: string | undefined, hadLedger: boolean) {
   }
 }
 
-function serve({ stateDir, hadLedger, flows, hasRegistry, guardPort, apiPort }: LedgerSetup): void {
+function serve({ stateDir, hadLedger, flows, hasRegistry, guardPort, apiPort }: LedgerSetup): LedgerReady {
   const { database, problem, inForce, current, leftOpen } = open(stateDir, hadLedger);
   const guard = new Peer<GuardForLedger>(guardPort, {
     saveFlow: (flow) => backlog.addFlow(flow),
@@ -135,6 +142,7 @@ function serve({ stateDir, hadLedger, flows, hasRegistry, guardPort, apiPort }: 
   } catch {
     // The poll will do.
   }
+  return { isImprovised: problem !== null };
 }
 
 /**

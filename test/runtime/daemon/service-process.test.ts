@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
 import { setSuspension } from '../../../src/service/ledger/registry.js';
 import { goto, request, simulatedVehicle, stateFolder } from '../../service/api/rig.js';
 import { eventually, udpEnd } from '../links/far-ends.js';
@@ -122,3 +123,27 @@ session("a guard whose service's process fails in flight", (anyStep) => {
     await eventually(() => expect(processes().filter(({ group }) => pids.includes(group))).toEqual([]));
   });
 });
+
+test.skipIf(process.platform !== 'linux')(
+  'saves a suspension that waits for the ledger, though a signal goes to every process',
+  async () => {
+    const state = stateFolder();
+    onTestFinished(state.remove);
+    state.agent('survey');
+    const links = ['--autopilot', 'udpin://127.0.0.1:0', '--http', '0'];
+    const guard = await startGuard([...links, '--state-dir', state.path]);
+    const { url } = await guard.logged('http_listening');
+    state.database.run('BEGIN IMMEDIATE');
+    const order = { command: 'suspend', agent_id: 'survey' };
+    request(`${url}/v1/orders`, state.operator, order).catch(() => undefined);
+    await eventually(async () =>
+      expect((await request(`${url}/v1/orders/1`, state.operator)).body.state).toBe('confirmed'),
+    );
+    for (const { pid, parent } of processes()) if (parent === guard.pid) process.kill(pid, 'SIGTERM');
+    const stopped = guard.stop('SIGTERM');
+    await sleep(2500);
+    state.database.run('COMMIT');
+    await stopped;
+    expect(state.database.all('SELECT agent_id FROM agents WHERE suspension IS NOT NULL')).toHaveLength(1);
+  },
+);
