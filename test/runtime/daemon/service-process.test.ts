@@ -20,6 +20,13 @@ const processes = () =>
     }
   });
 
+const childrenOf = (guardPid: number) =>
+  processes().flatMap(({ pid, parent }) => (parent === guardPid ? pid : []));
+const serviceOf = (guardPid: number) =>
+  childrenOf(guardPid).find((pid) =>
+    readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('service/main.js'),
+  )!;
+
 session("a guard whose service's process fails in flight", (anyStep) => {
   const step = (name: string, body: () => Promise<void>) => anyStep(name, body, process.platform === 'linux');
   const flight = shared(async () => {
@@ -37,12 +44,10 @@ session("a guard whose service's process fails in flight", (anyStep) => {
     const call = async (path: string, token: string, body?: object) =>
       (await request(`${url}${path}`, token, body)).body;
     const order = (body: object) => call('/v1/orders', state.operator, body);
-    const children = () => processes().flatMap(({ pid, parent }) => (parent === guard.pid ? pid : []));
-    const child = () =>
-      children().find((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('service/main.js'))!;
+    const children = () => childrenOf(guard.pid);
     let outages = 0;
     async function fail(signal: NodeJS.Signals) {
-      process.kill(child(), signal);
+      process.kill(serviceOf(guard.pid), signal);
       await guard.logged('api_recovered', undefined, ++outages);
     }
     await eventually(async () => expect((await call('/v1/context', survey)).guard.decision).toBe('proceed'));
@@ -139,7 +144,7 @@ test.skipIf(process.platform !== 'linux')(
     await eventually(async () =>
       expect((await request(`${url}/v1/orders/1`, state.operator)).body.state).toBe('confirmed'),
     );
-    for (const { pid, parent } of processes()) if (parent === guard.pid) process.kill(pid, 'SIGTERM');
+    for (const pid of childrenOf(guard.pid)) process.kill(pid, 'SIGTERM');
     const stopped = guard.stop('SIGTERM');
     await sleep(2500);
     state.database.run('COMMIT');
@@ -147,3 +152,18 @@ test.skipIf(process.platform !== 'linux')(
     expect(state.database.all('SELECT agent_id FROM agents WHERE suspension IS NOT NULL')).toHaveLength(1);
   },
 );
+
+test.skipIf(process.platform !== 'linux')('does not miss a ledger that could never be made', async () => {
+  const state = stateFolder();
+  onTestFinished(state.remove);
+  // SQLite takes no path so long.
+  const stateDir = join(state.path, ...Array(3).fill('x'.repeat(200)));
+  const guard = await startGuard(['--autopilot', 'udpin://127.0.0.1:0', '--state-dir', stateDir]);
+  const saysSoAfter = (line: number) =>
+    eventually(() => expect(JSON.stringify(guard.lines.slice(line))).toContain('has no contracts'));
+  await saysSoAfter(0);
+  process.kill(serviceOf(guard.pid), 'SIGKILL');
+  await saysSoAfter(guard.lines.indexOf(await guard.logged('service_lost')));
+  expect(JSON.stringify(guard.lines)).not.toContain('the ledger is missing');
+  await guard.stop('SIGTERM');
+});
