@@ -174,3 +174,31 @@ it('confirms a Land in its own descent only once the vehicle plainly sinks', () 
   expect(rig.messages('/orders').at(-1).state).toBe('confirmed');
   expect(rig.vehicle.truth.velocityNedMps[2]).toBeGreaterThan(0.3);
 });
+
+it('leaves a pilot the remembered mode, if it is chosen again while the new run gets ready', () => {
+  const rig = hovering('ardupilot', { radio: { at: 'agent' } });
+  rig.vehicle.pilotSelects('brake');
+  order(rig.run(2), 'resume');
+  expect(rig.run(2).cycle.holder).toBe('agent');
+  rig.downlink.lossShare = 1;
+  rig.vehicle.pilotSelects('position');
+  rig.run(0.5).restart().downlink.lossShare = 0;
+  rig.tamper = (message) => ('paramId' in message ? null : message);
+  rig.run(1.5).vehicle.pilotSelects('brake');
+  rig.run(1.5).tamper = undefined;
+  expect([rig.run(4).notices('restarted_in_flight').length, rig.cycle.holder]).toEqual([1, 'pilot']);
+});
+
+it.each(['heartbeat', 'mode'])(
+  "knows the agent's arming after a silence, with the %s heard first",
+  (first) => {
+    const rig = new Rig('px4').run(5);
+    rig.downlink.lossShare = 1;
+    rig.send('agent', rig.setMode('brake'));
+    rig.send('agent', command(400, [1]));
+    rig.run(4).downlink.lossShare = 0;
+    rig.tamper = (message) => ('mavlinkVersion' in message === (first === 'heartbeat') ? message : null);
+    rig.run(1.1).tamper = undefined;
+    expect([rig.run(2).vehicle.armed, rig.cycle.holder]).toEqual([true, 'agent']);
+  },
+);

@@ -154,7 +154,9 @@ function holderSince(
   if (takes) return past.holder;
   const [before = '', now = ''] = [past.switches, positionsOf(state.supervisor)];
   const hasSwitched = !before.startsWith(now) && !now.startsWith(before);
-  return vehicle.mode === past.mode && !hasSwitched ? past.holder : undefined;
+  // A pilot may have left the remembered mode, and this run may have seen it chosen again.
+  const isUntouched = vehicle.mode === past.mode && !hasSwitched && !state.supervisor.modes.change;
+  return isUntouched ? past.holder : undefined;
 }
 
 function recall(flight: Flight, past: RememberedFlight): void {

@@ -11,7 +11,7 @@ import { tell } from '../control/tell.js';
 import { noteAnswered, noteEcho } from '../vehicle/link-clock.js';
 import { adopt, takeSample, takeVision } from './intake.js';
 import { notify } from '../output/notices.js';
-import { ownVehicleIn } from './own-vehicle.js';
+import { mayBeSameFlight, ownVehicleIn } from './own-vehicle.js';
 import { takeDownloaded } from '../contracts/mission-download.js';
 import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
@@ -29,7 +29,7 @@ function discover(step: Step, frame: Frame): void {
   const identity = ownVehicleIn(step, frame);
   if (!identity) return;
   const flight = flightOf(step);
-  if (!flight?.vehicle.armed || flight.vehicle.identity.systemId !== identity.systemId) {
+  if (!flight || !mayBeSameFlight(flight, identity, frame)) {
     adopt(step, identity);
   } else if (isFrom(flight.vehicle.identity, frame)) {
     // A vehicle that was flying when its link dropped keeps its hold, its latch and its holder.

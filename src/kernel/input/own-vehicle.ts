@@ -4,9 +4,9 @@ import { decode } from '../mavlink/codec.js';
 import { minimal } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { notify } from '../output/notices.js';
-import { flightOf, isDue, type Step } from '../step.js';
+import { type Flight, flightOf, isDue, type Step } from '../step.js';
 import { identify, type Identity } from '../vehicle/identity.js';
-import { autopilotIsSilent } from '../vehicle/state.js';
+import { autopilotIsSilent, fresh } from '../vehicle/state.js';
 
 /** Three heartbeats of the vehicle that the last run guarded. */
 const AWAIT_S = 3;
@@ -47,4 +47,21 @@ export function ownVehicleIn(step: Step, frame: Frame): Identity | undefined {
     return identity;
   if (config.vehicle_system_id === undefined) warnOfOther(step, ours ?? state.awaited?.systemId, identity);
   return undefined;
+}
+
+/**
+ * For a vehicle that is heard again. A flight that an agent began as the link failed would pass for a pilot's, if
+ * its requests were forgotten. An attitude that is fresh by the old clock rules out a restart.
+ */
+export function mayBeSameFlight(
+  { state, vehicle, nowS }: Flight,
+  heard: Identity,
+  heartbeat: Frame,
+): boolean {
+  if (vehicle.identity.systemId !== heard.systemId) return false;
+  if (vehicle.armed) return true;
+  const { pending, arming } = state.supervisor.modes;
+  const isUnanswered = pending.length > 0 || arming !== undefined;
+  const hasArmed = isArmed(heartbeat) && fresh(vehicle.attitude, nowS) !== undefined;
+  return vehicle.identity.autopilot === heard.autopilot && (isUnanswered || hasArmed);
 }
