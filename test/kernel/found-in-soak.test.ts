@@ -202,3 +202,18 @@ it.each(['heartbeat', 'mode'])(
     expect([rig.run(2).vehicle.armed, rig.cycle.holder]).toEqual([true, 'agent']);
   },
 );
+
+it('asks for no mode on a heartbeat that came late, before a new run could know the delay', () => {
+  const rig = Rig.cruising('ardupilot');
+  rig.downlink.delayS = 0.8;
+  rig.run(2).setpoint = undefined;
+  let heartbeats = 0;
+  const lastHeard = (message) => ('customMode' in message && ++heartbeats > 1 ? null : message);
+  rig.restart({ meanwhile: () => void (rig.tamper = lastHeard) });
+  const sinceS = rig.until(() => heartbeats > 0).nowS;
+  rig.until(() => rig.notices('restarted_in_flight').length > 0);
+  order(rig, 'stop');
+  expect(rig.run(1).modeRequests(sinceS + 0.7)).toEqual([]);
+  rig.tamper = undefined;
+  expect(rig.run(4).mode).toBe('brake');
+});

@@ -8,7 +8,8 @@ import { takePayloadReport } from '../flows/camera.js';
 import { executingFlow } from '../flows/table.js';
 import { noteRefusal } from '../control/outcomes.js';
 import { tell } from '../control/tell.js';
-import { noteAnswered, noteEcho } from '../vehicle/link-clock.js';
+import { noteAnswered } from '../vehicle/link-clock.js';
+import { takeClockEcho } from '../vehicle/state.js';
 import { adopt, takeSample, takeVision } from './intake.js';
 import { notify } from '../output/notices.js';
 import { mayBeSameFlight, ownVehicleIn } from './own-vehicle.js';
@@ -56,7 +57,7 @@ function takeAnswer(flight: Flight, frame: Frame): boolean {
   if (frame.messageId === common.CommandAck.MSG_ID) return takeAcknowledgement(flight, frame);
   if (frame.messageId !== common.TimeSync.MSG_ID) return takeDownloaded(flight, frame);
   const { tc1, ts1 } = decode(common.TimeSync, frame);
-  return tc1 > 0n && noteEcho(flight.vehicle.clock, Number(ts1), Number(tc1) / 1e9, flight.nowS);
+  return tc1 > 0n && takeClockEcho(flight.vehicle, Number(ts1), Number(tc1) / 1e9, flight.nowS);
 }
 
 function noteBystander(step: Step, link: string, frame: Frame): void {

@@ -13,7 +13,7 @@ import {
 } from './ground.js';
 import { type HoverThrust, unlearntHoverThrust } from './hover-thrust.js';
 import { AUTOPILOTS, type Identity } from './identity.js';
-import { type LinkClock, newLinkClock, noteBootTime, noteStamp, sentAtS } from './link-clock.js';
+import { type LinkClock, newLinkClock, noteBootTime, noteEcho, noteStamp, sentAtS } from './link-clock.js';
 import { isWiringParameter } from '../mavlink/motors.js';
 
 /** The last sample of a type, with the time at which it was true. */
@@ -151,6 +151,15 @@ export function dateSample({ clock, clockRuns }: VehicleState, sample: Sample, n
   if (sample.type === 'attitude') noteBootTime(clock, sample.bootS, nowS);
   else if ('bootS' in sample) noteStamp(clock, sample.bootS, nowS);
   return clockRuns ? sentAtS(clock, nowS) : nowS;
+}
+
+/** Returns whether it answers one of our probes. The first shows how late the mode that is already known came. */
+export function takeClockEcho(vehicle: VehicleState, sentNs: number, bootS: number, nowS: number): boolean {
+  const { clock } = vehicle;
+  const isFirst = clock.echoes.length === 0;
+  if (!noteEcho(clock, sentNs, bootS, nowS)) return false;
+  if (isFirst) vehicle.modeS -= clock.delayS;
+  return true;
 }
 
 export function isOnGround(vehicle: VehicleState): boolean {
