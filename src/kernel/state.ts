@@ -57,6 +57,8 @@ export interface GuardState {
   agentSticksS: number;
   /** The last channels that the autopilot reported, of a receiver or of overrides. */
   pulsesUs: readonly number[];
+  /** Those at a Resume that came before the guard could tell switches from them. */
+  resumedPulsesUs?: readonly number[];
   /** The link of the agent that asked for the landing under way. */
   ownLanding: { link: string; askedS: number } | undefined;
   /** ArduCopter ignores every setpoint while Guided is paused. */

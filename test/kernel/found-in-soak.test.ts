@@ -217,3 +217,17 @@ it('asks for no mode on a heartbeat that came late, before a new run could know 
   rig.tamper = undefined;
   expect(rig.run(4).mode).toBe('brake');
 });
+
+it.each(AUTOPILOTS)(
+  'yields on %s to a switch that moves after Resume, before its parameters are read',
+  (autopilot) => {
+    const rig = hovering(autopilot, { radio: { at: 'agent' } });
+    rig.send('operator', rig.setMode('brake'));
+    rig.run(1).restart().tamper = (message) => (/^RC|FLTMODE/.test(message.paramId) ? null : message);
+    order(rig.run(3), 'resume');
+    expect(rig.run(0.5).cycle.holder).toBe('agent');
+    rig.vehicle.pilotSelects('brake');
+    rig.run(1).tamper = undefined;
+    expect(rig.run(8).cycle.holder).toBe('pilot');
+  },
+);

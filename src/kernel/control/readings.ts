@@ -53,9 +53,23 @@ export function tellReading(flight: Flight): void {
 
 /** `sample` is undefined when the autopilot says that the radio is lost. */
 export function tellSwitches(flight: Flight, sample: RadioSample | undefined, atS: number): void {
-  const { vehicle, autopilot } = flight;
+  const { state, vehicle, autopilot } = flight;
   const isLive = sample !== undefined && vehicle.radio.heardS === atS;
   const switches = isLive ? autopilot.radio.switchesIn(vehicle.parameters, sample.pulsesUs) : undefined;
-  if (switches || flight.state.supervisor.modes.switches.liveS !== undefined)
+  if (switches && state.resumedPulsesUs) {
+    const before = autopilot.radio.switchesIn(vehicle.parameters, state.resumedPulsesUs);
+    state.resumedPulsesUs = undefined;
+    tell(flight, { type: 'radio', switches: before, atS });
+  }
+  if (switches || state.supervisor.modes.switches.liveS !== undefined)
     tell(flight, { type: 'radio', switches, atS });
+}
+
+/** A switch that moves after it takes the vehicle, though the radio's parameters have yet to be read. */
+export function tellResume(flight: Flight): void {
+  const { state, vehicle, nowS } = flight;
+  const { isLost, heardS } = vehicle.radio;
+  const isUnread = !state.supervisor.modes.switches.settled && !isLost && nowS - heardS < RADIO_SILENCE_S;
+  state.resumedPulsesUs = isUnread ? state.pulsesUs : undefined;
+  tell(flight, { type: 'resume' });
 }

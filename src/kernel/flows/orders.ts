@@ -2,6 +2,7 @@
 import type { OperatorOrder, OrderResult } from '../../schema/action.js';
 import { trackOrder } from '../control/outcomes.js';
 import type { ReplyAddress } from '../control/pending.js';
+import { tellResume } from '../control/readings.js';
 import { startOver, tell } from '../control/tell.js';
 import { reason } from '../governance/reason.js';
 import { mayBrake } from '../hold/response.js';
@@ -58,7 +59,7 @@ function resume(step: Step): Answer {
   const wasLatched = isLatched(state.supervisor);
   const wasStopped = release(step);
   if (!flight && !wasLatched && !wasStopped) return ['refused', 'no autopilot has been found'];
-  if (flight) tell(flight, { type: 'resume' });
+  if (flight) tellResume(flight);
   else startOver(step, undefined);
   if (barOf(state.supervisor) === undefined) {
     const rest = whatResumeLeaves(step, flight);

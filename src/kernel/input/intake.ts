@@ -38,7 +38,7 @@ export function adopt(step: Step, identity: Identity): void {
   state.vehicle = newVehicle(identity);
   state.upkeep = newUpkeep(parameters);
   state.foundS = step.nowS;
-  state.raw.mission = state.raw.download = undefined;
+  state.raw.mission = state.raw.download = state.resumedPulsesUs = undefined;
   state.notReady = 'starting';
   forgetPredictions(state.detector);
   notify(
