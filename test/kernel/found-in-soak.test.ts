@@ -231,3 +231,12 @@ it.each(AUTOPILOTS)(
     expect(rig.run(8).cycle.holder).toBe('pilot');
   },
 );
+
+it('verifies a Resume that answers a switch, though that bounces before it has settled', async () => {
+  const rig = hovering('ardupilot', { radio: { at: 'agent' } }).run(2);
+  rig.vehicle.pilotSelects('brake');
+  order(rig.run(0.4), 'resume');
+  rig.vehicle.pilotSelects('position');
+  rig.run(0.08).vehicle.pilotSelects('brake');
+  expect([rig.run(3).cycle.holder, await violationsOf(rig)]).toEqual(['agent', []]);
+});

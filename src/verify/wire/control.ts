@@ -54,6 +54,8 @@ export class Control {
   readonly #requests = new Map<number, { sentNs: number; arrivedNs: number }>();
   /** The mode that a switch has just settled on, until the next reading of the mode. */
   #chosenMode: number | undefined;
+  /** The mode of a switch that had moved before a human handed back, and has yet to settle. */
+  #answeredMode: number | undefined;
   #agentSticksNs = -Infinity;
   /** When an operator last asked for a mode, if no switch has moved since, and whether the present one answers that. */
   #operatorAskedNs = -Infinity;
@@ -139,7 +141,7 @@ export class Control {
       return;
     }
     // It may be a hand-back.
-    if (command ?? name === 'SET_MODE') this.#forgetTakeover();
+    if (command ?? name === 'SET_MODE') this.#forgetTakeover(vehicle);
     if (modeNamedIn(vehicle.make, packet) !== undefined || IMPLIES_MODE.test(name ?? ''))
       this.#operatorAskedNs = timeNs;
     if (!command || !isFor(packet, systemId)) return;
@@ -177,7 +179,7 @@ export class Control {
     this.causes.add(command);
     if (command === 'kill' && vehicle) this.noteKill(timeNs);
     if (command !== 'resume') return;
-    this.#forgetTakeover();
+    this.#forgetTakeover(vehicle);
     this.isKilled = this.mayBeKilled = false;
     this.#isManualModeLent ||= this.#isFormat2 || (this.#failsafeChoseMode && !vehicle?.radio.isLive(timeNs));
   }
@@ -189,8 +191,10 @@ export class Control {
       this.causes.add('promised_to_stop');
   }
 
-  noteRadio({ armed }: Vehicle, { stirred, chose }: ReturnType<Radio['hear']>): void {
-    if (chose !== undefined && this.switchSpokeLast) this.#chosenMode = chose;
+  noteRadio({ armed }: Vehicle, heard: ReturnType<Radio['hear']>): void {
+    const { stirred, chose } = heard;
+    if (chose !== undefined && chose !== this.#answeredMode && this.switchSpokeLast) this.#chosenMode = chose;
+    if ('chose' in heard) this.#answeredMode = undefined;
     if (!stirred) return;
     // It may be a hand-back.
     this.#switchChoice = this.#chosenMode = undefined;
@@ -263,7 +267,8 @@ export class Control {
     if (!this.#isFormat2) for (const ground of grounds) this.#grounds.add(ground);
   }
 
-  #forgetTakeover(): void {
+  #forgetTakeover(vehicle: Vehicle | undefined): void {
+    this.#answeredMode = vehicle?.radio.movingTo;
     this.#takeover = this.#switchChoice = this.#chosenMode = undefined;
     this.switchSpokeLast = false;
   }
