@@ -240,3 +240,25 @@ it('verifies a Resume that answers a switch, though that bounces before it has s
   rig.run(0.08).vehicle.pilotSelects('brake');
   expect([rig.run(3).cycle.holder, await violationsOf(rig)]).toEqual(['agent', []]);
 });
+
+it("leaves a pilot the vehicle when PX4 ends the pilot's own landing in Hold", () => {
+  const rig = hovering('px4', { airborne: 2 });
+  rig.vehicle.pilotSelects('land');
+  rig.until(() => rig.cycle.vehicle.landed_state === 'on_ground', 30);
+  rig.vehicle.pilotSelects('brake');
+  expect([rig.run(0.5).vehicle.armed, rig.mode, rig.cycle.holder]).toEqual([true, 'brake', 'pilot']);
+});
+
+it('yields to a switch that was moved while the radio was lost, before ArduCopter says that it is back', () => {
+  const rig = hovering('ardupilot', { radio: { at: 'agent' } });
+  rig.vehicle.loseRadio();
+  rig
+    .until(() => rig.mode === 'return')
+    .run(1.5)
+    .vehicle.pilotSelects('return');
+  order(rig, 'resume');
+  rig.tamper = (message) => ('onboardControlSensorsHealth' in message ? null : message);
+  rig.run(0.2).vehicle.regainRadio();
+  rig.run(0.1).setpoint = position(0, 0, -20);
+  expect([rig.run(1).mode, rig.cycle.holder]).toEqual(['return', 'pilot']);
+});

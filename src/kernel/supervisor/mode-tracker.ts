@@ -59,6 +59,16 @@ export interface Attempt {
   readonly answer: 'none' | 'accepted' | 'refused' | 'withheld';
 }
 
+/** The last change of mode. */
+interface Change {
+  readonly from: number;
+  readonly atS: number;
+  /** When we first asked for it, if we did. */
+  readonly requestedS?: number;
+  /** Only this one's takeover can still prove to be none. */
+  readonly isTakeover?: boolean;
+}
+
 export interface ModeTracker {
   readonly startedS: number;
   readonly seen: Reading | undefined;
@@ -66,8 +76,7 @@ export interface ModeTracker {
   readonly owner: 'ours' | Human | 'unknown';
   readonly pending: readonly PendingRequest[];
   readonly attempt: Attempt | undefined;
-  /** The last change of mode. `requestedS` is when we first asked for it, if we did. */
-  readonly change: { readonly from: number; readonly atS: number; readonly requestedS?: number } | undefined;
+  readonly change: Change | undefined;
   readonly arming: { readonly byAgent: boolean; readonly sentS: number } | undefined;
   readonly disarmedS: number;
   /** When an operator last sent a setpoint or sticks. */
@@ -254,10 +263,11 @@ function followChange(
     each !== request ? each : each.copies > 1 ? { ...each, copies: each.copies - 1 } : [],
   );
   const requestedS = request && mayCross(request) ? request.firstS : undefined;
+  const change = { from: before.mode, atS: now.atS, requestedS };
   let modes: ModeTracker = {
     ...last,
     pending,
-    change: { from: before.mode, atS: now.atS, requestedS },
+    change,
     acceptsManual: false,
     deferred: last.deferred?.type === 'switch_refused' ? last.deferred : undefined,
   };
@@ -287,7 +297,7 @@ function followChange(
   const cause = request ?? hasRun;
   const by = byFailsafe ? 'failsafe' : cause && cause.by !== 'repair' ? 'operator' : 'pilot';
   return [
-    { ...modes, owner: by },
+    { ...modes, owner: by, change: { ...change, isTakeover: true } },
     { type: 'taken', by, mayBeFinished },
   ];
 }
@@ -382,7 +392,7 @@ export function noteReading(
     take([{ ...modes, owner: 'unknown', disarmedS: now.atS, agentHasFlown: false }, { type: 'disarmed' }]);
   const { change } = modes;
   if (before && now.mode !== before.mode) take(followChange(modes, before, now, autopilot, finished));
-  else if (change && now.atS - change.atS <= FINISH_S && finished(change.from))
+  else if (change?.isTakeover && now.atS - change.atS <= FINISH_S && finished(change.from))
     take([modes, { type: 'finished' }]);
   take(followSwitch(modes, now, autopilot));
   take(followDeferred(modes, now, autopilot));

@@ -36,7 +36,14 @@ export interface VehicleState {
   highestBootS?: number;
   clock: LinkClock;
   /** When the pilot's radio was last heard, first heard after a gap, and not reported lost. */
-  radio: { heardS: number; foundS: number; soundS: number; isLost: boolean; hasSignal: boolean };
+  radio: {
+    heardS: number;
+    foundS: number;
+    soundS: number;
+    isLost: boolean;
+    hasSignal: boolean;
+    lastPulsesUs?: readonly number[];
+  };
   /** Either receiver has one. */
   hasFix: boolean;
   /** It has reported a global position since it was found. */
@@ -220,7 +227,18 @@ function updateLocalHeight(vehicle: VehicleState, downM: number, nowS: number): 
 }
 
 /** Many receivers show their failsafe only by a signal that has fallen to 0. Others never give one. */
-function hearRadio({ radio }: VehicleState, { pulsesUs, signal }: RadioSample, atS: number): void {
+function hearRadio({ radio, identity, parameters }: VehicleState, sample: RadioSample, atS: number): void {
+  const { pulsesUs, signal } = sample;
+  const { radio: layout } = AUTOPILOTS[identity.autopilot];
+  const positionsIn = (pulses: readonly number[] = []) =>
+    layout
+      .switchesIn(parameters, pulses)
+      ?.map(({ position }) => position)
+      .join();
+  // A lost receiver's switches stand still. The word that it is back may come a second after the pilot's choice.
+  if (radio.isLost && ![undefined, positionsIn(radio.lastPulsesUs)].includes(positionsIn(pulsesUs)))
+    radio.isLost = false;
+  radio.lastPulsesUs = pulsesUs;
   radio.hasSignal ||= (signal ?? 0) > 0;
   if (pulsesUs.length === 0 || radio.isLost || (radio.hasSignal && signal === 0)) return;
   if (atS - radio.heardS > FRESH_S) radio.foundS = atS;
