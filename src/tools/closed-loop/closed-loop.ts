@@ -58,6 +58,7 @@ export class ClosedLoop {
   #isUp = true;
   #clockZeroS = 0;
   #lastNs = -1;
+  #restarts = 0;
   #stalledUntilS = -Infinity;
   /** What waits in the sockets of a stalled guard. */
   readonly #unread: (() => unknown)[] = [];
@@ -143,7 +144,8 @@ export class ClosedLoop {
   startGuard({ keepsClock = false } = {}): Input[] {
     this.kernel = new Kernel(this.#options.config, this.links);
     this.#isUp = true;
-    if (!keepsClock) [this.#clockZeroS, this.#lastNs] = [this.#nowS, -1];
+    // On a computer no two runs have the same stamps, so no echo of the last one's probe passes for this one's.
+    if (!keepsClock) [this.#clockZeroS, this.#lastNs] = [this.#nowS - 1e-6 * ++this.#restarts, -1];
     if (!this.#kept) return [];
     const { memory, atS } = this.#kept;
     return [{ type: 'host', news: { kind: 'restarted', memory, age_s: this.#nowS - atS } }];
