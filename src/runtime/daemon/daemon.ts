@@ -189,7 +189,7 @@ async function guard(
       governor.onRecord(record);
       onRecord?.(record);
     },
-    afterTick(timeNs) {
+    afterDeciding(timeNs) {
       memoryFile?.keep(kernel.memory(), timeNs / 1e9);
       const trouble = recorderWatch.news(recorder.health(), timeNs / 1e9);
       if (trouble) loop.tell(trouble);

@@ -18,8 +18,8 @@ interface KernelLoopOptions {
   cycleHz: number;
   send: (link: string, bytes: Uint8Array, origin: Origin) => void;
   record: (record: LogRecord) => void;
-  /** Called after each tick, when the kernel is between steps. */
-  afterTick: (timeNs: number) => void;
+  /** Called between steps, after each cycle and each order, since those may have latched. */
+  afterDeciding: (timeNs: number) => void;
   /** The kernel threw. If `fatal`, the loop has failed closed, and must be stopped. */
   onFault: (error: unknown, fatal: boolean) => void;
 }
@@ -57,8 +57,10 @@ export class KernelLoop {
   frame(link: string, bytes: Uint8Array): void {
     // One read from a flooding peer holds thousands of frames, and no timer fires between them.
     const timeNs = this.#tickIfDue();
+    const dueNs = this.#dueNs();
     if (this.#failedDueNs === undefined || this.#roles.get(link) !== 'agent')
       this.#step({ type: 'frame', timeNs, link, bytes });
+    if (this.#dueNs() !== dueNs) this.#afterDeciding(timeNs);
     this.#schedule();
   }
 
@@ -69,7 +71,9 @@ export class KernelLoop {
    */
   govern(input: GovernanceInput): LogRecord[] {
     this.#tickIfDue();
-    const effects = this.#step({ ...input, timeNs: this.#nowNs() });
+    const timeNs = this.#nowNs();
+    const effects = this.#step({ ...input, timeNs });
+    if (input.type === 'order') this.#afterDeciding(timeNs);
     this.#schedule();
     if (!effects && input.type !== 'registry') throw new Error(`the kernel failed on this ${input.type}`);
     return (effects ?? []).flatMap((effect) => (effect.type === 'record' ? [effect.record] : []));
@@ -114,13 +118,17 @@ export class KernelLoop {
       this.#failedDueNs = timeNs + FAILED_PERIOD_NS;
       this.#step({ type: 'host', timeNs, news: { kind: 'failed' } });
     }
+    this.#afterDeciding(timeNs);
+    return this.#nowNs();
+  }
+
+  #afterDeciding(timeNs: number): void {
     try {
-      if (!this.#stopped) this.#options.afterTick(timeNs);
+      if (!this.#stopped) this.#options.afterDeciding(timeNs);
     } catch (error) {
       // Left to `fail`, which ticks, it would be thrown again with nothing to catch it.
       this.#failClosed(error, 'after a cycle');
     }
-    return this.#nowNs();
   }
 
   #dueNs(): number {

@@ -115,12 +115,9 @@ export class ClosedLoop {
     return [];
   }
 
-  /** Runs the cycle if it is due, and then keeps the kernel's memory, as the daemon does. */
+  /** Runs the cycle if it is due. */
   tick(): void {
-    if (this.guard !== 'running') return;
-    const dueNs = this.kernel.nextCycleNs;
-    this.#step({ type: 'tick' });
-    if (this.#lastNs >= dueNs) this.#keepMemory();
+    if (this.guard === 'running') this.#step({ type: 'tick' });
   }
 
   /** The process gets no processor for this long. It then reads all that has queued up, as of that time. */
@@ -128,7 +125,7 @@ export class ClosedLoop {
     this.#stalledUntilS = Math.max(this.#stalledUntilS, this.#nowS + seconds);
   }
 
-  /** After a `crash`, the next run has the memory of the last cycle. Frames on the lines go on. */
+  /** After a `crash`, the next run has the memory of the last cycle or order. Frames on the lines go on. */
   endGuard(how: 'crash' | 'exit'): void {
     if (how === 'exit' && this.#isUp) this.#keepMemory();
     this.#isUp = false;
@@ -168,7 +165,11 @@ export class ClosedLoop {
     const clockNs = Math.round((this.#nowS - this.#clockZeroS) * 1e9);
     this.#lastNs = Math.max(this.#lastNs + 1, clockNs) + (latenessNs?.() ?? 0);
     const event: KernelEvent = Object.assign({ timeNs: this.#lastNs }, input);
+    const dueNs = this.kernel.nextCycleNs;
     const effects = this.kernel.step(event);
+    // As the daemon does.
+    const wasCycle = event.type === 'tick' ? event.timeNs >= dueNs : this.kernel.nextCycleNs !== dueNs;
+    if (wasCycle || event.type === 'order') this.#keepMemory();
     onStep?.(event, effects);
     for (const effect of effects) {
       if (effect.type === 'record') {

@@ -11,7 +11,7 @@ const BYTES = new Uint8Array(1);
 /** A kernel that cycles at 10 Hz, and records and then forwards each frame. */
 function start(
   throwsOn: (event: KernelEvent) => boolean = () => false,
-  afterTick = () => {},
+  afterDeciding = () => {},
   clears = false,
 ) {
   const events: KernelEvent[] = [];
@@ -47,7 +47,7 @@ function start(
     cycleHz: 10,
     send: (link) => done.push(`send ${link}`),
     record: (record) => done.push(`record ${record.topic === '/notices' && record.message.code}`),
-    afterTick,
+    afterDeciding,
     onFault: (_error, fatal) => done.push(fatal ? 'fatal' : 'fault'),
   });
   const tickTimesMs = () => events.filter(({ type }) => type === 'tick').map(({ timeNs }) => timeNs / 1e6);
@@ -85,6 +85,20 @@ test("ticks at the kernel's deadlines, and follows one that a frame moved", () =
   loop.frame('autopilot', BYTES);
   vi.advanceTimersByTime(150);
   expect(tickTimesMs().map(Math.round)).toEqual([100, 200, 270, 370]);
+});
+
+test('lets a latch be stored at once, after an order or a cycle that a frame began', () => {
+  const afterDeciding = vi.fn();
+  const { loop, kernel } = start(({ link }) => {
+    if (link === 'autopilot') kernel.nextCycleNs += PERIOD_NS;
+    return false;
+  }, afterDeciding);
+  loop.frame('agent-1', BYTES);
+  expect(afterDeciding).toHaveBeenCalledTimes(0);
+  loop.frame('autopilot', BYTES);
+  expect(afterDeciding).toHaveBeenCalledTimes(1);
+  loop.govern({ type: 'order', operator: 'ada', order: { command: 'stop' } });
+  expect(afterDeciding).toHaveBeenCalledTimes(2);
 });
 
 test('runs a cycle that is due before the next frame, without waiting for a timer', () => {

@@ -74,5 +74,5 @@ it('starts a guard again with its memory and a new clock, and without what was s
   run(1);
   expect(loop.startGuard()).toEqual([{ type: 'host', news: { kind: 'restarted', memory, age_s: 1 } }]);
   run(0.02);
-  expect([events[0].timeNs, vehicle.mode]).toEqual([2e7, 'Guided']);
+  expect([events[0].timeNs, vehicle.mode]).toEqual([2e7 + 1000, 'Guided']);
 });
