@@ -1,7 +1,7 @@
 // The process that waits for the record's disk, so that the guard never does.
 import { createPrivateKey } from 'node:crypto';
 import { statfsSync } from 'node:fs';
-import { outlastSignals } from '../runtime/threads/outlast-signals.js';
+import { outlastSignals } from '../runtime/threads/child.js';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
 import { errorText } from './error-text.js';

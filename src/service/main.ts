@@ -2,7 +2,7 @@
 // It loads its code at once, but touches nothing until it has its setup.
 import { writeFile } from 'node:fs';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { outlastSignals } from '../runtime/threads/outlast-signals.js';
+import { outlastSignals } from '../runtime/threads/child.js';
 import { type Greeting, greet, startThread } from '../runtime/threads/start.js';
 import type { LedgerSetup } from './ledger/protocol.js';
 import type { FromService, Service, ServiceSetup, ToService } from './protocol.js';

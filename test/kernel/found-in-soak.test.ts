@@ -262,3 +262,13 @@ it('yields to a switch that was moved while the radio was lost, before ArduCopte
   rig.run(0.1).setpoint = position(0, 0, -20);
   expect([rig.run(1).mode, rig.cycle.holder]).toEqual(['return', 'pilot']);
 });
+
+it('verifies the first stop to an unheard ArduCopter, once its landing is known to be over', async () => {
+  const rig = hovering('ardupilot', { airborne: 40 });
+  rig.send('agent', rig.setMode('return'));
+  rig.until(() => rig.cycle.vehicle.landed_state === 'landing', 60);
+  rig.tamper = () => null;
+  rig.send('agent', rig.setMode('agent'));
+  rig.run(8).tamper = (message) => ('landedState' in message ? void (message.landedState = 2) : null);
+  expect([rig.run(2).cycle.decision.kind, await violationsOf(rig)]).toEqual(['hold', []]);
+});

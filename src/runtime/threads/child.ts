@@ -61,3 +61,8 @@ export class Child<Request extends object> {
     this.#process?.channel?.unref();
   }
 }
+
+/** Each child calls it. A signal that is sent to every process must leave the guard the time to end it. */
+export function outlastSignals(): void {
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => undefined);
+}

@@ -179,8 +179,9 @@ export class WireAudit {
     this.#advanceTo(Number(cycle.stampNs));
     this.#confirm();
     const { actuation, decision } = cycle;
-    const hasYielded = scene.standing?.actuation?.decision.kind === 'yield_to_pilot';
-    if (hasYielded || (scene.standing && cycle.stampNs - scene.standing.stampNs > STALL_NS))
+    const last = scene.standing?.decision?.decision;
+    const stoodAside = last?.kind === 'yield_to_pilot' || last?.reason === 'landing';
+    if (stoodAside || (scene.standing && cycle.stampNs - scene.standing.stampNs > STALL_NS))
       scene.wokeNs = Number(cycle.stampNs);
     const headingDeg = scene.vehicle?.headingDeg ?? NaN;
     if (actuation?.decision.kind === 'proceed') this.#headingsDeg = new Set();

@@ -34,7 +34,7 @@ export function faultsWhileBlind(scene: Scene, cycle: Cycle): Finding[] {
   ];
   const { mode_request: request, actuator_command: command, reason } = actuation;
   if (request && blindNs > 0) return fault('mode_request_while_blind', `${quoted(request)} was requested`);
-  // A guard that was stalled, or had yielded, has had no chance to send its stop.
+  // A guard that was stalled, or stood aside, has had no chance to send its stop.
   const mayStop = Math.min(blindNs, nowNs - scene.wokeNs + 1) <= vehicle.traits.blindStopNs;
   if (command && !command.throttle && !mayStop)
     return fault('command_while_blind', `${quoted(reason)} was commanded`);

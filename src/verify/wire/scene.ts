@@ -24,6 +24,6 @@ export interface Scene {
   echoes: Echoes;
   /** The agent has had the vehicle since it was armed. */
   agentHasFlown: boolean;
-  /** The stamp of the last cycle that came after a stall of the guard, or after a human had the vehicle. */
+  /** The stamp of the last cycle that came after a stall of the guard, or after it had left the vehicle to a human or a landing. */
   wokeNs: number;
 }
