@@ -307,7 +307,7 @@ describe("a link's Return or Land", () => {
     const flight = flightOf({
       state: readSnapshot(rig.kernel.snapshot()),
       config: rig.config,
-      nowS: rig.nowS,
+      timeNs: rig.nowS * 1e9,
     });
     expect(rig.verdictOn(RETURN)).toBe(HIGH);
     const { bytes } = rig.messages('/mavlink/frames').findLast(({ link }) => link === 'agent');
