@@ -34,6 +34,12 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
       region('Map').evaluate(
         (map) => map.querySelector('.leaflet-container .zone').getBoundingClientRect().width,
       );
+    // The map keeps a view for as long as all is in it, so its first one may date from before the fence.
+    const first = await widthPx();
+    await button('Zoom out').click();
+    await expect.poll(widthPx, PATIENTLY).toBeLessThan(0.6 * first);
+    await button('Follow').click();
+    await expect.poll(widthPx, PATIENTLY).toBeGreaterThan(0.6 * first);
     const before = await widthPx();
     await button('Zoom out').click();
     await expect.poll(widthPx, PATIENTLY).toBeLessThan(0.6 * before);
