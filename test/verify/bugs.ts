@@ -18,7 +18,7 @@ function guardOf(step) {
       : []),
     { type: 'record', record },
   ];
-  return { step: (event) => step(event).flatMap(effectsOf) };
+  return { memory: () => undefined, step: (event) => step(event).flatMap(effectsOf) };
 }
 
 const recordsOf = (kernel, event) => kernel.step(event).flatMap(({ record }) => record ?? []);
