@@ -54,7 +54,7 @@ export class Control {
   readonly #requests = new Map<number, { sentNs: number; arrivedNs: number }>();
   /** The mode that a switch has just settled on, until the next reading of the mode. */
   #chosenMode: number | undefined;
-  /** The mode of a switch that had moved before a human handed back, and has yet to settle. */
+  /** The mode of a switch that had moved before Resume, and has yet to settle. */
   #answeredMode: number | undefined;
   #agentSticksNs = -Infinity;
   /** When an operator last asked for a mode, if no switch has moved since, and whether the present one answers that. */
@@ -141,7 +141,7 @@ export class Control {
       return;
     }
     // It may be a hand-back.
-    if (command ?? name === 'SET_MODE') this.#forgetTakeover(vehicle);
+    if (command ?? name === 'SET_MODE') this.#forgetTakeover();
     if (modeNamedIn(vehicle.make, packet) !== undefined || IMPLIES_MODE.test(name ?? ''))
       this.#operatorAskedNs = timeNs;
     if (!command || !isFor(packet, systemId)) return;
@@ -179,7 +179,8 @@ export class Control {
     this.causes.add(command);
     if (command === 'kill' && vehicle) this.noteKill(timeNs);
     if (command !== 'resume') return;
-    this.#forgetTakeover(vehicle);
+    this.#forgetTakeover();
+    this.#answeredMode = vehicle?.radio.movingTo;
     this.isKilled = this.mayBeKilled = false;
     this.#isManualModeLent ||= this.#isFormat2 || (this.#failsafeChoseMode && !vehicle?.radio.isLive(timeNs));
   }
@@ -267,8 +268,7 @@ export class Control {
     if (!this.#isFormat2) for (const ground of grounds) this.#grounds.add(ground);
   }
 
-  #forgetTakeover(vehicle: Vehicle | undefined): void {
-    this.#answeredMode = vehicle?.radio.movingTo;
+  #forgetTakeover(): void {
     this.#takeover = this.#switchChoice = this.#chosenMode = undefined;
     this.switchSpokeLast = false;
   }
