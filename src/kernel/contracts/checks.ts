@@ -5,7 +5,7 @@ import { add, GRAVITY_MPS2, horizontalLength, length, type Vector3, ZERO } from 
 import type { Terms } from '../limits/terms.js';
 import type { Reason, Usage } from '../../schema/flow.js';
 import { isOnGround } from '../vehicle/state.js';
-import { checkPath } from '../limits/airspace.js';
+import { checkStraight } from '../limits/airspace.js';
 import { overLimit } from '../limits/over-limit.js';
 import type { NavigationState } from '../limits/navigation.js';
 import type { Flight } from '../step.js';
@@ -76,7 +76,7 @@ export function checkLeg(
   offsetNedM: Vector3,
 ): Check {
   const { positionNedM, home } = where;
-  const check = checkPath(contract, home, [positionNedM, add(positionNedM, offsetNedM)], CLEARANCE_M);
+  const check = checkStraight(contract, home, positionNedM, add(positionNedM, offsetNedM), CLEARANCE_M);
   // Before take-off, scripts stream a target on the ground or a thrust of none.
   if (!isOnGround(flight.vehicle)) return check;
   return { ...check, findings: check.findings.filter(({ rule }) => rule !== 'min_altitude_above_home_m') };

@@ -27,7 +27,9 @@ import { executingFlow, termsOf } from '../flows/table.js';
 import { noteStop } from '../flows/turns.js';
 import { barToLink, boundAgent, linkIsShut } from '../flows/link-flows.js';
 import { checkPath } from '../limits/airspace.js';
+import { boundariesOf } from '../limits/boundaries.js';
 import { overLimit } from '../limits/over-limit.js';
+import { measureRoom } from '../limits/room.js';
 import { stoppingOffsetNedM, withoutNoise } from '../limits/stopping.js';
 import { type NavigationState, navigationState } from '../limits/navigation.js';
 import { announce } from '../output/notices.js';
@@ -188,6 +190,7 @@ function review(flight: Flight, contract: Terms, aim: Aim): void {
     stop(flight, aim, bar ?? { code: 'not_flyable', message: 'the global position is stale' }, ZERO);
     return;
   }
+  if (task.type === 'fly') measureRoom(boundariesOf(contract, where.home), where.positionNedM);
   const { findings, wantedNedMps } =
     task.type === 'fly'
       ? checkFlying(flight, contract, where, asFlownNow(flight, aim, task))

@@ -9,12 +9,16 @@ import type { Contract } from '../../schema/contract.js';
 import type { Reason, Usage } from '../../schema/flow.js';
 import { boundariesOf, type Boundary, type Home, isOnGlobe, isPlaced } from './boundaries.js';
 import { overLimit } from './over-limit.js';
+import { staysInRoom } from './room.js';
 import type { Terms } from './terms.js';
 
-interface Path {
+interface Course {
   points: readonly Vector3[];
   start: Vector3;
   end: Vector3;
+}
+
+interface Path extends Course {
   strips: readonly Strip[];
   legs: readonly Strip[];
 }
@@ -41,7 +45,7 @@ export function breachesAt(terms: Terms, home: Home, pointNedM: Vector3) {
   });
 }
 
-function lingers({ start, end }: Path, startBeyondM: number, endBeyondM: number): boolean {
+function lingers({ start, end }: Course, startBeyondM: number, endBeyondM: number): boolean {
   const travels = groundDistanceM(start, end) > WELL_BEYOND_M;
   return travels && endBeyondM > WELL_BEYOND_M && startBeyondM - endBeyondM < LEAST_GAIN_M;
 }
@@ -124,7 +128,7 @@ function unplaced({ title }: Boundary, home: Home): Reason {
 }
 
 /** The worst altitude that the path may not reach. `sign` is 1 for a ceiling and -1 for a floor. */
-function altitudeBreachM(path: Path, limitM: number, sign: 1 | -1): number | undefined {
+function altitudeBreachM(path: Course, limitM: number, sign: 1 | -1): number | undefined {
   const beyondM = (point: Vector3) => sign * (-point[2] - limitM);
   let worstM: number | undefined;
   let allowedM = beyondM(path.start);
@@ -136,7 +140,7 @@ function altitudeBreachM(path: Path, limitM: number, sign: 1 | -1): number | und
   return worstM === undefined ? undefined : limitM + sign * worstM;
 }
 
-function altitudeFindings(contract: Contract, path: Path): Reason[] {
+function altitudeFindings(contract: Contract, path: Course): Reason[] {
   const { max_altitude_above_home_m: ceilingM, min_altitude_above_home_m: floorM } = contract;
   const findings: Reason[] = [];
   const highM = ceilingM === undefined ? undefined : altitudeBreachM(path, ceilingM, 1);
@@ -199,6 +203,15 @@ export function checkPath(
   }
   findings.push(...altitudeFindings(terms, path));
   return { findings, usage: usageOf(terms, pathNedM) };
+}
+
+/** The same for one leg, and quick if that stays in the room which the cycle has measured. */
+export function checkStraight(terms: Terms, home: Home, start: Vector3, end: Vector3, clearanceM: number) {
+  const points = [start, end];
+  const isClear =
+    Number.isFinite(start[2] + end[2]) && staysInRoom(boundariesOf(terms, home), start, end, clearanceM);
+  if (!isClear) return checkPath(terms, home, points, clearanceM);
+  return { findings: altitudeFindings(terms, { points, start, end }), usage: usageOf(terms, points) };
 }
 
 /** A landing goes straight down, and so into any zone under the vehicle. One that it is in already can't be helped. */
