@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { startGuard } from '../runtime/daemon/guard-process.js';
 import { scratchFolder } from '../runtime/links/far-ends.js';
 
-it("loads no dialect, schema library, parser or server into the guard's process", async () => {
+it("loads no dialect, schema library, parser, database or server into the guard's process", async () => {
   const folder = scratchFolder();
   const coverage = join(folder, 'coverage');
   writeFileSync(join(folder, 'quad.yaml'), 'version: 1\nsigmas: { gps_position: 0.4 }');
@@ -18,7 +18,7 @@ it("loads no dialect, schema library, parser or server into the guard's process"
     .filter((name) => name.startsWith(`coverage-${guard.pid}-`))
     .flatMap((name) => JSON.parse(readFileSync(join(coverage, name), 'utf8')).result.map(({ url }) => url));
   expect(scripts).toContainEqual(expect.stringContaining('kernel/kernel.js'));
-  const banned = /node_modules\/(zod|yaml|mavlink-mappings|node-mavlink|@?hono|@foxglove|@mcap)\//;
+  const banned = /node_modules\/(zod|yaml|mavlink-mappings|node-mavlink|@?hono|@foxglove|@mcap|libsql)\//;
   const served = /dist\/service\/(?!.*protocol\.js)/;
   expect(scripts.filter((url) => banned.test(url) || served.test(url))).toEqual([]);
 });

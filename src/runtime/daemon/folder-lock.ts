@@ -1,8 +1,9 @@
-// One guard to a folder. Node has no file locks, but SQLite does, and the system frees them however a process ends.
-import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
+// One guard to a folder, by flock(2), which the system frees however a process ends.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, type FileHandle, mkdir, open, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Libsql from 'libsql';
 import { errorCode } from '../../record/error-text.js';
 import { within } from '../threads/within.js';
 
@@ -10,6 +11,12 @@ import { within } from '../threads/within.js';
 const LOCK_FILES = { state: 'state.lock', log: 'records.lock' };
 const DISK_TIMEOUT_MS = 2000;
 const RETRY_MS = 100;
+
+/** `onMac` is O_EXLOCK or O_SHLOCK, which Node has no name for. */
+const EXCLUSIVE = { flags: constants.O_RDWR | constants.O_CREAT, option: '-x', onMac: 0x20 };
+const SHARED = { flags: constants.O_RDONLY, option: '-s', onMac: 0x10 };
+/** The exit code of flock(1). */
+const HELD_BY_ANOTHER = 1;
 
 export interface FolderLock {
   release(): Promise<void>;
@@ -37,49 +44,61 @@ export async function lockFolder(
 
 /** Whether a guard has the folder now. It changes nothing there. */
 export async function isLocked(kind: keyof typeof LOCK_FILES, directory: string): Promise<boolean> {
-  const path = join(directory, LOCK_FILES[kind]);
-  let connection;
   try {
-    await stat(path);
-    connection = new Libsql(path, { timeout: 0 });
-    connection.exec('SELECT count(*) FROM sqlite_master');
+    const file = await openLocked(join(directory, LOCK_FILES[kind]), SHARED);
+    await file?.close();
+    return !file;
+  } catch {
     return false;
-  } catch (error) {
-    return errorCode(error) === 'SQLITE_BUSY';
-  } finally {
-    connection?.close();
   }
 }
 
-/** It never opens a file that is there: closing that would drop this process's own lock on it. */
-async function ensureFile(path: string): Promise<number> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFile(path, '', { flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  });
-  return (await stat(path)).ino;
-}
-
 async function tryLock(path: string): Promise<FolderLock | undefined> {
-  // SQLite blocks this thread, so the disk is first shown to answer.
-  const inode = await within(DISK_TIMEOUT_MS, ensureFile(path));
-  const connection = new Libsql(path, { timeout: 0 });
-  try {
-    connection.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
-    // Its last holder may have removed it meanwhile.
-    if ((await within(DISK_TIMEOUT_MS, ensureFile(path))) !== inode) {
-      connection.close();
-      return await tryLock(path);
-    }
-  } catch (error) {
-    connection.close();
-    if (errorCode(error) === 'SQLITE_BUSY') return undefined;
+  await within(DISK_TIMEOUT_MS, mkdir(dirname(path), { recursive: true, mode: 0o700 }));
+  const file = await openLocked(path, EXCLUSIVE);
+  if (!file) return undefined;
+  const close = () => within(DISK_TIMEOUT_MS, file.close()).catch(() => undefined);
+  // Its last holder may have removed it meanwhile.
+  const stats = Promise.all([file.stat(), stat(path).catch(() => undefined)]);
+  const [held, named] = await within(DISK_TIMEOUT_MS, stats).catch(async (error: unknown) => {
+    await close();
     throw error;
+  });
+  if (held.ino !== named?.ino) {
+    await close();
+    return tryLock(path);
   }
   return {
     async release() {
       await within(DISK_TIMEOUT_MS, rm(path, { force: true })).catch(() => undefined);
-      connection.close();
+      await close();
     },
   };
+}
+
+/**
+ * Undefined if another holds the lock. Node has no call for it. macOS locks as it opens, and Linux has a program
+ * that locks a descriptor of ours, which then keeps the lock.
+ */
+async function openLocked(path: string, lock: typeof EXCLUSIVE): Promise<FileHandle | undefined> {
+  const isMac = process.platform === 'darwin';
+  const flags = lock.flags | constants.O_NONBLOCK | (isMac ? lock.onMac : 0);
+  const file = await within(DISK_TIMEOUT_MS, open(path, flags, 0o600)).catch((error: unknown) => {
+    if (errorCode(error) !== 'EAGAIN') throw error;
+  });
+  if (!file) return undefined;
+  let isOurs = isMac;
+  try {
+    isOurs ||= await flock(file, lock.option);
+    return isOurs ? file : undefined;
+  } finally {
+    if (!isOurs) await file.close();
+  }
+}
+
+async function flock({ fd }: FileHandle, option: string): Promise<boolean> {
+  const child = spawn('flock', ['-n', option, '3'], { stdio: ['ignore', 'ignore', 'ignore', fd] });
+  const [code] = (await within(DISK_TIMEOUT_MS, once(child, 'exit'))) as [number | null];
+  if (code !== 0 && code !== HELD_BY_ANOTHER) throw new Error('its file system takes no lock');
+  return code === 0;
 }

@@ -11,6 +11,4 @@ export function applyHeapSettings(): void {
   setFlagsFromString('--heap-growing-percent=20');
   // A real-time thread must not wait for helper threads of ordinary priority.
   setFlagsFromString('--no-parallel-scavenge');
-  // The compiler's thread keeps the memory that its largest function took.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=250');
 }
