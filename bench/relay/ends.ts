@@ -16,10 +16,14 @@ const MIN_STEP_MS = 2;
 const IDLE_STEP_MS = 7;
 /** For the last frames of a stream to arrive. */
 const DRAIN_MS = 100;
+/** Half a cycle. */
+export const BUNDLE_MS = 50;
 
 export interface EndsOptions {
   /** The vehicle is on this line, and sends little but what the guard asks for. */
   line?: Line;
+  /** This one of the ports gets its telemetry in few datagrams, as a native relay in front of it could send it. */
+  bundledPort?: number;
 }
 
 /** The two ends of a relay: a simulated PX4 with its default onboard streams, and an agent in another process. */
@@ -28,6 +32,7 @@ export class Ends {
   readonly #agent: ChildProcess;
   readonly #telemetryPorts: number[];
   readonly #line: Line | undefined;
+  readonly #bundle: { port: number | undefined; frames: Uint8Array[]; sentMs: number };
   readonly #vehicle = new SimulatedVehicle({
     autopilot: 'px4',
     airborne: 30,
@@ -43,10 +48,12 @@ export class Ends {
   /** Whether the samples that the guard asks for to steady a hold reach it. */
   sendsImu = true;
 
-  private constructor(socket: Socket, agent: ChildProcess, telemetryPorts: number[], { line }: EndsOptions) {
+  private constructor(socket: Socket, agent: ChildProcess, telemetryPorts: number[], options: EndsOptions) {
+    const { line, bundledPort } = options;
     this.#socket = socket.on('message', (datagram) => this.#receive(datagram, stampUs()));
     this.#agent = agent;
-    this.#telemetryPorts = telemetryPorts;
+    this.#telemetryPorts = telemetryPorts.filter((port) => port !== bundledPort);
+    this.#bundle = { port: bundledPort, frames: [], sentMs: 0 };
     this.#line = line;
     if (line) quietPx4Streams(this.#vehicle);
     const splitter = new Splitter();
@@ -110,6 +117,12 @@ export class Ends {
   #send(frame: Uint8Array): void {
     if (this.#line) this.#line.toGuard.write(frame);
     else for (const port of this.#telemetryPorts) this.#socket.send(frame, port, LOOPBACK);
+    const bundle = this.#bundle;
+    if (bundle.port === undefined) return;
+    bundle.frames.push(frame);
+    if (this.#steppedMs - bundle.sentMs < BUNDLE_MS) return;
+    this.#socket.send(Buffer.concat(bundle.frames.splice(0)), bundle.port, LOOPBACK);
+    bundle.sentMs = this.#steppedMs;
   }
 
   #receive(datagram: Buffer, atUs: number): void {

@@ -5,12 +5,19 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Ends, type EndsOptions } from './ends.js';
+import { BUNDLE_MS, Ends, type EndsOptions } from './ends.js';
 import { judge } from './judge.js';
 import * as measure from './measure.js';
 import { raisePriority } from './priority.js';
 import { residentMb } from './processes.js';
-import { type Guard, startBareRelay, startGuard, startRouter, type Relay } from './relays.js';
+import {
+  type Guard,
+  startBareRelay,
+  startGuard,
+  startRouter,
+  startUnjudgedRelay,
+  type Relay,
+} from './relays.js';
 import { openLine } from './serial-line.js';
 import { circlingSetpoint } from './wire.js';
 
@@ -20,7 +27,7 @@ const BAUD = 57_600;
 const GROWTH_HOURS = 0.5;
 /** A short window lets each hold end within a few cycles. */
 const ONE_BAD_OUTCOME = { baud: { min_outcomes: 1, downgrade_threshold: 1, max_history: 2 } };
-const PARTS = ['imu', 'memory', 'loaded', 'plain', 'restart', 'rate', 'serial', 'holds', 'growth'];
+const PARTS = ['imu', 'memory', 'loaded', 'plain', 'restart', 'rate', 'floor', 'serial', 'holds', 'growth'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -133,6 +140,29 @@ async function compareRelays(folder: string): Promise<void> {
   });
 }
 
+/** What is left of the guard's CPU without its kernel, and what it would save behind a native relay. */
+async function findFloor(folder: string): Promise<void> {
+  const [bare, unjudged] = [await startBareRelay(), await startUnjudgedRelay(folder)];
+  const guard = await startGuard(folder);
+  const bundled = await startGuard(mkdtempSync(join(folder, 'bundled-')));
+  const relays = [bare, unjudged, guard.relay, bundled.relay];
+  const use = async (ends: Ends) => {
+    // Two guards at the full rate would leave their children no core.
+    await measure.warmUp(ends, relays, measure.WARM_UP_HZ / 4);
+    const { cpuPercents } = await measure.ordinaryLoad(ends, relays, guard, 4 * seconds);
+    const names = [bare.name, unjudged.name, guard.relay.name, `the same, hearing every ${BUNDLE_MS} ms`];
+    console.log("\nWhere the CPU goes, with the IMU's streams");
+    console.table(
+      cpuPercents.map((percent, index) => ({
+        relay: names[index],
+        cpuPercent: Number(percent.toFixed(2)),
+        overBare: Number((percent / (cpuPercents[0] ?? NaN)).toFixed(2)),
+      })),
+    );
+  };
+  await through(relays, use, { bundledPort: bundled.relay.ports.autopilot });
+}
+
 /** A pseudo-terminal takes no time for a byte, so this is what the guard adds to the line's own time. */
 async function onSerialLine(folder: string): Promise<void> {
   const line = await openLine(join(folder, 'tty'));
@@ -179,6 +209,7 @@ async function inOwnFolder(part: (folder: string) => Promise<void>): Promise<voi
 }
 
 if (wants('imu', 'memory', 'loaded', 'plain', 'restart', 'rate')) await inOwnFolder(compareRelays);
+if (wants('floor')) await inOwnFolder(findFloor);
 if (wants('serial')) await inOwnFolder(onSerialLine);
 if (wants('holds')) await inOwnFolder(timeHolds);
 if (wants('growth')) watchGrowth();

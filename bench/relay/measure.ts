@@ -13,7 +13,7 @@ export const ORDINARY_HZ = 20;
 /** Under two thirds of what a 57600-baud line carries. */
 export const SERIAL_HZ = 60;
 export const BUSY_PER_CORE = 10;
-const WARM_UP_HZ = 1000;
+export const WARM_UP_HZ = 1000;
 const WARM_UP_S = 10;
 const TURN_S = 0.25;
 const TURN_DRAIN_MS = 10;
@@ -34,10 +34,10 @@ export function spreadOf(values: number[]): Spread {
 }
 
 /** Faster than what is measured, so that the compiler has done its work by then. */
-export async function warmUp(ends: Ends, relays: Relay[]): Promise<void> {
+export async function warmUp(ends: Ends, relays: Relay[], hz = WARM_UP_HZ): Promise<void> {
   await ends.stream(
     relays.map(({ ports }) => ports.agent),
-    WARM_UP_HZ,
+    hz,
     WARM_UP_S,
   );
 }

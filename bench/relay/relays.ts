@@ -50,6 +50,14 @@ export const startBareRelay = () =>
     ...ports.map(String),
   ]);
 
+export const startUnjudgedRelay = (folder: string) =>
+  Relay.start('links and record, no kernel', (...ports) => [
+    ...nodeAsInTheUnit(),
+    'bench/relay/unjudged-relay.js',
+    join(folder, 'unjudged'),
+    ...ports.map(String),
+  ]);
+
 export const startRouter = (program: string, folder: string) =>
   Relay.start('mavlink-router', (...ports) => [
     program,
