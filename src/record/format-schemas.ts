@@ -44,7 +44,9 @@ export const sealSchema = z.object({
   previous_sha256: z
     .string()
     .nullable()
-    .describe('The digest of the chunk before, which may be in the previous file. Null: the run begins.'),
+    .describe(
+      'The digest of the chunk before, which may be in the previous file. Null: the run begins, or its recorder was replaced.',
+    ),
   signature: z.string().describe("Of this chunk's digest, which covers every byte before this value"),
 });
 export type Seal = z.infer<typeof sealSchema>;
