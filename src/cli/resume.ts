@@ -71,7 +71,7 @@ async function resume(stateDir: string, operator: string): Promise<Outcome> {
   if (!statSync(stateDir, { throwIfNoEntry: false }))
     return ['noGuard', `no guard has used ${stateDir}; give the guard's --state-dir or --config`];
   // While it is ours, no guard can start and read the file half way.
-  const lock = await lockFolder('state', stateDir);
+  const lock = await lockFolder(stateDir);
   return lock ? clearStored(stateDir).finally(() => lock.release()) : askGuard(stateDir, operator);
 }
 

@@ -11,7 +11,7 @@ export async function isBeingRecorded(record: string): Promise<boolean> {
     const number = numberOf(basename(path));
     if (Number.isNaN(number) || (await readdir(dirname(path))).some((name) => numberOf(name) > number))
       return false;
-    return await isLocked('log', dirname(path));
+    return await isLocked(dirname(path));
   } catch {
     // Whatever reads it next says why it cannot.
     return false;

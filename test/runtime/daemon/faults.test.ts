@@ -113,7 +113,7 @@ session('a guard under strain', (step) => {
     const { guard, folder } = await flight();
     await guard.logged('record_deleted');
     const left = readdirSync(join(folder, 'logs'));
-    expect(left).toEqual(['flight-000002.mcap', 'flight-000003.mcap', 'records.lock']);
+    expect(left).toEqual(['flight-000002.mcap', 'flight-000003.mcap']);
   });
 
   step('gives its health to status as JSON', async () => {
