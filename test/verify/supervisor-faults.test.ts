@@ -102,3 +102,21 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
     expectSound(await verifyLog(await recordOf(rig)));
   });
 });
+
+it("lets no operator's command but Resume answer a switch that bounces", async () => {
+  const fly = (rig) => {
+    rig.run(3).setpoint = velocity(2);
+    rig.run(1).falseAlarm('compass', 0.6);
+    rig.until(() => rig.mode === 'brake');
+    rig.run(0.3).vehicle.pilotSelects('brake');
+    rig.run(0.4).send('operator', command(common.MavCmd.DO_CHANGE_SPEED, [1, 3, -1]));
+    rig.vehicle.pilotSelects('position');
+    rig.run(0.08).vehicle.pilotSelects('brake');
+    rig.run(4);
+  };
+  const flight = { options: SWITCH_TO_BRAKE.options, fly };
+  expectSound(await judge('ardupilot', flight));
+  expect(kindsIn(await judge('ardupilot', flight, bug.blindToSwitch()))).toContain(
+    'AUTHORITY-v1 takeover_ignored',
+  );
+});
