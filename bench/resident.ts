@@ -1,12 +1,13 @@
 // The resident memory of a real `baudguard run` and its children, through a long flight in real time.
+// Growth is that of their own pages, without those of files.
 // Usage: npm run bench:resident -- [MINUTES]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Ends } from './relay/ends.js';
 import { judge } from './relay/judge.js';
-import { judgeMemory, ORDINARY_HZ } from './relay/measure.js';
-import { familyOf, residentMb, residentTogetherMb } from './relay/processes.js';
+import { judgeMemory, MAX_GUARD_MB, ORDINARY_HZ } from './relay/measure.js';
+import { familyOf, residentPartsMb, sum } from './relay/processes.js';
 import { startGuard } from './relay/relays.js';
 import { slopeOf } from './slope.js';
 
@@ -24,21 +25,32 @@ const { pid, ports } = guard.relay;
 const ends = await Ends.open([ports.autopilot]);
 try {
   const [own, all]: [[number, number][], [number, number][]] = [[], []];
+  const most = { anonymousMb: 0, filesMb: 0 };
+  let unpassed = 0;
   for (let reading = 1; reading * READING_S <= hours * 3600; reading++) {
-    const { sent, delaysUs } = await ends.stream([ports.agent], ORDINARY_HZ, READING_S, 0);
+    const { sent, delaysUs } = await ends.stream([ports.agent], ORDINARY_HZ, READING_S);
     const atH = (reading * READING_S) / 3600;
-    const [ownMb, allMb] = [residentMb(pid), residentTogetherMb(familyOf(pid))];
+    const { anonymousMb, filesMb } = residentPartsMb(pid);
+    const allMb = sum(familyOf(pid).map((each) => residentPartsMb(each).anonymousMb));
+    most.anonymousMb = Math.max(most.anonymousMb, anonymousMb);
+    most.filesMb = Math.max(most.filesMb, filesMb);
     if (atH >= SETTLED_H) {
-      own.push([atH, ownMb]);
+      own.push([atH, anonymousMb]);
       all.push([atH, allMb]);
+      unpassed += sent - delaysUs.length;
     }
     if ((reading * READING_S) % 60 > 0) continue;
-    const passed = `${delaysUs.length} of ${sent} setpoints passed`;
-    console.log(
-      `${(60 * atH).toFixed(0)} min: ${ownMb.toFixed(1)} MB, ${allMb.toFixed(1)} in all; ${passed}`,
-    );
+    const sizes = `${anonymousMb.toFixed(1)} MB and ${filesMb.toFixed(1)} of files; with its children ${allMb.toFixed(1)}`;
+    console.log(`${(60 * atH).toFixed(0)} min: ${sizes}; ${delaysUs.length} of ${sent} setpoints passed`);
   }
   judgeMemory(guard);
+  judge(
+    "the guard's peak, had Linux taken no page back, MB",
+    most.anonymousMb + most.filesMb,
+    'at most',
+    MAX_GUARD_MB,
+  );
+  judge('setpoints that did not pass meanwhile', unpassed, 'at most', 0);
   judge("growth of the guard's process, MB an hour", Math.max(0, slopeOf(own)), 'at most', MAX_MB_PER_HOUR);
   judge('growth of everything, MB an hour', Math.max(0, slopeOf(all)), 'at most', MAX_MB_PER_HOUR);
 } finally {

@@ -14,6 +14,7 @@ import { AGENT_COMPONENT, LOOPBACK, openSocket, STAMP_OFFSET, stampUs, type Stre
 
 const MIN_STEP_MS = 2;
 const IDLE_STEP_MS = 7;
+const BATTERY_PERCENT = 90;
 /** For the last frames of a stream to arrive. */
 const DRAIN_MS = 100;
 /** Half a cycle. */
@@ -144,6 +145,8 @@ export class Ends {
   #advance(): void {
     this.#steppedMs = performance.now();
     this.#timer.refresh();
+    // Or the contract would end a long flight.
+    this.#vehicle.battery.percent = BATTERY_PERCENT;
     for (const bytes of this.#vehicle.advanceTo((this.#steppedMs - this.#startMs) / 1e3)) {
       const frame = parseFrame(bytes);
       if (frame.messageId === common.ScaledImu.MSG_ID && !this.sendsImu) continue;

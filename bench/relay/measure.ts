@@ -13,6 +13,7 @@ export const ORDINARY_HZ = 20;
 /** Under two thirds of what a 57600-baud line carries. */
 export const SERIAL_HZ = 60;
 export const BUSY_PER_CORE = 10;
+export const MAX_GUARD_MB = 85;
 export const WARM_UP_HZ = 1000;
 const WARM_UP_S = 10;
 const TURN_S = 0.25;
@@ -115,7 +116,7 @@ export async function ordinaryLoad(ends: Ends, relays: Relay[], guard: Guard, se
 export function judgeMemory({ relay }: Guard): void {
   const family = familyOf(relay.pid);
   console.log(`\nMemory. Each process by itself, added up: ${sum(family.map(residentMb)).toFixed(0)} MB`);
-  judge("the guard's process at its peak, MB", peakMb(relay.pid), 'at most', 85);
+  judge("the guard's process at its peak, MB", peakMb(relay.pid), 'at most', MAX_GUARD_MB);
   judge('everything, with shared code counted once, MB', residentTogetherMb(family), 'at most', 160);
 }
 

@@ -30,6 +30,12 @@ export const cpuS = (pid: number): number =>
 
 export const residentMb = (pid: number): number => mbIn(proc(pid, 'status'), 'VmRSS');
 
+/** Its own pages, and those of files. Linux may take the second back at any time, which would hide growth. */
+export function residentPartsMb(pid: number): { anonymousMb: number; filesMb: number } {
+  const status = proc(pid, 'status');
+  return { anonymousMb: mbIn(status, 'RssAnon'), filesMb: mbIn(status, 'RssFile') };
+}
+
 export const peakMb = (pid: number): number => mbIn(proc(pid, 'status'), 'VmHWM');
 
 /** The pages of a file that several of them map, such as Node's own code, are in memory once. */
