@@ -19,6 +19,7 @@ import { circlingSetpoint } from './relay/wire.js';
 import { slopeOf } from './slope.js';
 
 const STEP_MS = 50;
+const BATTERY_PERCENT = 90;
 /** By then every bounded history is full. */
 const SETTLED_MIN = 10;
 const READINGS = 2;
@@ -48,6 +49,8 @@ const log: FlightLog = await FlightLog.open({
 let flownMs = 0;
 function flyUntil(minute: number): void {
   for (; flownMs < minute * 60_000; flownMs += STEP_MS) {
+    // Or the contract would end the flight.
+    vehicle.battery.percent = BATTERY_PERCENT;
     loop.advanceTo(flownMs / 1e3);
     loop.give({ type: 'frame', link: 'survey', bytes: circlingSetpoint(flownMs / 1e3) });
     loop.tick();
@@ -82,9 +85,8 @@ try {
     const mb = await keptMb();
     readings.push([minute / 60, mb]);
     const { guard, flying_agent: flying } = loop.kernel.status(flownMs * 1e6);
-    console.log(
-      `${minute.toFixed(0)} min: ${mb.toFixed(2)} MB; ${guard.decision}, flown by ${flying ?? 'nobody'}`,
-    );
+    if (!vehicle.armed || flying === null) throw new Error('the agent no longer flies');
+    console.log(`${minute.toFixed(0)} min: ${mb.toFixed(2)} MB; ${guard.decision}`);
   }
   judge('growth, MB an hour', Math.max(0, slopeOf(readings)), 'at most', MAX_MB_PER_HOUR);
 } finally {
