@@ -16,10 +16,14 @@ vehicle = mavutil.mavlink_connection(sys.argv[1])
 
 def command(command_id, *params):
     padded = params + (0,) * (7 - len(params))
-    vehicle.mav.command_long_send(vehicle.target_system, vehicle.target_component, command_id, 0, *padded)
-    ack = vehicle.recv_match(
-        type="COMMAND_ACK", condition=f"COMMAND_ACK.command=={command_id}", blocking=True, timeout=3
-    )
+    # While pymavlink loads its MAVLink 2 dialect, telemetry can fill the socket and crowd out the first answer.
+    for attempt in range(2):
+        vehicle.mav.command_long_send(vehicle.target_system, vehicle.target_component, command_id, attempt, *padded)
+        ack = vehicle.recv_match(
+            type="COMMAND_ACK", condition=f"COMMAND_ACK.command=={command_id}", blocking=True, timeout=3
+        )
+        if ack is not None or command_id != mavlink.MAV_CMD_SET_MESSAGE_INTERVAL:
+            break
     if ack is None or ack.result != mavlink.MAV_RESULT_ACCEPTED:
         sys.exit(f"command {command_id} failed: {ack}")
 
