@@ -272,3 +272,12 @@ it('verifies the first stop to an unheard ArduCopter, once its landing is known 
   rig.run(8).tamper = (message) => ('landedState' in message ? void (message.landedState = 2) : null);
   expect([rig.run(2).cycle.decision.kind, await violationsOf(rig)]).toEqual(['hold', []]);
 });
+
+it('knows its flight again after a run that took a Resume, and ended before it was ready', () => {
+  const rig = hovering('ardupilot');
+  order(rig, 'stop');
+  rig.run(2).restart({ awayS: 8, meanwhile: () => (rig.downlink.lossShare = 1) });
+  order(rig, 'resume');
+  rig.restart({ meanwhile: () => (rig.downlink.lossShare = 0) });
+  expect([rig.run(3).notices('restarted_in_flight').length, rig.cycle.holder]).toEqual([1, 'agent']);
+});

@@ -81,6 +81,7 @@ const gistOf = (memory: Memory) =>
 export class MemoryFile {
   readonly #stateDir: string;
   readonly #onProblem: (message: string) => void;
+  #recalled: Stored | undefined;
   #kept = { gist: '', atS: -Infinity };
   /** The newest state, while an older one is being written. */
   #waiting: Stored | undefined;
@@ -103,7 +104,7 @@ export class MemoryFile {
 
   async recall(): Promise<Recalled | undefined> {
     try {
-      const stored = await readMemory(this.#stateDir);
+      const stored = (this.#recalled = await readMemory(this.#stateDir));
       if (!stored) return undefined;
       // Where starts have no name, an uptime may be of an earlier one.
       const age_s = stored.computer_boot_id === null ? null : secondsSince(stored);
@@ -122,7 +123,9 @@ export class MemoryFile {
       (memory.flight !== null || this.#failure !== undefined) && nowS - this.#kept.atS >= REFRESH_S;
     if (gist === this.#kept.gist && !isDue) return;
     this.#kept = { gist, atS: nowS };
-    this.#waiting = { version: VERSION, ...now(), memory };
+    // An order may amend the last run's memory. Its date must stay, or the two clocks would deny that it is this flight.
+    const isAmended = memory.autopilot_boot_s === this.#recalled?.memory.autopilot_boot_s;
+    this.#waiting = { version: VERSION, ...now(), ...(isAmended && this.#recalled), memory };
     this.#writing ??= this.#writeAll();
   }
 

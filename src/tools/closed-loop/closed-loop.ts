@@ -63,6 +63,7 @@ export class ClosedLoop {
   /** What waits in the sockets of a stalled guard. */
   readonly #unread: (() => unknown)[] = [];
   #kept: { memory: Memory; atS: number } | undefined;
+  #recalled: { memory: Memory; atS: number } | undefined;
 
   constructor(options: ClosedLoopOptions) {
     const { config, links, seed = 1 } = options;
@@ -144,13 +145,17 @@ export class ClosedLoop {
     // On a computer no two runs have the same stamps, so no echo of the last one's probe passes for this one's.
     if (!keepsClock) [this.#clockZeroS, this.#lastNs] = [this.#nowS - 1e-6 * ++this.#restarts, -1];
     if (!this.#kept) return [];
-    const { memory, atS } = this.#kept;
+    const { memory, atS } = (this.#recalled = this.#kept);
     return [{ type: 'host', news: { kind: 'restarted', memory, age_s: this.#nowS - atS } }];
   }
 
   #keepMemory(): void {
     const memory = this.kernel.memory();
-    if (memory) this.#kept = { memory, atS: this.#nowS };
+    if (!memory) return;
+    // As in the daemon's file, the last run's memory keeps its date when an order amends it.
+    const recalled = this.#recalled;
+    const isAmended = recalled?.memory.autopilot_boot_s === memory.autopilot_boot_s;
+    this.#kept = { memory, atS: isAmended ? recalled.atS : this.#nowS };
   }
 
   #hear(parcel: Parcel): void {
