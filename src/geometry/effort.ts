@@ -1,5 +1,5 @@
 // Geometry runs between two cycles, so it counts its steps, and long work gives up. A count, unlike a clock,
-// is the same in a replay: only differences of it are read, and nothing that is memoized adds to it.
+// is the same in a replay: only differences of it are read, and no memo changes it within an allowance.
 
 /** An allowance of steps. One step is about a distance from a point to a leg. */
 export interface Effort {

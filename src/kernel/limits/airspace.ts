@@ -205,7 +205,10 @@ export function checkPath(
   return { findings, usage: usageOf(terms, pathNedM) };
 }
 
-/** The same for one leg, and quick if that stays in the room which the cycle has measured. */
+/**
+ * The same for one leg, and quick if that stays in the room which the cycle has measured. The effort that it
+ * spends depends on that memo, so call it within no allowance.
+ */
 export function checkStraight(terms: Terms, home: Home, start: Vector3, end: Vector3, clearanceM: number) {
   const points = [start, end];
   const isClear =
