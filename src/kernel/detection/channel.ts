@@ -42,10 +42,14 @@ export interface Moment {
 /** How far each prediction missed, in its own unit. NaN counts as the worst possible. */
 export type Errors<Name extends Prediction = Prediction> = Partial<Record<Name, number>>;
 
+type SampleTypes = readonly Evidence['type'][];
+
 /** Predicts one thing about the telemetry, and measures each new sample against that. */
-export interface Channel<State, Name extends Prediction> {
+export interface Channel<State, Name extends Prediction, Reads extends SampleTypes = SampleTypes> {
+  /** It is shown no other samples. One that must notice a landing at once leaves this out, and is shown all. */
+  reads?: Reads;
   expects: Record<Name, Expectation>;
   /** Plain data, because it is part of the kernel's snapshot. */
   initial(): State;
-  observe(state: State, sample: Evidence, moment: Moment): Errors<Name> | undefined;
+  observe(state: State, sample: Evidence & { type: Reads[number] }, moment: Moment): Errors<Name> | undefined;
 }

@@ -27,7 +27,7 @@ import { type GpsUse, newGpsUse, withoutUnusedFix } from './gps-use.js';
 import { type Growth, hasGrown } from './growth.js';
 import { type HeightVote, newHeightVote, takeVote } from './height-vote.js';
 import { BAD_SIGMAS, bandOf, type History, showsDrift, summarise, withOutcome } from './history.js';
-import { CHANNELS, EXPECTATIONS, sigmaOf } from './predictions.js';
+import { CHANNELS, channelsReading, EXPECTATIONS, sigmaOf } from './predictions.js';
 import { type Evidence, newReceivers, type Receivers, withSpareSetApart } from './receivers.js';
 import { recentSpeedMps, wideningAt } from './speed.js';
 
@@ -54,6 +54,8 @@ export interface Detector {
   speed: { mps: number; atS: number };
   /** Each channel's worst score since the last cycle. */
   pending: Record<string, number>;
+  /** The worst of those, which each frame asks for. */
+  worstPending: number | undefined;
   /** Those over the limit that nothing confirmed. */
   unconfirmed: Record<string, number> | undefined;
   recent: RecentScores;
@@ -75,6 +77,7 @@ export function newDetector(): Detector {
     highestReach: 0,
     speed: { mps: 0, atS: 0 },
     pending: {},
+    worstPending: undefined,
     unconfirmed: undefined,
     recent: {},
     growth: {},
@@ -129,6 +132,7 @@ function takeScore(detector: Detector, scored: Scored, { nowS, airborne, clearan
   const [isMiss, isBad] = [score >= BAD_SIGMAS, isConfirmed(scored, detector, nowS)];
   const scores = isMiss && !isBad ? (detector.unconfirmed ??= {}) : detector.pending;
   scores[prediction] = Math.max(scores[prediction] ?? 0, score);
+  if (scores === detector.pending) detector.worstPending = Math.max(detector.worstPending ?? 0, score);
   if (isBad) detector.suspectedS[EXPECTATIONS[prediction].suspects] = detector.missedS[prediction] = nowS;
 
   const mayRaise = airborne && !isBad && nowS - (detector.lastBad?.atS ?? -Infinity) > AFTER_BAD_S;
@@ -161,7 +165,12 @@ export function scoreSample(
   }
   const { fixSteps } = detector;
   const evidence = evidenceIn(detector, sample, situation);
-  takeVote(detector.heightVote, evidence, situation, disputesHeight(detector, nowS));
+  takeVote(
+    detector.heightVote,
+    evidence,
+    situation,
+    evidence.type === 'gps' && disputesHeight(detector, nowS),
+  );
   const clearS = clearOfGroundS(detector, situation);
   const scoreOf = (prediction: Prediction, error: number): Scored => {
     const sigma = sigmaOf(prediction, profile, Math.min(clearS, settledS(fixSteps, nowS)));
@@ -183,30 +192,21 @@ export function scoreSample(
     isMiss: (prediction, error) => scoreOf(prediction, error).score >= BAD_SIGMAS,
     isBad: (prediction, error) => isConfirmed(scoreOf(prediction, error), detector, nowS),
   };
-  CHANNELS.forEach((channel, index) => {
+  for (const { channel, index } of channelsReading(evidence.type)) {
     const errors: Errors | undefined = channel.observe(detector.channels[index], evidence, moment);
-    if (!errors) return;
+    if (!errors) continue;
     let prediction: Prediction;
     for (prediction in errors) takeScore(detector, scoreOf(prediction, errors[prediction] ?? NaN), moment);
-  });
-}
-
-function worstPending({ pending }: Detector): [channel: string, sigmas: number] | undefined {
-  let worst: [string, number] | undefined;
-  // This runs for every sample, and Object.entries would allocate for each.
-  for (const channel in pending) {
-    const sigmas = pending[channel] ?? 0;
-    if (!worst || sigmas > worst[1]) worst = [channel, sigmas];
   }
-  return worst;
 }
 
 /** Whether the pending cycle would be the first to meet BAUD's precondition. */
 export function wouldStartDrift(detector: Detector, baud: Config['baud']): boolean {
-  const worst = worstPending(detector);
+  const worst = detector.worstPending;
   // Once the window holds M outcomes, only a bad one can complete the precondition.
-  if (!worst || (worst[1] < BAD_SIGMAS && detector.history.length >= baud.min_outcomes)) return false;
-  const next = withOutcome(detector.history, bandOf(worst[1]), baud);
+  if (worst === undefined || (worst < BAD_SIGMAS && detector.history.length >= baud.min_outcomes))
+    return false;
+  const next = withOutcome(detector.history, bandOf(worst), baud);
   return showsDrift(summarise(next), baud) && !showsDrift(summarise(detector.history), baud);
 }
 
@@ -216,7 +216,7 @@ export function takeOutcome(
   baud: Config['baud'],
   stampNs: number,
 ): MessageOf<'/predictions/outcomes'> | undefined {
-  const worst = worstPending(detector);
+  const worst = Object.entries(detector.pending).find(([, score]) => score === detector.worstPending);
   if (!worst) return undefined;
   const [channel, score] = worst;
   const outcome = {
@@ -229,6 +229,7 @@ export function takeOutcome(
   };
   detector.unconfirmed = undefined;
   detector.pending = {};
+  detector.worstPending = undefined;
   detector.history = withOutcome(detector.history, outcome.verdict, baud);
   if (score >= BAD_SIGMAS) detector.lastBad = { channel, atS: stampNs / 1e9 };
   return outcome;

@@ -16,6 +16,7 @@ import { testRatios } from './channels/test-ratios.js';
 import { upset } from './channels/upset.js';
 import { validity } from './channels/validity.js';
 import { vibration } from './channels/vibration.js';
+import type { Evidence } from './receivers.js';
 
 /** `gpsTrack` finds the fix's steps, so it comes before those that allow for them. */
 export const CHANNELS: readonly Channel<unknown, never>[] = [
@@ -34,6 +35,21 @@ export const CHANNELS: readonly Channel<unknown, never>[] = [
   cameras,
   vibration,
 ];
+
+/** Only a memo. */
+const readers = new Map<Evidence['type'], readonly { channel: Channel<unknown, never>; index: number }[]>();
+
+/** The channels that are shown a type of sample, each with its place in `CHANNELS`. */
+export function channelsReading(type: Evidence['type']) {
+  let found = readers.get(type);
+  if (!found) {
+    found = CHANNELS.flatMap((channel, index) =>
+      channel.reads?.includes(type) === false ? [] : { channel, index },
+    );
+    readers.set(type, found);
+  }
+  return found;
+}
 
 export const EXPECTATIONS: Readonly<Record<Prediction, Expectation>> = {
   ...positionVelocity.expects,

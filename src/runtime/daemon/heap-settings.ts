@@ -11,4 +11,6 @@ export function applyHeapSettings(): void {
   setFlagsFromString('--heap-growing-percent=20');
   // A real-time thread must not wait for helper threads of ordinary priority.
   setFlagsFromString('--no-parallel-scavenge');
+  // Node 20 has no middle tier, and would leave the code of a cycle unoptimised for most of a flight.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000');
 }

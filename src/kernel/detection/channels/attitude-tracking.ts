@@ -29,7 +29,10 @@ const tiltIn = (attitude: Quaternion): Tilt => ({
   inBody: rotate(inverse(attitude), DOWN),
 });
 
-export const attitudeTracking: Channel<State, 'attitude_tracking'> = {
+const READS = ['attitude', 'attitude_target'] as const;
+
+export const attitudeTracking: Channel<State, 'attitude_tracking', typeof READS> = {
+  reads: READS,
   expects: { attitude_tracking: { sigma: 9, leastSigma: 3, unit: 'deg', suspects: 'attitude' } },
   initial: () => ({ targets: [], tilt: undefined }),
 

@@ -26,7 +26,10 @@ interface State {
   usual: Partial<Record<Name, { gapM: number; altitudeAmslM: number }>>;
 }
 
-export const barometerGps: Channel<State, Name> = {
+const READS = ['global', 'barometer', 'gps'] as const;
+
+export const barometerGps: Channel<State, Name, typeof READS> = {
+  reads: READS,
   expects: {
     barometer_gps: { sigma: 2.2, leastSigma: 0.4, unit: 'm', suspects: 'height' },
     barometer_gps_long: { sigma: 2.7, leastSigma: 1, unit: 'm', suspects: 'height' },

@@ -68,7 +68,10 @@ function travelMissM(
   return Math.max(0, Math.abs(seenM - estimatedM) - excusedM);
 }
 
-export const cameras: Channel<State, 'flow_velocity' | 'vision_travel'> = {
+const READS = ['attitude', 'range', 'position', 'flow', 'vision'] as const;
+
+export const cameras: Channel<State, 'flow_velocity' | 'vision_travel', typeof READS> = {
+  reads: READS,
   expects: {
     flow_velocity: { sigma: 0.25, leastSigma: 0.12, unit: 'm/s', suspects: 'position' },
     vision_travel: { sigma: 0.8, leastSigma: 0.3, unit: 'm', suspects: 'position' },

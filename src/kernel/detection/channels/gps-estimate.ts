@@ -18,7 +18,10 @@ interface State {
 
 type Name = 'gps_position' | 'gps_velocity';
 
-export const gpsEstimate: Channel<State, Name> = {
+const READS = ['global', 'gps'] as const;
+
+export const gpsEstimate: Channel<State, Name, typeof READS> = {
+  reads: READS,
   expects: {
     gps_position: { sigma: 1, leastSigma: 0.15, unit: 'm', suspects: 'position' },
     gps_velocity: { sigma: 0.8, leastSigma: 0.1, unit: 'm/s', suspects: 'position' },

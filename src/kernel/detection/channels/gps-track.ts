@@ -35,7 +35,10 @@ interface State {
   ratio: { mean: number; bootS: number };
 }
 
-export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step'> = {
+const READS = ['estimator', 'gps'] as const;
+
+export const gpsTrack: Channel<State, 'gps_track' | 'gps_walk' | 'gps_step', typeof READS> = {
+  reads: READS,
   expects: {
     gps_track: { sigma: 0.9, leastSigma: 0.3, unit: 'm', suspects: 'position' },
     // The geometric mean of that slip and the estimator's doubt. Healthy flights raise one or the other.

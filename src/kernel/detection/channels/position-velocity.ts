@@ -40,7 +40,10 @@ const initial = (): State => ({
 
 type Name = 'position_velocity' | 'height_velocity' | 'position_velocity_long' | 'height_velocity_long';
 
-export const positionVelocity: Channel<State, Name> = {
+const READS = ['gps', 'estimator', 'position'] as const;
+
+export const positionVelocity: Channel<State, Name, typeof READS> = {
+  reads: READS,
   expects: {
     position_velocity: { sigma: 0.55, leastSigma: 0.05, unit: 'm', suspects: 'position' },
     height_velocity: { sigma: 0.5, leastSigma: 0.06, unit: 'm', suspects: 'height' },

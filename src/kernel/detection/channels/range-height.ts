@@ -13,7 +13,10 @@ interface State {
   usual: { gpsM: number; rangeM: number; atS: number } | undefined;
 }
 
-export const rangeHeight: Channel<State, 'range_height'> = {
+const READS = ['global', 'range', 'gps'] as const;
+
+export const rangeHeight: Channel<State, 'range_height', typeof READS> = {
+  reads: READS,
   expects: { range_height: { sigma: 1.2, leastSigma: 0.5, unit: 'm', suspects: 'height' } },
   initial: () => ({ estimateAmslM: NaN, range: { heightM: NaN, atS: 0 }, usual: undefined }),
 

@@ -16,7 +16,10 @@ interface State {
 
 type Name = 'gps_spare' | 'gps_receivers' | 'gps_jamming' | 'gps_spoofing';
 
-export const spareReceiver: Channel<State, Name> = {
+const READS = ['interference', 'gps', 'spare_gps'] as const;
+
+export const spareReceiver: Channel<State, Name, typeof READS> = {
+  reads: READS,
   expects: {
     gps_spare: YES_OR_NO,
     gps_jamming: YES_OR_NO,
@@ -28,7 +31,6 @@ export const spareReceiver: Channel<State, Name> = {
   observe(state, sample, { nowS, airborne, maxGpsAgeS }) {
     if (sample.type === 'interference')
       return { gps_jamming: Number(sample.isJammed), gps_spoofing: Number(sample.isSpoofed) };
-    if (sample.type !== 'gps' && sample.type !== 'spare_gps') return undefined;
     const { receiver = 0, hasFix } = sample;
     if (!airborne) state.fixS = {};
     else if (hasFix) state.fixS[receiver] = nowS;

@@ -15,7 +15,10 @@ interface State {
   means: Partial<Record<Sensor, number>>;
 }
 
-export const testRatios: Channel<State, Name> = {
+const READS = ['estimator'] as const;
+
+export const testRatios: Channel<State, Name, typeof READS> = {
+  reads: READS,
   expects: {
     velocity_ratio: { sigma: 0.34, leastSigma: 0.05, unit, suspects: 'position' },
     position_ratio: { sigma: 0.2, leastSigma: 0.05, unit, suspects: 'position' },
@@ -29,7 +32,6 @@ export const testRatios: Channel<State, Name> = {
   initial: () => ({ bootS: NaN, means: {} }),
 
   observe(state, sample, { bootS, airborne, aloft, widening }) {
-    if (sample.type !== 'estimator') return undefined;
     const stepS = bootS - state.bootS;
     state.bootS = bootS;
     if (!airborne) state.means = {};

@@ -12,12 +12,14 @@ interface State {
   uprightS: number | undefined;
 }
 
-export const upset: Channel<State, 'upset'> = {
+const READS = ['attitude'] as const;
+
+export const upset: Channel<State, 'upset', typeof READS> = {
+  reads: READS,
   expects: { upset: { ...YES_OR_NO, suspects: 'attitude' } },
   initial: () => ({ uprightS: undefined }),
 
   observe(state, sample, { nowS, airborne, aloft }) {
-    if (sample.type !== 'attitude') return undefined;
     const tiltRad = tiltOf(sample.attitude);
     if (!airborne || tiltRad < UPSIDE_DOWN_RAD) state.uprightS = nowS;
     const isUpset = aloft ? nowS - (state.uprightS ??= nowS) > FLIP_S : airborne && tiltRad > ON_ITS_SIDE_RAD;
