@@ -25,9 +25,23 @@ const CYCLE_US = 100_000;
 const BAUD = 57_600;
 /** Of simulated flight. `npm run bench:memory` flies ten. */
 const GROWTH_HOURS = 0.5;
+/** Until then V8's compiler still takes a share of the guard's CPU. */
+const SETTLED_S = 120;
 /** A short window lets each hold end within a few cycles. */
 const ONE_BAD_OUTCOME = { baud: { min_outcomes: 1, downgrade_threshold: 1, max_history: 2 } };
-const PARTS = ['imu', 'memory', 'loaded', 'plain', 'restart', 'rate', 'floor', 'serial', 'holds', 'growth'];
+const PARTS = [
+  'imu',
+  'memory',
+  'loaded',
+  'plain',
+  'settled',
+  'restart',
+  'rate',
+  'floor',
+  'serial',
+  'holds',
+  'growth',
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -127,6 +141,7 @@ async function compareRelays(folder: string): Promise<void> {
   const guard = await startGuard(folder);
   const relays = [guard.relay, await startBareRelay(), ...routers];
   await through(relays, async (ends) => {
+    const startMs = performance.now();
     await measure.warmUp(ends, relays);
     const idleP99Us = wants('imu', 'loaded', 'memory')
       ? await sideBySide(ends, relays, guard, 'With the IMU streams that the hold uses')
@@ -134,6 +149,11 @@ async function compareRelays(folder: string): Promise<void> {
     if (wants('loaded')) await underLoad(ends, relays, idleP99Us);
     ends.sendsImu = false;
     if (wants('plain')) await sideBySide(ends, relays, guard, "With PX4's onboard streams alone");
+    ends.sendsImu = true;
+    if (wants('settled')) {
+      await measure.runUntil(ends, relays, startMs + SETTLED_S * 1e3);
+      await sideBySide(ends, relays, guard, `With the IMU streams, from ${SETTLED_S} s on`);
+    }
     if (wants('memory')) measure.judgeMemory(guard);
     if (wants('restart')) await failTheApi(guard);
     if (wants('rate')) await flood(ends, relays, guard);
@@ -208,7 +228,7 @@ async function inOwnFolder(part: (folder: string) => Promise<void>): Promise<voi
   await part(folder).finally(() => rmSync(folder, { recursive: true }));
 }
 
-if (wants('imu', 'memory', 'loaded', 'plain', 'restart', 'rate')) await inOwnFolder(compareRelays);
+if (wants('imu', 'memory', 'loaded', 'plain', 'settled', 'restart', 'rate')) await inOwnFolder(compareRelays);
 if (wants('floor')) await inOwnFolder(findFloor);
 if (wants('serial')) await inOwnFolder(onSerialLine);
 if (wants('holds')) await inOwnFolder(timeHolds);

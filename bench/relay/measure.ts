@@ -34,13 +34,18 @@ export function spreadOf(values: number[]): Spread {
   return { p50: at(0.5), p99: at(0.99), max: at(1) };
 }
 
-/** Faster than what is measured, so that the compiler has done its work by then. */
+/** Faster than what is measured, so that a setpoint's code has been compiled by then. */
 export async function warmUp(ends: Ends, relays: Relay[], hz = WARM_UP_HZ): Promise<void> {
   await ends.stream(
     relays.map(({ ports }) => ports.agent),
     hz,
     WARM_UP_S,
   );
+}
+
+export async function runUntil(ends: Ends, relays: Relay[], endMs: number): Promise<void> {
+  const ports = relays.map((relay) => relay.ports.agent);
+  while (performance.now() < endMs) await ends.stream(ports, ORDINARY_HZ, 1, 0);
 }
 
 export async function waitUntilItProceeds(ends: Ends, guard: Guard): Promise<void> {
