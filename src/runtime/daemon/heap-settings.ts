@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { COMPILER_FLAGS } from '../threads/compiler-flags.js';
 
 /**
  * Sets V8 up for a small, long-lived program whose pauses matter. Call it before the daemon's modules load,
@@ -11,6 +12,5 @@ export function applyHeapSettings(): void {
   setFlagsFromString('--heap-growing-percent=20');
   // A real-time thread must not wait for helper threads of ordinary priority.
   setFlagsFromString('--no-parallel-scavenge');
-  // Node 20 has no middle tier, and would leave the code of a cycle unoptimised for most of a flight.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000');
+  for (const flag of COMPILER_FLAGS) setFlagsFromString(flag);
 }

@@ -1,6 +1,7 @@
 // The processes that work for the guard. They share no heap, lock or thread with it, so only spawning one holds it up.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { COMPILER_FLAGS } from './compiler-flags.js';
 
 /** Each needs under 20 MB. A leak ends the process, and the next one starts clean. */
 const HEAP_FLAGS = ['--max-old-space-size=192', '--max-semi-space-size=1', '--heap-growing-percent=20'];
@@ -27,7 +28,7 @@ export class Child<Request extends object> {
   constructor(file: string, args: string[], onMessage: (message: never) => void) {
     // The same built file from src/ and from dist/.
     const path = fileURLToPath(new URL(`../../../dist/${file}`, import.meta.url));
-    const command = [process.execPath, ...HEAP_FLAGS, ...THREAD_FLAGS, path, ...args];
+    const command = [process.execPath, ...HEAP_FLAGS, ...THREAD_FLAGS, ...COMPILER_FLAGS, path, ...args];
     this.ended = new Promise<string>((resolve, reject) => {
       const child = spawn('/bin/sh', ['-c', LAUNCH, 'sh', ...command], {
         stdio: ['ignore', 'ignore', 'inherit', 'ipc', 'pipe'],
