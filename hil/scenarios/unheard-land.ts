@@ -60,7 +60,7 @@ function checkHolds(flight: Flight, faultS: number): void {
 }
 
 function checkLandsAtOnce({ check, track }: Flight, faultS: number): void {
-  check.equal('mode 2 s after the fault', track.modes(faultS + 2, faultS + 2)[0], 'land');
+  check.equal('mode 2 s after the fault', track.modes(faultS + 2, faultS + 2), ['land']);
 }
 
 export const UNHEARD_LANDINGS = [
