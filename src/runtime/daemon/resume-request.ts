@@ -11,7 +11,8 @@ import { now, secondsSince } from './computer-clock.js';
 /** An older request is void, whatever became of its sender, so that it can't end a later latch. */
 export const REQUEST_LIFE_S = 3;
 const ANSWER_TIMEOUT_S = REQUEST_LIFE_S + 1;
-const LOOK_MS = 200;
+/** The guard looks all through a flight, and each look wakes two threads. */
+const LOOK_MS = { guard: 500, sender: 50 };
 const REQUEST = /^resume-[\da-f-]{36}\.request$/;
 
 type Answer = StateFiles['resumeAnswer'];
@@ -46,7 +47,7 @@ export async function askToResume(
     // Under sudo, root's umask may hide it from the service's user. The guard may have taken it already.
     await chmod(request, 0o644).catch(() => undefined);
     while (performance.now() < endMs) {
-      await sleep(LOOK_MS / 4);
+      await sleep(LOOK_MS.sender);
       const result = await readJson(answerTo(request), 'resumeAnswer');
       if (result) return result;
     }
@@ -75,7 +76,7 @@ export class ResumeRequests {
   }
 
   #lookSoon(): void {
-    if (!this.#isClosed) this.#timer = setTimeout(() => void this.#look(), LOOK_MS).unref();
+    if (!this.#isClosed) this.#timer = setTimeout(() => void this.#look(), LOOK_MS.guard).unref();
   }
 
   /** A sender learns of any failure by getting no answer. */
