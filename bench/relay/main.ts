@@ -26,7 +26,7 @@ const BAUD = 57_600;
 /** Of simulated flight. `npm run bench:memory` flies ten. */
 const GROWTH_HOURS = 0.5;
 /** Until then V8's compiler still takes a share of the guard's CPU. */
-const SETTLED_S = 120;
+const SETTLED_S = 180;
 /** A short window lets each hold end within a few cycles. */
 const ONE_BAD_OUTCOME = { baud: { min_outcomes: 1, downgrade_threshold: 1, max_history: 2 } };
 const PARTS = [
@@ -97,6 +97,15 @@ async function sideBySide(ends: Ends, relays: Relay[], guard: Guard, label: stri
   return ours.addedP99Us;
 }
 
+async function onceSettled(ends: Ends, relays: Relay[], guard: Guard, startMs: number): Promise<void> {
+  await measure.runUntil(ends, relays, startMs + SETTLED_S * 1e3);
+  const { cpuPercents } = await measure.ordinaryLoad(ends, relays, guard, 6 * seconds);
+  const [ours = NaN, bare = NaN] = cpuPercents;
+  console.log(`\nWith the IMU's streams, from ${SETTLED_S} s on`);
+  console.log(`CPU: ${ours.toFixed(2)}% of a core, and the bare relay ${bare.toFixed(2)}%`);
+  judge("CPU of all its processes, over the bare relay's", ours / bare, 'at most', 3);
+}
+
 async function underLoad(ends: Ends, relays: Relay[], idleP99Us: number): Promise<void> {
   const [ours, bare] = await measure.whileLoaded(() =>
     measure.addedLatenciesUs(ends, relays.slice(0, 2), seconds),
@@ -150,10 +159,7 @@ async function compareRelays(folder: string): Promise<void> {
     ends.sendsImu = false;
     if (wants('plain')) await sideBySide(ends, relays, guard, "With PX4's onboard streams alone");
     ends.sendsImu = true;
-    if (wants('settled')) {
-      await measure.runUntil(ends, relays, startMs + SETTLED_S * 1e3);
-      await sideBySide(ends, relays, guard, `With the IMU streams, from ${SETTLED_S} s on`);
-    }
+    if (wants('settled')) await onceSettled(ends, relays, guard, startMs);
     if (wants('memory')) measure.judgeMemory(guard);
     if (wants('restart')) await failTheApi(guard);
     if (wants('rate')) await flood(ends, relays, guard);
