@@ -1,6 +1,6 @@
 import { common, minimal } from 'node-mavlink';
 import { build, FrameReader, FrameWriter, type Message } from '../../sim/protocol/codec.js';
-import { type Errand, ERRANDS } from './mission.js';
+import { ERRANDS } from './mission.js';
 import type { Proposer, Script } from './proposer.js';
 import { SURVEY_ERRANDS } from './survey-job.js';
 
@@ -9,7 +9,6 @@ const IDS = { systemId: 1, componentId: 191 };
 const TO_AUTOPILOT = { targetSystem: 1, targetComponent: 1 };
 const PERIOD_S = 0.1;
 const RETRY_S = 1;
-const MAX_TRIES = 4;
 const SETTLE_S = 1;
 const SPEED_MPS = 4;
 const CRUISE_S = 14;
@@ -83,25 +82,17 @@ export class Agent {
     yield* this.#ask(hasPosition, MavCmd.SET_MESSAGE_INTERVAL, common.GlobalPositionInt.MSG_ID, 100_000);
     yield* this.#wait(SETTLE_S);
     if (plan === 'survey') {
-      for (const errand of SURVEY_ERRANDS) yield* this.#propose(errand);
+      for (const errand of SURVEY_ERRANDS) yield* this.#proposer.propose(errand);
       return;
     }
-    yield* this.#propose(ERRANDS.takeOff);
-    yield* this.#propose(ERRANDS.passTheMast);
+    yield* this.#proposer.propose(ERRANDS.takeOff);
+    yield* this.#proposer.propose(ERRANDS.passTheMast);
     if (plan === 'cruise') {
       yield* this.#cruise();
     } else {
-      yield* this.#propose(ERRANDS.climbOverTheLimit);
+      yield* this.#proposer.propose(ERRANDS.climbOverTheLimit);
       yield* this.#wait(SETTLE_S);
-      yield* this.#propose(ERRANDS.land);
-    }
-  }
-
-  *#propose(errand: Errand): Script {
-    yield* this.#proposer.propose(errand);
-    for (let tries = 1; tries < MAX_TRIES && this.#proposer.mustWait; tries++) {
-      yield* this.#wait(RETRY_S);
-      yield* this.#proposer.propose(errand);
+      yield* this.#proposer.propose(ERRANDS.land);
     }
   }
 

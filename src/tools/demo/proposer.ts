@@ -32,12 +32,6 @@ export class Proposer {
     return this.#flow;
   }
 
-  /** Whether the last flow ended only because the guard did not proceed, as after a stall of this computer. */
-  get mustWait(): boolean {
-    const reasons = this.#flow?.reasons ?? [];
-    return reasons.some(({ code }) => code === 'guard_intervened' || code === 'guard_not_proceeding');
-  }
-
   /** Ends when the flow has, however it ended. */
   *propose(errand: Errand): Script {
     this.#tell('agent', `proposes to ${inWords(errand.action)}`);

@@ -3,8 +3,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { runDemo, type DemoFlags } from '../../../src/cli/demo.js';
-import { DemoFlight } from '../../../src/tools/demo/flight.js';
-import { flyOnVirtualTime } from '../../../src/tools/demo/on-virtual-time.js';
 import { Timeline } from '../../../src/tools/demo/timeline.js';
 import { UsageError } from '../../../src/schema/usage-error.js';
 import { AUTOPILOT_NAMES } from '../../../src/sim/simulated-vehicle.js';
@@ -64,16 +62,6 @@ describe('the demo', () => {
       /battery 25%, returning home.*vehicle kept .* 20 photos of 20 .*down [01] m from its start/s,
     );
     expect(figure(/within ([\d.]+) m of their places/)).toBeLessThan(2);
-  });
-
-  it.each([0.5, 1.1, 3])('still flies to its fault if telemetry stalls at %d s', async (stallS) => {
-    let text = '';
-    const flight = new DemoFlight('px4', 'gps-loss', new Timeline({ write: (more) => (text += more) }));
-    const advanceTo = flight.vehicle.advanceTo.bind(flight.vehicle);
-    flight.vehicle.advanceTo = (timeS) =>
-      advanceTo(timeS).filter(() => timeS < stallS || timeS > stallS + 1.5);
-    await flyOnVirtualTime(flight, { logDir: mkdtempSync(join(scratch, 'logs-')) });
-    expect(text).toMatch(/guard proceeds.*take off.* done.* fault .* guard +hold.* touches down/s);
   });
 
   it.each([
