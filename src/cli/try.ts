@@ -80,7 +80,7 @@ export async function runTry(
       onFrame: (bytes) => vehicle.receive(bytes),
     });
     try {
-      for await (const timeS of realTimeS(stop)) {
+      for await (const timeS of realTimeS(stop, guard.clockMs)) {
         guard.crashed.throwIfAborted();
         for (const frame of vehicle.advanceTo(timeS)) vehicleLink.send(frame);
         spotter.look();

@@ -46,6 +46,8 @@ export interface DaemonOptions {
   key?: KeyObject;
   /** Sees every record, in the kernel's loop, so it must be quick. */
   onRecord?: (record: LogRecord) => void;
+  /** The kernel's clock, for a simulated vehicle that stands still while this computer stalls. */
+  clockMs?: () => number;
 }
 
 export interface Daemon {
@@ -125,7 +127,7 @@ interface Footing {
 }
 
 async function guard(
-  { config, logger, key, onRecord }: DaemonOptions,
+  { config, logger, key, onRecord, clockMs }: DaemonOptions,
   { plan, stateDir, folders, memoryFile, recalled, startUp, service }: Footing,
 ): Promise<Daemon> {
   const names = plan.map(({ id, role }) => ({ id, role }));
@@ -180,6 +182,7 @@ async function guard(
     kernel,
     links: names,
     cycleHz: config.cycle_hz,
+    clockMs,
     send: (link, bytes, origin) =>
       links.send(link, signing.outgoing(link, bytes, origin === 'guard'), origin),
     record(record) {

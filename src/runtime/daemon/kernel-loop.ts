@@ -16,6 +16,7 @@ interface KernelLoopOptions {
   kernel: { step(event: KernelEvent, onCleared?: () => void): Effect[]; readonly nextCycleNs: number };
   links: readonly LinkName[];
   cycleHz: number;
+  clockMs?: () => number;
   send: (link: string, bytes: Uint8Array, origin: Origin) => void;
   record: (record: LogRecord) => void;
   /** Called between steps, after each cycle and each order, since those may have latched. */
@@ -36,7 +37,8 @@ export class KernelLoop {
   readonly #roles: ReadonlyMap<string, LinkRole>;
   readonly #autopilotLinks: string[];
   readonly #cycles: CycleCounts;
-  readonly #startMs = performance.now();
+  readonly #clockMs: () => number;
+  readonly #startMs: number;
   #lastNs = -1;
   #timer: NodeJS.Timeout | undefined;
   #timerDeadlineNs: number | undefined;
@@ -48,6 +50,8 @@ export class KernelLoop {
 
   constructor(options: KernelLoopOptions) {
     this.#options = options;
+    this.#clockMs = options.clockMs ?? (() => performance.now());
+    this.#startMs = this.#clockMs();
     this.#roles = new Map(options.links.map(({ id, role }) => [id, role]));
     this.#autopilotLinks = options.links.filter(({ role }) => role === 'autopilot').map(({ id }) => id);
     this.#cycles = new CycleCounts(options.cycleHz);
@@ -231,7 +235,7 @@ export class KernelLoop {
 
   /** Strictly increasing, so that the record's order is the order of its stamps. */
   #nowNs(): number {
-    this.#lastNs = Math.max(this.#lastNs + 1, Math.round((performance.now() - this.#startMs) * NS_PER_MS));
+    this.#lastNs = Math.max(this.#lastNs + 1, Math.round((this.#clockMs() - this.#startMs) * NS_PER_MS));
     return this.#lastNs;
   }
 }

@@ -14,6 +14,7 @@ import { register } from '../../service/ledger/registry.js';
 import { setSite } from '../../service/ledger/site.js';
 import { issueToken } from '../../service/ledger/tokens.js';
 import { demoKey } from './key.js';
+import { SharedClock } from './shared-clock.js';
 
 const ANY_FREE_PORT = 'udpin://127.0.0.1:0';
 
@@ -36,6 +37,8 @@ export interface LocalGuard {
   agentToken: string;
   /** Where the far end of a link sends to. */
   urlOf: (link: string) => string;
+  /** What the vehicle must go by. */
+  clockMs: () => number;
   /** Aborts if the guard fails. */
   crashed: AbortSignal;
 }
@@ -63,7 +66,11 @@ function enrol(stateDir: string, { entry, site }: LocalGuardOptions): { agent: s
   }
 }
 
-async function start(stateDir: string, options: LocalGuardOptions): Promise<LocalGuard> {
+async function start(
+  stateDir: string,
+  clockMs: () => number,
+  options: LocalGuardOptions,
+): Promise<LocalGuard> {
   const { entry, logDir, http = '127.0.0.1:0', link = ANY_FREE_PORT, onRecord } = options;
   const tokens = enrol(stateDir, options);
   const agents = [{ id: entry.agent_id, url: link }];
@@ -79,6 +86,7 @@ async function start(stateDir: string, options: LocalGuardOptions): Promise<Loca
     key: demoKey(),
     logger: pino({ level: 'error' }, { write: showTrouble }),
     onRecord,
+    clockMs,
   });
   const crashed = new AbortController();
   void daemon.failed.then(() =>
@@ -90,7 +98,16 @@ async function start(stateDir: string, options: LocalGuardOptions): Promise<Loca
     return address ? `udpout://${formatAddress(address)}` : link;
   };
   const consoleUrl = `${httpUrl}/#token=${tokens.operator}`;
-  return { daemon, stateDir, httpUrl, consoleUrl, agentToken: tokens.agent, urlOf, crashed: crashed.signal };
+  return {
+    daemon,
+    stateDir,
+    httpUrl,
+    consoleUrl,
+    agentToken: tokens.agent,
+    urlOf,
+    clockMs,
+    crashed: crashed.signal,
+  };
 }
 
 /** Resolves to the path of the closed record. */
@@ -99,11 +116,13 @@ export async function withLocalGuard(
   use: (guard: LocalGuard) => Promise<void>,
 ): Promise<string> {
   const stateDir = await mkdtemp(join(tmpdir(), 'baudguard-demo-'));
+  const clock = new SharedClock();
   try {
-    const guard = await start(stateDir, options);
+    const guard = await start(stateDir, clock.nowMs, options);
     await use(guard).finally(() => guard.daemon.stop('The demo is over'));
     return guard.daemon.logPath;
   } finally {
+    clock.stop();
     await rm(stateDir, { recursive: true, force: true });
   }
 }

@@ -48,7 +48,7 @@ async function fly(flight: DemoFlight, guard: LocalGuard, { timeline, stop }: Op
     timeline.line();
     const vehicleLink = await connect('autopilot', flight.vehicle);
     const agentLink = await connect(AGENT_ID, flight.agent);
-    for await (const timeS of realTimeS(stop)) {
+    for await (const timeS of realTimeS(stop, guard.clockMs)) {
       guard.crashed.throwIfAborted();
       unheard.signal.throwIfAborted();
       for (const frame of flight.vehicle.advanceTo(timeS)) vehicleLink.send(frame);

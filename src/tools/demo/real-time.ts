@@ -5,13 +5,16 @@ const PERIOD_MS = 5;
 const MAX_CATCH_UP_MS = 1000;
 
 /** The seconds since the first call, about every 5 ms, until `stop` is aborted. */
-export async function* realTimeS(stop: AbortSignal): AsyncGenerator<number, void> {
+export async function* realTimeS(
+  stop: AbortSignal,
+  clockMs = () => performance.now(),
+): AsyncGenerator<number, void> {
   let elapsedMs = 0;
-  let lastMs = performance.now();
+  let lastMs = clockMs();
   while (!stop.aborted) {
     yield elapsedMs / 1000;
     await sleep(PERIOD_MS);
-    const nowMs = performance.now();
+    const nowMs = clockMs();
     elapsedMs += Math.min(nowMs - lastMs, MAX_CATCH_UP_MS);
     lastMs = nowMs;
   }

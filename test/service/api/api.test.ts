@@ -43,6 +43,12 @@ it('says at start-up where it listens, and which agent links have no contract', 
   expect(rig.lines.filter(({ code }) => code === 'no_contract').map(({ link }) => link)).toEqual(['script']);
 });
 
+it("runs on the vehicle's clock, so that no test here fails by a stall of the machine", () => {
+  const { uptime_s: beforeS } = daemon.health();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+  expect(daemon.health().uptime_s).toBeCloseTo(beforeS);
+});
+
 describe.concurrent('who may call', () => {
   it.each(Object.values<Route>(ROUTES).filter(({ open }) => !open))(
     '$method $path takes only the tokens of $roles',

@@ -17,7 +17,8 @@ import { SimulatedVehicle, type SimulatedVehicleOptions } from '../../../src/sim
 import { eventually } from '../../runtime/links/far-ends.js';
 
 const STEP_MS = 20;
-const MAX_STEP_MS = 100;
+/** Under 32 frames, which is all that Node reads from a socket in a turn. */
+const MAX_STEP_MS = 50;
 const MISSION = 'Photograph the north field.';
 
 export function entry(agentId: string, contract: object = {}, rest: object = {}) {
@@ -86,7 +87,7 @@ export async function simulatedVehicle(
     /** Set either to lose every frame that goes that way. */
     cut,
     url: `udpout://127.0.0.1:${link.address?.port}`,
-    flownNs: () => BigInt(Math.round(flownMs * 1e6)),
+    flownMs: () => flownMs,
     close() {
       clearInterval(timer);
       return link.close();
@@ -100,10 +101,6 @@ export async function guardedVehicle(
   options: { vehicle?: SimulatedVehicleOptions; config?: object } = {},
 ) {
   const simulator = await simulatedVehicle(options.vehicle);
-  const { bigint } = process.hrtime;
-  const startNs = bigint();
-  process.hrtime.bigint = () => startNs + simulator.flownNs();
-
   const logDir = join(state.path, 'logs');
   const lines: { code: string; link?: string; url?: string }[] = [];
   const records: LogRecord[] = [];
@@ -117,6 +114,7 @@ export async function guardedVehicle(
     }),
     logger: pino({}, { write: (line) => lines.push(JSON.parse(line)) }),
     onRecord: (record) => record.topic === '/orders' && records.push(record),
+    clockMs: simulator.flownMs,
   });
   const url = daemon.httpUrl!;
   await eventually(async () => {
@@ -127,7 +125,7 @@ export async function guardedVehicle(
     ...{ vehicle: simulator.vehicle, cut: simulator.cut, daemon, url, logDir, lines },
     orders: () => records.map(({ message }) => message),
     async close() {
-      await daemon.stop().finally(() => (process.hrtime.bigint = bigint));
+      await daemon.stop();
       await simulator.close();
       state.remove();
     },
