@@ -12,9 +12,6 @@ const RECEIVE_BUFFER_BYTES = 1 << 20;
 /** Node reads 32 datagrams before it looks at another link, and each may hold thousands of frames. */
 const [BUSY_TURN_BYTES, MAX_TURN_BYTES] = [32 * 1024, 128 * 1024];
 
-/** To learn how a send went costs a turn of Node's queue, so after a good one this much telemetry goes unchecked. */
-const UNCHECKED_FRAMES = 15;
-
 /** Returns whether a datagram of this size may be heard before the other links have had their turn. */
 function turnBudget(): (bytes: number) => boolean {
   let spentBytes = 0;
@@ -98,9 +95,7 @@ async function bind(local: Address): Promise<Socket> {
 
 function writerTo(socket: Socket, remote: Address, events: TransportEvents): Connection['write'] {
   const report = (cause: string) => events.dropped(`cannot send to ${formatAddress(remote)}: ${cause}`);
-  let mayGoUnchecked = 0;
   const onSent = (error: Error | null) => {
-    mayGoUnchecked = error ? 0 : UNCHECKED_FRAMES;
     if (error) report(errorText(error));
   };
   return (frame, origin) => {
@@ -109,10 +104,8 @@ function writerTo(socket: Socket, remote: Address, events: TransportEvents): Con
       report('the network is too slow');
       return;
     }
-    const isTelemetry = origin === 'autopilot';
-    const datagram = isTelemetry ? frame : Buffer.from(frame);
-    const isChecked = !isTelemetry || mayGoUnchecked-- <= 0;
-    socket.send(datagram, remote.port, remote.host, isChecked ? onSent : undefined);
+    const datagram = origin === 'autopilot' ? frame : Buffer.from(frame);
+    socket.send(datagram, remote.port, remote.host, onSent);
     // Node has no way to cancel a send that waits, but it reads the bytes only when they leave.
     if (socket.getSendQueueCount() > 0 && steeringIn(frame, origin))
       setTimeout(() => datagram.fill(0), MAX_STEERING_WAIT_MS).unref();

@@ -148,19 +148,14 @@ describe.runIf(HAS_SOCAT)('a serial link', () => {
   });
 });
 
-test('reports telemetry that the system refuses to send, however long all went well', async () => {
+test('counts each frame that the system refuses to send over UDP', async () => {
   const server = await udpEnd();
   const { link, codes } = await open(`udpout://:${server.port}`);
-  const send = async (frame: Uint8Array, count: number) => {
-    for (let sent = 0; sent < count; sent++) {
-      link.send(frame);
-      await nextTurn();
-    }
-  };
-  await send(attitude(1), 17);
   const tooLong = new Uint8Array(70_000);
-  await send(tooLong, 16);
-  expect([link.counts.droppedFrames, codes()]).toEqual([1, expect.arrayContaining(['frames_dropped'])]);
-  await send(tooLong, 5);
-  expect(link.counts.droppedFrames).toBe(6);
+  for (const frame of [attitude(1), tooLong, attitude(2), tooLong]) {
+    link.send(frame);
+    await nextTurn();
+  }
+  await eventually(() => expect(link.counts.droppedFrames).toBe(2));
+  expect(codes()).toContain('frames_dropped');
 });
