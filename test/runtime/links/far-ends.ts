@@ -76,11 +76,15 @@ export async function tcpServer(port = 0) {
   };
 }
 
-/** A TCP port on which nothing listens yet. */
+let lastPort = 20_000 + 100 * Number(process.env.VITEST_POOL_ID ?? 0);
+
+/** A TCP port on which nothing listens yet. It is below those that the system hands out, so no other test takes it. */
 export async function freeTcpPort(): Promise<number> {
-  const server = await tcpServer();
-  await server.close();
-  return server.port;
+  const server = await tcpServer(++lastPort).catch((error) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+  });
+  await server?.close();
+  return server?.port ?? freeTcpPort();
 }
 
 /** A pseudo-terminal behind the symlink `path`. */

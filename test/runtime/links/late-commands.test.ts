@@ -111,7 +111,9 @@ session('a serial line that has stopped', (step) => {
       for (let count = 0; count < 200; count++) link.send(attitude(1));
       await sleep(1100);
       command();
-      await sleep(MAX_UNDELIVERED_MS + 500);
+      // In two parts, so that a stall of the machine can't end both waits in one turn.
+      await sleep(MAX_UNDELIVERED_MS);
+      await sleep(500);
       device.resume();
       link.send(attitude(2));
       await arrives(attitude(2), device);

@@ -19,6 +19,7 @@ for (const way of IS_MATRIX ? Object.keys(CUTS) : ['both']) {
       await expect.poll(() => field.vehicle.truth.positionNedM[0], PATIENTLY).toBeGreaterThan(5);
       await seat.look('goto');
       Object.assign(field.cut, CUTS[way]);
+      const cutMs = performance.now();
       const headline = isHeard
         ? /Vehicle does not hear the guard/
         : /No word from the vehicle Last seen flying north.*in Guided mode/;
@@ -29,9 +30,13 @@ for (const way of IS_MATRIX ? Object.keys(CUTS) : ['both']) {
       await shows(
         region('Vehicle'),
         new RegExp(
-          `${isHeard ? '' : 'Not live: 0:0\\d ago '}Height (9|10).* m.*Guided ${place} 47\\.\\d{6}, 8\\.\\d{6}, [\\d.]+ m north of home`,
+          `${isHeard ? '' : 'Not live: 0:\\d\\d ago '}Height (9|10).* m.*Guided ${place} 47\\.\\d{6}, 8\\.\\d{6}, [\\d.]+ m north of home`,
         ),
       );
+      if (!isHeard) {
+        const ageS = Number(/0:(\d\d) ago/.exec(await textOf(region('Vehicle')))[1]);
+        expect(ageS).toBeLessThanOrEqual(Math.ceil((performance.now() - cutMs) / 1e3) + 1);
+      }
       await expect.poll(() => onMap('path.track:not(.doubted)').getAttribute('d'), PATIENTLY).toMatch(/L/);
       expect([await onMap('.craft').count(), await onMap('.zone').count()]).toEqual([1, 1]);
       const outside = await page.evaluate(

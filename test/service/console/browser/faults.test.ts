@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, expect, it, vi } from 'vitest';
 import { setSuspension } from '../../../../src/service/ledger/registry.js';
 import { PNG } from '../../tiles/tile-file.js';
 import { to, zone } from './field.js';
@@ -61,9 +61,10 @@ flight('a flight with faults', 'phone', field, (seat) => {
       .poll(() => field.vehicle.truth.positionNedM[0], { ...PATIENTLY, interval: 20 })
       .toBeGreaterThan(15);
     field.vehicle.inject({ gps: { kind: 'loss' } });
-    const mended = new Promise((resolve) => setTimeout(resolve, 2000)).then(() =>
-      field.vehicle.clearFaults(),
-    );
+    const mendS = field.vehicle.truth.timeS + 2;
+    const mended = vi
+      .waitUntil(() => field.vehicle.truth.timeS >= mendS, { ...PATIENTLY, interval: 20 })
+      .then(() => field.vehicle.clearFaults());
     await shows(banner, /Guard is holding The GPS lost its signal\. Next: the guard lands in \d+ s/);
     await shows(alerts, /Checks that fail:.*GPS signal/);
     expect(await isInView(page.getByText('Checks that fail'))).toBe(true);

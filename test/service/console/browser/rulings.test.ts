@@ -108,7 +108,7 @@ flight('ruling on escalations', 'phone', { config }, (seat) => {
   it('shows each deadline, takes the most urgent first, and shows one that expires', async () => {
     const { page, desk, button, field } = seat;
     await field.propose(to(-1, 31));
-    const urgent = await field.propose({ ...to(40, 11.5, { speed_mps: 4 }), valid_for_s: 60 });
+    const urgent = await field.propose({ ...to(40, 11.5, { speed_mps: 2 }), valid_for_s: 60 });
     await field.propose({ ...to(0, 33), valid_for_s: 1.5 });
     await shows(
       page.getByRole('list', { name: 'Also waiting' }),
