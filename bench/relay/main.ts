@@ -98,8 +98,10 @@ async function sideBySide(ends: Ends, relays: Relay[], guard: Guard, label: stri
 }
 
 async function onceSettled(ends: Ends, relays: Relay[], guard: Guard, startMs: number): Promise<void> {
+  ends.sendsImu = true;
   await measure.runUntil(ends, relays, startMs + SETTLED_S * 1e3);
   const { cpuPercents } = await measure.ordinaryLoad(ends, relays, guard, 6 * seconds);
+  ends.sendsImu = false;
   const [ours = NaN, bare = NaN] = cpuPercents;
   console.log(`\nWith the IMU's streams, from ${SETTLED_S} s on`);
   console.log(`CPU: ${ours.toFixed(2)}% of a core, and the bare relay ${bare.toFixed(2)}%`);
@@ -158,7 +160,6 @@ async function compareRelays(folder: string): Promise<void> {
     if (wants('loaded')) await underLoad(ends, relays, idleP99Us);
     ends.sendsImu = false;
     if (wants('plain')) await sideBySide(ends, relays, guard, "With PX4's onboard streams alone");
-    ends.sendsImu = true;
     if (wants('settled')) await onceSettled(ends, relays, guard, startMs);
     if (wants('memory')) measure.judgeMemory(guard);
     if (wants('restart')) await failTheApi(guard);
