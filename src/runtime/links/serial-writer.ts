@@ -1,4 +1,4 @@
-import { parseFrame } from '../../kernel/mavlink/frame.js';
+import { CHECKSUM_BYTES, parseFrame } from '../../kernel/mavlink/frame.js';
 import { SendQueue } from './send-queue.js';
 import { errorCode } from '../../record/error-text.js';
 import type { Origin } from './transport.js';
@@ -23,11 +23,10 @@ interface Outgoing {
   sentBytes: number;
 }
 
-/** A copy that fails its checksum, and its signature if it has one. Neither filler is a start byte. */
+/** A copy that fails its checksum, and its signature if it has one. Neither then holds a start byte. */
 function spoiled(frame: Uint8Array): Uint8Array {
-  const last = frame.length - 1;
-  const places = parseFrame(frame).signed ? [last - SIGNATURE_BYTES, last] : [last];
-  return Uint8Array.from(frame, (byte, at) => (places.includes(at) ? Number(byte === 0) : byte));
+  const from = frame.length - CHECKSUM_BYTES - (parseFrame(frame).signed ? SIGNATURE_BYTES : 0);
+  return Uint8Array.from(frame, (byte, at) => (at >= from ? Number(byte === 0) : byte));
 }
 
 /**

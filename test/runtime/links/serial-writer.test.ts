@@ -10,6 +10,9 @@ const GUARD = { systemId: 1, componentId: 194 };
 const [REQUEST_MESSAGE, DO_SET_MODE] = [512, 176];
 const bulk = (mark: number) => commandLong(REQUEST_MESSAGE, mark, SCRIPT);
 
+/** About one real signature in ten has a byte that a reader could take for the start of a frame. */
+const signedWithStartBytes = (frame: Buffer) => signed(frame, common.CommandLong).fill(0xfe, frame.length);
+
 function portWithRoom(roomBytes: number, bytesPerS = Infinity) {
   const port = { roomBytes, failure: 'EAGAIN', wire: Buffer.alloc(0), dropped: 0, errors: 0 };
   const writer = new SerialWriter({
@@ -57,7 +60,7 @@ test('finishes a frame that has begun, but drops those that waited too long', ()
 test.each([
   ["the guard's Kill", kill(GUARD), 'guard'],
   ["an operator's Kill", kill(GROUND_STATION), 'operator'],
-  ['a signed Kill', signed(kill(GROUND_STATION), common.CommandLong), 'operator'],
+  ['a signed Kill', signedWithStartBytes(kill(GROUND_STATION)), 'operator'],
   ['a mode request', commandLong(DO_SET_MODE, 1, GUARD), 'guard'],
   ['a setpoint', setpoint(1, SCRIPT), 'agent'],
 ] as const)('never completes %s late, wherever in it the port blocked', async (_name, frame, origin) => {
