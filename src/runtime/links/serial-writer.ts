@@ -1,4 +1,4 @@
-import { CHECKSUM_BYTES, parseFrame } from '../../kernel/mavlink/frame.js';
+import { CHECKSUM_BYTES, parseFrame, SIGNATURE_BYTES } from '../../kernel/mavlink/frame.js';
 import { SendQueue } from './send-queue.js';
 import { errorCode } from '../../record/error-text.js';
 import type { Origin } from './transport.js';
@@ -6,7 +6,6 @@ import type { Origin } from './transport.js';
 /** How far ahead of the line the driver may be fed. Its own buffer holds 0.7 s at 57600 baud. */
 const MAX_LEAD_MS = 20;
 const RETRY_DELAY_MS = 5;
-const SIGNATURE_BYTES = 13;
 
 interface SerialWriterOptions {
   /** A non-blocking write: it returns how many bytes the port took, or throws EAGAIN. */
