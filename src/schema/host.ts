@@ -47,6 +47,9 @@ export const memorySchema = z.object({
         .string()
         .optional()
         .describe("One digit for the position of each of the pilot's mode switches"),
+      operator_asked: mode
+        .optional()
+        .describe("An operator's last request, while it may still be on its way"),
     })
     .nullable()
     .describe('Null: disarmed'),

@@ -281,3 +281,25 @@ it('knows its flight again after a run that took a Resume, and ended before it w
   rig.restart({ meanwhile: () => (rig.downlink.lossShare = 0) });
   expect([rig.run(3).notices('restarted_in_flight').length, rig.cycle.holder]).toEqual([1, 'agent']);
 });
+
+describe.each(AUTOPILOTS)("an operator's request that reaches %s after a restart", (autopilot) => {
+  it.each([
+    ['is the operator', false, 'operator'],
+    ['may be a pilot, where there is a radio', { at: 'agent' }, 'pilot'],
+  ])('%s', async (_, radio, holder) => {
+    const rig = hovering(autopilot, { radio });
+    rig.uplink.stall(2);
+    rig.send('operator', rig.setMode('brake'));
+    rig.run(0.3).restart().run(4);
+    expect([rig.mode, rig.cycle.holder, await violationsOf(rig)]).toEqual(['brake', holder, []]);
+  });
+});
+
+it('knows an operator\'s "fly here" that lands behind its own Land, after a restart', () => {
+  const rig = hovering('px4', { radio: false });
+  rig.uplink.stall(3);
+  order(rig, 'land');
+  rig.run(0.3).send('operator', command(192, [5, 1, 0, NaN, NaN, NaN, HOME.altitudeMslM + 15]));
+  rig.run(0.3).restart().run(4);
+  expect([rig.mode, rig.cycle.holder]).toEqual(['brake', 'operator']);
+});

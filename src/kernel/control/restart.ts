@@ -75,6 +75,7 @@ export function memoryOf(
     flown_by: flownBy,
     uses_gps: detector.gpsUse.state === 'in_use',
     switches: positionsOf(supervisor),
+    operator_asked: modes.pending.findLast(({ by }) => by.startsWith('operator'))?.mode,
   };
   return {
     autopilot: vehicle.identity.autopilot,
@@ -142,6 +143,13 @@ export function isCatchingUp(flight: Flight): boolean {
   return state.level === 'known' && isUnproven === true;
 }
 
+/** Whether the mode answers an operator's request to the last run. Where there is a radio, it may be a pilot's. */
+function isOperatorsMode({ vehicle, autopilot }: Flight, past: RememberedFlight): boolean {
+  const { mode, failsafe, radio } = vehicle;
+  const hasRadio = past.switches !== undefined || radio.heardS > -Infinity;
+  return mode === past.operator_asked && !hasRadio && !failsafe && autopilot.modeKind(mode) !== 'manual';
+}
+
 function holderSince(
   flight: Flight,
   past: RememberedFlight,
@@ -152,6 +160,7 @@ function holderSince(
   // A setpoint mode that is found, and was not seen to be chosen, ends no latch.
   if (takes && !took) return past.holder === 'agent' && !past.latch ? 'agent' : undefined;
   if (takes) return past.holder;
+  if (isOperatorsMode(flight, past)) return 'operator';
   const [before = '', now = ''] = [past.switches, positionsOf(state.supervisor)];
   const hasSwitched = !before.startsWith(now) && !now.startsWith(before);
   // A pilot may have left the remembered mode, and this run may have seen it chosen again.
