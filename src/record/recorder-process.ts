@@ -2,6 +2,7 @@
 import { createPrivateKey } from 'node:crypto';
 import { statfsSync } from 'node:fs';
 import { outlastSignals } from '../runtime/threads/child.js';
+import { sweepHeapRegularly } from '../runtime/threads/sweep.js';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
 import { errorText } from './error-text.js';
@@ -107,6 +108,7 @@ async function open(options: Setup): Promise<(request: Request) => void> {
 }
 
 outlastSignals();
+sweepHeapRegularly();
 
 let opened: ReturnType<typeof open> | undefined;
 process.on('message', (request: Request) => {

@@ -4,12 +4,14 @@ import { writeFile } from 'node:fs';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { outlastSignals } from '../runtime/threads/child.js';
 import { type Greeting, greet, startThread } from '../runtime/threads/start.js';
+import { sweepHeapRegularly } from '../runtime/threads/sweep.js';
 import type { LedgerSetup } from './ledger/protocol.js';
 import type { FromService, Service, ServiceSetup, ToService } from './protocol.js';
 
 const WITHOUT_LEDGER_MS = 10_000;
 
 outlastSignals();
+sweepHeapRegularly();
 // Under the unit it has the guard's shelter from Linux's out-of-memory killer, but it is what can best be spared.
 writeFile('/proc/self/oom_score_adj', '500', () => undefined);
 

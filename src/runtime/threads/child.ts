@@ -4,7 +4,12 @@ import { fileURLToPath } from 'node:url';
 import { COMPILER_FLAGS } from './compiler-flags.js';
 
 /** Each needs under 20 MB. A leak ends the process, and the next one starts clean. */
-const HEAP_FLAGS = ['--max-old-space-size=192', '--max-semi-space-size=1', '--heap-growing-percent=20'];
+const HEAP_FLAGS = [
+  '--max-old-space-size=192',
+  '--max-semi-space-size=1',
+  '--heap-growing-percent=20',
+  '--expose-gc',
+];
 /** Each of V8's helper threads keeps the memory that its largest compilation took. */
 const THREAD_FLAGS = ['--v8-pool-size=1'];
 

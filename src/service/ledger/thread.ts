@@ -6,6 +6,7 @@ import { errorCode, errorText } from '../../record/error-text.js';
 import type { ApiFlow } from '../../schema/api.js';
 import { Peer } from '../../runtime/threads/peer.js';
 import { greet } from '../../runtime/threads/start.js';
+import { sweepHeapRegularly } from '../../runtime/threads/sweep.js';
 import { Backlog } from './backlog.js';
 import { Database, LEDGER_FILE } from './database.js';
 import { findFlow, listFlows, openFlows, rewordFlows } from './flows.js';
@@ -176,4 +177,7 @@ function abandoned(flow: ApiFlow): ApiFlow {
   return { ...flow, state: 'ABORTED', reasons: [{ code: 'guard_restarted', message }] };
 }
 
-if (parentPort) await greet(parentPort.postMessage.bind(parentPort), () => serve(workerData as LedgerSetup));
+if (parentPort) {
+  sweepHeapRegularly();
+  await greet(parentPort.postMessage.bind(parentPort), () => serve(workerData as LedgerSetup));
+}
