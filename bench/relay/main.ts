@@ -190,6 +190,27 @@ async function findFloor(folder: string): Promise<void> {
   await through(relays, use, { bundledPort: bundled.relay.ports.autopilot });
 }
 
+/** What is left of the guard's latency if it gives no verdict and runs no cycle. */
+async function findLatencyFloor(folder: string): Promise<void> {
+  const program = process.env.BAUDGUARD_ROUTER;
+  if (!program) return;
+  const relays = [
+    await startUnjudgedRelay(folder),
+    await startBareRelay(),
+    await startRouter(program, folder),
+  ];
+  await through(relays, async (ends) => {
+    await measure.warmUp(ends, relays);
+    const added = await measure.addedLatenciesUs(ends, relays, seconds);
+    const over = (index: number, key: 'p50' | 'p99') =>
+      Number(((added[index]?.[key] ?? NaN) / (added.at(-1)?.[key] ?? NaN)).toFixed(2));
+    console.log("\nAdded latency with no kernel, over the router's");
+    console.table(
+      relays.map(({ name }, index) => ({ relay: name, p50: over(index, 'p50'), p99: over(index, 'p99') })),
+    );
+  });
+}
+
 /** A pseudo-terminal takes no time for a byte, so this is what the guard adds to the line's own time. */
 async function onSerialLine(folder: string): Promise<void> {
   const line = await openLine(join(folder, 'tty'));
@@ -237,6 +258,7 @@ async function inOwnFolder(part: (folder: string) => Promise<void>): Promise<voi
 
 if (wants('imu', 'memory', 'loaded', 'plain', 'settled', 'restart', 'rate')) await inOwnFolder(compareRelays);
 if (wants('floor')) await inOwnFolder(findFloor);
+if (wants('floor')) await inOwnFolder(findLatencyFloor);
 if (wants('serial')) await inOwnFolder(onSerialLine);
 if (wants('holds')) await inOwnFolder(timeHolds);
 if (wants('growth')) watchGrowth();
