@@ -202,11 +202,13 @@ async function findLatencyFloor(folder: string): Promise<void> {
   await through(relays, async (ends) => {
     await measure.warmUp(ends, relays);
     const added = await measure.addedLatenciesUs(ends, relays, seconds);
-    const over = (index: number, key: 'p50' | 'p99') =>
-      Number(((added[index]?.[key] ?? NaN) / (added.at(-1)?.[key] ?? NaN)).toFixed(2));
-    console.log("\nAdded latency with no kernel, over the router's");
+    console.log('\nAdded latency with no kernel');
     console.table(
-      relays.map(({ name }, index) => ({ relay: name, p50: over(index, 'p50'), p99: over(index, 'p99') })),
+      relays.map(({ name }, index) => ({
+        relay: name,
+        addedP50Us: added[index]?.p50,
+        addedP99Us: added[index]?.p99,
+      })),
     );
   });
 }

@@ -1,8 +1,7 @@
 // The process that waits for the record's disk, so that the guard never does.
 import { createPrivateKey } from 'node:crypto';
 import { statfsSync } from 'node:fs';
-import { outlastSignals } from '../runtime/threads/child.js';
-import { sweepHeapRegularly } from '../runtime/threads/sweep.js';
+import { outlastSignals, sweepHeapRegularly } from '../runtime/threads/child.js';
 import { UsageError } from '../schema/usage-error.js';
 import { unpackBatch } from './batch.js';
 import { errorText } from './error-text.js';

@@ -2,9 +2,8 @@
 // It loads its code at once, but touches nothing until it has its setup.
 import { writeFile } from 'node:fs';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { outlastSignals } from '../runtime/threads/child.js';
+import { outlastSignals, sweepHeapRegularly } from '../runtime/threads/child.js';
 import { type Greeting, greet, startThread } from '../runtime/threads/start.js';
-import { sweepHeapRegularly } from '../runtime/threads/sweep.js';
 import type { LedgerSetup } from './ledger/protocol.js';
 import type { FromService, Service, ServiceSetup, ToService } from './protocol.js';
 

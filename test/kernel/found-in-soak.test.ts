@@ -303,3 +303,24 @@ it('knows an operator\'s "fly here" that lands behind its own Land, after a rest
   rig.run(0.3).restart().run(4);
   expect([rig.mode, rig.cycle.holder]).toEqual(['brake', 'operator']);
 });
+
+it("leaves the agent a vehicle that Resume gave back, though an operator's request was still on its way", () => {
+  const rig = hovering('px4', { radio: false });
+  rig.send('operator', rig.setMode('brake'));
+  order(rig.run(1), 'resume');
+  rig.run(1).uplink.stall(2);
+  rig.send('operator', command(192, [5, 1, 0, NaN, NaN, NaN, HOME.altitudeMslM + 15]));
+  order(rig.run(0.1), 'resume');
+  expect(rig.run(0.2).cycle.holder).toBe('agent');
+  expect(rig.restart().run(4).cycle.holder).toBe('agent');
+});
+
+it("stores nothing new for each of an operator's setpoints", () => {
+  const rig = hovering('ardupilot').run(1);
+  rig.uplink.stall(1);
+  rig.send('operator', position(0, 0, -20));
+  expect(rig.run(0.2).loop.kernel.memory().flight).toMatchObject({
+    holder: 'operator',
+    operator_asked: undefined,
+  });
+});

@@ -21,6 +21,8 @@ import {
   WAYS_TO_END_A_KILL,
   WAYS_TO_END_A_LATCH,
 } from '../supervisor/view.js';
+import type { Autopilot } from '../vehicle/autopilot.js';
+import { AUTOPILOTS } from '../vehicle/identity.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
 import { agentIsSilent } from './facts.js';
 import { startOver, tell } from './tell.js';
@@ -36,6 +38,12 @@ type RememberedFlight = NonNullable<Memory['flight']>;
 /** One digit for each of the pilot's switches. */
 const positionsOf = ({ modes }: Supervisor) =>
   modes.switches.settled?.map(({ position }) => position).join('');
+
+/** A setpoint mode is left out, since each setpoint of an operator's asks for it. */
+const operatorsRequest = ({ modes }: Supervisor, autopilot: Autopilot) =>
+  modes.pending.findLast(
+    ({ by, mode }) => by.startsWith('operator') && autopilot.modeKind(mode) !== 'setpoint',
+  )?.mode;
 
 function storedCause({ killed, latch, flight }: Memory): LatchCause | undefined {
   if (killed) return flight ? 'kill_interrupted' : 'killed';
@@ -75,7 +83,7 @@ export function memoryOf(
     flown_by: flownBy,
     uses_gps: detector.gpsUse.state === 'in_use',
     switches: positionsOf(supervisor),
-    operator_asked: modes.pending.findLast(({ by }) => by.startsWith('operator'))?.mode,
+    operator_asked: operatorsRequest(supervisor, AUTOPILOTS[vehicle.identity.autopilot]),
   };
   return {
     autopilot: vehicle.identity.autopilot,
@@ -147,7 +155,9 @@ export function isCatchingUp(flight: Flight): boolean {
 function isOperatorsMode({ vehicle, autopilot }: Flight, past: RememberedFlight): boolean {
   const { mode, failsafe, radio } = vehicle;
   const hasRadio = past.switches !== undefined || radio.heardS > -Infinity;
-  return mode === past.operator_asked && !hasRadio && !failsafe && autopilot.modeKind(mode) !== 'manual';
+  // A request for the mode in force may have been refused, or overruled by Resume.
+  const isAnswer = mode === past.operator_asked && (past.holder === 'operator' || mode !== past.mode);
+  return isAnswer && !hasRadio && !failsafe && autopilot.modeKind(mode) !== 'manual';
 }
 
 function holderSince(

@@ -12,6 +12,7 @@ const HEAP_FLAGS = [
 ];
 /** Each of V8's helper threads keeps the memory that its largest compilation took. */
 const THREAD_FLAGS = ['--v8-pool-size=1'];
+const SWEEP_MS = 120_000;
 
 /**
  * What Node can't do for a child. On Linux it gives up the guard's priority. And a shell stays behind, which kills
@@ -71,4 +72,12 @@ export class Child<Request extends object> {
 /** Each child calls it. A signal that is sent to every process must leave the guard the time to end it. */
 export function outlastSignals(): void {
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => undefined);
+}
+
+/**
+ * Each thread of a child calls it. Little reaches their old generations, so V8 would go for hours without a full
+ * collection, and the garbage there would grow by 2 MB an hour.
+ */
+export function sweepHeapRegularly(): void {
+  setInterval(() => globalThis.gc?.(), SWEEP_MS).unref();
 }
