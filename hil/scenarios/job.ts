@@ -9,7 +9,7 @@ import type { Action } from '../../src/schema/action.js';
 import { type Flow, flowSchema } from '../../src/schema/flow.js';
 import { roomGauge, worstPhotoM } from '../../src/tools/demo/job-outcome.js';
 import { MAST, SURVEY_ERRANDS, SURVEY_SETTING } from '../../src/tools/demo/survey-job.js';
-import { nowS, until } from '../flight/clock.js';
+import { nowS, sleep, until } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { GUARD_URL } from '../flight/guard.js';
 import { type Sample, turnDeg } from '../flight/track.js';
@@ -165,6 +165,8 @@ const willNotArm: Scenario = {
 
 const ROOM = { southM: -3, westM: -3, northM: 14, eastM: 8 };
 const PILLAR: Vector3 = [5, 0, 0];
+/** For 3 s after it finds the autopilot, the guard waits for a global position, and takes no proposal. */
+const KNOWN_INDOORS_S = 3.5;
 
 const indoors: Scenario = {
   name: 'indoors',
@@ -187,26 +189,23 @@ const indoors: Scenario = {
       prohibited_zones: [{ name: 'pillar', center_from_origin_m: PILLAR.slice(0, 2), radius_m: 1 }],
     });
     const agent = await connectByMcp(guard);
+    await sleep((await untilNotice(flight, 'autopilot_found', 0)) + KNOWN_INDOORS_S - nowS());
     const startS = nowS();
     const at = (north: number, east: number) => ({
       north_of_home_m: north,
       east_of_home_m: east,
       altitude_above_home_m: 3,
     });
-    const steps: [Action, Flow['state']][] = [
+    const steps: [Action, string][] = [
       [{ type: 'takeoff', altitude_above_home_m: 3 }, 'CLOSED'],
-      [{ type: 'goto', ...at(10, 0) }, 'REJECTED'],
+      [{ type: 'goto', ...at(10, 0) }, 'REJECTED, prohibited_zone'],
       [{ type: 'route', waypoints: [at(5, 4), at(10, 0)] }, 'CLOSED'],
       [{ type: 'rtl' }, 'CLOSED'],
     ];
     try {
       for (const [action, wanted] of steps) {
         const { state, reasons } = await agent.fly(action);
-        check.equal(
-          action.type,
-          state === wanted ? state : [state, ...reasons.map(({ message }) => message)],
-          wanted,
-        );
+        check.equal(action.type, [state, ...reasons.map(({ code }) => code)], wanted);
       }
     } finally {
       await agent.client.close();

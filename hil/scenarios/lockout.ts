@@ -121,7 +121,7 @@ export const lockoutBraked: Scenario = {
   setup: HEIGHT_BY_BAROMETER,
   config: { hold_timeout_s: 3 },
   async fly(flight) {
-    const { agent, check, track } = flight;
+    const { agent, check, firmware, tap, track } = flight;
     await takeOff(flight, 8);
     await cruise(flight);
     const holdS = await untilHold(flight, flight.inject('barometer_jump'));
@@ -137,6 +137,10 @@ export const lockoutBraked: Scenario = {
     await untilMode(flight, 'return');
     check.equal("mode after the agent's return", track.now.mode, 'return');
 
+    // The barometer's jump back shakes the estimate too. PX4 refuses Offboard until that has passed, and setpoints flow.
+    const returnS = nowS();
+    if (firmware.autopilot === 'px4')
+      await until("the agent's setpoints", 10, () => tap.steering('agent', returnS)[0]);
     await sleep(1);
     const handbackS = flipSwitch(flight, 'guided');
     await untilNotice(flight, 'latch_cleared', handbackS, 3);
