@@ -27,6 +27,15 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
   });
 
   it.each([
+    ['velocity', velocity(0, 2)],
+    ['position', position(30, 0, -30)],
+  ])("reports a %s that was already among the agent's velocities when a brake ended", (_kind, setpoint) => {
+    const rig = flown(autopilot, velocity(2)).falseAlarm('height', 1.5);
+    rig.until(() => rig.notices('recovered').length > 0);
+    expect(reports(bypass(rig, setpoint, 5))).toBe(1);
+  });
+
+  it.each([
     ['position', position(30, 0, -30)],
     ['attitude', LEVEL],
   ])('reports %s setpoints while the agent is silent', (_kind, setpoint) => {

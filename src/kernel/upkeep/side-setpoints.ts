@@ -7,7 +7,7 @@ import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
 import { announce } from '../output/notices.js';
-import { ECHO_DELAY_S, IGNORES_XY, unsentMps } from './steering.js';
+import { ECHO_DELAY_S, hasReplacedTarget, IGNORES_XY, unsentMps } from './steering.js';
 import { type Flight, isDue } from '../step.js';
 import { sendCommand } from '../output/wire.js';
 
@@ -22,6 +22,7 @@ const [TOLERANCE_M, TOLERANCE_MPS] = [1, 0.5];
 const [FOREIGN_ECHOES, FOREIGN_WITHIN_S] = [3, 10];
 const REPEAT_S = 30;
 const [IGNORES_Z, IGNORES_VX] = [0b100, 0b1000];
+const NO_TARGET: Echo = { positionNedM: undefined, velocityNedMps: ZERO, atS: -Infinity };
 
 function echoIn(frame: Frame, atS: number): Echo {
   const { typeMask, x, y, z, vx, vy, vz } = decode(common.PositionTargetLocalNed, frame);
@@ -68,6 +69,8 @@ export function takeEcho(flight: Flight, frame: Frame): void {
   if (!watch.stretch) return;
   const echo = echoIn(frame, nowS);
   const isOpen = followsGap || nowS - Math.max(steering.otherS, watch.stretch.sinceS) <= ECHO_DELAY_S;
+  // What was taken on trust may itself have come around the guard.
+  if (hasReplacedTarget(steering, watch.stretch.sinceS)) watch.explained = NO_TARGET;
   if (isOpen || !watch.explained) {
     watch.explained = echo;
   } else if (isForeign(flight, echo, watch.explained)) {

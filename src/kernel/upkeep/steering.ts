@@ -20,6 +20,8 @@ export interface Steering {
   targetS: number;
   /** When the autopilot was last told something whose effect on its target the guard can't foresee. */
   otherS: number;
+  /** Since when only velocities have gone. */
+  velocitiesS: number;
   /** Of the velocities sent since `spanS`, and in the period before. */
   spans: [Span, Span];
   spanS: number;
@@ -38,6 +40,7 @@ export function newSteering(): Steering {
     setpointS: never,
     targetS: never,
     otherS: never,
+    velocitiesS: never,
     spans: [NO_SPAN, NO_SPAN],
     spanS: 0,
   };
@@ -79,6 +82,7 @@ function noteSetpoint(steering: Steering, frame: Frame, nowS: number): Steering[
 /** Call with every frame that goes to the autopilot. */
 export function noteSteering(steering: Steering, request: Request, nowS: number): void {
   if (request.act === 'setpoint') {
+    if (steering.last !== 'velocity' || steering.velocitiesS <= steering.otherS) steering.velocitiesS = nowS;
     steering.last = noteSetpoint(steering, request.frame, nowS);
     steering.setpointS = nowS;
     if (steering.last === 'other') steering.otherS = nowS;
@@ -88,6 +92,13 @@ export function noteSteering(steering: Steering, request: Request, nowS: number)
   } else if (request.command && (request.class === 'motion' || request.class === 'never')) {
     steering.otherS = nowS;
   }
+}
+
+/** Whether velocities have flowed after `sinceS` for so long that the autopilot can have no earlier target. */
+export function hasReplacedTarget({ last, velocitiesS, otherS, targetS }: Steering, sinceS: number): boolean {
+  return (
+    last === 'velocity' && velocitiesS > otherS && targetS - Math.max(velocitiesS, sinceS) > ECHO_DELAY_S
+  );
 }
 
 /** How far a velocity is from all that were sent lately, on the worst axis. */
