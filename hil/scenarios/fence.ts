@@ -8,7 +8,7 @@ import type { Flight, Scenario } from '../flight/flight.js';
 import type { Sample } from '../flight/track.js';
 import { attitudeTarget, command, positionTarget, velocityTarget } from '../mavlink/messages.js';
 import { uploadMission } from '../mavlink/transfers.js';
-import { hoverUnder, untilMode, untilNotice } from './manoeuvres.js';
+import { hoverUnder, takeOff, untilMode, untilNotice } from './manoeuvres.js';
 
 const FENCE_M = 50;
 const HEIGHT_M = 6;
@@ -125,4 +125,23 @@ const missionAtFence: Scenario = {
   },
 };
 
-export const AT_THE_FENCE = [velocityAtFence, attitudeAtFence, missionAtFence];
+/** ArduCopter's avoidance changes the target that it reports, which must not look like side setpoints. */
+const alongOwnFence: Scenario = {
+  name: 'along-own-fence',
+  only: 'ardupilot',
+  setup: { parameters: { ardupilot: { FENCE_ENABLE: 1, FENCE_TYPE: 2, FENCE_RADIUS: 30 } } },
+  async fly(flight) {
+    const { agent, check, guard, track } = flight;
+    await takeOff(flight, HEIGHT_M);
+    agent.stream(velocityTarget([0, 3, 0], 0));
+    await until('a place off the centre', 20, () => fromHomeM(track.now) > 18);
+    agent.stream(velocityTarget([4, 0, 0], 0));
+    await sleep(4);
+    const turned = track.now;
+    await sleep(12);
+    check.atLeast('slide to the west', turned.positionNedM[1] - track.now.positionNedM[1], 5, 'm');
+    check.equal('holds', guard.said('hold_started').length, 0);
+  },
+};
+
+export const AT_THE_FENCE = [velocityAtFence, attitudeAtFence, missionAtFence, alongOwnFence];

@@ -119,7 +119,8 @@ export type Sample =
   | { type: 'barometer'; bootS: number; pressureHpa: number }
   | ({ type: 'home' } & Place)
   /** `percent` is undefined where the autopilot makes no estimate. The same message tells of the radio. */
-  | { type: 'battery'; percent: number | undefined; radioIsLost?: boolean }
+  /** `avoids` is whether its own fence or a proximity sensor is on. */
+  | { type: 'battery'; percent: number | undefined; radioIsLost?: boolean; avoids?: boolean }
   /** `bits` is the value's bytes as an integer, which is how PX4 sends one. */
   | { type: 'parameter'; name: string; value: number; bits?: number }
   | { type: 'mission_length'; items: number; current?: number }

@@ -58,3 +58,24 @@ describe.each(AUTOPILOTS)('on %s', (autopilot) => {
     expect(reports(rig.run(8))).toBe(0);
   });
 });
+
+it('reports nothing when ArduCopter keeps its position target because the uplink has died', () => {
+  const rig = flown('ardupilot', position(5, 5, -30));
+  rig.uplink.lossShare = 1;
+  rig.setpoint = velocity(2);
+  expect(reports(rig.run(8))).toBe(0);
+});
+
+it.each([
+  ['slides along', 'GEOFENCE', [1, 1], 0],
+  ['backs away from', 'SENSOR_PROXIMITY', [-0.5, -1], 0],
+  ['is sent faster near', 'GEOFENCE', [0, 4], 1],
+])('tells avoidance from side setpoints when ArduCopter %s its %s', (_how, sensor, [vx, vy], count) => {
+  const rig = flown('ardupilot', velocity(2));
+  rig.tamper = (message) => {
+    if (message instanceof common.SysStatus)
+      message.onboardControlSensorsEnabled |= common.MavSysStatusSensor[sensor];
+    if (message instanceof common.PositionTargetLocalNed) Object.assign(message, { vx, vy });
+  };
+  expect(reports(rig.run(8))).toBe(count);
+});

@@ -7,7 +7,8 @@ import { CMD, common } from '../mavlink/dialect.js';
 import type { Frame } from '../mavlink/frame.js';
 import { fresh, isOnGround } from '../vehicle/state.js';
 import { announce } from '../output/notices.js';
-import { ECHO_DELAY_S, hasReplacedTarget, IGNORES_XY, unsentMps } from './steering.js';
+import { linkFacts } from '../control/tell.js';
+import { ECHO_DELAY_S, fastestSentMps, hasReplacedTarget, IGNORES_XY, unsentMps } from './steering.js';
 import { type Flight, isDue } from '../step.js';
 import { sendCommand } from '../output/wire.js';
 
@@ -19,6 +20,8 @@ const ECHO_GONE_S = 6;
 /** Longer than ArduCopter's GUID_TIMEOUT can be. */
 const VELOCITY_LASTS_S = 6;
 const [TOLERANCE_M, TOLERANCE_MPS] = [1, 0.5];
+/** AVOID_BACKUP_SPD and AVOID_BACKZ_SPD together, at their defaults. */
+const BACKING_MPS = 1.1;
 const [FOREIGN_ECHOES, FOREIGN_WITHIN_S] = [3, 10];
 const REPEAT_S = 30;
 const [IGNORES_Z, IGNORES_VX] = [0b100, 0b1000];
@@ -36,7 +39,9 @@ function echoIn(frame: Frame, atS: number): Echo {
   };
 }
 
-function isForeign({ state: { steering }, nowS }: Flight, echo: Echo, explained: Echo): boolean {
+function isForeign(flight: Flight, echo: Echo, explained: Echo): boolean {
+  const { state, vehicle, autopilot, nowS } = flight;
+  const { steering } = state;
   const { positionNedM, velocityNedMps } = explained;
   if (echo.positionNedM) {
     if (!positionNedM) return true;
@@ -44,6 +49,8 @@ function isForeign({ state: { steering }, nowS }: Flight, echo: Echo, explained:
     const isFixed = length(velocityNedMps) === 0;
     return isFixed && length(subtract(echo.positionNedM, positionNedM)) > TOLERANCE_M;
   }
+  const mayAvoid = autopilot.quirks.turnsVelocitiesAside && vehicle.battery?.avoids;
+  if (mayAvoid && length(echo.velocityNedMps) <= fastestSentMps(steering) + BACKING_MPS) return false;
   if (steering.last === 'attitude' && nowS - steering.targetS > ECHO_DELAY_S)
     return length(echo.velocityNedMps) > TOLERANCE_MPS;
   const isAsBefore =
@@ -70,7 +77,8 @@ export function takeEcho(flight: Flight, frame: Frame): void {
   const echo = echoIn(frame, nowS);
   const isOpen = followsGap || nowS - Math.max(steering.otherS, watch.stretch.sinceS) <= ECHO_DELAY_S;
   // What was taken on trust may itself have come around the guard.
-  if (hasReplacedTarget(steering, watch.stretch.sinceS)) watch.explained = NO_TARGET;
+  if (hasReplacedTarget(steering, watch.stretch.sinceS) && linkFacts(flight).uplinkIsLive)
+    watch.explained = NO_TARGET;
   if (isOpen || !watch.explained) {
     watch.explained = echo;
   } else if (isForeign(flight, echo, watch.explained)) {

@@ -101,6 +101,12 @@ export function hasReplacedTarget({ last, velocitiesS, otherS, targetS }: Steeri
   );
 }
 
+/** No velocity that was sent lately is faster. */
+export const fastestSentMps = ({ spans }: Steering): number =>
+  length(
+    each((axis) => Math.max(...spans.flatMap((span) => [-span.lowNedMps[axis], span.highNedMps[axis]]))),
+  );
+
 /** How far a velocity is from all that were sent lately, on the worst axis. */
 export function unsentMps({ spans }: Steering, velocityNedMps: Vector3): number {
   const beyond = each((axis) => {

@@ -147,6 +147,7 @@ export const ardupilot: Autopilot = {
     sticksLastS: 3,
     masksEachAxis: false,
     movesTargets: true,
+    turnsVelocitiesAside: true,
     takesAnyAttitudeMask: false,
     misreadsHeightAboveHome: false,
     commandsUseSeaLevel: false,

@@ -84,6 +84,8 @@ export interface Quirks {
   readonly masksEachAxis: boolean;
   /** It moves a target on by the velocity that came with it. */
   readonly movesTargets: boolean;
+  /** At its own fence or an obstacle, it turns a velocity aside and backs away (AC_Avoid.cpp). */
+  readonly turnsVelocitiesAside: boolean;
   /** An attitude target may have some body rates without the others, and a thrust vector. */
   readonly takesAnyAttitudeMask: boolean;
   /** It flies a setpoint's height above home off by twice home's height over the estimator's origin. */

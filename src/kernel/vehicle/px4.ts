@@ -118,6 +118,7 @@ export const px4: Autopilot = {
     sticksLastS: 1,
     masksEachAxis: true,
     movesTargets: false,
+    turnsVelocitiesAside: false,
     takesAnyAttitudeMask: true,
     misreadsHeightAboveHome: true,
     commandsUseSeaLevel: true,

@@ -23,6 +23,7 @@ const FIX_3D = 3;
 const UNKNOWN_UINT16 = 0xffff;
 const UNKNOWN_RSSI = 255;
 const RC_RECEIVER = 0x10000;
+const FENCE_OR_PROXIMITY = common.MavSysStatusSensor.GEOFENCE | common.MavSysStatusSensor.SENSOR_PROXIMITY;
 const RC_FIELDS = Array.from({ length: 18 }, (_, index) => `chan${index + 1}Raw` as 'chan1Raw');
 const SERVO_FIELDS = Array.from({ length: 16 }, (_, index) => `servo${index + 1}Raw` as 'servo1Raw');
 const STANDBY: number = minimal.MavState.STANDBY;
@@ -200,6 +201,7 @@ const READERS = new Map<number, (frame: Frame) => Sample | undefined>([
     percent: m.batteryRemaining >= 0 ? m.batteryRemaining : undefined,
     // PX4 calls a lost receiver enabled, but no longer present.
     radioIsLost: (m.onboardControlSensorsEnabled & ~m.onboardControlSensorsHealth & RC_RECEIVER) !== 0,
+    avoids: (m.onboardControlSensorsEnabled & FENCE_OR_PROXIMITY) !== 0,
   })),
   reader(common.RcChannels, (m) => ({
     type: 'radio',
