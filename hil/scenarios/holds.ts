@@ -3,26 +3,33 @@ import type { MavLinkData } from 'node-mavlink';
 import { levelAt } from '../../src/geometry/quaternion.js';
 import { sleep } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
-import { distanceM } from '../flight/track.js';
+import { distanceM, turnDeg } from '../flight/track.js';
 import { attitudeTarget, yawRateTarget } from '../mavlink/messages.js';
 import { checkHoldKeepsAttitude, LEVEL_HOLD, LEVELLING_S } from './judgements.js';
 import { COURSE_RAD, cruise, dropGps, takeOff, untilHold, untilNotice } from './manoeuvres.js';
 
-/** The agent sends one setpoint that turns the vehicle, and nothing after it. */
+/** The agent starts a turn, and falls silent. PX4 takes up to 0.5 s to change to another kind of setpoint. */
 function turnThenHold(name: string, setpoint: MavLinkData): Scenario {
   async function fly(flight: Flight): Promise<void> {
     const { agent, check, track } = flight;
     await takeOff(flight, 8);
     await cruise(flight, 0, 0);
+    agent.stream(setpoint);
+    await sleep(0.8);
     agent.stopStream();
-    agent.link.send(setpoint);
     const faultS = flight.inject('gps_loss');
     const holdS = await untilHold(flight, faultS);
     await sleep(4.5);
     const yawRateDegps = (fromS: number, toS?: number): number =>
       track.peak((sample) => Math.abs(sample.yawRateDegps), fromS, toS);
-    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 8, '°/s');
+    check.atLeast('yaw rate that the agent caused', yawRateDegps(faultS, holdS + LEVELLING_S), 30, '°/s');
     check.atMost('yaw rate after 3 s of the hold', yawRateDegps(holdS + 3), 3, '°/s');
+    check.report('yaw rate as the hold began', track.at(holdS).yawRateDegps, '°/s');
+    check.report(
+      'overshoot',
+      track.peak((sample) => turnDeg(track.at(holdS), sample), holdS),
+      '°',
+    );
   }
   return { name, fly };
 }
