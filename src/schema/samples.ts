@@ -118,8 +118,10 @@ export type Sample =
   | WitnessSample
   | { type: 'barometer'; bootS: number; pressureHpa: number }
   | ({ type: 'home' } & Place)
-  /** `percent` is undefined where the autopilot makes no estimate. The same message tells of the radio. */
-  /** `avoids` is whether its own fence or a proximity sensor is on. */
+  /**
+   * `percent` is undefined where the autopilot makes no estimate. The same message tells of the radio, and
+   * whether the autopilot `avoids` its own fence or what a proximity sensor sees.
+   */
   | { type: 'battery'; percent: number | undefined; radioIsLost?: boolean; avoids?: boolean }
   /** `bits` is the value's bytes as an integer, which is how PX4 sends one. */
   | { type: 'parameter'; name: string; value: number; bits?: number }
