@@ -1,7 +1,8 @@
 // Holds that start from something other than steady flight and a clean loss of GPS.
-import type { MavLinkData } from 'node-mavlink';
-import { levelAt } from '../../src/geometry/quaternion.js';
-import { sleep } from '../flight/clock.js';
+import { common, type MavLinkData } from 'node-mavlink';
+import { levelAt, type Quaternion, tiltOf } from '../../src/geometry/quaternion.js';
+import { radians } from '../../src/geometry/trigonometry.js';
+import { nowS, sleep } from '../flight/clock.js';
 import type { Flight, Scenario } from '../flight/flight.js';
 import { distanceM, turnDeg } from '../flight/track.js';
 import { attitudeTarget, yawRateTarget } from '../mavlink/messages.js';
@@ -38,6 +39,29 @@ export const YAW_RATES = [
   turnThenHold('yaw-rate', yawRateTarget(1, 0.5)),
   turnThenHold('yaw-rate-with-attitude', attitudeTarget(levelAt(COURSE_RAD), 0.5, 2)),
 ];
+
+/** Until PX4 changes controllers, its position controller overwrites each level target with its own lean. */
+export const promptHold: Scenario = {
+  name: 'prompt-hold',
+  only: 'px4',
+  config: LEVEL_HOLD,
+  async fly(flight) {
+    const { sideLink } = flight.firmware;
+    await sideLink.command(common.MavCmd.SET_MESSAGE_INTERVAL, [common.AttitudeTarget.MSG_ID, 10_000]);
+    let leanedS = NaN;
+    sideLink.on(common.AttitudeTarget, ({ q }) => {
+      if (tiltOf(q as unknown as Quaternion) > radians(0.01)) leanedS = nowS();
+    });
+    await takeOff(flight, 10);
+    for (const hold of ['first', 'second']) {
+      await cruise(flight);
+      const holdS = await untilHold(flight, dropGps(flight));
+      await sleep(0.8);
+      flight.check.atMost(`until PX4 follows the ${hold} hold`, leanedS - holdS, 0.15, 's');
+      await untilNotice(flight, 'recovered', holdS, 30);
+    }
+  },
+};
 
 /** A hovering vehicle that believed the new position would fly 25 m to undo it. */
 export const gpsJump: Scenario = {

@@ -6,7 +6,7 @@ import { AT_THE_FENCE } from './fence.js';
 import { GPS_LOSSES } from './gps-loss.js';
 import { GOVERNED } from './governed.js';
 import { GUARD_FAULTS } from './guard-faults.js';
-import { flickeringGps, gpsJump, YAW_RATES } from './holds.js';
+import { flickeringGps, gpsJump, promptHold, YAW_RATES } from './holds.js';
 import { faultAtLiftOff, faultInLanding, faultOnGround, kill } from './ground.js';
 import { healthy, lowStreamRates, pilotTakeoff } from './healthy.js';
 import { JOBS } from './job.js';
@@ -27,6 +27,7 @@ import {
   pilotInHold,
   radioFailsafe,
 } from './takeover.js';
+import { transfersInDescent } from './transfers.js';
 import { UNHEARD_LANDINGS } from './unheard-land.js';
 
 export const SCENARIOS: readonly Scenario[] = [
@@ -35,7 +36,7 @@ export const SCENARIOS: readonly Scenario[] = [
   ...CLIENTS,
   ...JOBS,
   ...[healthy, pymavlink, pilotTakeoff, lowStreamRates],
-  ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps],
+  ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps, promptHold, transfersInDescent],
   ...[...FAR_TARGETS, mission, agentResumes],
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],

@@ -64,6 +64,8 @@ export interface GuardState {
   /** ArduCopter ignores every setpoint while Guided is paused. */
   paused: boolean;
   attitudeHold: AttitudeHold | undefined;
+  /** How many more of the guard's setpoints the autopilot is prompted to act on. */
+  promptsLeft: number;
   pendingEnding: PendingEnding | undefined;
   /** Outlasts a latch, a takeover and a restart of the autopilot, until the GPS is on again. */
   gpsSwitch?: GpsSwitch;
@@ -127,6 +129,7 @@ export function initialState(): GuardState {
     ownLanding: undefined,
     paused: false,
     attitudeHold: undefined,
+    promptsLeft: 0,
     pendingEnding: undefined,
     orders: [],
     flowTable: newFlowTable(),

@@ -181,7 +181,7 @@ export class Rig {
       m instanceof common.ParamRequestRead ||
       m instanceof common.TimeSync ||
       m instanceof common.StatusText ||
-      [511, 512].includes(m.command);
+      [511, 512, 521].includes(m.command);
     const sent = this.received.autopilot.filter((r) => r.componentId === 194 && r.atS >= sinceS);
     return sent.map((r) => r.message).filter((message) => !harmless(message));
   }

@@ -17,21 +17,42 @@ type Sent = [reason: string, command: ActuatorCommand];
 /** The one mask that both autopilots take as attitude and thrust. */
 const IGNORE_BODY_RATES = 0b111;
 
+/** One may be lost, or be handled just before the setpoint that it follows. */
+const PROMPTS = 2;
+
+/** Call after a setpoint of the guard's. `isNewKind` if the one before may have needed another controller. */
+function prompt(flight: Flight, isNewKind: boolean): void {
+  const { state, vehicle, autopilot } = flight;
+  if (isNewKind) state.promptsLeft = PROMPTS;
+  if (state.promptsLeft === 0) return;
+  state.promptsLeft--;
+  if (autopilot.setpointPrompt && autopilot.modeKind(vehicle.mode) === 'setpoint')
+    sendCommand(flight, autopilot.setpointPrompt);
+}
+
 function sendHold(
   flight: Flight,
   { sinks = false, level = false }: Command & { type: 'hold' },
 ): Sent | undefined {
+  const isNew = !flight.state.attitudeHold;
   const setpoint = holdSetpoint(flight, { sinks, level });
   if (!setpoint) return undefined;
   const { hold, attitude, thrust, arrest, isSteady } = setpoint;
   const fields = { ...setpointFields(flight), typeMask: IGNORE_BODY_RATES, q: [...attitude], thrust };
   const isSent = sendToAutopilot(flight, common.SetAttitudeTarget, fields);
   if (arrest) sendCommand(flight, arrest);
+  if (isSent) prompt(flight, isNew);
   hold.commanded = isSent ? attitude : 'withheld';
   return [
     `attitude_hold_${isSteady ? 'steady' : 'hold'}`,
     { q_target: [...attitude], thrust_normalized: thrust },
   ];
+}
+
+function sendStop(flight: Flight): void {
+  const followsAttitude = flight.state.steering.last === 'attitude';
+  const fields = { ...setpointFields(flight), ...STOP_FIELDS };
+  if (sendToAutopilot(flight, common.SetPositionTargetLocalNed, fields)) prompt(flight, followsAttitude);
 }
 
 function send(flight: Flight, command: Command): Sent | undefined {
@@ -42,10 +63,7 @@ function send(flight: Flight, command: Command): Sent | undefined {
       sendCommand(flight, { id: CMD.COMPONENT_ARM_DISARM, params: [0, FORCE_DISARM] });
       return ['kill_zero_throttle', { throttle: [0, 0, 0, 0] }];
     case 'stop':
-      sendToAutopilot(flight, common.SetPositionTargetLocalNed, {
-        ...setpointFields(flight),
-        ...STOP_FIELDS,
-      });
+      sendStop(flight);
       return [`stop_${command.why}`, { velocity_ned_mps: [0, 0, 0] }];
   }
 }

@@ -33,7 +33,7 @@ import {
 } from '../output/routing.js';
 import { mayCommand, route } from '../output/wire.js';
 import { noteAgentRate } from '../upkeep/agent-streams.js';
-import { noteDownload } from '../upkeep/downloads.js';
+import { noteTransfer } from '../upkeep/transfers.js';
 import { keepRate } from '../upkeep/requests.js';
 import { autopilotParses, objectionToFields, rateVerdict } from './screening.js';
 
@@ -243,7 +243,7 @@ function accept(
   how: { isAnswered: boolean; isBarred: boolean },
 ): void {
   const { link, request, verdict, modeAsked } = arrival;
-  if (!isReport(request)) noteDownload(flight, request.frame);
+  if (!isReport(request)) noteTransfer(flight, request.frame);
   if (request.class === 'stream_rate' && mayCommand(flight)) noteAgentRate(flight, request);
   if (modeAsked !== undefined && flight.autopilot.modeKind(modeAsked) === 'land')
     noteLandingAsked(flight, link);

@@ -16,7 +16,7 @@ import { mayBeSameFlight, ownVehicleIn } from './own-vehicle.js';
 import { takeDownloaded } from '../contracts/mission-download.js';
 import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
-import { noteDownload } from '../upkeep/downloads.js';
+import { noteTransfer, noteUpload } from '../upkeep/transfers.js';
 import { countFrame } from '../upkeep/requests.js';
 import { newUpkeep } from '../upkeep/state.js';
 import { isEcho, linksTold, noteComponent } from '../output/routing.js';
@@ -83,7 +83,8 @@ export function fromAutopilot(step: Step, link: string, frame: Frame): void {
 
   linkState(step, link).version = frame.version;
   countFrame(flight, frame);
-  noteDownload(flight, frame);
+  noteTransfer(flight, frame);
+  noteUpload(flight, frame);
   if (frame.messageId === ECHO_ID) takeEcho(flight, frame);
   const complaints = executingFlow(flight)?.run?.complaints;
   if (complaints) hearComplaint(complaints, frame);

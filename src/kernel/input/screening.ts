@@ -5,7 +5,7 @@ import { judgeRate, type RateVerdict } from '../gate/stream-rates.js';
 import type { Request } from '../mavlink/request.js';
 import { flightOf, type Step } from '../step.js';
 import { rateFacts } from '../upkeep/agent-streams.js';
-import { wouldStackDownloads } from '../upkeep/downloads.js';
+import { wouldStackDownloads } from '../upkeep/transfers.js';
 import { keptStreamsHz } from '../upkeep/requests.js';
 
 const listsOf = ({ state }: Step) => allowListsFor(state.vehicle?.identity.autopilot);

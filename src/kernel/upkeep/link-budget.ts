@@ -4,7 +4,7 @@ import type { Frame } from '../mavlink/frame.js';
 import { tellOperators } from '../output/notices.js';
 import type { Flight } from '../step.js';
 import { costOf, IMU_ID, LEAST_IMU_HZ, planStreams } from '../vehicle/stream-plan.js';
-import { isDownloading } from './downloads.js';
+import { slowedWindow } from './transfers.js';
 import type { LinkBudget } from './state.js';
 
 /** Under this share of the attitudes the link is full, or loses frames. */
@@ -44,7 +44,7 @@ export function countBytes({ state, nowS }: Flight, frame: Frame): void {
 export function judgeLink(flight: Flight, attitudeShare: number, windowS: number): void {
   const { link } = flight.state.upkeep;
   const { delayS, roundTripS } = flight.vehicle.clock;
-  const isSteady = link.longestWaitS < STEADY_S && !isDownloading(flight);
+  const isSteady = link.longestWaitS < STEADY_S && !slowedWindow(flight);
   const isFull = isSteady && attitudeShare < FULL_SHARE;
   // A simulator's clock that falls behind looks the same, but answers as fast as ever.
   const isQueued = isSteady && Math.min(delayS - link.leastDelayS, roundTripS) > GROWING_S;

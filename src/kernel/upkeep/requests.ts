@@ -12,6 +12,7 @@ import { slowAgentStreams } from './agent-streams.js';
 import { countBytes, judgeLink, planLink, tryFullRatesAgain } from './link-budget.js';
 import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
 import type { Stream } from './state.js';
+import { hasteOf } from './transfers.js';
 import { countWitnessFrame, nextWiringParameter, requestWitnessStreams } from './witnesses.js';
 import { announce } from '../output/notices.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
@@ -37,6 +38,7 @@ function streamOf({ state }: Step, messageId: number): Stream {
     askedS: -Infinity,
     othersHz: 0,
     lowered: false,
+    haste: 1,
   });
 }
 
@@ -136,10 +138,14 @@ function requestStreams(flight: Flight): void {
   for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);
     const slow = windowIsOver && stream.count < neededHz * windowS * HEALTHY_SHARE;
+    const haste = hasteOf(flight, messageId);
+    stream.lowered ||= haste !== stream.haste;
+    stream.haste = haste;
     if (stream.lowered || (slow && nowS - stream.askedS >= Math.min(stream.tries * WINDOW_S, MAX_RETRY_S))) {
       // The guard's own rate first, since ArduCopter denies one that is too fast for its loop.
-      const isRaised = stream.tries === 0 && stream.othersHz > neededHz;
-      for (const hz of isRaised ? [neededHz, stream.othersHz] : [neededHz])
+      const ownHz = neededHz * haste;
+      const isRaised = stream.tries === 0 && stream.othersHz > ownHz;
+      for (const hz of isRaised ? [ownHz, stream.othersHz] : [ownHz])
         sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, Math.round(1e6 / hz)] });
       stream.tries = stream.lowered ? 0 : stream.tries + 1;
       stream.askedS = nowS;

@@ -10,6 +10,8 @@ export interface Stream {
   /** The rate that another client asked for, so that we never lower it. */
   othersHz: number;
   lowered: boolean;
+  /** It was asked for this many times faster than planned, to make up for a transfer. */
+  haste: number;
 }
 
 export interface LinkBudget {
@@ -51,8 +53,8 @@ export interface Upkeep {
   agentGroups: Partial<Record<number, { hz: number; atS: number }>>;
   /** When the legacy stream requests of agents will have been paid for. */
   interruptedUntilS: number;
-  /** When each kind of download was last seen to run. */
-  downloadS: { parameters: number; file: number };
+  /** When each kind of transfer was last seen to run. */
+  transferS: { parameters: number; file: number; mission: number };
   silent: boolean;
   /** Frames by message id since the window began, and requests by message id or parameter. */
   witnesses: {
@@ -87,7 +89,7 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     agentStreams: {},
     agentGroups: {},
     interruptedUntilS: -Infinity,
-    downloadS: { parameters: -Infinity, file: -Infinity },
+    transferS: { parameters: -Infinity, file: -Infinity, mission: -Infinity },
     silent: false,
     witnesses: { counts: {}, tries: {}, windowStartS: undefined, isWiringRead: false },
   };

@@ -156,7 +156,7 @@ export const ardupilot: Autopilot = {
     plansLegOnEntry: true,
     hasLegacyMissions: true,
     takesLegacyStreamRequests: true,
-    slowsForDownloads: true,
+    slowsForTransfers: true,
     // A download alone slows them to a quarter.
     starvedShare: 0.15,
     modeIsOneByte: true,

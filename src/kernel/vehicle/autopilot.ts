@@ -101,7 +101,7 @@ export interface Quirks {
   /** Item 0 of a mission is home, MISSION_START names no item, and an item can be a target to fly to at once. */
   readonly hasLegacyMissions: boolean;
   readonly takesLegacyStreamRequests: boolean;
-  readonly slowsForDownloads: boolean;
+  readonly slowsForTransfers: boolean;
   /** The guard's streams are starved under this share of their rate. */
   readonly starvedShare: number;
   /** SET_MODE's number is cut to a byte. */
@@ -173,6 +173,8 @@ export interface Autopilot {
   };
   /** What makes it report each photo, where a port may not by itself. */
   readonly photoReports?: OutgoingCommand;
+  /** What makes it act at once on a new kind of setpoint, where it would otherwise wait. It must do nothing else. */
+  readonly setpointPrompt?: OutgoingCommand;
   /** What makes it ignore its GPS: a command, or an integer parameter that is then 0. */
   readonly gpsSwitch: { command?: Record<'off' | 'on', OutgoingCommand>; parameter?: string };
 
