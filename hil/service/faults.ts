@@ -202,9 +202,7 @@ export const FAULTS: Stages<Pi> = {
     await untilLanded(pi);
     await fillDisk(pi);
     await strike(pi, check, () => reboot(pi));
-    // `baudguard resume` must write a file, and the console's Resume need not.
-    await order(pi.token, { command: 'resume' });
-    await fly(pi);
+    await resume(pi);
     await freeDisk(pi, check);
   },
 

@@ -1,4 +1,4 @@
-// The JSON files of the state folder. The guard checks them against their shapes in generated/.
+// The JSON of the state folder, in files or their names. The guard checks it against the shapes in generated/.
 import { z } from 'zod';
 import { orderResultSchema } from './action.js';
 import { memorySchema } from './host.js';

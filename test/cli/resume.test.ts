@@ -1,9 +1,12 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runResume } from '../../src/cli/resume.js';
 import { now } from '../../src/runtime/daemon/computer-clock.js';
 import { MemoryFile, readMemory } from '../../src/runtime/daemon/memory-file.js';
+import { createEmpty, namesOf } from '../../src/runtime/daemon/name-message.js';
 import { REQUEST_LIFE_S, ResumeRequests } from '../../src/runtime/daemon/resume-request.js';
 import { readBack } from '../record/flight.js';
 import { baudguard, startGuard } from '../runtime/daemon/guard-process.js';
@@ -13,6 +16,9 @@ import { GROUND_STATION, kill } from '../runtime/links/frames.js';
 import { session } from '../runtime/links/session.js';
 
 const RESUME = ['resume', '--config', 'guard.yaml'];
+const TOPIC = 'resume-0123456789ab-request';
+/** 64 characters of 4 bytes each. */
+const LONGEST_NAME = '𠮷'.repeat(64);
 
 session('resume on a running guard with no HTTP', (step) => {
   step("ends a kill, and is recorded under the operator's name", async () => {
@@ -51,14 +57,50 @@ test.each([
   ['from before a power cut', { computer_boot_id: 'earlier' }],
 ])('the guard removes a request %s, and does not act on it', async (_name, moment) => {
   const folder = scratchFolder();
-  const request = JSON.stringify({ ...now(), ...moment, operator: 'Ann' });
-  writeFileSync(join(folder, `resume-${crypto.randomUUID()}.request`), request);
+  await createEmpty(folder, namesOf(TOPIC, { ...now(), ...moment, operator: LONGEST_NAME }));
   const resume = vi.fn();
   const requests = new ResumeRequests(folder, resume);
   onTestFinished(() => requests.close());
   await eventually(() => expect(readdirSync(folder)).toEqual([]));
   await new Promise((resolve) => setTimeout(resolve, 100));
   expect(resume).not.toHaveBeenCalled();
+});
+
+test('the guard leaves a request alone until every part is there, and then acts once', async () => {
+  const folder = scratchFolder();
+  const parts = namesOf(TOPIC, { ...now(), operator: LONGEST_NAME });
+  await createEmpty(folder, parts.slice(0, -1));
+  const resume = vi.fn(() => ({ state: 'confirmed', message: 'the agent may fly' }) as const);
+  const requests = new ResumeRequests(folder, resume);
+  onTestFinished(() => requests.close());
+  await new Promise((resolve) => setTimeout(resolve, 700));
+  expect(readdirSync(folder)).toHaveLength(parts.length - 1);
+  await createEmpty(folder, parts.slice(-1));
+  await eventually(() => expect(readdirSync(folder)).toEqual([expect.stringContaining('-answer.')]));
+  expect(resume.mock.calls).toEqual([[LONGEST_NAME]]);
+});
+
+test('a short request holds as much room in the folder as a long answer needs', () => {
+  const lengthsOf = (text: string) => namesOf(TOPIC, text).map((name) => name.length);
+  expect(lengthsOf('x')).toEqual(lengthsOf('x'.repeat(148)));
+});
+
+const BOTH_SIDES = `
+import { askToResume, ResumeRequests } from './dist/runtime/daemon/resume-request.js';
+const [folder, operator] = process.argv.slice(1);
+new ResumeRequests(folder, (name) => ({ state: 'confirmed', message: name.repeat(10) }));
+console.log(JSON.stringify(await askToResume(folder, operator)));`;
+
+test.each([
+  ['a plain name', 'Ann'],
+  ['a name with path characters', '../"Zoë" 50%.\\'],
+  ['the longest name', LONGEST_NAME],
+])('answers %s in full though no file can take a byte, as on a full disk', async (_name, operator) => {
+  const folder = scratchFolder();
+  const node = [process.execPath, '--input-type=module', '-e', BOTH_SIDES, folder, operator];
+  const { stdout } = await promisify(execFile)('sh', ['-c', 'ulimit -f 0 && exec "$@"', 'sh', ...node]);
+  expect(JSON.parse(stdout)).toEqual({ state: 'confirmed', message: operator.repeat(10) });
+  expect(readdirSync(folder)).toEqual([]);
 });
 
 function quietResume(stateDir: string) {

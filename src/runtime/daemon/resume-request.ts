@@ -1,33 +1,29 @@
-// How `baudguard resume` reaches a running guard: a file in the state folder, answered by another.
-import { randomUUID } from 'node:crypto';
-import { chmod, readdir, readFile, rm, unlink, writeFile } from 'node:fs/promises';
+// How `baudguard resume` reaches a running guard: a request and its answer, in names in the state folder.
+import { randomBytes } from 'node:crypto';
+import { readdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../record/error-text.js';
 import { asStateFile } from '../../schema/state-file-check.js';
 import type { StateFiles } from '../../schema/state-files.js';
 import { now, secondsSince } from './computer-clock.js';
+import { createEmpty, messageIn, namesOf, removeMessage } from './name-message.js';
 
 /** An older request is void, whatever became of its sender, so that it can't end a later latch. */
 export const REQUEST_LIFE_S = 3;
 const ANSWER_TIMEOUT_S = REQUEST_LIFE_S + 1;
 /** The guard looks all through a flight, and each look wakes two threads. */
 const LOOK_MS = { guard: 500, sender: 50 };
-const REQUEST = /^resume-[\da-f-]{36}\.request$/;
+/** Whoever removes this part has the request. */
+const FIRST_PART = /^(resume-[\da-f]{12}-request)\.0\./;
 
 type Answer = StateFiles['resumeAnswer'];
 
 const answerTo = (request: string) => request.replace(/request$/, 'answer');
 
-/** Undefined too while it is half written. */
-const readJson = <Name extends keyof StateFiles>(path: string, name: Name) =>
-  readFile(path, 'utf8')
-    .then((text) => asStateFile(name, JSON.parse(text)))
-    .catch(() => undefined);
-
 /** The guard and the sender both try this, and it succeeds for one. */
-const claim = (request: string): Promise<boolean> =>
-  unlink(request).then(
+const claim = (firstPart: string): Promise<boolean> =>
+  unlink(firstPart).then(
     () => true,
     (error: unknown) => {
       if (errorCode(error) !== 'ENOENT') throw error;
@@ -40,20 +36,19 @@ export async function askToResume(
   stateDir: string,
   operator: string,
 ): Promise<Answer | 'not_taken' | 'unanswered'> {
-  const request = join(stateDir, `resume-${randomUUID()}.request`);
+  const topic = `resume-${randomBytes(6).toString('hex')}-request`;
+  const parts = namesOf(topic, { ...now(), operator });
   const endMs = performance.now() + ANSWER_TIMEOUT_S * 1e3;
   try {
-    await writeFile(request, JSON.stringify({ ...now(), operator }), { flag: 'wx' });
-    // Under sudo, root's umask may hide it from the service's user. The guard may have taken it already.
-    await chmod(request, 0o644).catch(() => undefined);
+    await createEmpty(stateDir, parts);
     while (performance.now() < endMs) {
       await sleep(LOOK_MS.sender);
-      const result = await readJson(answerTo(request), 'resumeAnswer');
-      if (result) return result;
+      const answer = asStateFile('resumeAnswer', messageIn(await readdir(stateDir), answerTo(topic)));
+      if (answer) return answer;
     }
-    return (await claim(request)) ? 'not_taken' : 'unanswered';
+    return (await claim(join(stateDir, parts[0]))) ? 'not_taken' : 'unanswered';
   } finally {
-    await Promise.all([request, answerTo(request)].map((path) => rm(path, { force: true })));
+    await Promise.all([topic, answerTo(topic)].map((each) => removeMessage(stateDir, each)));
   }
 }
 
@@ -82,17 +77,24 @@ export class ResumeRequests {
   /** A sender learns of any failure by getting no answer. */
   async #look(): Promise<void> {
     const names = await readdir(this.#stateDir).catch(() => []);
-    for (const name of names.filter((each) => REQUEST.test(each)))
-      await this.#take(join(this.#stateDir, name)).catch(() => undefined);
+    for (const name of names) await this.#take(name, names).catch(() => undefined);
     this.#lookSoon();
   }
 
-  async #take(path: string): Promise<void> {
-    const request = await readJson(path, 'resumeRequest');
-    if (!request || !(await claim(path))) return;
+  async #take(name: string, names: string[]): Promise<void> {
+    const folder = this.#stateDir;
+    const topic = FIRST_PART.exec(name)?.[1];
+    if (topic === undefined) return;
+    const request = asStateFile('resumeRequest', messageIn(names, topic));
+    if (!request || !(await claim(join(folder, name)))) return;
+    // A full disk can't enlarge the folder, so the answer takes the request's place.
+    await removeMessage(folder, topic);
     if (this.#isClosed || (secondsSince(request) ?? Infinity) > REQUEST_LIFE_S) return;
-    await writeFile(answerTo(path), JSON.stringify(this.#resume(request.operator)));
+    const { state, message } = this.#resume(request.operator);
     // Its sender may have been interrupted.
-    setTimeout(() => void rm(answerTo(path)).catch(() => undefined), ANSWER_TIMEOUT_S * 1e3).unref();
+    const tidy = () => void removeMessage(folder, answerTo(topic)).catch(() => undefined);
+    await createEmpty(folder, namesOf(answerTo(topic), { state, message })).finally(() =>
+      setTimeout(tidy, ANSWER_TIMEOUT_S * 1e3).unref(),
+    );
   }
 }
