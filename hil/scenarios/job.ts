@@ -5,6 +5,7 @@ import { ardupilotmega, common } from 'node-mavlink';
 import { groundDistanceM } from '../../src/geometry/region.js';
 import { degrees } from '../../src/geometry/trigonometry.js';
 import { horizontalLength, type Vector3 } from '../../src/geometry/vector.js';
+import { GLOBE_WAIT_S } from '../../src/kernel/limits/navigation.js';
 import type { Action } from '../../src/schema/action.js';
 import { type Flow, flowSchema } from '../../src/schema/flow.js';
 import { roomGauge, worstPhotoM } from '../../src/tools/demo/job-outcome.js';
@@ -165,8 +166,8 @@ const willNotArm: Scenario = {
 
 const ROOM = { southM: -3, westM: -3, northM: 14, eastM: 8 };
 const PILLAR: Vector3 = [5, 0, 0];
-/** For 3 s after it finds the autopilot, the guard waits for a global position, and takes no proposal. */
-const KNOWN_INDOORS_S = 3.5;
+/** While the guard waits for a global position, it takes no proposal. */
+const KNOWN_INDOORS_S = GLOBE_WAIT_S + 0.5;
 
 const indoors: Scenario = {
   name: 'indoors',

@@ -2,12 +2,12 @@
 import { common } from 'node-mavlink';
 import { expect, it } from 'vitest';
 import { build, FrameWriter } from '../../src/sim/protocol/codec.js';
-import { Rig } from './rig.js';
+import { command, Rig } from './rig.js';
 
 const [IMU, ATTITUDE] = [common.ScaledImu.MSG_ID, common.Attitude.MSG_ID];
-const PARAMETER = build(common.ParamValue, { paramId: 'X', paramIndex: 5, paramCount: 1000 });
-const FILE = build(common.FileTransferProtocol, { payload: [0, 0, 0, 128] });
-const MISSION = build(common.MissionRequestInt, { targetSystem: 255 });
+const PARAMETER = (paramIndex) => build(common.ParamValue, { paramId: 'X', paramIndex, paramCount: 1000 });
+const FILE = () => build(common.FileTransferProtocol, { payload: [0, 0, 0, 128] });
+const MISSION = () => build(common.MissionRequestInt, { targetSystem: 255 });
 
 const askedHz = (rig, id) =>
   1e6 /
@@ -26,7 +26,7 @@ function transfer(rig, messages, slowing, seconds) {
       sampleMs = message.timeBootMs;
       return message;
     };
-    for (const message of messages) rig.send('autopilot', writer.encode(message));
+    for (const message of messages) rig.send('autopilot', writer.encode(message(tenths)));
     rig.run(0.1);
   }
   return [askedHz(rig, IMU), askedHz(rig, ATTITUDE)];
@@ -38,11 +38,40 @@ it.each([
   ['a mission', [MISSION], 4, [200, 20]],
   ['parameters and a file', [PARAMETER, FILE], 16, [200, 80]],
   ['parameters that are read one by one', [PARAMETER], 1, [50, 20]],
+  ['a file, as single parameters are read', [FILE, () => PARAMETER(5)], 16, [200, 20]],
 ])('makes up for %s in flight, and no longer than it lasts', (_, messages, slowing, ratesHz) => {
   const rig = Rig.cruising('ardupilot');
   expect(transfer(rig, messages, slowing, 3)).toEqual(ratesHz);
   expect(transfer(rig, [], 1, 0.3)).toEqual([50, 20]);
   expect(rig.decisionsSince(8)).toEqual(['proceed']);
+});
+
+it('stops as the slowing does, before the transfer is known to be over', () => {
+  const rig = Rig.cruising('ardupilot');
+  transfer(rig, [FILE], 4, 2);
+  expect(transfer(rig, [FILE], 1, 0.3)).toEqual([50, 20]);
+});
+
+it.each([
+  ['its request is lost', 'uplink', 1],
+  ['the autopilot falls silent', 'downlink', 4],
+])('restores the rates though %s', (_, link, seconds) => {
+  const rig = Rig.cruising('ardupilot');
+  transfer(rig, [PARAMETER, FILE], 16, 2);
+  rig.tamper = undefined;
+  rig[link].lossShare = 1;
+  rig.run(seconds)[link].lossShare = 0;
+  rig.run(6);
+  const lastSecond = (kind) => rig.heard('operator', kind, rig.nowS - 1).length;
+  expect(lastSecond(common.ScaledImu)).toBeCloseTo(50, -1);
+  expect(lastSecond(common.Attitude)).toBeCloseTo(20, -1);
+});
+
+it('gives back a faster rate that another client had asked for', () => {
+  const rig = Rig.cruising('ardupilot');
+  rig.send('agent', command(511, [ATTITUDE, 20_000]));
+  transfer(rig, [PARAMETER, FILE], 16, 5);
+  expect(transfer(rig, [], 1, 0.3)).toEqual([50, 50]);
 });
 
 it('asks no more of a link that only loses frames', () => {

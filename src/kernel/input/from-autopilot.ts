@@ -16,6 +16,7 @@ import { mayBeSameFlight, ownVehicleIn } from './own-vehicle.js';
 import { takeDownloaded } from '../contracts/mission-download.js';
 import { ECHO_ID, takeEcho } from '../upkeep/side-setpoints.js';
 import { type Flight, flightOf, type Step } from '../step.js';
+import { hastenedStreams } from '../upkeep/haste.js';
 import { noteTransfer, noteUpload } from '../upkeep/transfers.js';
 import { countFrame } from '../upkeep/requests.js';
 import { newUpkeep } from '../upkeep/state.js';
@@ -34,7 +35,7 @@ function discover(step: Step, frame: Frame): void {
     adopt(step, identity);
   } else if (isFrom(flight.vehicle.identity, frame)) {
     // A vehicle that was flying when its link dropped keeps its hold, its latch and its holder.
-    step.state.upkeep = newUpkeep(flight.autopilot.parameters);
+    step.state.upkeep = { ...newUpkeep(flight.autopilot.parameters), streams: hastenedStreams(flight) };
     notify(step, 'info', 'autopilot_found', 'the autopilot is back');
   }
 }

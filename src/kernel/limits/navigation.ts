@@ -20,7 +20,7 @@ const MAX_BATTERY_AGE_S = 10;
 const USUAL_AGE_S = 0.25;
 
 /** A vehicle that has a global position has sent it by now. */
-const GLOBE_WAIT_S = 3;
+export const GLOBE_WAIT_S = 3;
 
 function localNedM({ vehicle, nowS }: Flight): Vector3 | undefined {
   const local = fresh(vehicle.position, nowS);

@@ -9,10 +9,10 @@ import { autopilotIsSilent } from '../vehicle/state.js';
 import { goesByOtherName } from '../vehicle/autopilot.js';
 import { IMU_ID, RADIO_ID } from '../vehicle/stream-plan.js';
 import { slowAgentStreams } from './agent-streams.js';
+import { hasten, reviewHaste } from './haste.js';
 import { countBytes, judgeLink, planLink, tryFullRatesAgain } from './link-budget.js';
 import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
 import type { Stream } from './state.js';
-import { hasteOf } from './transfers.js';
 import { countWitnessFrame, nextWiringParameter, requestWitnessStreams } from './witnesses.js';
 import { announce } from '../output/notices.js';
 import { type Flight, flightOf, isDue, type Step } from '../step.js';
@@ -39,6 +39,7 @@ function streamOf({ state }: Step, messageId: number): Stream {
     othersHz: 0,
     lowered: false,
     haste: 1,
+    restoresLeft: 0,
   });
 }
 
@@ -90,7 +91,7 @@ export function noteRateRequest(flight: Flight, { frame, command }: Request): vo
     if (neededHz === undefined) return;
     const stream = streamOf(flight, Math.round(messageId));
     stream.othersHz = intervalUs > 0 ? 1e6 / intervalUs : 0;
-    stream.lowered = !(stream.othersHz >= neededHz);
+    stream.lowered = !(stream.othersHz >= neededHz * stream.haste);
     return;
   }
   // Which messages a legacy stream id covers is the autopilot's business, so assume all of ours.
@@ -110,11 +111,12 @@ function attitudeShare(flight: Flight, windowS: number): number {
   return streamOf(flight, id).count / ((flight.state.upkeep.link.ratesHz[id] ?? NaN) * windowS);
 }
 
-/** A stream that flowed before the guard asked is not the guard's to slow. */
+/** A stream that flowed before the guard asked is not the guard's to slow, unless its last run may have hastened it. */
 function followPlan(flight: Flight): void {
   for (const messageId of planLink(flight)) {
     const stream = streamOf(flight, messageId);
-    if (stream.askedS === -Infinity) continue;
+    const mayBeHastened = messageId === IMU_ID && flight.autopilot.quirks.slowsForTransfers;
+    if (stream.askedS === -Infinity && !mayBeHastened) continue;
     if (messageId in flight.state.upkeep.link.ratesHz) stream.lowered = true;
     else sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, STREAM_OFF] });
   }
@@ -129,6 +131,7 @@ function requestStreams(flight: Flight): void {
   // With no attitude at all the link is down, and not full.
   if (share > 0) judgeLink(flight, share, windowS);
   followPlan(flight);
+  reviewHaste(flight);
   if (share > 0 && share < flight.autopilot.quirks.starvedShare) {
     const slowedGroups = slowAgentStreams(flight, keptStreamsHz(flight));
     for (const messageId of neededStreamsHz(flight).keys())
@@ -138,12 +141,10 @@ function requestStreams(flight: Flight): void {
   for (const [messageId, neededHz] of neededStreamsHz(flight)) {
     const stream = streamOf(flight, messageId);
     const slow = windowIsOver && stream.count < neededHz * windowS * HEALTHY_SHARE;
-    const haste = hasteOf(flight, messageId);
-    stream.lowered ||= haste !== stream.haste;
-    stream.haste = haste;
+    hasten(flight, messageId, stream, windowIsOver);
     if (stream.lowered || (slow && nowS - stream.askedS >= Math.min(stream.tries * WINDOW_S, MAX_RETRY_S))) {
       // The guard's own rate first, since ArduCopter denies one that is too fast for its loop.
-      const ownHz = neededHz * haste;
+      const ownHz = neededHz * stream.haste;
       const isRaised = stream.tries === 0 && stream.othersHz > ownHz;
       for (const hz of isRaised ? [ownHz, stream.othersHz] : [ownHz])
         sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, Math.round(1e6 / hz)] });

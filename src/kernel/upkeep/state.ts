@@ -12,6 +12,16 @@ export interface Stream {
   lowered: boolean;
   /** It was asked for this many times faster than planned, to make up for a transfer. */
   haste: number;
+  /** How many more windows end with a request that undoes that, since any may be lost. */
+  restoresLeft: number;
+}
+
+/** How many transfers the guard makes up for. */
+export interface Haste {
+  transfers: number;
+  changedS: number;
+  /** When the sample was true by which the last cycle counted fewer. */
+  fewerS?: number;
 }
 
 export interface LinkBudget {
@@ -55,6 +65,9 @@ export interface Upkeep {
   interruptedUntilS: number;
   /** When each kind of transfer was last seen to run. */
   transferS: { parameters: number; file: number; mission: number };
+  /** Of the last parameter that came. */
+  parameterIndex: number;
+  haste: Haste;
   silent: boolean;
   /** Frames by message id since the window began, and requests by message id or parameter. */
   witnesses: {
@@ -90,6 +103,8 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     agentGroups: {},
     interruptedUntilS: -Infinity,
     transferS: { parameters: -Infinity, file: -Infinity, mission: -Infinity },
+    parameterIndex: -1,
+    haste: { transfers: 0, changedS: -Infinity },
     silent: false,
     witnesses: { counts: {}, tries: {}, windowStartS: undefined, isWiringRead: false },
   };

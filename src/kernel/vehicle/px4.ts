@@ -138,7 +138,7 @@ export const px4: Autopilot = {
   // The stream sends only when there is a new photo, so this is a longest delay.
   photoReports: { id: CMD.SET_MESSAGE_INTERVAL, params: [common.CameraImageCaptured.MSG_ID, 50_000] },
   // Commander::run changes controllers twice a second, or after any command that reaches it. This one it ignores,
-  // and older versions answer that it is unsupported. A request for Offboard would do too, but could cross a pilot's switch.
+  // and 1.15.0 and older answer with their error tone. A request for Offboard would do too, but could cross a pilot's switch.
   setpointPrompt: { id: CMD.REQUEST_CAMERA_INFORMATION, params: [] },
   gpsSwitch: { parameter: 'EKF2_GPS_CTRL' },
 

@@ -1,0 +1,51 @@
+// Makes up for the transfers that slow the streams, by asking for them faster. Through one transfer only the IMU's
+// is too slow to fly by, and through two all are. Haste that outlasts the slowing would flood a slow link.
+import type { Flight } from '../step.js';
+import { IMU_ID } from '../vehicle/stream-plan.js';
+import type { Stream, Upkeep } from './state.js';
+import { transfersSince } from './transfers.js';
+
+const SLOWING = 4;
+/** Between 1, 4 and 16, and clear of 4 and 16 with a sample lost or early. */
+const [ONE_SLOWS, TWO_SLOW] = [2.5, 10];
+const RESTORES = 2;
+
+/** How many slow the streams, by the IMU's last two samples. Undefined if those are from before the last change. */
+function transfersFelt({ state, vehicle }: Flight): number | undefined {
+  const { link, streams, haste } = state.upkeep;
+  const [plannedHz, stream, trail] = [link.ratesHz[IMU_ID], streams[IMU_ID], state.reckoning.open?.trail];
+  if (!plannedHz || !stream || !trail) return 0;
+  const stepS = trail.last.bootS - trail.older.bootS;
+  if (state.imuS - stepS < haste.changedS + vehicle.clock.roundTripS) return undefined;
+  const slowing = stepS * Math.max(plannedHz * stream.haste, stream.othersHz);
+  return Number(slowing > ONE_SLOWS) + Number(slowing > TWO_SLOW);
+}
+
+/** Call each cycle. A transfer must be both seen and felt, since a link that loses frames feels the same. */
+export function reviewHaste(flight: Flight): void {
+  const { state, vehicle, nowS } = flight;
+  const { haste } = state.upkeep;
+  const seen = vehicle.armed ? transfersSince(flight, nowS) : 0;
+  if (seen + haste.transfers === 0) return;
+  const felt = transfersFelt(flight) ?? haste.transfers;
+  // One short step may be the autopilot catching up.
+  haste.fewerS = felt < haste.transfers ? (haste.fewerS ?? state.imuS) : undefined;
+  const transfers = Math.min(seen, haste.fewerS === state.imuS ? haste.transfers : felt);
+  if (transfers !== haste.transfers) state.upkeep.haste = { transfers, changedS: nowS };
+}
+
+/** Marks the stream to be asked for again, if it must. */
+export function hasten({ state }: Flight, messageId: number, stream: Stream, windowIsOver: boolean): void {
+  const haste = state.upkeep.haste.transfers > (messageId === IMU_ID ? 0 : 1) ? SLOWING : 1;
+  if (haste !== stream.haste) {
+    Object.assign(stream, { haste, lowered: true, tries: 0, restoresLeft: haste === 1 ? RESTORES : 0 });
+  } else if (windowIsOver && stream.restoresLeft > 0) {
+    Object.assign(stream, { lowered: true, tries: 0, restoresLeft: stream.restoresLeft - 1 });
+  }
+}
+
+/** Those that may still run too fast. */
+export function hastenedStreams({ state }: Flight): Upkeep['streams'] {
+  const streams = Object.entries(state.upkeep.streams);
+  return Object.fromEntries(streams.filter(([, each]) => each && (each.haste > 1 || each.restoresLeft > 0)));
+}
