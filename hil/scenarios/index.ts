@@ -27,7 +27,7 @@ import {
   pilotInHold,
   radioFailsafe,
 } from './takeover.js';
-import { transfersInDescent } from './transfers.js';
+import { TRANSFERS } from './transfers.js';
 import { UNHEARD_LANDINGS } from './unheard-land.js';
 
 export const SCENARIOS: readonly Scenario[] = [
@@ -36,7 +36,7 @@ export const SCENARIOS: readonly Scenario[] = [
   ...CLIENTS,
   ...JOBS,
   ...[healthy, pymavlink, pilotTakeoff, lowStreamRates],
-  ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps, promptHold, transfersInDescent],
+  ...[...GPS_LOSSES, ...YAW_RATES, gpsJump, flickeringGps, promptHold, ...TRANSFERS],
   ...[...FAR_TARGETS, mission, agentResumes],
   ...[lockoutLanding, lockoutBraked, agentLandsInHold],
   ...[pilotInHold, pilotBeforeHold, pilotBeforeFallback, radioFailsafe, batteryReturn, batteryInGuided],

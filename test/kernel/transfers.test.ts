@@ -14,16 +14,19 @@ const askedHz = (rig, id) =>
   rig.heard('autopilot', common.CommandLong).findLast((each) => each.command === 511 && each._param1 === id)
     ._param2;
 
-/** The autopilot keeps sending these frames, and its IMU's samples come that many times further apart than asked. */
+/** The autopilot keeps sending these frames, and its IMU's samples and attitudes come that many times further apart than asked. */
 function transfer(rig, messages, slowing, seconds) {
   const writer = new FrameWriter({ systemId: 1, componentId: 1 });
-  let sampleMs = -Infinity;
+  const lastMs = {};
   for (let tenths = 0; tenths < seconds * 10; tenths++) {
-    const stepMs = (slowing * 1e3) / askedHz(rig, IMU);
+    const stepsMs = {
+      [IMU]: (slowing * 1e3) / askedHz(rig, IMU),
+      [ATTITUDE]: (slowing * 1e3) / askedHz(rig, ATTITUDE),
+    };
     rig.tamper = (message) => {
-      if (!(message instanceof common.ScaledImu)) return message;
-      if (message.timeBootMs - sampleMs < stepMs - 1) return null;
-      sampleMs = message.timeBootMs;
+      const id = message.constructor.MSG_ID;
+      if (message.timeBootMs - lastMs[id] < stepsMs[id] - 1) return null;
+      lastMs[id] = message.timeBootMs;
       return message;
     };
     for (const message of messages) rig.send('autopilot', writer.encode(message(tenths)));
@@ -74,8 +77,15 @@ it('gives back a faster rate that another client had asked for', () => {
   expect(transfer(rig, [], 1, 0.3)).toEqual([50, 50]);
 });
 
-it('asks no more of a link that only loses frames', () => {
-  expect(transfer(Rig.cruising('ardupilot'), [], 4, 3)).toEqual([50, 20]);
+it('makes up for a file that is read on another port, and does not take it for a full link', () => {
+  const rig = Rig.cruising('ardupilot');
+  expect(transfer(rig, [], 4, 12)).toEqual([200, 20]);
+  expect(transfer(rig, [], 1, 0.3)).toEqual([50, 20]);
+  expect(rig.notices('slow_link')).toEqual([]);
+});
+
+it.each([2, 3, 6])('asks no more of a link that is %d times too slow', (slowing) => {
+  expect(transfer(Rig.cruising('ardupilot'), [], slowing, 6)[0]).toBeLessThanOrEqual(50);
 });
 
 it('leaves the link to a transfer on the ground', () => {

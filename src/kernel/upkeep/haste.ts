@@ -8,29 +8,42 @@ import { transfersSince } from './transfers.js';
 const SLOWING = 4;
 /** Between 1, 4 and 16, and clear of 4 and 16 with a sample lost or early. */
 const [ONE_SLOWS, TWO_SLOW] = [2.5, 10];
+/** A hastened sample may be one of ArduCopter's loops early or late. */
+const EXACT_WITHIN = 0.2;
 const RESTORES = 2;
 
-/** How many slow the streams, by the IMU's last two samples. Undefined if those are from before the last change. */
-function transfersFelt({ state, vehicle }: Flight): number | undefined {
+/** The time between the IMU's last two samples, over what was asked for. Undefined if they are from before the last change. */
+function slowingOf({ state, vehicle }: Flight): number | undefined {
   const { link, streams, haste } = state.upkeep;
   const [plannedHz, stream, trail] = [link.ratesHz[IMU_ID], streams[IMU_ID], state.reckoning.open?.trail];
-  if (!plannedHz || !stream || !trail) return 0;
+  if (!plannedHz || !stream || !trail) return 1;
   const stepS = trail.last.bootS - trail.older.bootS;
   if (state.imuS - stepS < haste.changedS + vehicle.clock.roundTripS) return undefined;
-  const slowing = stepS * Math.max(plannedHz * stream.haste, stream.othersHz);
-  return Number(slowing > ONE_SLOWS) + Number(slowing > TWO_SLOW);
+  return stepS * Math.max(plannedHz * stream.haste, stream.othersHz);
 }
 
-/** Call each cycle. A transfer must be both seen and felt, since a link that loses frames feels the same. */
+/**
+ * Call as a window of `windowS` ends, with the share of the wanted attitudes that came in it. A file that is read on
+ * another port slows ours too. Unlike a full or lossy link, it does so by an exact factor.
+ */
+export function inferTransfer(flight: Flight, attitudeShare: number, windowS: number): void {
+  const slowing = slowingOf(flight) ?? NaN;
+  const isExact = [SLOWING, SLOWING * SLOWING].some((each) => Math.abs(slowing / each - 1) < EXACT_WITHIN);
+  if (isExact && attitudeShare < 1 / ONE_SLOWS) flight.state.upkeep.transferS.unseen = flight.nowS + windowS;
+}
+
+/** Call each cycle. A transfer must be both known and felt, since a link that loses frames feels the same. */
 export function reviewHaste(flight: Flight): void {
   const { state, vehicle, nowS } = flight;
   const { haste } = state.upkeep;
-  const seen = vehicle.armed ? transfersSince(flight, nowS) : 0;
-  if (seen + haste.transfers === 0) return;
-  const felt = transfersFelt(flight) ?? haste.transfers;
+  const known = vehicle.armed ? transfersSince(flight, nowS) : 0;
+  if (known + haste.transfers === 0) return;
+  const slowing = slowingOf(flight);
+  const felt =
+    slowing === undefined ? haste.transfers : Number(slowing > ONE_SLOWS) + Number(slowing > TWO_SLOW);
   // One short step may be the autopilot catching up.
   haste.fewerS = felt < haste.transfers ? (haste.fewerS ?? state.imuS) : undefined;
-  const transfers = Math.min(seen, haste.fewerS === state.imuS ? haste.transfers : felt);
+  const transfers = Math.min(known, haste.fewerS === state.imuS ? haste.transfers : felt);
   if (transfers !== haste.transfers) state.upkeep.haste = { transfers, changedS: nowS };
 }
 

@@ -9,7 +9,7 @@ import { autopilotIsSilent } from '../vehicle/state.js';
 import { goesByOtherName } from '../vehicle/autopilot.js';
 import { IMU_ID, RADIO_ID } from '../vehicle/stream-plan.js';
 import { slowAgentStreams } from './agent-streams.js';
-import { hasten, reviewHaste } from './haste.js';
+import { hasten, inferTransfer, reviewHaste } from './haste.js';
 import { countBytes, judgeLink, planLink, tryFullRatesAgain } from './link-budget.js';
 import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
 import type { Stream } from './state.js';
@@ -129,7 +129,10 @@ function requestStreams(flight: Flight): void {
   const windowIsOver = windowS >= (upkeep.firstWindow ? FIRST_WINDOW_S : WINDOW_S);
   const share = windowIsOver && !upkeep.firstWindow ? attitudeShare(flight, windowS) : 0;
   // With no attitude at all the link is down, and not full.
-  if (share > 0) judgeLink(flight, share, windowS);
+  if (share > 0) {
+    inferTransfer(flight, share, windowS);
+    judgeLink(flight, share, windowS);
+  }
   followPlan(flight);
   reviewHaste(flight);
   if (share > 0 && share < flight.autopilot.quirks.starvedShare) {

@@ -63,8 +63,8 @@ export interface Upkeep {
   agentGroups: Partial<Record<number, { hz: number; atS: number }>>;
   /** When the legacy stream requests of agents will have been paid for. */
   interruptedUntilS: number;
-  /** When each kind of transfer was last seen to run. */
-  transferS: { parameters: number; file: number; mission: number };
+  /** When each kind of transfer was last seen to run, and until when one on another port is taken to. */
+  transferS: { parameters: number; file: number; unseen: number; mission: number };
   /** Of the last parameter that came. */
   parameterIndex: number;
   haste: Haste;
@@ -102,7 +102,7 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     agentStreams: {},
     agentGroups: {},
     interruptedUntilS: -Infinity,
-    transferS: { parameters: -Infinity, file: -Infinity, mission: -Infinity },
+    transferS: { parameters: -Infinity, file: -Infinity, unseen: -Infinity, mission: -Infinity },
     parameterIndex: -1,
     haste: { transfers: 0, changedS: -Infinity },
     silent: false,

@@ -37,9 +37,9 @@ export function noteUpload({ state, nowS }: Flight, { messageId }: Frame): void 
 /** How many have slowed the streams at some time since `sinceS`. */
 export function transfersSince({ state, autopilot }: Flight, sinceS: number): number {
   if (!autopilot.quirks.slowsForTransfers) return 0;
-  const { parameters, file, mission } = state.upkeep.transferS;
+  const { parameters, file, unseen, mission } = state.upkeep.transferS;
   const endS = sinceS - LASTS_S;
-  return Number(parameters > endS) + Number(file > endS) + Number(mission > endS);
+  return Number(parameters > endS) + Number(Math.max(file, unseen) > endS) + Number(mission > endS);
 }
 
 export const slowedWindow = (flight: Flight): boolean =>
