@@ -57,6 +57,7 @@ it('stops as the slowing does, before the transfer is known to be over', () => {
 
 it.each([
   ['its request is lost', 'uplink', 1],
+  ['all requests are lost for a while', 'uplink', 6],
   ['the autopilot falls silent', 'downlink', 4],
 ])('restores the rates though %s', (_, link, seconds) => {
   const rig = Rig.cruising('ardupilot');
@@ -70,6 +71,14 @@ it.each([
   expect(lastSecond(common.Attitude)).toBeCloseTo(20, -1);
 });
 
+it("restores the IMU's rate after a restart in a transfer", () => {
+  const rig = Rig.cruising('ardupilot');
+  transfer(rig, [PARAMETER], 4, 2);
+  rig.tamper = undefined;
+  rig.restart().run(3);
+  expect(rig.heard('operator', common.ScaledImu, rig.nowS - 1).length).toBeCloseTo(50, -1);
+});
+
 it('gives back a faster rate that another client had asked for', () => {
   const rig = Rig.cruising('ardupilot');
   rig.send('agent', command(511, [ATTITUDE, 20_000]));
@@ -77,10 +86,11 @@ it('gives back a faster rate that another client had asked for', () => {
   expect(transfer(rig, [], 1, 0.3)).toEqual([50, 50]);
 });
 
-it('makes up for a file that is read on another port, and does not take it for a full link', () => {
+it.each([20, 50])('makes up for a file on another port, with attitudes at %d Hz', (attitudeHz) => {
   const rig = Rig.cruising('ardupilot');
-  expect(transfer(rig, [], 4, 12)).toEqual([200, 20]);
-  expect(transfer(rig, [], 1, 0.3)).toEqual([50, 20]);
+  rig.send('agent', command(511, [ATTITUDE, 1e6 / attitudeHz]));
+  expect(transfer(rig, [], 4, 12)[0]).toBe(200);
+  expect(transfer(rig, [], 1, 0.3)[0]).toBe(50);
   expect(rig.notices('slow_link')).toEqual([]);
 });
 

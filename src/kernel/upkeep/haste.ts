@@ -1,10 +1,13 @@
 // Makes up for the transfers that slow the streams, by asking for them faster. Through one transfer only the IMU's
 // is too slow to fly by, and through two all are. Haste that outlasts the slowing would flood a slow link.
+import { linkFacts } from '../control/tell.js';
+import { common } from '../mavlink/dialect.js';
 import type { Flight } from '../step.js';
 import { IMU_ID } from '../vehicle/stream-plan.js';
 import type { Stream, Upkeep } from './state.js';
-import { transfersSince } from './transfers.js';
+import { isTransferringOther, transfersSince } from './transfers.js';
 
+const ATTITUDE_ID = common.Attitude.MSG_ID;
 const SLOWING = 4;
 /** Between 1, 4 and 16, and clear of 4 and 16 with a sample lost or early. */
 const [ONE_SLOWS, TWO_SLOW] = [2.5, 10];
@@ -23,13 +26,16 @@ function slowingOf({ state, vehicle }: Flight): number | undefined {
 }
 
 /**
- * Call as a window of `windowS` ends, with the share of the wanted attitudes that came in it. A file that is read on
- * another port slows ours too. Unlike a full or lossy link, it does so by an exact factor.
+ * Call as a window of `windowS` ends. A file that is read on another port slows ours too, by an exact factor. A full
+ * or lossy link shows that factor only by chance, and not for long.
  */
-export function inferTransfer(flight: Flight, attitudeShare: number, windowS: number): void {
-  const slowing = slowingOf(flight) ?? NaN;
-  const isExact = [SLOWING, SLOWING * SLOWING].some((each) => Math.abs(slowing / each - 1) < EXACT_WITHIN);
-  if (isExact && attitudeShare < 1 / ONE_SLOWS) flight.state.upkeep.transferS.unseen = flight.nowS + windowS;
+export function inferTransfer(flight: Flight, windowS: number): void {
+  const { link, streams, transferS } = flight.state.upkeep;
+  const { count = NaN, othersHz = 0 } = streams[ATTITUDE_ID] ?? {};
+  const areFew = count * ONE_SLOWS < Math.max(link.ratesHz[ATTITUDE_ID] ?? NaN, othersHz) * windowS;
+  const withFile = SLOWING * (isTransferringOther(flight) ? SLOWING : 1);
+  const isExact = Math.abs((slowingOf(flight) ?? NaN) / withFile - 1) < EXACT_WITHIN;
+  if (areFew && isExact) transferS.unseen = flight.nowS + windowS;
 }
 
 /** Call each cycle. A transfer must be both known and felt, since a link that loses frames feels the same. */
@@ -48,11 +54,11 @@ export function reviewHaste(flight: Flight): void {
 }
 
 /** Marks the stream to be asked for again, if it must. */
-export function hasten({ state }: Flight, messageId: number, stream: Stream, windowIsOver: boolean): void {
-  const haste = state.upkeep.haste.transfers > (messageId === IMU_ID ? 0 : 1) ? SLOWING : 1;
+export function hasten(flight: Flight, messageId: number, stream: Stream, windowIsOver: boolean): void {
+  const haste = flight.state.upkeep.haste.transfers > (messageId === IMU_ID ? 0 : 1) ? SLOWING : 1;
   if (haste !== stream.haste) {
     Object.assign(stream, { haste, lowered: true, tries: 0, restoresLeft: haste === 1 ? RESTORES : 0 });
-  } else if (windowIsOver && stream.restoresLeft > 0) {
+  } else if (windowIsOver && stream.restoresLeft > 0 && linkFacts(flight).uplinkIsLive) {
     Object.assign(stream, { lowered: true, tries: 0, restoresLeft: stream.restoresLeft - 1 });
   }
 }

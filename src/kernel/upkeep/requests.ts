@@ -111,12 +111,11 @@ function attitudeShare(flight: Flight, windowS: number): number {
   return streamOf(flight, id).count / ((flight.state.upkeep.link.ratesHz[id] ?? NaN) * windowS);
 }
 
-/** A stream that flowed before the guard asked is not the guard's to slow, unless its last run may have hastened it. */
+/** A stream that flowed before the guard asked is not the guard's to slow. */
 function followPlan(flight: Flight): void {
   for (const messageId of planLink(flight)) {
     const stream = streamOf(flight, messageId);
-    const mayBeHastened = messageId === IMU_ID && flight.autopilot.quirks.slowsForTransfers;
-    if (stream.askedS === -Infinity && !mayBeHastened) continue;
+    if (stream.askedS === -Infinity) continue;
     if (messageId in flight.state.upkeep.link.ratesHz) stream.lowered = true;
     else sendCommand(flight, { id: CMD.SET_MESSAGE_INTERVAL, params: [messageId, STREAM_OFF] });
   }
@@ -130,11 +129,14 @@ function requestStreams(flight: Flight): void {
   const share = windowIsOver && !upkeep.firstWindow ? attitudeShare(flight, windowS) : 0;
   // With no attitude at all the link is down, and not full.
   if (share > 0) {
-    inferTransfer(flight, share, windowS);
+    inferTransfer(flight, windowS);
     judgeLink(flight, share, windowS);
   }
   followPlan(flight);
   reviewHaste(flight);
+  // The guard's last run may have ended with it hastened.
+  if (windowIsOver && upkeep.firstWindow && flight.vehicle.armed && flight.autopilot.quirks.slowsForTransfers)
+    streamOf(flight, IMU_ID).lowered = true;
   if (share > 0 && share < flight.autopilot.quirks.starvedShare) {
     const slowedGroups = slowAgentStreams(flight, keptStreamsHz(flight));
     for (const messageId of neededStreamsHz(flight).keys())

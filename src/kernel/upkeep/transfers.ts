@@ -42,6 +42,11 @@ export function transfersSince({ state, autopilot }: Flight, sinceS: number): nu
   return Number(parameters > endS) + Number(Math.max(file, unseen) > endS) + Number(mission > endS);
 }
 
+/** Parameters or a mission, which are always seen. */
+export function isTransferringOther({ state: { upkeep }, nowS }: Flight): boolean {
+  return nowS - Math.max(upkeep.transferS.parameters, upkeep.transferS.mission) < LASTS_S;
+}
+
 export const slowedWindow = (flight: Flight): boolean =>
   transfersSince(flight, flight.state.upkeep.windowStartS ?? flight.nowS) > 0;
 
