@@ -24,6 +24,7 @@ const FRAMES = [
 ];
 
 const ALWAYS = ['read', 'feed', 'payload', 'stream_rate'];
+const DOWNLOADS = ['PARAM_REQUEST_LIST', 'FILE_TRANSFER_PROTOCOL'];
 const MOVING = ['motion', 'land', 'return', 'mission_upload'];
 
 function then(rig, act, seconds) {
@@ -80,8 +81,12 @@ describe.each(AUTOPILOTS)('the gate on %s', (autopilot) => {
       let agents = copy();
       const wrong = FRAMES.flatMap((bytes) => {
         const request = requestIn(parseFrame(bytes), rig.config.classify);
+        const stallsHold =
+          autopilot === 'ardupilot' && situation === 'holding' && DOWNLOADS.includes(request.name);
         const isAllowed =
-          classes.includes(request.class) && isListed(found, request, classes.includes('configuration'));
+          !stallsHold &&
+          classes.includes(request.class) &&
+          isListed(found, request, classes.includes('configuration'));
         const right =
           passes(rig, agents, 'agent', bytes) === isAllowed && passes(rig, operators, 'operator', bytes);
         // These may change what the gate says to the next.

@@ -1,6 +1,7 @@
 // ArduCopter slows its streams to a quarter for each transfer under way. The simulator does not, so this does.
 import { common } from 'node-mavlink';
 import { expect, it } from 'vitest';
+import { ardupilot } from '../../src/kernel/vehicle/ardupilot.js';
 import { build, FrameWriter } from '../../src/sim/protocol/codec.js';
 import { command, Rig } from './rig.js';
 
@@ -77,6 +78,31 @@ it("restores the IMU's rate after a restart in a transfer", () => {
   rig.tamper = undefined;
   rig.restart().run(3);
   expect(rig.heard('operator', common.ScaledImu, rig.nowS - 1).length).toBeCloseTo(50, -1);
+});
+
+it.each([
+  ['a transfer', [PARAMETER], ['proceed']],
+  ['no transfer', [], expect.arrayContaining(['hold'])],
+])('flies on by polls when all streams stall for 3 s, only in a transfer: %s', (_, messages, decisions) => {
+  const rig = Rig.cruising('ardupilot');
+  const writer = new FrameWriter({ systemId: 1, componentId: 1 });
+  const answered = {};
+  const pollsOf = (id) =>
+    rig
+      .heard('autopilot', common.CommandLong, 8)
+      .filter((each) => each.command === 512 && each._param1 === id).length;
+  rig.tamper = (message) => {
+    const id = message.constructor.MSG_ID;
+    if (!ardupilot.streamsHz.has(id) && id !== IMU) return message;
+    if (pollsOf(id) === (answered[id] ?? 0)) return null;
+    answered[id] = pollsOf(id);
+    return message;
+  };
+  for (let tenths = 0; tenths < 30; tenths++) {
+    for (const message of messages) rig.send('autopilot', writer.encode(message(tenths)));
+    rig.run(0.1);
+  }
+  expect(rig.decisionsSince(8)).toEqual(decisions);
 });
 
 it('gives back a faster rate that another client had asked for', () => {

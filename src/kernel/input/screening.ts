@@ -5,7 +5,7 @@ import { judgeRate, type RateVerdict } from '../gate/stream-rates.js';
 import type { Request } from '../mavlink/request.js';
 import { flightOf, type Step } from '../step.js';
 import { rateFacts } from '../upkeep/agent-streams.js';
-import { wouldStackDownloads } from '../upkeep/transfers.js';
+import { wouldStarveStreams } from '../upkeep/transfers.js';
 import { keptStreamsHz } from '../upkeep/requests.js';
 
 const listsOf = ({ state }: Step) => allowListsFor(state.vehicle?.identity.autopilot);
@@ -27,7 +27,7 @@ export function rateVerdict(step: Step, request: Request): RateVerdict {
   if (request.class !== 'stream_rate' && request.class !== 'read') return 'pass';
   const flight = flightOf(step);
   if (request.class === 'read')
-    return flight && wouldStackDownloads(flight, request.frame) ? 'too_much_telemetry' : 'pass';
+    return flight && wouldStarveStreams(flight, request.frame) ? 'too_much_telemetry' : 'pass';
   return judgeRate(
     request,
     flight

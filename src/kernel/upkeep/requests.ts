@@ -12,6 +12,7 @@ import { slowAgentStreams } from './agent-streams.js';
 import { hasten, inferTransfer, reviewHaste } from './haste.js';
 import { countBytes, judgeLink, planLink, tryFullRatesAgain } from './link-budget.js';
 import { ECHO_ID, ECHO_INTERVAL_US } from './side-setpoints.js';
+import { pollStalledStreams } from './stalled-streams.js';
 import type { Stream } from './state.js';
 import { countWitnessFrame, nextWiringParameter, requestWitnessStreams } from './witnesses.js';
 import { announce } from '../output/notices.js';
@@ -251,6 +252,7 @@ export function keepUp(step: Step): void {
     upkeep.silent = true;
     return;
   }
+  pollStalledStreams(flight);
   requestStreams(flight);
   requestParameters(flight);
   requestRadioParameters(flight);

@@ -68,6 +68,8 @@ export interface Upkeep {
   /** Of the last parameter that came. */
   parameterIndex: number;
   haste: Haste;
+  /** In how many the guard has polled its streams. */
+  stalledCycles: number;
   silent: boolean;
   /** Frames by message id since the window began, and requests by message id or parameter. */
   witnesses: {
@@ -105,6 +107,7 @@ export function newUpkeep(parameters: readonly string[] = []): Upkeep {
     transferS: { parameters: -Infinity, file: -Infinity, unseen: -Infinity, mission: -Infinity },
     parameterIndex: -1,
     haste: { transfers: 0, changedS: -Infinity },
+    stalledCycles: 0,
     silent: false,
     witnesses: { counts: {}, tries: {}, windowStartS: undefined, isWiringRead: false },
   };

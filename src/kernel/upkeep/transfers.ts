@@ -50,8 +50,10 @@ export function isTransferringOther({ state: { upkeep }, nowS }: Flight): boolea
 export const slowedWindow = (flight: Flight): boolean =>
   transfersSince(flight, flight.state.upkeep.windowStartS ?? flight.nowS) > 0;
 
-export function wouldStackDownloads({ state, vehicle, autopilot, nowS }: Flight, frame: Frame): boolean {
+/** The samples that are lost as a download begins leave a hold's estimate metres off. */
+export function wouldStarveStreams({ state, vehicle, autopilot, nowS }: Flight, frame: Frame): boolean {
   const asked = askedBy(frame);
   if (!asked || !autopilot.quirks.slowsForTransfers || !vehicle.armed) return false;
+  if (state.attitudeHold) return true;
   return nowS - state.upkeep.transferS[asked === 'file' ? 'parameters' : 'file'] < LASTS_S;
 }
