@@ -324,3 +324,17 @@ it("stores nothing new for each of an operator's setpoints", () => {
     operator_asked: undefined,
   });
 });
+
+it.each(AUTOPILOTS)(
+  'guards %s again soon after a restart, though five reads of each parameter are lost',
+  (autopilot) => {
+    const rig = hovering(autopilot).restart();
+    const reads = {};
+    rig.tamper = (message) =>
+      'paramId' in message && (reads[message.paramId] = (reads[message.paramId] ?? 0) + 1) <= 5
+        ? null
+        : message;
+    rig.until(() => rig.notices('autopilot_found').length > 0).run(2);
+    expect(rig.notices('ready')).toHaveLength(1);
+  },
+);

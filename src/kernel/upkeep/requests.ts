@@ -25,6 +25,8 @@ export const HEALTHY_SHARE = 0.7;
 /** A stream that doesn't come, such as GPS indoors, is asked for less and less often. */
 const MAX_RETRY_S = 10;
 const PARAMETER_RETRY_S = 1;
+/** In flight, for as long as no hold is possible without them. */
+const URGENT_RETRY_S = 0.25;
 /** Enough to notice a transmitter being switched on. */
 const IDLE_RADIO_HZ = 5;
 const STREAM_OFF = -1;
@@ -172,7 +174,9 @@ export function requestParameter(flight: Flight, paramId: string): void {
 function requestParameters(flight: Flight): void {
   const { state, vehicle, autopilot } = flight;
   const unread = state.upkeep.unread.filter((name) => !goesByOtherName(autopilot, vehicle.parameters, name));
-  if (unread.length === 0 || !isDue(flight, 'parameters', PARAMETER_RETRY_S)) return;
+  if (unread.length === 0) return;
+  const isUrgent = vehicle.armed && autopilot.thrustModel(vehicle.parameters) === undefined;
+  if (!isDue(flight, 'parameters', isUrgent ? URGENT_RETRY_S : PARAMETER_RETRY_S)) return;
   for (const name of unread) requestParameter(flight, name);
 }
 
